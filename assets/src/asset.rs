@@ -1,0 +1,88 @@
+//! What every importer produces. Space is glTF's: metres, Y up, +Z forward, right-handed.
+
+use posec_kernels::{JointId, Matrix, Transform};
+
+/// A character or a set of takes.
+#[derive(Clone, Debug)]
+pub struct Asset {
+    pub skeleton: Skeleton,
+    pub clips: Vec<Clip>,
+    pub meshes: Vec<Mesh>,
+    /// What was mended or skipped on the way in, as sentences for the user.
+    pub warnings: Vec<String>,
+}
+
+/// Joints with unique names, in depth-first order, so parents come before their children.
+#[derive(Clone, Debug)]
+pub struct Skeleton {
+    pub joints: Vec<Joint>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Joint {
+    pub name: String,
+    pub parent: Option<JointId>,
+    /// Relative to the parent.
+    pub rest: Transform,
+}
+
+/// An animation's keys as they were authored. A joint without a track stays at rest.
+#[derive(Clone, Debug)]
+pub struct Clip {
+    /// Unique in its asset.
+    pub name: String,
+    /// In seconds.
+    pub duration: f32,
+    /// At most one for each joint.
+    pub tracks: Vec<Track>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Track {
+    pub joint: JointId,
+    pub position: Option<Keys<3>>,
+    pub rotation: Option<Keys<4>>,
+    pub scale: Option<Keys<3>>,
+}
+
+/// One channel's keys: at least one, in order of time.
+#[derive(Clone, Debug)]
+pub struct Keys<const N: usize> {
+    pub interpolation: Interpolation,
+    pub times: Vec<f32>,
+    /// One for each time; for `Cubic`, three: in-tangent, value, out-tangent.
+    pub values: Vec<[f32; N]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interpolation {
+    Step,
+    Linear,
+    Cubic,
+}
+
+/// Skinned triangles of one colour. A rigid mesh is one whose vertices all follow a single binding.
+#[derive(Clone, Debug)]
+pub struct Mesh {
+    pub name: String,
+    pub bindings: Vec<Binding>,
+    pub positions: Vec<[f32; 3]>,
+    pub normals: Vec<[f32; 3]>,
+    /// For each vertex, indices into `bindings`.
+    pub influences: Vec<[u16; 4]>,
+    /// For each vertex, the weights of its influences, which sum to one.
+    pub weights: Vec<[f32; 4]>,
+    /// Counter-clockwise seen from outside.
+    pub triangles: Vec<[u32; 3]>,
+    /// Linear RGB.
+    pub color: [f32; 3],
+}
+
+/// A joint that moves vertices.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    /// `None` for a mesh that stands still in model space.
+    pub joint: Option<JointId>,
+    /// From the mesh's space to the joint's.
+    pub inverse_bind: Matrix,
+}

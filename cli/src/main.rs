@@ -1,0 +1,3 @@
+//! The `posec` command.
+
+fn main() {}

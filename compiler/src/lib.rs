@@ -1,0 +1,1 @@
+//! A checked program to machine code. Internal to posec.

@@ -1,0 +1,1 @@
+//! Scripts and Rust hosts to learn from.

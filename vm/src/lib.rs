@@ -1,0 +1,1 @@
+//! Character animation as text, compiled to native code.
