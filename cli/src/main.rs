@@ -1,3 +1,32 @@
-//! The `posec` command.
+//! The `posec` command. Results go to standard output and messages to standard error.
 
-fn main() {}
+mod commands;
+mod error;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::Command;
+use crate::error::Error;
+
+/// A language and runtime for character animation.
+#[derive(Parser)]
+#[command(name = "posec", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let mut out = BufWriter::new(io::stdout().lock());
+    let result = command.run(&mut out);
+    // What a command printed before it failed still counts.
+    let flushed = out.flush().map_err(Error::from);
+    match result.and(flushed) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => error.report(),
+    }
+}

@@ -1,0 +1,41 @@
+//! How a command fails, and the exit status of each way.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A fault in the user's files: status 1.
+    #[error("{0}")]
+    Files(String),
+    /// A fault in the user's files that the command has already shown: status 1.
+    #[error("the files have errors")]
+    Reported,
+    /// A wrong call: status 2.
+    #[error("{0}")]
+    Usage(String),
+    /// Standard output failed. An error from any other file goes in `Files`, with its name.
+    #[error("cannot write the output: {0}")]
+    Output(#[from] io::Error),
+}
+
+impl Error {
+    /// Tells the user, and gives the exit status.
+    pub fn report(self) -> ExitCode {
+        match &self {
+            // The reader has all it wants, as in `posec run ... | head`.
+            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                return ExitCode::SUCCESS;
+            }
+            Self::Reported => {}
+            _ => message(format_args!("error: {self}")),
+        }
+        ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+    }
+}
+
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic when that is closed.
+pub fn message(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
