@@ -1,1 +1,3 @@
-//! A checked program to machine code. Internal to posec.
+//! A checked program to machine code. Internal to posec: its API may change in any release.
+
+pub mod ir;

@@ -1,0 +1,67 @@
+//! The text of a program's files, and places in it.
+
+/// A file's place in its [`Sources`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub u32);
+
+/// A half-open range of bytes in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// From the start of this span to the end of another.
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end, ..self }
+    }
+}
+
+/// One file.
+#[derive(Debug)]
+pub struct Source {
+    /// As messages show it.
+    pub name: String,
+    pub text: String,
+    /// Whether it is part of the standard library.
+    pub library: bool,
+    line_starts: Vec<u32>,
+}
+
+impl Source {
+    /// The line and column of a byte, counted from 1. A column is a character.
+    pub fn position(&self, offset: u32) -> (u32, u32) {
+        let line = self.line_starts.partition_point(|&start| start <= offset);
+        let before = &self.text[self.line_starts[line - 1] as usize..offset as usize];
+        (line as u32, before.chars().count() as u32 + 1)
+    }
+}
+
+/// Every file of a program.
+#[derive(Debug, Default)]
+pub struct Sources {
+    files: Vec<Source>,
+}
+
+impl Sources {
+    pub fn add(&mut self, name: String, text: String, library: bool) -> FileId {
+        let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+        let line_starts = std::iter::once(0).chain(breaks).collect();
+        self.files.push(Source { name, text, library, line_starts });
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    pub fn file(&self, file: FileId) -> &Source {
+        &self.files[file.0 as usize]
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self.file(span.file).text[span.start as usize..span.end as usize]
+    }
+
+    pub fn in_library(&self, span: Span) -> bool {
+        self.file(span.file).library
+    }
+}
