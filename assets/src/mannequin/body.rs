@@ -1,0 +1,50 @@
+//! A body's proportions, from which its skeleton, its skin and its clips all follow.
+
+/// Lengths in metres.
+#[derive(Clone, Copy, Debug)]
+pub struct Body {
+    /// From the floor to the ankle.
+    pub ankle: f64,
+    pub calf: f64,
+    pub thigh: f64,
+    /// From the hip joints up to the base of the neck.
+    pub torso: f64,
+    pub neck: f64,
+    /// From the top of the neck to the crown.
+    pub head: f64,
+    /// Between the hip joints.
+    pub hips: f64,
+    /// Between the shoulder joints.
+    pub shoulders: f64,
+    pub upperarm: f64,
+    pub lowerarm: f64,
+    /// From the wrist to the tip of the middle finger.
+    pub hand: f64,
+    /// From the heel to the tip of the toes.
+    pub foot: f64,
+    /// Multiplies the thickness of the trunk and limbs.
+    pub girth: f64,
+}
+
+impl Body {
+    pub const STANDARD: Self = Self {
+        ankle: 0.08,
+        calf: 0.43,
+        thigh: 0.43,
+        torso: 0.57,
+        neck: 0.10,
+        head: 0.19,
+        hips: 0.18,
+        shoulders: 0.38,
+        upperarm: 0.29,
+        lowerarm: 0.26,
+        hand: 0.19,
+        foot: 0.26,
+        girth: 1.0,
+    };
+
+    /// From the hip to the ankle.
+    pub fn leg(&self) -> f64 {
+        self.thigh + self.calf
+    }
+}

@@ -1,0 +1,142 @@
+//! The mannequin's clips. Their names, order, lengths and speeds are public: see `docs/mannequin.md`.
+
+use glam::{DVec3, dvec3};
+
+use super::bake::bake;
+use super::ease::{ease_out, keys, smooth, wave};
+use super::figure::{Figure, LEFT, RIGHT};
+use super::gait::Gait;
+use super::stance::{Arm, Foot, Stance, hand};
+use crate::Clip;
+
+pub fn all(figure: &Figure) -> Vec<Clip> {
+    vec![
+        idle(figure),
+        WALK.clip(figure, "Walk"),
+        RUN.clip(figure, "Run"),
+        aim(figure),
+        flinch(figure),
+    ]
+}
+
+pub const WALK: Gait = Gait {
+    speed: 1.4,
+    direction: 0.0,
+    frames: 32,
+    contact: 20,
+    ahead: 0.39,
+    width: 0.14,
+    pitch: [-20.0, 62.0],
+    flat: [0.18, 0.48],
+    crouch: 8.0,
+    tuck: (64.0, 0.28),
+    bob: 0.017,
+    sway: 0.02,
+    twist: [6.0, 5.0],
+    lean: 3.0,
+    swing: [-24.0, 12.0],
+    elbow: [16.0, 42.0],
+    fists: 0.05,
+};
+
+pub const RUN: Gait = Gait {
+    speed: 3.5,
+    direction: 0.0,
+    frames: 22,
+    contact: 7,
+    ahead: 0.32,
+    width: 0.11,
+    pitch: [-12.0, 64.0],
+    flat: [0.2, 0.34],
+    crouch: 16.0,
+    tuck: (104.0, 0.46),
+    bob: -0.036,
+    sway: 0.01,
+    twist: [6.0, 12.0],
+    lean: 10.0,
+    swing: [-48.0, 18.0],
+    elbow: [78.0, 104.0],
+    fists: 0.55,
+};
+
+/// One slow breath, and the weight drifting from foot to foot.
+fn idle(figure: &Figure) -> Clip {
+    let body = &figure.body;
+    let still = Stance::standing(body);
+    bake(figure, "Idle", 120, |t| {
+        let breath = wave(t, 0.45);
+        let drift = |lag: f64| wave(t - lag, 0.25);
+        let arm = |out: f64| Arm {
+            shrug: 1.2 * breath,
+            ..Arm::hanging(
+                body,
+                -4.0 + out * drift(0.15),
+                9.0 + 0.6 * breath,
+                18.0 + 2.0 * wave(t, 0.55),
+            )
+        };
+        Stance {
+            pelvis: still.pelvis + dvec3(0.014 * drift(0.0), 0.0, 0.004 * breath),
+            hips: dvec3(1.0, 1.5 * drift(0.1), 1.2 * drift(0.0)),
+            chest: dvec3(0.5 - 1.3 * breath, -drift(0.15), -0.8 * drift(0.05)),
+            head: dvec3(1.0 - 0.8 * wave(t, 0.55), 3.0 * drift(0.25), 0.0),
+            arms: [arm(1.0), arm(-1.0)],
+            ..still
+        }
+    })
+}
+
+/// A pistol held along +Z at eye level, the left hand cupping the right. The arms ride on the chest, so the
+/// hands never part.
+fn aim(figure: &Figure) -> Clip {
+    let body = &figure.body;
+    let still = Stance::standing(body);
+    let grip = dvec3(0.0, 0.26, 0.86) * (body.upperarm + body.lowerarm);
+    let hold = |from_grip: DVec3, fingers, curl| Arm {
+        wrist: grip + from_grip * body.hand,
+        elbow: dvec3(0.6, -1.0, 0.0),
+        hand: hand(fingers, DVec3::NEG_X),
+        shrug: 4.0,
+        reach: 14.0,
+        curl,
+    };
+    let mut arms = still.arms;
+    arms[RIGHT] = hold(dvec3(0.2, 0.0, 0.0), dvec3(0.0, 0.14, 1.0), [0.55, 0.0, 0.85, 0.9, 0.9]);
+    arms[LEFT] =
+        hold(dvec3(0.27, -0.1, 0.04), dvec3(-0.05, -0.2, 1.0), [0.3, 0.62, 0.62, 0.62, 0.62]);
+    bake(figure, "Aim", 90, |t| Stance {
+        pelvis: dvec3(0.003 * wave(t, 0.25), -0.045 + 0.002 * wave(t, 0.5), -0.01) * body.leg(),
+        hips: dvec3(5.0, -10.0, 0.0),
+        chest: dvec3(8.0 - 0.7 * wave(t, 0.5), 0.4 * wave(t, 0.25), 0.0),
+        head: dvec3(5.0 - 0.4 * wave(t, 0.55), 0.0, 3.0),
+        arms,
+        feet: [Foot::flat(0.8 * body.hips, 0.13, 2.0), Foot::flat(-0.95 * body.hips, -0.17, -28.0)],
+        ..still
+    })
+}
+
+/// A blow to the chest from the front: thrown back, a slight rebound, and the same stance again.
+fn flinch(figure: &Figure) -> Clip {
+    let body = &figure.body;
+    let still = Stance::standing(body);
+    let guard =
+        |swing, bend| Arm { shrug: 9.0, curl: [0.6; 5], ..Arm::hanging(body, swing, 17.0, bend) };
+    let struck = Stance {
+        pelvis: still.pelvis + dvec3(0.0, -0.025, -0.045) * body.leg(),
+        hips: dvec3(-4.0, 3.0, 0.0),
+        chest: dvec3(-15.0, 11.0, 3.0),
+        head: dvec3(-19.0, 14.0, 5.0),
+        arms: [guard(-2.0, 58.0), guard(6.0, 46.0)],
+        ..still
+    };
+    let rebound = Stance { chest: dvec3(2.5, -1.5, 0.0), head: dvec3(4.0, -2.0, 0.0), ..still };
+    let at = |t| {
+        keys(t, still, &[(0.17, struck, ease_out), (0.62, rebound, smooth), (0.88, still, smooth)])
+    };
+    // The head and the arms are dragged after the chest.
+    bake(figure, "Flinch", 18, |t| Stance {
+        head: at(t - 0.09).head,
+        arms: at(t - 0.05).arms,
+        ..at(t)
+    })
+}
