@@ -86,3 +86,29 @@ pub struct Binding {
     /// From the mesh's space to the joint's.
     pub inverse_bind: Matrix,
 }
+
+impl Asset {
+    /// The clip of that exact name.
+    pub fn clip(&self, name: &str) -> Option<&Clip> {
+        self.clips.iter().find(|clip| clip.name == name)
+    }
+}
+
+impl Skeleton {
+    /// Every joint's index, in order.
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = JointId> + use<> {
+        (0..self.joints.len() as u16).map(JointId)
+    }
+
+    /// The joint of that exact name.
+    pub fn find(&self, name: &str) -> Option<JointId> {
+        self.ids().find(|id| self.joints[id.index()].name == name)
+    }
+}
+
+impl Track {
+    /// A track with no channels yet.
+    pub fn new(joint: JointId) -> Self {
+        Self { joint, position: None, rotation: None, scale: None }
+    }
+}

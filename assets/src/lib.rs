@@ -1,6 +1,19 @@
 //! Skeletons, clips and meshes: import, measure and pack. Internal to posec: its API may change in any release.
 
 mod asset;
+mod files;
+#[cfg(feature = "gltf")]
+mod gltf;
+mod import;
 pub mod mannequin;
+mod measure;
+mod names;
+mod sample;
+mod space;
 
 pub use asset::{Asset, Binding, Clip, Interpolation, Joint, Keys, Mesh, Skeleton, Track};
+pub use files::{DiskLoader, Loader, MemoryLoader, ResolveError, Resolved, normalize, resolve};
+pub use import::{Cause, DEFAULT_SIZE_LIMIT, ImportError, MAX_CLIPS, import, import_all};
+pub use measure::Measures;
+pub use names::{matches_wildcard, nearest};
+pub use space::decompose;

@@ -1,0 +1,74 @@
+//! The loader that reads the file system.
+
+use std::ffi::OsString;
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read};
+use std::path::{self, Path, PathBuf};
+
+use super::{Loader, check_size};
+
+/// Reads regular files from disk. Relative paths start at the working directory.
+#[derive(Clone, Debug, Default)]
+pub struct DiskLoader {
+    /// Canonical, so that a prefix test is enough.
+    confinement: Option<PathBuf>,
+}
+
+impl DiskLoader {
+    /// A loader that reads whatever the process may.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A loader that refuses anything outside `folder`, even by way of a symbolic link.
+    pub fn confined(folder: impl AsRef<Path>) -> io::Result<Self> {
+        Ok(Self { confinement: Some(or_here(folder.as_ref()).canonicalize()?) })
+    }
+
+    /// The path to open, if it is allowed.
+    fn admit(&self, path: &Path) -> io::Result<PathBuf> {
+        let path = or_here(path);
+        let Some(folder) = &self.confinement else { return Ok(path.to_owned()) };
+        // A missing file is judged by its nearest real folder, so that the error does not tell
+        // what exists outside.
+        let real = path::absolute(path)?.ancestors().find_map(|path| path.canonicalize().ok());
+        if real.is_some_and(|real| real.starts_with(folder)) {
+            return path.canonicalize();
+        }
+        let message = format!("it is outside the allowed folder, {}", folder.display());
+        Err(io::Error::new(ErrorKind::PermissionDenied, message))
+    }
+}
+
+impl Loader for DiskLoader {
+    fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        let path = self.admit(path)?;
+        // Asked before opening, because opening a FIFO waits for a writer.
+        let size = regular_size(&fs::metadata(&path)?)?;
+        check_size(size, limit)?;
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(usize::try_from(size).unwrap_or(usize::MAX))?;
+        // The file may be growing.
+        File::open(&path)?.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
+        check_size(bytes.len() as u64, limit)?;
+        Ok(bytes)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+        fs::read_dir(self.admit(folder)?)?.map(|entry| Ok(entry?.file_name())).collect()
+    }
+}
+
+fn or_here(path: &Path) -> &Path {
+    if path.as_os_str().is_empty() { Path::new(".") } else { path }
+}
+
+fn regular_size(metadata: &Metadata) -> io::Result<u64> {
+    if metadata.is_file() {
+        Ok(metadata.len())
+    } else if metadata.is_dir() {
+        Err(io::Error::new(ErrorKind::IsADirectory, "it is a folder"))
+    } else {
+        Err(io::Error::new(ErrorKind::InvalidInput, "it is not a regular file"))
+    }
+}

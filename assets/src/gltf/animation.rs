@@ -1,0 +1,192 @@
+//! Turns glTF animations into clips.
+
+use std::collections::BTreeMap;
+
+use super::GltfError;
+use super::accessor::{Data, Elements};
+use super::json::{self, Animation, Channel, Id, Node, Sampler};
+use super::nodes::Nodes;
+use crate::asset::{Clip, Interpolation, Keys, Track};
+use crate::names::{list_some, make_unique};
+use crate::sample::unit;
+
+#[derive(Clone, Copy)]
+pub(super) enum Property {
+    Position,
+    Rotation,
+    Scale,
+}
+
+/// The node and the part of its transform that a channel moves, if it moves one.
+pub(super) fn target(channel: &Channel) -> Option<(Id<Node>, Property)> {
+    let target = &channel.target;
+    let (node, path) = if target.path == "pointer" {
+        let pointer = &target.extensions.as_ref()?.pointer.as_ref()?.pointer;
+        let (node, path) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
+        (Id::new(node.parse().ok()?), path)
+    } else {
+        (target.node?, target.path.as_str())
+    };
+    match path {
+        "translation" => Some((node, Property::Position)),
+        "rotation" => Some((node, Property::Rotation)),
+        "scale" => Some((node, Property::Scale)),
+        _ => None,
+    }
+}
+
+/// The bytes that [`read`] decodes. Channels that share a sampler each get their own keys.
+pub(super) fn size(data: &Data) -> Result<u64, GltfError> {
+    let mut total = 0_u64;
+    for (index, animation) in data.root.animations.iter().enumerate() {
+        for channel in &animation.channels {
+            let sampler = sampler(Id::new(index), animation, channel)?;
+            let values = match target(channel) {
+                Some((_, Property::Rotation)) => open::<4>(data, sampler)?.1.size(),
+                Some(_) => open::<3>(data, sampler)?.1.size(),
+                None => 0,
+            };
+            total = total.saturating_add(values).saturating_add(open_times(data, sampler)?.size());
+        }
+    }
+    Ok(total)
+}
+
+pub(super) fn read(
+    data: &Data,
+    nodes: &Nodes,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Clip>, GltfError> {
+    let animations = data.root.animations.iter().enumerate();
+    let items = animations.map(|(i, a)| (a.name.as_deref().unwrap_or(""), format!("clip_{i}")));
+    let names = make_unique("clip", &items.collect::<Vec<_>>(), warnings);
+
+    let mut clips = Vec::with_capacity(names.len());
+    let mut oddities: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for (index, name) in names.into_iter().enumerate() {
+        let mut note = |oddity| {
+            let clips = oddities.entry(oddity).or_default();
+            if clips.last() != Some(&name) {
+                clips.push(name.clone());
+            }
+        };
+        clips.push(read_clip(data, nodes, Id::new(index), &name, &mut note)?);
+    }
+    warnings
+        .extend(oddities.iter().map(|(what, clips)| format!("{what}, in {}", list_some(clips))));
+    Ok(clips)
+}
+
+fn read_clip(
+    data: &Data,
+    nodes: &Nodes,
+    id: Id<Animation>,
+    name: &str,
+    note: &mut impl FnMut(&'static str),
+) -> Result<Clip, GltfError> {
+    let animation = id.get(data.root)?;
+    let mut tracks = BTreeMap::new();
+    let mut duration = 0.0_f32;
+    for channel in &animation.channels {
+        let sampler = sampler(id, animation, channel)?;
+        let moved =
+            target(channel).and_then(|(node, what)| Some((nodes.places[node.0].joint?, what)));
+        let blame = |cause| match moved {
+            Some((joint, _)) => GltfError::Channel {
+                clip: name.to_owned(),
+                joint: nodes.skeleton.joints[joint.index()].name.clone(),
+                cause: Box::new(cause),
+            },
+            None => cause,
+        };
+        let times = read_times(data, sampler).map_err(blame)?;
+        duration = duration.max(times[times.len() - 1]);
+        if times[0] < 0.0 {
+            note("what comes before time zero is not played");
+        }
+        let Some((joint, property)) = moved else {
+            note("channels that move no joint, such as morph weights, are skipped");
+            continue;
+        };
+        let track = tracks.entry(joint).or_insert_with(|| Track::new(joint));
+        let repeated = match property {
+            Property::Position => fill(&mut track.position, data, sampler, times),
+            Property::Rotation => fill(&mut track.rotation, data, sampler, times),
+            Property::Scale => fill(&mut track.scale, data, sampler, times),
+        };
+        if repeated.map_err(blame)? {
+            note("of two channels with one target, the last is kept");
+        }
+    }
+    Ok(Clip { name: name.to_owned(), duration, tracks: tracks.into_values().collect() })
+}
+
+fn sampler<'a>(
+    id: Id<Animation>,
+    animation: &'a Animation,
+    channel: &Channel,
+) -> Result<&'a Sampler, GltfError> {
+    let index = channel.sampler.0;
+    animation.samplers.get(index).ok_or_else(|| id.invalid(format!("has no sampler {index}")))
+}
+
+fn open_times<'a>(data: &Data<'a>, sampler: &Sampler) -> Result<Elements<'a, 1>, GltfError> {
+    let times = data.open(sampler.input)?;
+    if !times.has_data() && times.count > 1 {
+        return Err(times.id.invalid("has no buffer view for its key times"));
+    }
+    Ok(times)
+}
+
+/// A sampler's values, once they are known to be as many as its times need.
+fn open<'a, const N: usize>(
+    data: &Data<'a>,
+    sampler: &Sampler,
+) -> Result<(Interpolation, Elements<'a, N>), GltfError> {
+    let (interpolation, per_key) = match sampler.interpolation {
+        json::Interpolation::Step => (Interpolation::Step, 1),
+        json::Interpolation::Linear => (Interpolation::Linear, 1),
+        json::Interpolation::CubicSpline => (Interpolation::Cubic, 3),
+    };
+    let needed = open_times(data, sampler)?.count.saturating_mul(per_key);
+    let values = data.open(sampler.output)?;
+    if values.count != needed {
+        let problem = format!("has {} values where its key times need {needed}", values.count);
+        return Err(values.id.invalid(problem));
+    }
+    Ok((interpolation, values))
+}
+
+/// Equal times pass, against the specification: exporters write a jump that way.
+fn read_times(data: &Data, sampler: &Sampler) -> Result<Vec<f32>, GltfError> {
+    let times = open_times(data, sampler)?.floats()?.into_flattened();
+    match times.windows(2).find(|pair| pair[0] > pair[1]) {
+        Some(pair) => {
+            let problem = format!("has key times out of order: {} s, then {} s", pair[0], pair[1]);
+            Err(sampler.input.invalid(problem))
+        }
+        None => Ok(times),
+    }
+}
+
+/// Decodes a channel into `slot`, and tells whether that already had one.
+fn fill<const N: usize>(
+    slot: &mut Option<Keys<N>>,
+    data: &Data,
+    sampler: &Sampler,
+    times: Vec<f32>,
+) -> Result<bool, GltfError> {
+    let (interpolation, values) = open::<N>(data, sampler)?;
+    let mut keys = Keys { interpolation, times, values: values.floats()? };
+    if N == 4 {
+        for key in 0..keys.times.len() {
+            let zero = || values.id.invalid(format!("has a rotation of zero length at key {key}"));
+            let rotation = unit(keys.value(key).map(f64::from)).ok_or_else(zero)?;
+            // A cubic's tangents are in proportion to its values as they stand.
+            if interpolation != Interpolation::Cubic {
+                keys.values[key] = rotation;
+            }
+        }
+    }
+    Ok(slot.replace(keys).is_some())
+}

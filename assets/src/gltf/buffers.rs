@@ -1,0 +1,138 @@
+//! Loads a document's buffers from its binary chunk, its data URIs, or files in its folder.
+
+use std::borrow::Cow;
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+
+use super::GltfError;
+use super::json::{Buffer, Id, Root};
+use crate::files::{Loader, normalize};
+use crate::import::{Budget, Cause, ImportError};
+
+enum Source<'a> {
+    Chunk(&'a [u8]),
+    /// What follows `data:`.
+    Inline(&'a str),
+    /// Relative to the asset's folder.
+    File {
+        decoded: PathBuf,
+        as_written: &'a str,
+    },
+}
+
+/// Each buffer's bytes, of exactly its declared length.
+pub(super) fn load<'a>(
+    root: &'a Root,
+    binary: Option<&'a [u8]>,
+    loader: &dyn Loader,
+    path: &Path,
+    budget: &mut Budget,
+) -> Result<Vec<Cow<'a, [u8]>>, Cause> {
+    // Every address is checked before any file is read.
+    let mut sources = Vec::new();
+    let mut in_files = 0_u64;
+    for (index, buffer) in root.buffers.iter().enumerate() {
+        let source = locate(Id::new(index), buffer, binary)?;
+        if matches!(source, Source::File { .. }) {
+            in_files = in_files.saturating_add(buffer.byte_length.0 as u64);
+        }
+        sources.push(source);
+    }
+    budget.expect_to_read(in_files)?;
+
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let mut buffers = Vec::new();
+    for (buffer, source) in sources.into_iter().enumerate() {
+        let mut bytes = match source {
+            Source::Chunk(bytes) => Cow::Borrowed(bytes),
+            Source::Inline(uri) => Cow::Owned(decode_inline(Id::new(buffer), uri)?),
+            Source::File { decoded, as_written } => {
+                Cow::Owned(read_file(loader, folder, &decoded, as_written, budget)?)
+            }
+        };
+        let (actual, declared) = (bytes.len(), root.buffers[buffer].byte_length.0);
+        if actual < declared {
+            return Err(GltfError::ShortBuffer { buffer, actual, declared }.into());
+        }
+        match &mut bytes {
+            Cow::Borrowed(bytes) => *bytes = &bytes[..declared],
+            Cow::Owned(bytes) => bytes.truncate(declared),
+        }
+        buffers.push(bytes);
+    }
+    Ok(buffers)
+}
+
+fn locate<'a>(
+    id: Id<Buffer>,
+    buffer: &'a Buffer,
+    binary: Option<&'a [u8]>,
+) -> Result<Source<'a>, GltfError> {
+    let Some(uri) = buffer.uri.as_deref() else {
+        let chunk = binary.filter(|_| id.0 == 0).map(Source::Chunk);
+        return chunk.ok_or_else(|| id.invalid("has neither a URI nor a binary chunk"));
+    };
+    let (scheme, rest) = uri.split_once(':').unwrap_or(("", uri));
+    if scheme.eq_ignore_ascii_case("data") {
+        return Ok(Source::Inline(rest));
+    }
+    if (scheme.len() > 1 && rest.starts_with("//")) || uri.starts_with("//") {
+        return Err(GltfError::Url { buffer: id.0, uri: uri.to_owned() });
+    }
+    let decoded = inside_folder(&String::from_utf8_lossy(&percent_decode(uri)));
+    let decoded =
+        decoded.ok_or_else(|| GltfError::Outside { buffer: id.0, uri: uri.to_owned() })?;
+    Ok(Source::File { decoded, as_written: uri })
+}
+
+/// `text` as a path, unless it would leave the folder that it starts from on any system.
+fn inside_folder(text: &str) -> Option<PathBuf> {
+    let path = normalize(Path::new(&text.replace('\\', "/")));
+    let plain = path.components().all(|part| matches!(part, Component::Normal(_)));
+    // A colon starts a scheme or a drive.
+    (plain && !text.contains(':')).then_some(path)
+}
+
+fn read_file(
+    loader: &dyn Loader,
+    folder: &Path,
+    decoded: &Path,
+    as_written: &str,
+    budget: &mut Budget,
+) -> Result<Vec<u8>, Cause> {
+    let path = folder.join(decoded);
+    let mut result = budget.read(loader, &path);
+    // Some exporters leave a `%` in a file's name unescaped.
+    if matches!(&result, Err(Cause::Read(error)) if error.kind() == ErrorKind::NotFound)
+        && let Some(literal) = inside_folder(as_written).filter(|literal| literal != decoded)
+    {
+        result = budget.read(loader, &folder.join(literal)).or(result);
+    }
+    result.map_err(|cause| Cause::Companion(Box::new(ImportError { path, cause })))
+}
+
+fn decode_inline(id: Id<Buffer>, uri: &str) -> Result<Vec<u8>, GltfError> {
+    let (kind, text) = uri.split_once(',').ok_or_else(|| id.invalid("has an empty data URI"))?;
+    let mut text = percent_decode(text);
+    if !kind.ends_with(";base64") {
+        return Ok(text);
+    }
+    text.retain(|byte| *byte != b'=' && !byte.is_ascii_whitespace());
+    STANDARD_NO_PAD.decode(text).map_err(|_| id.invalid("has a data URI that is not valid base64"))
+}
+
+/// Replaces each `%` and two hex digits by its byte; any other `%` stands for itself.
+fn percent_decode(text: &str) -> Vec<u8> {
+    let mut pieces = text.split('%');
+    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
+    for piece in pieces {
+        let digits = piece.get(..2).filter(|digits| !digits.starts_with('+'));
+        let byte = digits.and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        bytes.push(byte.unwrap_or(b'%'));
+        bytes.extend_from_slice(&piece.as_bytes()[if byte.is_some() { 2 } else { 0 }..]);
+    }
+    bytes
+}

@@ -1,0 +1,279 @@
+//! Turns the primitives that a glTF scene shows into meshes bound to the skeleton.
+
+use std::iter;
+
+use glam::DMat4;
+
+use super::GltfError;
+use super::accessor::{Data, Elements};
+use super::json::{self, Id, Node, Primitive, Skin};
+use super::nodes::{Nodes, Place};
+use crate::asset::{Binding, Mesh};
+use crate::sample::unit;
+use crate::space;
+
+/// The bytes of a decoded vertex: position, normal, influences and weights.
+const VERTEX_SIZE: u64 = 12 + 12 + 8 + 16;
+
+#[derive(Clone, Copy)]
+enum Topology {
+    List,
+    Strip,
+    Fan,
+}
+
+/// A primitive of triangles, with every accessor open.
+struct Surface<'a> {
+    topology: Topology,
+    positions: Elements<'a, 3>,
+    normals: Option<Elements<'a, 3>>,
+    indices: Option<Elements<'a, 1>>,
+    /// Each set of four joints and their weights.
+    influences: Vec<(Elements<'a, 4>, Elements<'a, 4>)>,
+    color: [f32; 3],
+}
+
+/// The bytes that [`read`] decodes. Nodes that share a mesh each get their own copy.
+pub(super) fn size(data: &Data, nodes: &Nodes) -> Result<u64, GltfError> {
+    let mut sizes = vec![None; data.root.meshes.len()];
+    let mut total = 0_u64;
+    for (id, node, _) in instances(data, nodes) {
+        let mesh = id.get(data.root)?;
+        let mut each = size_of::<Mesh>() as u64 + name(node, mesh).len() as u64;
+        if let Some(skin) = node.skin {
+            let joints = skin.get(data.root)?.joints.len() as u64 * size_of::<Binding>() as u64;
+            let matrices = inverse_binds(data, skin)?.map_or(0, |matrices| matrices.size());
+            each = each.saturating_add(joints).saturating_add(matrices);
+        }
+        let surfaces = match sizes[id.0] {
+            Some(size) => size,
+            None => {
+                *sizes[id.0].insert(mesh.primitives.iter().try_fold(0_u64, |sum, primitive| {
+                    let size =
+                        Surface::open(data, id, primitive)?.map_or(0, |surface| surface.size());
+                    Ok::<_, GltfError>(sum.saturating_add(size))
+                })?)
+            }
+        };
+        let bindings = each.saturating_mul(mesh.primitives.len() as u64);
+        total = total.saturating_add(surfaces).saturating_add(bindings);
+    }
+    Ok(total)
+}
+
+pub(super) fn read(
+    data: &Data,
+    nodes: &Nodes,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Mesh>, GltfError> {
+    let mut meshes = Vec::new();
+    let mut skipped = false;
+    for (id, node, place) in instances(data, nodes) {
+        let source = id.get(data.root)?;
+        for primitive in &source.primitives {
+            let Some(surface) = Surface::open(data, id, primitive)? else {
+                skipped = true;
+                continue;
+            };
+            let skin = node.skin.filter(|_| !surface.influences.is_empty());
+            let bindings = match skin {
+                Some(skin) => skin_bindings(data, nodes, skin)?,
+                None => vec![Binding { joint: place.joint, inverse_bind: place.offset }],
+            };
+            meshes.push(surface.decode(name(node, source), bindings, skin.is_some())?);
+        }
+    }
+    if skipped {
+        warnings.push("the parts of meshes that are not triangles are skipped".to_owned());
+    }
+    Ok(meshes)
+}
+
+fn instances<'a>(
+    data: &Data<'a>,
+    nodes: &'a Nodes,
+) -> impl Iterator<Item = (Id<json::Mesh>, &'a Node, &'a Place)> {
+    let shown = data.root.nodes.iter().zip(&nodes.places).filter(|(_, place)| place.shown);
+    shown.filter_map(|(node, place)| Some((node.mesh?, node, place)))
+}
+
+fn name<'a>(node: &'a Node, mesh: &'a json::Mesh) -> &'a str {
+    node.name.as_deref().or(mesh.name.as_deref()).unwrap_or("mesh")
+}
+
+fn inverse_binds<'a>(data: &Data<'a>, id: Id<Skin>) -> Result<Option<Elements<'a, 16>>, GltfError> {
+    let skin = id.get(data.root)?;
+    let matrices = skin.inverse_bind_matrices.map(|matrices| data.open(matrices)).transpose()?;
+    if matrices.as_ref().is_some_and(|matrices| matrices.count < skin.joints.len()) {
+        return Err(id.invalid("has fewer inverse bind matrices than joints"));
+    }
+    Ok(matrices)
+}
+
+fn skin_bindings(data: &Data, nodes: &Nodes, id: Id<Skin>) -> Result<Vec<Binding>, GltfError> {
+    let given = inverse_binds(data, id)?.map_or(Ok(Vec::new()), |matrices| matrices.floats())?;
+    let given = given.into_iter().map(|matrix| DMat4::from_cols_array(&matrix.map(f64::from)));
+    let pairs = id.get(data.root)?.joints.iter().zip(given.chain(iter::repeat(DMat4::IDENTITY)));
+    let bind = |(node, matrix): (&Id<Node>, DMat4)| Binding {
+        joint: nodes.places[node.0].joint,
+        inverse_bind: space::narrow(&matrix),
+    };
+    Ok(pairs.map(bind).collect())
+}
+
+impl<'a> Surface<'a> {
+    /// `None` for points, lines, or a primitive without positions.
+    fn open(
+        data: &Data<'a>,
+        mesh: Id<json::Mesh>,
+        primitive: &Primitive,
+    ) -> Result<Option<Self>, GltfError> {
+        let topology = match primitive.mode.map_or(4, |mode| mode.0) {
+            0..=3 => return Ok(None),
+            4 => Topology::List,
+            5 => Topology::Strip,
+            6 => Topology::Fan,
+            mode => return Err(mesh.invalid(format!("has the unknown mode {mode}"))),
+        };
+        let attribute = |name: &str| primitive.attributes.get(name).copied();
+        let positions = attribute("POSITION").map(|id| data.open(id)).transpose()?;
+        let Some(positions) = positions.filter(Elements::has_data) else { return Ok(None) };
+
+        let normals = attribute("NORMAL").map(|id| data.open(id)).transpose()?;
+        let sets = (0..).map_while(|set| {
+            attribute(&format!("JOINTS_{set}")).zip(attribute(&format!("WEIGHTS_{set}")))
+        });
+        let influences =
+            sets.map(|(joints, weights)| Ok((data.open(joints)?, data.open(weights)?)));
+        let influences: Vec<(Elements<4>, Elements<4>)> =
+            influences.collect::<Result<_, GltfError>>()?;
+        let counts = influences.iter().flat_map(|(joints, weights)| [joints.count, weights.count]);
+        if counts.chain(normals.as_ref().map(|n| n.count)).any(|count| count != positions.count) {
+            return Err(mesh.invalid("has attributes of different lengths"));
+        }
+
+        let material = primitive.material.map(|id| id.get(data.root)).transpose()?;
+        let factor = material.and_then(|m| m.pbr_metallic_roughness.as_ref()?.base_color_factor);
+        let [red, green, blue, _] = factor.unwrap_or([1.0; 4]).map(|x| x.clamp(0.0, 1.0));
+        let indices = primitive.indices.map(|id| data.open(id)).transpose()?;
+        let color = [red, green, blue];
+        Ok(Some(Self { topology, positions, normals, indices, influences, color }))
+    }
+
+    fn corners(&self) -> usize {
+        self.indices.as_ref().map_or(self.positions.count, |indices| indices.count)
+    }
+
+    fn triangle_count(&self) -> usize {
+        match self.topology {
+            Topology::List => self.corners() / 3,
+            Topology::Strip | Topology::Fan => self.corners().saturating_sub(2),
+        }
+    }
+
+    fn size(&self) -> u64 {
+        let flattened = if self.normals.is_none() { 3 * VERTEX_SIZE } else { 0 };
+        let triangles = (self.triangle_count() as u64).saturating_mul(2 * 12 + flattened);
+        let vertex = VERTEX_SIZE + 32 * self.influences.len() as u64;
+        triangles.saturating_add((self.positions.count as u64).saturating_mul(vertex))
+    }
+
+    fn decode(&self, name: &str, bindings: Vec<Binding>, skinned: bool) -> Result<Mesh, GltfError> {
+        let count = self.positions.count;
+        let mut mesh = Mesh {
+            name: name.to_owned(),
+            bindings,
+            positions: self.positions.floats()?,
+            normals: Vec::new(),
+            influences: vec![[0; 4]; count],
+            weights: vec![[0.0; 4]; count],
+            triangles: self.triangles()?,
+            color: self.color,
+        };
+        for (joints, weights) in self.influences.iter().filter(|_| skinned) {
+            add_influences(&mut mesh, joints, weights)?;
+        }
+        if mesh.bindings.is_empty() {
+            return Err(self.positions.id.invalid("is bound to a skin that has no joints"));
+        }
+        for weights in &mut mesh.weights {
+            let sum: f64 = weights.iter().copied().map(f64::from).sum();
+            let share = |weight| (f64::from(weight) / sum) as f32;
+            *weights = if sum > 0.0 { weights.map(share) } else { [1.0, 0.0, 0.0, 0.0] };
+        }
+        match &self.normals {
+            Some(normals) => {
+                let normals = normals.floats()?.into_iter();
+                mesh.normals = normals.map(|normal| direction(normal.map(f64::from))).collect();
+            }
+            None => shade_flat(&mut mesh),
+        }
+        Ok(mesh)
+    }
+
+    fn triangles(&self) -> Result<Vec<[u32; 3]>, GltfError> {
+        let vertices = self.positions.count;
+        let corners: Vec<u32> = match &self.indices {
+            Some(indices) => {
+                let corners = indices.indices()?.into_flattened();
+                if let Some(past) = corners.iter().find(|&&corner| corner as usize >= vertices) {
+                    let problem = format!("refers to vertex {past} of a mesh that has {vertices}");
+                    return Err(indices.id.invalid(problem));
+                }
+                corners
+            }
+            None => (0..vertices).map(|vertex| vertex as u32).collect(),
+        };
+        let triangle = |i: usize| match self.topology {
+            Topology::List => [3 * i, 3 * i + 1, 3 * i + 2],
+            Topology::Strip => [i, i + 1 + i % 2, i + 2 - i % 2],
+            Topology::Fan => [i + 1, i + 2, 0],
+        };
+        Ok((0..self.triangle_count()).map(|i| triangle(i).map(|at| corners[at])).collect())
+    }
+}
+
+/// Offers each vertex four more influences, of which it keeps the heaviest.
+fn add_influences(
+    mesh: &mut Mesh,
+    joints: &Elements<4>,
+    weights: &Elements<4>,
+) -> Result<(), GltfError> {
+    let offered = joints.indices()?.into_iter().zip(weights.floats()?);
+    for (vertex, (indices, weights)) in offered.enumerate() {
+        for (index, weight) in indices.into_iter().zip(weights).filter(|(_, weight)| *weight > 0.0)
+        {
+            let count = mesh.bindings.len();
+            let past =
+                || joints.id.invalid(format!("refers to joint {index} of a skin that has {count}"));
+            let index =
+                u16::try_from(index).ok().filter(|&i| usize::from(i) < count).ok_or_else(past)?;
+            let kept = &mut mesh.weights[vertex];
+            let lightest = (1..4).fold(0, |least, i| if kept[i] < kept[least] { i } else { least });
+            if weight > kept[lightest] {
+                kept[lightest] = weight;
+                mesh.influences[vertex][lightest] = index;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The specification asks for flat faces where there are no normals, so no vertex is shared.
+fn shade_flat(mesh: &mut Mesh) {
+    fn spread<T: Copy>(values: &mut Vec<T>, triangles: &[[u32; 3]]) {
+        *values = triangles.as_flattened().iter().map(|&vertex| values[vertex as usize]).collect();
+    }
+    spread(&mut mesh.positions, &mesh.triangles);
+    spread(&mut mesh.influences, &mesh.triangles);
+    spread(&mut mesh.weights, &mesh.triangles);
+    for (index, corners) in mesh.positions.as_chunks::<3>().0.iter().enumerate() {
+        let [a, b, c] = corners.map(space::vector);
+        mesh.normals.extend([direction((b - a).cross(c - a).to_array()); 3]);
+        mesh.triangles[index] = [0, 1, 2].map(|corner| 3 * index as u32 + corner);
+    }
+}
+
+fn direction(vector: [f64; 3]) -> [f32; 3] {
+    unit(vector).unwrap_or([0.0, 1.0, 0.0])
+}

@@ -1,0 +1,58 @@
+//! The importer of glTF 2.0 and GLB files. Nothing in a file is trusted: every index and range is
+//! checked, and the decoded size is added up before anything is decoded.
+
+mod accessor;
+mod animation;
+mod buffers;
+mod container;
+mod error;
+mod json;
+mod mesh;
+mod nodes;
+
+use std::path::Path;
+
+pub(crate) use container::recognizes;
+pub use error::GltfError;
+
+use crate::asset::Asset;
+use crate::files::Loader;
+use crate::import::{Budget, Cause, MAX_CLIPS};
+
+/// Prefixes of the extensions that a file may require: each is supported, or changes only what
+/// this importer does not read.
+const ACCEPTED_EXTENSIONS: [&str; 8] = [
+    "KHR_mesh_quantization",
+    "KHR_animation_pointer",
+    "KHR_materials_",
+    "KHR_texture_",
+    "KHR_lights_",
+    "KHR_techniques_",
+    "EXT_texture_",
+    "MSFT_texture_",
+];
+
+pub(crate) fn import(
+    loader: &dyn Loader,
+    path: &Path,
+    bytes: &[u8],
+    budget: &mut Budget,
+) -> Result<Asset, Cause> {
+    let (root, binary) = container::parse(bytes, budget)?;
+    let accepted = |name: &str| ACCEPTED_EXTENSIONS.iter().any(|prefix| name.starts_with(prefix));
+    if let Some(name) = root.extensions_required.iter().find(|name| !accepted(name)) {
+        return Err(GltfError::Extension(name.clone()).into());
+    }
+    if root.animations.len() > MAX_CLIPS {
+        return Err(Cause::TooManyClips(root.animations.len()));
+    }
+
+    let mut warnings = Vec::new();
+    let nodes = nodes::Nodes::read(&root, &mut warnings)?;
+    let buffers = buffers::load(&root, binary, loader, path, budget)?;
+    let data = accessor::Data { root: &root, buffers: &buffers };
+    budget.reserve(animation::size(&data)?.saturating_add(mesh::size(&data, &nodes)?))?;
+    let clips = animation::read(&data, &nodes, &mut warnings)?;
+    let meshes = mesh::read(&data, &nodes, &mut warnings)?;
+    Ok(Asset { skeleton: nodes.skeleton, clips, meshes, warnings })
+}

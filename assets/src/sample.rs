@@ -1,0 +1,135 @@
+//! Sampling keys as they were authored, by the rules of the glTF specification. It is all `f64`
+//! arithmetic and `libm`, so every machine gets the same bits.
+
+use std::array;
+
+use posec_kernels::{Matrix, Transform};
+
+use crate::asset::{Clip, Interpolation, Keys, Skeleton, Track};
+use crate::space;
+
+/// Keys of four components are rotations: they turn the short way, and come out of unit length.
+impl<const N: usize> Keys<N> {
+    /// A channel that holds one value.
+    pub fn constant(value: [f32; N]) -> Self {
+        Self { interpolation: Interpolation::Step, times: vec![0.0], values: vec![value] }
+    }
+
+    /// The value of a key, without its tangents.
+    pub fn value(&self, key: usize) -> [f32; N] {
+        match self.interpolation {
+            Interpolation::Cubic => self.values[3 * key + 1],
+            _ => self.values[key],
+        }
+    }
+
+    /// The value at `time`, in seconds. The first and last keys hold before and after.
+    pub fn sample(&self, time: f32) -> [f32; N] {
+        let next = self.times.partition_point(|&key| key <= time);
+        let key = next.saturating_sub(1);
+        let from = self.value(key).map(f64::from);
+        let between = next > 0 && next < self.times.len() && self.times[key] < time;
+        if !between || self.interpolation == Interpolation::Step {
+            return finish(from);
+        }
+
+        let to = self.value(next).map(f64::from);
+        let span = f64::from(self.times[next]) - f64::from(self.times[key]);
+        let t = (f64::from(time) - f64::from(self.times[key])) / span;
+        let [a, b] = match self.interpolation {
+            Interpolation::Cubic => {
+                let leaving = self.values[3 * key + 2].map(|slope| f64::from(slope) * span);
+                let arriving = self.values[3 * next].map(|slope| f64::from(slope) * span);
+                return finish(hermite(from, leaving, to, arriving, t));
+            }
+            _ if N == 4 => slerp_weights(dot(from, to), t),
+            _ => [1.0 - t, t],
+        };
+        finish(array::from_fn(|i| a * from[i] + b * to[i]))
+    }
+}
+
+fn dot<const N: usize>(a: [f64; N], b: [f64; N]) -> f64 {
+    (0..N).map(|i| a[i] * b[i]).sum()
+}
+
+/// The weights, up to a common factor, of two unit quaternions with the dot product `cosine`.
+fn slerp_weights(cosine: f64, t: f64) -> [f64; 2] {
+    let sign = if cosine < 0.0 { -1.0 } else { 1.0 };
+    // So near, the chord and the arc differ by less than an `f32` can tell.
+    if cosine.abs() > 0.99999 {
+        return [1.0 - t, sign * t];
+    }
+    let angle = libm::acos(cosine.abs());
+    [libm::sin((1.0 - t) * angle), sign * libm::sin(t * angle)]
+}
+
+fn hermite<const N: usize>(
+    from: [f64; N],
+    leaving: [f64; N],
+    to: [f64; N],
+    arriving: [f64; N],
+    t: f64,
+) -> [f64; N] {
+    let s = 1.0 - t;
+    let ease = t * t * (3.0 - 2.0 * t);
+    array::from_fn(|i| {
+        from[i] + ease * (to[i] - from[i]) + s * t * (s * leaving[i] - t * arriving[i])
+    })
+}
+
+fn finish<const N: usize>(value: [f64; N]) -> [f32; N] {
+    if N != 4 {
+        // A cubic may overshoot what an `f32` holds.
+        return value.map(|x| (x as f32).clamp(f32::MIN, f32::MAX));
+    }
+    // A cubic from `q` to `-q` passes through zero, which is no rotation at all.
+    unit(value).unwrap_or(array::from_fn(|i| Transform::IDENTITY.rotation[i]))
+}
+
+/// `value` scaled to a length of one, unless it has no direction.
+pub(crate) fn unit<const N: usize>(value: [f64; N]) -> Option<[f32; N]> {
+    let length = dot(value, value).sqrt();
+    (length > 0.0 && length.is_finite()).then(|| value.map(|x| (x / length) as f32))
+}
+
+impl Track {
+    /// The joint's local transform at `time`; a channel without keys is taken from `rest`.
+    pub fn sample(&self, rest: &Transform, time: f32) -> Transform {
+        Transform {
+            position: self.position.as_ref().map_or(rest.position, |keys| keys.sample(time)),
+            rotation: self.rotation.as_ref().map_or(rest.rotation, |keys| keys.sample(time)),
+            scale: self.scale.as_ref().map_or(rest.scale, |keys| keys.sample(time)),
+        }
+    }
+}
+
+impl Clip {
+    /// Every joint's local transform at `time`, which is clamped to the clip.
+    pub fn sample(&self, skeleton: &Skeleton, time: f32) -> Vec<Transform> {
+        let time = time.max(0.0).min(self.duration);
+        let mut pose = skeleton.rest_pose();
+        for track in &self.tracks {
+            let joint = &mut pose[track.joint.index()];
+            *joint = track.sample(joint, time);
+        }
+        pose
+    }
+}
+
+impl Skeleton {
+    /// Every joint's local transform at rest.
+    pub fn rest_pose(&self) -> Vec<Transform> {
+        self.joints.iter().map(|joint| joint.rest).collect()
+    }
+
+    /// Every joint's matrix in model space, given its local transform.
+    pub fn model_matrices(&self, pose: &[Transform]) -> Vec<Matrix> {
+        let mut model = Vec::with_capacity(pose.len());
+        for (joint, local) in self.joints.iter().zip(pose) {
+            let local = space::compose(local);
+            model.push(joint.parent.map_or(local, |parent| model[parent.index()] * local));
+        }
+        model.iter().map(space::narrow).collect()
+    }
+}
