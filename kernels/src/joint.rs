@@ -33,3 +33,12 @@ impl Transform {
     pub const IDENTITY: Self =
         Self { position: [0.0; 3], rotation: [0.0, 0.0, 0.0, 1.0], scale: [1.0; 3] };
 }
+
+/// A joint that moves vertices.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    /// `None` for a mesh that stands still in model space.
+    pub joint: Option<JointId>,
+    /// From the mesh's space to the joint's.
+    pub inverse_bind: Matrix,
+}

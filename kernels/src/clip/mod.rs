@@ -1,0 +1,107 @@
+//! A clip as frames of 16-bit components, a lane per joint, that can be sampled at any time without a cursor.
+
+mod pack;
+mod timing;
+
+use std::ops::Range;
+
+use crate::layout::{LANES, Layout, Row};
+use crate::{JointId, Transform};
+pub use timing::Times;
+use timing::Timing;
+
+/// The integer that stands for 1.
+pub(crate) const UNIT: f32 = i16::MAX as f32;
+
+/// One component of sixteen joints in one frame.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(32))]
+pub(crate) struct PackedRow(pub [i16; LANES]);
+
+/// The positions or the scales of one block: `centre`, plus each plane's integers times its steps.
+#[derive(Clone, Debug)]
+pub(crate) struct Track {
+    pub centre: [Row; 3],
+    /// None if the track is constant, and two if it ranges too far for 16 bits.
+    pub planes: Range<usize>,
+}
+
+/// Why frames cannot be packed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ClipError {
+    #[error("{transforms} transforms are not one or more frames of {joints} joints")]
+    FrameCount { transforms: usize, joints: usize },
+    #[error("there are {times} times for {frames} frames")]
+    TimeCount { times: usize, frames: usize },
+    #[error("the frames' times are not finite and in order")]
+    TimeOrder,
+    #[error("joint {} is not finite in frame {frame}", .joint.0)]
+    NotFinite { joint: JointId, frame: usize },
+}
+
+/// An animation of every joint of one skeleton.
+///
+/// An additive clip is packed like any other, from deltas: the rotation `d` of `base * d`, the position to add and
+/// the scale to multiply by.
+#[derive(Clone, Debug)]
+pub struct PackedClip {
+    timing: Timing,
+    /// The rows in a frame: four of rotation for each block, then three for each plane.
+    stride: usize,
+    frames: Box<[PackedRow]>,
+    /// By block.
+    pub(crate) positions: Box<[Track]>,
+    /// By block; empty if every scale is one.
+    pub(crate) scales: Box<[Track]>,
+    /// By plane: what an integer's 1 is worth.
+    pub(crate) steps: Box<[[Row; 3]]>,
+}
+
+impl PackedClip {
+    /// Packs `frames`: each frame in turn, with a transform for every joint in the skeleton's order. One frame is a
+    /// still pose. Between frames, positions and scales move linearly, and rotations by normalised lerp, the short
+    /// way. Before the first frame and after the last, that frame holds.
+    pub fn new(layout: &Layout, times: Times, frames: &[Transform]) -> Result<Self, ClipError> {
+        let joints = layout.joints();
+        if frames.is_empty() || !frames.len().is_multiple_of(joints) {
+            return Err(ClipError::FrameCount { transforms: frames.len(), joints });
+        }
+        let timing = Timing::new(times, frames.len() / joints)?;
+        let finite = |it: &Transform| {
+            it.position.iter().chain(&it.rotation).chain(&it.scale).all(|value| value.is_finite())
+        };
+        if let Some(at) = frames.iter().position(|transform| !finite(transform)) {
+            let joint = JointId((at % joints) as u16);
+            return Err(ClipError::NotFinite { joint, frame: at / joints });
+        }
+        Ok(pack::pack(layout, timing, frames))
+    }
+
+    /// Whether any scale differs from one, so that the clip needs a scaled layout.
+    pub fn scaled(&self) -> bool {
+        !self.scales.is_empty()
+    }
+
+    /// How many frames it holds.
+    pub fn frames(&self) -> usize {
+        self.frames.len() / self.stride
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + self.timing.heap_bytes()
+            + size_of_val(&*self.frames)
+            + size_of_val(&*self.positions)
+            + size_of_val(&*self.scales)
+            + size_of_val(&*self.steps)
+    }
+
+    /// The frames on either side of `time`, and how far it is from the first to the second.
+    #[inline]
+    pub(crate) fn frames_at(&self, time: f32) -> ([&[PackedRow]; 2], f32) {
+        let ([from, to], fraction) = self.timing.locate(time);
+        let frame = |index: usize| &self.frames[index * self.stride..][..self.stride];
+        ([frame(from), frame(to)], fraction)
+    }
+}

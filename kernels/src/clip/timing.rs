@@ -1,0 +1,71 @@
+//! When a clip's frames fall, and which two surround a given time.
+
+use super::ClipError;
+use crate::mask::saturate;
+
+/// The times of a clip's frames, in seconds.
+#[derive(Clone, Copy, Debug)]
+pub enum Times<'a> {
+    /// Evenly spaced, with the first frame at `start` and the last at `end`.
+    Uniform { start: f32, end: f32 },
+    /// One for each frame, in order. A time given twice is a jump: the clip approaches the first of the two frames,
+    /// and shows the second from that very instant. This makes step keys exact, and costs a search for each sample.
+    Listed(&'a [f32]),
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Timing {
+    /// `rate` is in frames a second, and `last` is the last frame's index.
+    Uniform {
+        start: f32,
+        rate: f32,
+        last: u32,
+    },
+    Listed(Box<[f32]>),
+}
+
+impl Timing {
+    pub fn new(times: Times, frames: usize) -> Result<Self, ClipError> {
+        let check = |times: &[f32]| {
+            let fine = times.is_sorted() && (times[times.len() - 1] - times[0]).is_finite();
+            if fine { Ok(()) } else { Err(ClipError::TimeOrder) }
+        };
+        match times {
+            Times::Uniform { start, end } => {
+                check(&[start, end])?;
+                let last = u32::try_from(frames - 1).unwrap_or(u32::MAX);
+                Ok(Self::Uniform { start, rate: last as f32 / (end - start), last })
+            }
+            Times::Listed(times) if times.len() != frames => {
+                Err(ClipError::TimeCount { times: times.len(), frames })
+            }
+            Times::Listed(times) => check(times).map(|()| Self::Listed(times.into())),
+        }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        match self {
+            Self::Uniform { .. } => 0,
+            Self::Listed(times) => size_of_val(&**times),
+        }
+    }
+
+    /// Two frames and a fraction in 0..=1, for any time at all. NaN gives the first frame.
+    #[inline]
+    pub fn locate(&self, time: f32) -> ([usize; 2], f32) {
+        match *self {
+            Self::Uniform { start, rate, last } => {
+                let place = (time - start) * rate;
+                // The cast saturates, and takes NaN to zero.
+                let from = (place as u32).min(last);
+                let to = from + u32::from(from < last);
+                ([from as usize, to as usize], saturate(place - from as f32))
+            }
+            Self::Listed(ref times) => {
+                let passed = times.partition_point(|&frame| frame <= time);
+                let (from, to) = (passed.saturating_sub(1), passed.min(times.len() - 1));
+                ([from, to], saturate((time - times[from]) / (times[to] - times[from])))
+            }
+        }
+    }
+}

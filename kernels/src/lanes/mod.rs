@@ -1,0 +1,88 @@
+//! The vector operations that the passes are written over, and the choice of their width at run time.
+//!
+//! The wide vector types are private to this module, which hands them to a [`Pass`] only on a CPU that has their
+//! instructions. Everything that touches a vector is `#[inline(always)]` and free of closures, so that it is compiled
+//! inside the function that enables those instructions.
+
+mod narrow;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod x86;
+
+use std::ops::{Add, Div, Mul, Sub};
+
+/// A vector of floats, made of one or more *quads* of four lanes.
+pub(crate) trait Lanes:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+    const WIDTH: usize;
+    const QUADS: usize = Self::WIDTH / 4;
+
+    fn splat(value: f32) -> Self;
+    /// Reads the start of the slice.
+    fn load(from: &[f32]) -> Self;
+    /// Converts the start of the slice.
+    fn load_integers(from: &[i16]) -> Self;
+    /// Writes the start of the slice.
+    fn store(self, to: &mut [f32]);
+
+    /// `self * factor + term`, fused where that is faster.
+    fn mul_add(self, factor: Self, term: Self) -> Self;
+    fn sqrt(self) -> Self;
+    /// `then` in the lanes where `self < other`, and `otherwise` in the rest.
+    fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self;
+
+    /// `quad` in every quad.
+    fn repeat(quad: &[f32; 4]) -> Self;
+    /// `quad` in the last quad, and zero in the others.
+    fn last(quad: &[f32; 4]) -> Self;
+    /// Fills quad `n` with lane `first + n * step`.
+    fn spread(self, first: usize, step: usize) -> Self;
+    /// Transposes the 4×4 matrix that the vectors hold in each quad.
+    fn transpose(rows: [Self; 4]) -> [Self; 4];
+}
+
+/// Work that can be done at any width.
+pub(crate) trait Pass {
+    /// Unless `SCALED`, every scale is one and poses hold none.
+    fn run<V: Lanes, const SCALED: bool>(self);
+}
+
+/// A width that this CPU has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Width {
+    Narrow,
+    #[cfg(target_arch = "x86_64")]
+    Wide(x86::Extension),
+}
+
+impl Width {
+    /// Widest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        #[cfg(target_arch = "x86_64")]
+        let wide = x86::Extension::available().map(Self::Wide);
+        #[cfg(not(target_arch = "x86_64"))]
+        let wide = std::iter::empty();
+        wide.chain([Self::Narrow])
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Narrow => "128-bit",
+            #[cfg(target_arch = "x86_64")]
+            Self::Wide(extension) => extension.name(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn run(self, scaled: bool, pass: impl Pass) {
+        match (self, scaled) {
+            (Self::Narrow, false) => narrow::run::<false>(pass),
+            (Self::Narrow, true) => narrow::run::<true>(pass),
+            #[cfg(target_arch = "x86_64")]
+            (Self::Wide(extension), false) => extension.run::<false>(pass),
+            #[cfg(target_arch = "x86_64")]
+            (Self::Wide(extension), true) => extension.run::<true>(pass),
+        }
+    }
+}

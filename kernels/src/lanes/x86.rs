@@ -1,0 +1,179 @@
+//! Eight lanes with AVX2 and sixteen with AVX-512.
+
+use std::arch::x86_64::*;
+use std::ops::{Add, Div, Mul, Sub};
+
+use super::{Lanes, Pass};
+
+/// Proof that this CPU has AVX2 and FMA, and AVX-512 too if the field says so.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Extension {
+    avx512: bool,
+}
+
+impl Extension {
+    pub fn available() -> impl Iterator<Item = Self> {
+        let avx2 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
+        let avx512 = avx2 && is_x86_feature_detected!("avx512f");
+        let found =
+            [avx512.then_some(Self { avx512: true }), avx2.then_some(Self { avx512: false })];
+        found.into_iter().flatten()
+    }
+
+    pub fn name(self) -> &'static str {
+        if self.avx512 { "AVX-512" } else { "AVX2" }
+    }
+
+    #[inline(always)]
+    pub fn run<const SCALED: bool>(self, pass: impl Pass) {
+        // SAFETY: only `available` makes an `Extension`, after detecting these features.
+        unsafe { if self.avx512 { run_avx512::<SCALED>(pass) } else { run_avx2::<SCALED>(pass) } }
+    }
+}
+
+#[target_feature(enable = "avx512f,avx2,fma")]
+fn run_avx512<const SCALED: bool>(pass: impl Pass) {
+    pass.run::<Avx512, SCALED>();
+}
+
+#[target_feature(enable = "avx2,fma")]
+fn run_avx2<const SCALED: bool>(pass: impl Pass) {
+    pass.run::<Avx2, SCALED>();
+}
+
+#[derive(Clone, Copy)]
+struct Avx512(__m512);
+
+#[derive(Clone, Copy)]
+struct Avx2(__m256);
+
+/// Defines methods of a vector type whose bodies call its intrinsics.
+macro_rules! intrinsics {
+    ($(fn $name:ident($($parameters:tt)*) $(-> $result:ty)? $body:block)*) => {$(
+        #[inline(always)]
+        fn $name($($parameters)*) $(-> $result)? {
+            // SAFETY: the type is private, and is used only under its `run_` function, so the CPU has its
+            // instructions. Each pointer comes from a slice or an array of just the length that is accessed.
+            unsafe { $body }
+        }
+    )*};
+}
+
+macro_rules! operators {
+    ($vector:ident: $($operator:ident $method:ident $intrinsic:ident),*) => {$(
+        impl $operator for $vector {
+            type Output = Self;
+            intrinsics! {
+                fn $method(self, other: Self) -> Self { Self($intrinsic(self.0, other.0)) }
+            }
+        }
+    )*};
+}
+
+operators!(Avx512: Add add _mm512_add_ps, Sub sub _mm512_sub_ps, Mul mul _mm512_mul_ps, Div div _mm512_div_ps);
+operators!(Avx2: Add add _mm256_add_ps, Sub sub _mm256_sub_ps, Mul mul _mm256_mul_ps, Div div _mm256_div_ps);
+
+impl Lanes for Avx512 {
+    const WIDTH: usize = 16;
+
+    intrinsics! {
+        fn splat(value: f32) -> Self {
+            Self(_mm512_set1_ps(value))
+        }
+        fn load(from: &[f32]) -> Self {
+            Self(_mm512_loadu_ps(from[..16].as_ptr()))
+        }
+        fn load_integers(from: &[i16]) -> Self {
+            let integers = _mm256_loadu_si256(from[..16].as_ptr().cast());
+            Self(_mm512_cvtepi32_ps(_mm512_cvtepi16_epi32(integers)))
+        }
+        fn store(self, to: &mut [f32]) {
+            _mm512_storeu_ps(to[..16].as_mut_ptr(), self.0)
+        }
+        fn mul_add(self, factor: Self, term: Self) -> Self {
+            Self(_mm512_fmadd_ps(self.0, factor.0, term.0))
+        }
+        fn sqrt(self) -> Self {
+            Self(_mm512_sqrt_ps(self.0))
+        }
+        fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
+            let less = _mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0);
+            Self(_mm512_mask_blend_ps(less, otherwise.0, then.0))
+        }
+        fn repeat(quad: &[f32; 4]) -> Self {
+            Self(_mm512_broadcast_f32x4(_mm_loadu_ps(quad.as_ptr())))
+        }
+        fn last(quad: &[f32; 4]) -> Self {
+            Self(_mm512_maskz_broadcast_f32x4(0xf000, _mm_loadu_ps(quad.as_ptr())))
+        }
+        fn spread(self, first: usize, step: usize) -> Self {
+            let (a, step) = (first as i32, step as i32);
+            let (b, c, d) = (a + step, a + 2 * step, a + 3 * step);
+            let lanes = _mm512_setr_epi32(a, a, a, a, b, b, b, b, c, c, c, c, d, d, d, d);
+            Self(_mm512_permutexvar_ps(lanes, self.0))
+        }
+        fn transpose(rows: [Self; 4]) -> [Self; 4] {
+            let [Self(x), Self(y), Self(z), Self(w)] = rows;
+            let (xy_low, xy_high) = (_mm512_unpacklo_ps(x, y), _mm512_unpackhi_ps(x, y));
+            let (zw_low, zw_high) = (_mm512_unpacklo_ps(z, w), _mm512_unpackhi_ps(z, w));
+            [
+                Self(_mm512_shuffle_ps::<0x44>(xy_low, zw_low)),
+                Self(_mm512_shuffle_ps::<0xee>(xy_low, zw_low)),
+                Self(_mm512_shuffle_ps::<0x44>(xy_high, zw_high)),
+                Self(_mm512_shuffle_ps::<0xee>(xy_high, zw_high)),
+            ]
+        }
+    }
+}
+
+impl Lanes for Avx2 {
+    const WIDTH: usize = 8;
+
+    intrinsics! {
+        fn splat(value: f32) -> Self {
+            Self(_mm256_set1_ps(value))
+        }
+        fn load(from: &[f32]) -> Self {
+            Self(_mm256_loadu_ps(from[..8].as_ptr()))
+        }
+        fn load_integers(from: &[i16]) -> Self {
+            let integers = _mm_loadu_si128(from[..8].as_ptr().cast());
+            Self(_mm256_cvtepi32_ps(_mm256_cvtepi16_epi32(integers)))
+        }
+        fn store(self, to: &mut [f32]) {
+            _mm256_storeu_ps(to[..8].as_mut_ptr(), self.0)
+        }
+        fn mul_add(self, factor: Self, term: Self) -> Self {
+            Self(_mm256_fmadd_ps(self.0, factor.0, term.0))
+        }
+        fn sqrt(self) -> Self {
+            Self(_mm256_sqrt_ps(self.0))
+        }
+        fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
+            let less = _mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0);
+            Self(_mm256_blendv_ps(otherwise.0, then.0, less))
+        }
+        fn repeat(quad: &[f32; 4]) -> Self {
+            let quad = _mm_loadu_ps(quad.as_ptr());
+            Self(_mm256_set_m128(quad, quad))
+        }
+        fn last(quad: &[f32; 4]) -> Self {
+            Self(_mm256_set_m128(_mm_loadu_ps(quad.as_ptr()), _mm_setzero_ps()))
+        }
+        fn spread(self, first: usize, step: usize) -> Self {
+            let (a, b) = (first as i32, (first + step) as i32);
+            Self(_mm256_permutevar8x32_ps(self.0, _mm256_setr_epi32(a, a, a, a, b, b, b, b)))
+        }
+        fn transpose(rows: [Self; 4]) -> [Self; 4] {
+            let [Self(x), Self(y), Self(z), Self(w)] = rows;
+            let (xy_low, xy_high) = (_mm256_unpacklo_ps(x, y), _mm256_unpackhi_ps(x, y));
+            let (zw_low, zw_high) = (_mm256_unpacklo_ps(z, w), _mm256_unpackhi_ps(z, w));
+            [
+                Self(_mm256_shuffle_ps::<0x44>(xy_low, zw_low)),
+                Self(_mm256_shuffle_ps::<0xee>(xy_low, zw_low)),
+                Self(_mm256_shuffle_ps::<0x44>(xy_high, zw_high)),
+                Self(_mm256_shuffle_ps::<0xee>(xy_high, zw_high)),
+            ]
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! A weight for each joint, in lane order.
+
+use crate::layout::{LANES, Layout, Row};
+
+/// How much of a layer or an additive pose each joint takes.
+#[derive(Clone, Debug)]
+pub struct Mask {
+    /// By block.
+    pub(crate) weights: Box<[Row]>,
+    /// By block: a bit for each lane whose weight is not zero.
+    pub(crate) live: Box<[u16]>,
+}
+
+impl Mask {
+    /// Takes a weight for each joint, in the skeleton's order. Weights are clamped to 0..=1; NaN or missing ones are 0.
+    pub fn new(layout: &Layout, by_joint: &[f32]) -> Self {
+        let mut weights = vec![Row::default(); layout.blocks()];
+        let mut live = vec![0; layout.blocks()];
+        for (lane, link) in layout.links().iter().enumerate() {
+            let weight = by_joint.get(usize::from(link.joint)).copied().map_or(0.0, saturate);
+            weights[lane / LANES].0[lane % LANES] = weight;
+            live[lane / LANES] |= u16::from(weight > 0.0) << (lane % LANES);
+        }
+        Self { weights: weights.into(), live: live.into() }
+    }
+}
+
+/// Clamps to 0..=1, and takes NaN for 0.
+#[inline]
+pub(crate) fn saturate(weight: f32) -> f32 {
+    if weight > 0.0 { weight.min(1.0) } else { 0.0 }
+}

@@ -1,0 +1,69 @@
+//! One weighted input of a blend.
+
+use crate::clip::{PackedClip, PackedRow};
+use crate::layout::Row;
+
+/// The weights that count. Their squares stay far from the ends of `f32`.
+const LIGHTEST: f32 = 1e-9;
+const HEAVIEST: f32 = 1e9;
+
+/// A clip at a time, or a cooked pose, with a weight.
+///
+/// A pass divides by the sum of its sources' weights. A source whose weight is zero, negative or NaN is left out.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    pub(crate) weight: f32,
+    pub(crate) input: Input<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Input<'a> {
+    Nothing,
+    Pose(&'a [Row]),
+    Sample(Sample<'a>),
+}
+
+/// Two frames of a clip, and each one's share of the source's weight.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sample<'a> {
+    pub clip: &'a PackedClip,
+    pub frames: [&'a [PackedRow]; 2],
+    pub weights: [f32; 2],
+}
+
+impl<'a> Source<'a> {
+    /// A source of no weight, to fill an array with.
+    pub const NONE: Self = Self { weight: 0.0, input: Input::Nothing };
+
+    /// A clip at `time`, in seconds. The time is clamped to the clip, and NaN is its start.
+    #[inline]
+    pub fn clip(clip: &'a PackedClip, time: f32, weight: f32) -> Self {
+        Self::weighted(weight, |weight| {
+            let (frames, fraction) = clip.frames_at(time);
+            let later = weight * fraction;
+            Input::Sample(Sample { clip, frames, weights: [weight - later, later] })
+        })
+    }
+
+    /// A pose that is already cooked.
+    #[inline]
+    pub fn pose(pose: &'a [Row], weight: f32) -> Self {
+        Self::weighted(weight, |_| Input::Pose(pose))
+    }
+
+    #[inline]
+    fn weighted(weight: f32, input: impl FnOnce(f32) -> Input<'a>) -> Self {
+        if weight >= LIGHTEST {
+            let weight = weight.min(HEAVIEST);
+            Self { weight, input: input(weight) }
+        } else {
+            Self::NONE
+        }
+    }
+}
+
+/// The sum of the weights: zero, or a number that it is safe to divide by.
+#[inline]
+pub(crate) fn total_weight(sources: &[Source]) -> f32 {
+    sources.iter().map(|source| source.weight).sum()
+}

@@ -1,0 +1,6 @@
+//! Tests of the kernels through their public API, at every width that the CPU has.
+
+mod cases;
+mod random;
+mod reference;
+mod widths;
