@@ -8,6 +8,7 @@ mod import;
 pub mod mannequin;
 mod measure;
 mod names;
+mod pack;
 mod sample;
 mod space;
 
@@ -16,4 +17,5 @@ pub use files::{DiskLoader, Loader, MemoryLoader, ResolveError, Resolved, normal
 pub use import::{Cause, DEFAULT_SIZE_LIMIT, ImportError, MAX_CLIPS, import, import_all};
 pub use measure::Measures;
 pub use names::{matches_wildcard, nearest};
+pub use pack::{Options, PackError, needs_scale, pack};
 pub use space::decompose;

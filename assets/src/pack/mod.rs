@@ -1,0 +1,148 @@
+//! From authored keys to the frames that the kernels sample.
+
+mod channel;
+mod schedule;
+
+use posec_kernels::{ClipError, Layout, LayoutError, PackedClip, Times, Transform};
+
+use crate::asset::{Clip, Interpolation, Keys, Skeleton, Track};
+use crate::space;
+use schedule::Schedule;
+
+/// How far from one a scale may be and still count as none. Exporters leave about 2e-6 of noise.
+const SCALE_NOISE: f32 = 1e-5;
+
+/// In seconds. Past a day, an `f32` no longer tells one frame from the next.
+const MAX_DURATION: f32 = 86_400.0;
+
+/// The most frames times joints in one clip: an hour of 75 joints at 120 frames a second.
+const MAX_TRANSFORMS: usize = 1 << 25;
+
+/// What to make of a clip as it is packed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options<'a> {
+    /// The span to keep, in seconds. Its start becomes time zero.
+    pub cut: Option<(f32, f32)>,
+    /// Packs the difference from this clip's pose at this time, which counts from its own start.
+    pub additive: Option<(&'a Clip, f32)>,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum PackError {
+    #[error("the cut from {from} s to {to} s is not within clip \"{clip}\", which lasts {duration} s")]
+    Cut { clip: String, from: f32, to: f32, duration: f32 },
+    #[error("clip \"{clip}\" lasts {duration} s, past the limit of {MAX_DURATION} s")]
+    TooLong { clip: String, duration: f32 },
+    #[error("clip \"{clip}\" needs more than {limit} frames, the limit for {joints} joints: cut it")]
+    TooManyFrames { clip: String, limit: usize, joints: usize },
+    #[error("clip \"{clip}\" cannot be packed: {cause}")]
+    Frames { clip: String, cause: ClipError },
+}
+
+/// Whether the rest pose or any of `clips` scales a joint, so that poses must carry scale.
+pub fn needs_scale<'a>(skeleton: &Skeleton, clips: impl IntoIterator<Item = &'a Clip>) -> bool {
+    let scales = |keys: &Keys<3>| {
+        let sloped = |key: &[[f32; 3]]| key[0].iter().chain(&key[2]).any(|x| x.abs() > SCALE_NOISE);
+        (0..keys.times.len()).any(|key| !is_unscaled(keys.value(key)))
+            || (keys.interpolation == Interpolation::Cubic && keys.values.chunks(3).any(sloped))
+    };
+    let tracks = clips.into_iter().flat_map(|clip| &clip.tracks);
+    skeleton.joints.iter().any(|joint| !is_unscaled(joint.rest.scale))
+        || tracks.filter_map(|track| track.scale.as_ref()).any(scales)
+}
+
+fn is_unscaled(scale: [f32; 3]) -> bool {
+    scale.iter().all(|x| (x - 1.0).abs() <= SCALE_NOISE)
+}
+
+impl Skeleton {
+    /// Arranges the joints for the kernels. [`needs_scale`] tells what `scaled` should be.
+    pub fn layout(&self, scaled: bool) -> Result<Layout, LayoutError> {
+        let parents: Vec<_> = self.joints.iter().map(|joint| joint.parent).collect();
+        Layout::new(&parents, &self.rest_pose(), scaled)
+    }
+}
+
+/// Packs a clip of `skeleton` for its `layout`. A channel without keys is at rest, or the identity
+/// in an additive clip.
+pub fn pack(
+    skeleton: &Skeleton,
+    layout: &Layout,
+    clip: &Clip,
+    options: &Options,
+) -> Result<PackedClip, PackError> {
+    let name = || clip.name.clone();
+    let joints = skeleton.joints.len();
+    let limit = MAX_TRANSFORMS / joints.max(1);
+    let (from, to) = span(clip, options.cut)?;
+    let schedule = Schedule::plan(skeleton, clip, from, to, limit);
+    let Schedule { instants, times, uniform } =
+        schedule.ok_or_else(|| PackError::TooManyFrames { clip: name(), limit, joints })?;
+
+    let reference = options.additive.map(|(clip, time)| clip.sample(skeleton, time));
+    let mut pose = match reference {
+        Some(_) => vec![Transform::IDENTITY; joints],
+        None => skeleton.rest_pose(),
+    };
+    let mut tracks: Vec<&Track> = clip.tracks.iter().collect();
+    let mut frames = Vec::with_capacity(instants.len() * joints);
+    for instant in instants {
+        for track in &tracks {
+            let joint = track.joint.index();
+            pose[joint] = match &reference {
+                // Falling back on the reference makes a channel without keys the identity.
+                Some(reference) => {
+                    difference(&reference[joint], &track.sample(&reference[joint], instant))
+                }
+                None => track.sample(&pose[joint], instant),
+            };
+        }
+        if frames.is_empty() {
+            tracks.retain(|track| varies(track));
+        }
+        frames.extend_from_slice(&pose);
+    }
+    if frames.iter().all(|transform| is_unscaled(transform.scale)) {
+        frames.iter_mut().for_each(|transform| transform.scale = [1.0; 3]);
+    }
+
+    let times = if uniform {
+        Times::Uniform { start: times[0], end: times[times.len() - 1] }
+    } else {
+        Times::Listed(&times)
+    };
+    PackedClip::new(layout, times, &frames).map_err(|cause| PackError::Frames { clip: name(), cause })
+}
+
+fn span(clip: &Clip, cut: Option<(f32, f32)>) -> Result<(f32, f32), PackError> {
+    let duration = clip.duration;
+    let (from, to) = cut.unwrap_or((0.0, duration));
+    // A script's `31f` and a file's last key may round the same instant differently.
+    if !(0.0 <= from && from <= to && to <= duration * (1.0 + 1e-5) + 1e-4) {
+        return Err(PackError::Cut { clip: clip.name.clone(), from, to, duration });
+    }
+    if to - from > MAX_DURATION {
+        return Err(PackError::TooLong { clip: clip.name.clone(), duration: to - from });
+    }
+    Ok((from.min(duration), to.min(duration)))
+}
+
+/// Most tracks of a baked clip hold one value, and need sampling only once.
+fn varies(track: &Track) -> bool {
+    fn differs<const N: usize>(keys: &Keys<N>) -> bool {
+        keys.interpolation == Interpolation::Cubic || keys.values.iter().any(|v| *v != keys.values[0])
+    }
+    track.position.iter().chain(&track.scale).any(differs) || track.rotation.iter().any(differs)
+}
+
+/// What the kernels' `add` must apply to `reference` to give `pose`.
+fn difference(reference: &Transform, pose: &Transform) -> Transform {
+    let turn = space::quaternion(reference.rotation).conjugate() * space::quaternion(pose.rotation);
+    // Nothing can scale zero to anything else.
+    let ratio = |axis: usize| Some(pose.scale[axis] / reference.scale[axis]).filter(|x| x.is_finite());
+    Transform {
+        position: [0, 1, 2].map(|axis| pose.position[axis] - reference.position[axis]),
+        rotation: turn.to_array().map(|x| x as f32),
+        scale: [0, 1, 2].map(|axis| ratio(axis).unwrap_or(1.0)),
+    }
+}
