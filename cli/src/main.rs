@@ -1,5 +1,6 @@
 //! The `posec` command. Results go to standard output and messages to standard error.
 
+mod asset;
 mod commands;
 mod error;
 

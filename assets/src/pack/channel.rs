@@ -86,7 +86,8 @@ fn weights(skeleton: &Skeleton, clip: &Clip) -> Vec<[f64; 3]> {
     let mut extents: Vec<Extent> = Vec::with_capacity(tracks.len());
     for (joint, track) in skeleton.joints.iter().zip(tracks) {
         let parent = joint.parent.map(|parent| extents[parent.index()]);
-        let (position, scale) = track.map_or((None, None), |t| (t.position.as_ref(), t.scale.as_ref()));
+        let (position, scale) =
+            track.map_or((None, None), |t| (t.position.as_ref(), t.scale.as_ref()));
         extents.push(Extent {
             bone: largest(position, joint.rest.position, DVec3::length),
             scale: largest(scale, joint.rest.scale, |scale| scale.abs().max_element()),
@@ -151,7 +152,8 @@ impl<const N: usize> Moving for Channel<'_, N> {
     fn list_jumps(&self, jumps: &mut Vec<f32>) {
         let keys = self.keys;
         for (key, pair) in keys.times.windows(2).enumerate() {
-            let sudden = keys.interpolation == Interpolation::Step || same_instant(pair[0], pair[1]);
+            let sudden =
+                keys.interpolation == Interpolation::Step || same_instant(pair[0], pair[1]);
             if sudden && self.differ(keys.value(key), keys.value(key + 1)) {
                 jumps.push(pair[1]);
             }

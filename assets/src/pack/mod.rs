@@ -29,11 +29,15 @@ pub struct Options<'a> {
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum PackError {
-    #[error("the cut from {from} s to {to} s is not within clip \"{clip}\", which lasts {duration} s")]
+    #[error(
+        "the cut from {from} s to {to} s is not within clip \"{clip}\", which lasts {duration} s"
+    )]
     Cut { clip: String, from: f32, to: f32, duration: f32 },
     #[error("clip \"{clip}\" lasts {duration} s, past the limit of {MAX_DURATION} s")]
     TooLong { clip: String, duration: f32 },
-    #[error("clip \"{clip}\" needs more than {limit} frames, the limit for {joints} joints: cut it")]
+    #[error(
+        "clip \"{clip}\" needs more than {limit} frames, the limit for {joints} joints: cut it"
+    )]
     TooManyFrames { clip: String, limit: usize, joints: usize },
     #[error("clip \"{clip}\" cannot be packed: {cause}")]
     Frames { clip: String, cause: ClipError },
@@ -111,7 +115,8 @@ pub fn pack(
     } else {
         Times::Listed(&times)
     };
-    PackedClip::new(layout, times, &frames).map_err(|cause| PackError::Frames { clip: name(), cause })
+    PackedClip::new(layout, times, &frames)
+        .map_err(|cause| PackError::Frames { clip: name(), cause })
 }
 
 fn span(clip: &Clip, cut: Option<(f32, f32)>) -> Result<(f32, f32), PackError> {
@@ -130,7 +135,8 @@ fn span(clip: &Clip, cut: Option<(f32, f32)>) -> Result<(f32, f32), PackError> {
 /// Most tracks of a baked clip hold one value, and need sampling only once.
 fn varies(track: &Track) -> bool {
     fn differs<const N: usize>(keys: &Keys<N>) -> bool {
-        keys.interpolation == Interpolation::Cubic || keys.values.iter().any(|v| *v != keys.values[0])
+        keys.interpolation == Interpolation::Cubic
+            || keys.values.iter().any(|v| *v != keys.values[0])
     }
     track.position.iter().chain(&track.scale).any(differs) || track.rotation.iter().any(differs)
 }
@@ -139,7 +145,8 @@ fn varies(track: &Track) -> bool {
 fn difference(reference: &Transform, pose: &Transform) -> Transform {
     let turn = space::quaternion(reference.rotation).conjugate() * space::quaternion(pose.rotation);
     // Nothing can scale zero to anything else.
-    let ratio = |axis: usize| Some(pose.scale[axis] / reference.scale[axis]).filter(|x| x.is_finite());
+    let ratio =
+        |axis: usize| Some(pose.scale[axis] / reference.scale[axis]).filter(|x| x.is_finite());
     Transform {
         position: [0, 1, 2].map(|axis| pose.position[axis] - reference.position[axis]),
         rotation: turn.to_array().map(|x| x as f32),

@@ -28,7 +28,13 @@ pub(super) struct Schedule {
 
 impl Schedule {
     /// The frames of `clip` between two times, unless they are more than `limit`.
-    pub fn plan(skeleton: &Skeleton, clip: &Clip, from: f32, to: f32, limit: usize) -> Option<Self> {
+    pub fn plan(
+        skeleton: &Skeleton,
+        clip: &Clip,
+        from: f32,
+        to: f32,
+        limit: usize,
+    ) -> Option<Self> {
         let channels = channel::moving(skeleton, clip);
         let (origin, knots) = knots(&channels, from, to);
         let mut jumps = Vec::new();
@@ -78,7 +84,8 @@ impl Schedule {
         let step = f64::from(last - first) / steps as f64;
         let parts = (step / finest * 0.99).ceil().max(1.0) as usize;
         let steps = steps.checked_mul(parts).filter(|&steps| steps < affordable)?;
-        let instants: Vec<f32> = (0..=steps).map(|i| between(first, last, i, steps.max(1))).collect();
+        let instants: Vec<f32> =
+            (0..=steps).map(|i| between(first, last, i, steps.max(1))).collect();
         let times = instants.iter().map(|instant| instant - origin).collect();
         Some(Self { instants, times, uniform: true })
     }
@@ -103,7 +110,9 @@ fn knots(channels: &[Box<dyn Moving + '_>], from: f32, to: f32) -> (f32, Vec<f32
     let mut keys = lists.concat();
     keys.sort_by(f32::total_cmp);
     keys.dedup();
-    let (Some(&first), Some(&last)) = (keys.first(), keys.last()) else { return (from, vec![from]) };
+    let (Some(&first), Some(&last)) = (keys.first(), keys.last()) else {
+        return (from, vec![from]);
+    };
 
     let snap = |end| keys.iter().copied().rfind(|&key| same_instant(key, end)).unwrap_or(end);
     let from = snap(from);

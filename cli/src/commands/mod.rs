@@ -1,6 +1,9 @@
 //! The subcommands, a module each. Every one has its `Args`, and a `run` that writes its results
 //! to the stream it is given.
 
+mod inspect;
+mod pose;
+
 use std::io::{self, Write};
 
 use clap::Subcommand;
@@ -9,11 +12,19 @@ use serde::Serialize;
 use crate::error::Error;
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// List an asset's joints and clips
+    Inspect(inspect::Args),
+    /// Print every joint's place at one instant of a clip
+    Pose(pose::Args),
+}
 
 impl Command {
     pub fn run(self, out: &mut dyn Write) -> Result<(), Error> {
-        match self {}
+        match self {
+            Self::Inspect(args) => inspect::run(&args, out),
+            Self::Pose(args) => pose::run(&args, out),
+        }
     }
 }
 
@@ -21,4 +32,9 @@ impl Command {
 fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, value)?;
     writeln!(out)
+}
+
+/// The width of a column of names. A very long one overhangs, so as not to widen every row.
+fn column_width<'a>(heading: &'a str, names: impl Iterator<Item = &'a str>) -> usize {
+    names.chain([heading]).map(|name| name.chars().count().min(60)).max().unwrap_or(0)
 }

@@ -1,0 +1,114 @@
+//! `posec pose`: where every joint is at one instant of a clip.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use posec_assets::{Clip, Options, Skeleton, decompose, needs_scale, pack};
+use posec_kernels::{Kernels, Matrix, Source};
+use serde::{Serialize, Serializer};
+
+use super::write_json;
+use crate::asset;
+use crate::error::Error;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A glTF or GLB file, or `std:mannequin`
+    asset: PathBuf,
+    /// The clip's name, or its index from 0
+    #[arg(long, value_name = "NAME_OR_INDEX")]
+    clip: String,
+    /// Clamped to the clip; it does not loop
+    #[arg(long, value_name = "SECONDS", default_value = "0")]
+    #[arg(allow_hyphen_values = true, value_parser = seconds)]
+    time: f32,
+    /// Sample the keys as imported, not the packed clip that a graph plays
+    #[arg(long)]
+    raw: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn seconds(text: &str) -> Result<f32, &'static str> {
+    let time = text.parse().ok().filter(|time: &f32| !time.is_nan());
+    time.ok_or("expected a number of seconds, such as 0.5")
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    clip: &'a str,
+    time: f32,
+    #[serde(serialize_with = "by_name")]
+    bones: Vec<(&'a str, Bone)>,
+}
+
+/// In model space.
+#[derive(Serialize)]
+struct Bone {
+    position: [f32; 3],
+    rotation: [f32; 4],
+    scale: [f32; 3],
+}
+
+fn by_name<S: Serializer>(bones: &[(&str, Bone)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(bones.iter().map(|(name, bone)| (name, bone)))
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
+    let asset = asset::open(&args.asset)?;
+    let skeleton = &asset.skeleton;
+    let clip = asset::find_clip(&asset, &args.asset, &args.clip)?;
+    let time = args.time.clamp(0.0, clip.duration);
+    let blame = |cause| Error::Files(format!("{}: {cause}", args.asset.display()));
+    let matrices = if args.raw {
+        skeleton.model_matrices(&clip.sample(skeleton, time))
+    } else {
+        sample_packed(skeleton, clip, time).map_err(|error| blame(error.to_string()))?
+    };
+
+    let mut bones = Vec::new();
+    for (joint, matrix) in skeleton.joints.iter().zip(&matrices) {
+        if !matrix.as_flattened().iter().all(|x| x.is_finite()) {
+            return Err(blame(format!("the transform of joint \"{}\" overflows", joint.name)));
+        }
+        let posec_kernels::Transform { position, rotation, scale } = decompose(matrix);
+        bones.push((joint.name.as_str(), Bone { position, rotation, scale }));
+    }
+    let report = Report { clip: &clip.name, time, bones };
+    Ok(if args.json { write_json(out, &report) } else { write_table(out, &report) }?)
+}
+
+fn sample_packed(
+    skeleton: &Skeleton,
+    clip: &Clip,
+    time: f32,
+) -> Result<Vec<Matrix>, Box<dyn std::error::Error>> {
+    let layout = skeleton.layout(needs_scale(skeleton, [clip]))?;
+    let packed = pack(skeleton, &layout, clip, &Options::default())?;
+    let kernels = Kernels::best();
+    let mut pose = layout.rest().to_vec();
+    kernels.blend(&layout, &[Source::clip(&packed, time, 1.0)], &mut pose);
+    let mut matrices = vec![Matrix::default(); skeleton.joints.len()];
+    kernels.model_matrices(&layout, &pose, &mut matrices);
+    Ok(matrices)
+}
+
+fn write_table(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let width = super::column_width("bone", report.bones.iter().map(|(name, _)| *name));
+    let cells = |values: &[f32]| -> String {
+        // Rounding first keeps a speck below zero from showing as -0.0000.
+        let tidy = |x: &f32| (f64::from(*x) * 1e4).round() / 1e4 + 0.0;
+        values.iter().map(|x| format!(" {:9.4}", tidy(x))).collect()
+    };
+    writeln!(out, "\"{}\" at {} s, in model space\n", report.clip, report.time)?;
+    writeln!(
+        out,
+        "{:width$}{:>30}  {:>40}",
+        "bone", "position (x, y, z)", "rotation (x, y, z, w)"
+    )?;
+    for (name, bone) in &report.bones {
+        writeln!(out, "{name:width$}{}  {}", cells(&bone.position), cells(&bone.rotation))?;
+    }
+    Ok(())
+}

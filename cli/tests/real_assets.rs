@@ -1,0 +1,154 @@
+//! `posec pose` and the packer on real glTF files, against poses computed by three.js.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::process::Command;
+
+use glam::Vec3;
+use posec_assets::{Asset, DEFAULT_SIZE_LIMIT, DiskLoader, Options, import, needs_scale, pack};
+use posec_kernels::{Kernels, Matrix, Source};
+use serde::Deserialize;
+use serde_json::Value;
+
+/// As shares of a pose's size.
+const RAW_TOLERANCE: f32 = 1e-4;
+const PACKED_TOLERANCE: f32 = 2e-3;
+
+#[derive(Deserialize)]
+struct Sample {
+    file: String,
+    clip: usize,
+    time: f64,
+    joints: Vec<(Option<String>, f32, f32, f32)>,
+}
+
+fn data(file: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("POSEC_TEST_DATA").expect("POSEC_TEST_DATA is set")).join(file)
+}
+
+fn samples() -> Vec<Sample> {
+    let lines = std::fs::read_to_string(data("expected/gltf.jsonl")).unwrap();
+    let samples = lines.lines().map(|line| serde_json::from_str::<Sample>(line).unwrap());
+    let supported: Vec<_> = samples.filter(|sample| !sample.file.contains("meshopt")).collect();
+    assert!(supported.len() > 100);
+    supported
+}
+
+fn load(file: &str) -> Asset {
+    import(&DiskLoader::new(), &data(file), DEFAULT_SIZE_LIMIT).unwrap()
+}
+
+/// The longest side of the box around the points.
+fn size(points: impl Iterator<Item = Vec3>) -> f32 {
+    let (low, high) =
+        points.fold((Vec3::MAX, Vec3::MIN), |(low, high), p| (low.min(p), high.max(p)));
+    (high - low).max_element()
+}
+
+fn compare_with_three_js(flags: &[&str], tolerance: f32) {
+    let mut worst = (0.0, String::new());
+    for Sample { file, clip, time, joints } in samples() {
+        let output = Command::new(env!("CARGO_BIN_EXE_posec"))
+            .args(["pose", "--json", "--clip", &clip.to_string(), "--time", &time.to_string()])
+            .arg(data(&file))
+            .args(flags)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        let bones = report["bones"].as_object().unwrap();
+        let at = |bone: &Value| Vec3::from(<[f32; 3]>::deserialize(&bone["position"]).unwrap());
+
+        // A box that only turns in place has no size of its own.
+        let size = size(joints.iter().map(|&(_, x, y, z)| Vec3::new(x, y, z))).max(1e-3);
+        for (name, x, y, z) in joints {
+            let off = |bone| at(bone).distance(Vec3::new(x, y, z)) / size;
+            let error = match &name {
+                Some(name) => off(&bones[name]),
+                None => bones.values().map(off).fold(f32::MAX, f32::min),
+            };
+            if error > worst.0 {
+                worst = (error, format!("{file}, clip {clip} at {time} s, {name:?}"));
+            }
+        }
+    }
+    println!("worst with {flags:?}: {:.5}% in {}", worst.0 * 100.0, worst.1);
+    assert!(worst.0 < tolerance, "{worst:?}");
+}
+
+#[test]
+#[ignore = "needs POSEC_TEST_DATA"]
+fn raw_poses_match_three_js() {
+    compare_with_three_js(&["--raw"], RAW_TOLERANCE);
+}
+
+#[test]
+#[ignore = "needs POSEC_TEST_DATA"]
+fn packed_poses_match_three_js() {
+    compare_with_three_js(&[], PACKED_TOLERANCE);
+}
+
+#[test]
+#[ignore = "needs POSEC_TEST_DATA"]
+fn packed_clips_follow_their_keys_between_frames() {
+    let mut files: BTreeSet<String> = samples().into_iter().map(|sample| sample.file).collect();
+    files.insert("conformance/gltf/RecursiveSkeletons.glb".to_owned());
+    let origin = |matrix: &Matrix| Vec3::from_slice(&matrix[3]);
+    let mut failures = Vec::new();
+    for file in files {
+        let Asset { skeleton, clips, .. } = load(&file);
+        let layout = skeleton.layout(needs_scale(&skeleton, &clips)).unwrap();
+        let mut pose = layout.rest().to_vec();
+        let mut matrices = vec![Matrix::default(); skeleton.joints.len()];
+        let mut worst = (0.0, String::new());
+        for clip in &clips {
+            let packed = pack(&skeleton, &layout, clip, &Options::default()).unwrap();
+            // A prime rate falls at every fraction of a frame.
+            for time in (0..=(clip.duration * 211.0) as u32 + 1).map(|step| step as f32 / 211.0) {
+                Kernels::best().blend(&layout, &[Source::clip(&packed, time, 1.0)], &mut pose);
+                Kernels::best().model_matrices(&layout, &pose, &mut matrices);
+                let raw = skeleton.model_matrices(&clip.sample(&skeleton, time));
+                let gaps = raw.iter().zip(&matrices).map(|(a, b)| origin(a).distance(origin(b)));
+                let error = gaps.fold(0.0, f32::max) / size(raw.iter().map(origin)).max(1e-3);
+                if error > worst.0 {
+                    worst = (error, format!("\"{}\" at {time} s", clip.name));
+                }
+            }
+        }
+        println!("{file}: worst {:.4}% in {}", worst.0 * 100.0, worst.1);
+        failures.extend((worst.0 >= PACKED_TOLERANCE).then_some((file, worst)));
+    }
+    assert_eq!(failures, []);
+}
+
+#[test]
+#[ignore = "needs POSEC_TEST_DATA"]
+fn the_benchmark_clips_pack_as_authored_and_without_scale() {
+    let asset = load("characters/mesh2motion_human_addon.glb");
+    let names = ["Dance Body Roll", "Dance Reach Hip", "Run Anime", "Greeting", "Reject"];
+    let clips = names.map(|name| asset.clip(name).unwrap());
+    assert!(!needs_scale(&asset.skeleton, clips));
+    let layout = asset.skeleton.layout(false).unwrap();
+    for clip in clips {
+        let packed = pack(&asset.skeleton, &layout, clip, &Options::default()).unwrap();
+        // The first key is at 1/24 s, so there is no frame for time zero.
+        assert_eq!(packed.frames(), (clip.duration * 24.0).round() as usize, "{}", clip.name);
+    }
+}
+
+#[test]
+#[ignore = "needs POSEC_TEST_DATA"]
+fn the_hips_of_real_characters_are_found() {
+    for (file, hips) in [
+        ("CesiumMan.glb", "node_2"),
+        ("Fox.glb", "b_Hip_01"),
+        ("RobotExpressive.glb", "Hips"),
+        ("kaykit_knight.glb", "hips"),
+        ("mesh2motion_fox.glb", "Hips"),
+        ("mesh2motion_human_addon.glb", "pelvis"),
+        ("quaternius_ual/AnimationLibrary_Godot_Standard.gltf", "DEF-hips"),
+    ] {
+        let asset = load(&format!("characters/{file}"));
+        assert_eq!(asset.skeleton.joints[asset.hips().index()].name, hips, "{file}");
+    }
+}
