@@ -3,9 +3,16 @@
 //! Memory is a few spaces of 32-bit words. Nothing recurses, so each function has a fixed place in
 //! the scratch space for its arguments and results, and a call passes nothing else.
 
+mod dominators;
 mod eval;
+mod operands;
+mod print;
+mod prune;
+mod verify;
 
 pub use eval::fold;
+pub use prune::prune;
+pub use verify::verify;
 
 /// All the code of one graph.
 #[derive(Clone, Debug, Default)]

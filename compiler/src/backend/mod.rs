@@ -1,0 +1,192 @@
+//! Runs the IR: as machine code from Cranelift, or on an interpreter that gives the same bits.
+
+mod interpreter;
+#[cfg(feature = "jit")]
+mod jit;
+
+use crate::ir::{FunctionId, Inst, Module, Space};
+use interpreter::Interpreter;
+
+/// The words of each [`Space`]. A space that a function never touches may be empty.
+pub struct Memory<'a> {
+    pub logic: &'a mut [u32],
+    pub cosmetic: &'a mut [u32],
+    pub scratch: &'a mut [u32],
+    pub poses: &'a mut [u32],
+    pub tables: &'a [u32],
+}
+
+impl Memory<'_> {
+    #[inline]
+    fn spaces(&self) -> [&[u32]; Space::COUNT] {
+        [self.logic, self.cosmetic, self.scratch, self.poses, self.tables]
+    }
+}
+
+/// What running code asks of its caller. A panic cannot unwind through machine code, so one that
+/// leaves either method aborts the process.
+pub trait Host {
+    /// Runs an `extern fn`, whose arguments and results are in the module's scratch space.
+    fn call(&mut self, index: u32, scratch: &mut [u32]);
+    fn fault(&mut self, kind: i32, site: i32);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    Jit,
+    Interpreter,
+}
+
+impl Default for Backend {
+    /// The JIT, wherever there is one.
+    fn default() -> Self {
+        #[cfg(feature = "jit")]
+        if jit::Target::native().is_ok() {
+            return Self::Jit;
+        }
+        Self::Interpreter
+    }
+}
+
+/// A step on the way to machine code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Cranelift's own IR.
+    Clif,
+    Asm,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum BackendError {
+    #[error("machine code is not available: {0}")]
+    Unavailable(&'static str),
+    #[error("`{function}` could not be compiled: {cause}")]
+    Compile { function: String, cause: String },
+    #[error(
+        "`{function}` holds too many values at once: it needs {bytes} bytes of stack, and the \
+         limit is {limit}"
+    )]
+    Stack { function: String, bytes: u64, limit: u64 },
+    #[error("the system refused memory for machine code: {0}")]
+    Memory(String),
+}
+
+#[cfg(not(feature = "jit"))]
+const NO_JIT: BackendError = BackendError::Unavailable("posec was built without its `jit` feature");
+
+/// A module, ready to run on any number of threads.
+pub struct Executable {
+    /// For each function, the least length of each space.
+    needs: Vec<[usize; Space::COUNT]>,
+    scratch_words: usize,
+    code: Code,
+}
+
+enum Code {
+    #[cfg(feature = "jit")]
+    Native(jit::Native),
+    Interpreted(Interpreter),
+}
+
+impl Executable {
+    /// The module must pass [`verify`](crate::ir::verify) and keep its indices inside their spaces:
+    /// the interpreter checks them, but machine code does not.
+    pub fn new(module: Module, backend: Backend) -> Result<Self, BackendError> {
+        match backend {
+            #[cfg(feature = "jit")]
+            Backend::Jit => Self::compile(&module, &jit::Target::native()?),
+            #[cfg(not(feature = "jit"))]
+            Backend::Jit => Err(NO_JIT),
+            Backend::Interpreter => {
+                let mut needs = needs(&module);
+                let interpreter = Interpreter::new(module);
+                let scratch_words = interpreter.scratch_words();
+                needs.iter_mut().for_each(|needs| needs[Space::Scratch as usize] = scratch_words);
+                Ok(Self { needs, scratch_words, code: Code::Interpreted(interpreter) })
+            }
+        }
+    }
+
+    /// Machine code for the oldest CPU of this architecture, so that a new one can test it.
+    #[cfg(feature = "jit")]
+    pub fn baseline(module: &Module) -> Result<Self, BackendError> {
+        Self::compile(module, &jit::Target::baseline()?)
+    }
+
+    #[cfg(feature = "jit")]
+    fn compile(module: &Module, target: &jit::Target) -> Result<Self, BackendError> {
+        Ok(Self {
+            needs: needs(module),
+            scratch_words: module.sizes[Space::Scratch as usize] as usize,
+            code: Code::Native(jit::Native::new(module, target)?),
+        })
+    }
+
+    /// The length to give [`Memory::scratch`].
+    pub fn scratch_words(&self) -> usize {
+        self.scratch_words
+    }
+
+    /// Runs a function to its end, without allocating.
+    ///
+    /// # Panics
+    /// If a space that the function or its callees touch is smaller than the module says.
+    #[inline]
+    pub fn run(&self, function: FunctionId, memory: &mut Memory, host: &mut dyn Host) {
+        let needs = &self.needs[function.0 as usize];
+        for (words, &needed) in memory.spaces().iter().zip(needs) {
+            if words.len() < needed {
+                too_small(memory, needs);
+            }
+        }
+        match &self.code {
+            #[cfg(feature = "jit")]
+            #[allow(unsafe_code)]
+            // SAFETY: each space that the function touches has just been checked.
+            Code::Native(native) => unsafe { native.run(function, memory, host) },
+            Code::Interpreted(interpreter) => interpreter.run(function, memory, host),
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn too_small(memory: &Memory, needs: &[usize; Space::COUNT]) -> ! {
+    let given = memory.spaces().map(<[u32]>::len);
+    panic!("the function needs spaces of {needs:?} words, but was given {given:?}")
+}
+
+/// For each function, the sizes of the spaces that it or its callees touch, and zero for the rest.
+fn needs(module: &Module) -> Vec<[usize; Space::COUNT]> {
+    let mut all: Vec<[usize; Space::COUNT]> = Vec::with_capacity(module.functions.len());
+    for function in &module.functions {
+        let mut needs = [0; Space::COUNT];
+        for inst in &function.code {
+            let space = match inst {
+                Inst::Load(_, address) | Inst::Store(address, _) => address.space,
+                Inst::Extern(_) => Space::Scratch,
+                Inst::Call(callee) => {
+                    let inner = all[callee.0 as usize];
+                    needs = std::array::from_fn(|space| needs[space].max(inner[space]));
+                    continue;
+                }
+                _ => continue,
+            };
+            needs[space as usize] = module.sizes[space as usize] as usize;
+        }
+        all.push(needs);
+    }
+    all
+}
+
+/// What the JIT makes of a module, as text.
+#[cfg(feature = "jit")]
+pub fn emit(module: &Module, stage: Stage) -> Result<String, BackendError> {
+    jit::listing(module, &jit::Target::native()?, stage)
+}
+
+/// What the JIT would make of a module, had it been built in.
+#[cfg(not(feature = "jit"))]
+pub fn emit(_: &Module, _: Stage) -> Result<String, BackendError> {
+    Err(NO_JIT)
+}

@@ -1,0 +1,123 @@
+//! Builds IR, and runs it on every back end.
+
+use posec_compiler::ir::*;
+use posec_compiler::{Backend, Executable, Host, Memory};
+
+#[derive(Default)]
+pub struct Builder(pub Function);
+
+impl Builder {
+    pub fn register(&mut self, ty: Type) -> Register {
+        self.0.registers += 1;
+        Register { index: self.0.registers - 1, ty }
+    }
+
+    pub fn label(&mut self) -> Label {
+        self.0.labels += 1;
+        Label(self.0.labels - 1)
+    }
+
+    pub fn push(&mut self, inst: Inst) {
+        self.0.code.push(inst);
+    }
+
+    pub fn op(&mut self, op: Op) -> Val {
+        let register = self.register(op.ty());
+        self.push(Inst::Let(register, op));
+        Val::Register(register)
+    }
+
+    pub fn binary(&mut self, op: Binary, a: Val, b: Val) -> Val {
+        self.op(Op::Binary(op, a, b))
+    }
+
+    pub fn load(&mut self, ty: Type, address: Address) -> Val {
+        let register = self.register(ty);
+        self.push(Inst::Load(register, address));
+        Val::Register(register)
+    }
+
+    pub fn store(&mut self, address: Address, value: Val) {
+        self.push(Inst::Store(address, value));
+    }
+
+    pub fn block(&mut self, label: Label, types: &[Type], cold: bool) -> Vec<Val> {
+        let params: Vec<_> = types.iter().map(|&ty| self.register(ty)).collect();
+        self.push(Inst::Block { label, params: params.clone(), cold });
+        params.into_iter().map(Val::Register).collect()
+    }
+
+    pub fn finish(mut self) -> Function {
+        self.push(Inst::Return);
+        Function { name: "test".into(), ..self.0 }
+    }
+
+    pub fn module(self, sizes: [u32; Space::COUNT]) -> Module {
+        Module { functions: vec![self.finish()], sizes }
+    }
+}
+
+pub fn at(space: Space, offset: u32) -> Address {
+    Address { space, index: None, offset }
+}
+
+pub fn indexed(space: Space, index: Val, offset: u32) -> Address {
+    let Val::Register(index) = index else { panic!("an index is a register") };
+    Address { space, index: Some(index), offset }
+}
+
+/// The interpreter first.
+pub fn executables(module: &Module) -> Vec<(&'static str, Executable)> {
+    verify(module).unwrap();
+    vec![
+        ("interpreter", Executable::new(module.clone(), Backend::Interpreter).unwrap()),
+        #[cfg(feature = "jit")]
+        ("native", Executable::new(module.clone(), Backend::Jit).unwrap()),
+        #[cfg(feature = "jit")]
+        ("baseline", Executable::baseline(module).unwrap()),
+    ]
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    Extern { index: u32, scratch: Vec<u32> },
+    Fault(i32, i32),
+}
+
+/// Notes what it is asked. Its externs reverse the scratch space.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Recorder(pub Vec<Event>);
+
+impl Host for Recorder {
+    fn call(&mut self, index: u32, scratch: &mut [u32]) {
+        self.0.push(Event::Extern { index, scratch: scratch.to_vec() });
+        scratch.reverse();
+    }
+
+    fn fault(&mut self, kind: i32, site: i32) {
+        self.0.push(Event::Fault(kind, site));
+    }
+}
+
+/// All that a run can affect.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct World {
+    pub spaces: [Vec<u32>; Space::COUNT],
+    pub host: Recorder,
+}
+
+impl World {
+    pub fn zeroed(module: &Module) -> Self {
+        Self { spaces: module.sizes.map(|size| vec![0; size as usize]), ..Self::default() }
+    }
+
+    pub fn after(mut self, executable: &Executable, function: usize) -> Self {
+        let [logic, cosmetic, scratch, poses, tables] = &mut self.spaces;
+        let own = scratch.len();
+        scratch.resize(executable.scratch_words(), 0xdead_beef);
+        let mut memory = Memory { logic, cosmetic, scratch, poses, tables };
+        executable.run(FunctionId(function as u32), &mut memory, &mut self.host);
+        scratch.truncate(own);
+        self
+    }
+}

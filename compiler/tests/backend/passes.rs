@@ -1,0 +1,196 @@
+//! Printing, pruning and verifying.
+
+use posec_compiler::ir::*;
+
+use crate::build::{Builder, at, indexed};
+use crate::run::fibonacci;
+
+#[test]
+fn pruning_removes_a_cycle_that_feeds_only_itself() {
+    let mut module = fibonacci(7);
+    insta::assert_snapshot!(module, @r"
+    words: logic 8, cosmetic 0, scratch 0, poses 1, tables 0
+
+    fn @0 test {
+        jump b0(0, 0, 1, 1.0, 2.0)
+    b0(i0, i1, i2, f3, f4):
+        i5 = less i0, 7
+        branch i5, b1, b2
+    b1:
+        logic[i0 + 1] = i1
+        i6 = add i0, 1
+        i7 = add i1, i2
+        jump b0(i6, i2, i7, f4, f3)
+    b2 cold:
+        poses[0] = f3
+        return
+    }
+    ");
+    let function = &mut module.functions[0];
+    function.code.retain(|inst| !matches!(inst, Inst::Store(Address { index: Some(_), .. }, _)));
+    prune(function);
+    insta::assert_snapshot!(module, @r"
+    words: logic 8, cosmetic 0, scratch 0, poses 1, tables 0
+
+    fn @0 test {
+        jump b0(0, 1.0, 2.0)
+    b0(i0, f3, f4):
+        i5 = less i0, 7
+        branch i5, b1, b2
+    b1:
+        i6 = add i0, 1
+        jump b0(i6, f4, f3)
+    b2 cold:
+        poses[0] = f3
+        return
+    }
+    ");
+}
+
+#[test]
+fn pruning_removes_unused_loads_and_keeps_effects() {
+    let mut b = Builder::default();
+    let index = b.load(Type::Int, at(Space::Logic, 0));
+    let float = b.load(Type::Float, indexed(Space::Logic, index, 0));
+    b.op(Op::Math(Math::Sin, float, float));
+    let site = b.load(Type::Int, at(Space::Logic, 1));
+    b.push(Inst::Fault { kind: Val::Int(0), site });
+    b.push(Inst::Extern(0));
+    let mut function = b.finish();
+    let kept = function.code[3..].to_vec();
+    prune(&mut function);
+    assert_eq!(function.code, kept);
+}
+
+/// Neither pass may recurse or go quadratic.
+#[test]
+fn a_long_chain_of_early_exits_is_quick() {
+    let mut b = Builder::default();
+    let exit = b.label();
+    let mut value = b.load(Type::Int, at(Space::Logic, 0));
+    for _ in 0..100_000 {
+        let next = b.label();
+        value = b.binary(Binary::Add, value, value);
+        b.op(Op::Unary(Unary::Negate, value));
+        b.push(Inst::Branch(value, next, exit));
+        b.block(next, &[], false);
+    }
+    b.push(Inst::Jump(exit, vec![]));
+    b.block(exit, &[], false);
+    let mut module = b.module([1; Space::COUNT]);
+    prune(&mut module.functions[0]);
+    assert_eq!(module.functions[0].code.len(), 300_004);
+    assert_eq!(verify(&module), Ok(()));
+}
+
+#[track_caller]
+fn rejects(problem: &str, code: &[Inst]) {
+    let code = [code, &[Inst::Return]].concat();
+    let function = Function { name: "bad".into(), code, registers: 4, labels: 4 };
+    let error = verify(&Module { functions: vec![function], sizes: [8; 5] }).unwrap_err();
+    assert!(error.starts_with("function @0 bad, at ") && error.ends_with(problem), "{error}");
+}
+
+const I0: Register = Register { index: 0, ty: Type::Int };
+const F0: Register = Register { index: 0, ty: Type::Float };
+const ONE: Val = Val::Int(1);
+const FLOAT: Val = Val::Float(0);
+const VECTOR: Val = Val::Vector([0; 4]);
+
+fn block(label: u32, params: &[Register]) -> Inst {
+    Inst::Block { label: Label(label), params: params.to_vec(), cold: false }
+}
+
+fn jump(label: u32) -> Inst {
+    Inst::Jump(Label(label), vec![])
+}
+
+fn branch(yes: u32, no: u32) -> Inst {
+    Inst::Branch(ONE, Label(yes), Label(no))
+}
+
+fn set(register: Register) -> Inst {
+    Inst::Load(register, at(Space::Logic, 0))
+}
+
+fn read(register: Register) -> Inst {
+    Inst::Store(at(Space::Logic, 0), Val::Register(register))
+}
+
+#[test]
+fn verify_rejects_bad_types() {
+    let alone = |op: Op| [Inst::Let(Register { index: 0, ty: op.ty() }, op)];
+    for op in [
+        Op::Unary(Unary::Sqrt, ONE),
+        Op::Unary(Unary::Splat, VECTOR),
+        Op::Unary(Unary::ToFloat, FLOAT),
+        Op::Binary(Binary::Add, FLOAT, VECTOR),
+        Op::Binary(Binary::Xor, FLOAT, FLOAT),
+        Op::Compare(Compare::Less, VECTOR, VECTOR),
+        Op::Select(FLOAT, ONE, ONE),
+        Op::Select(ONE, ONE, FLOAT),
+        Op::Math(Math::Sin, FLOAT, ONE),
+        Op::Lane(FLOAT, 0),
+        Op::Insert(VECTOR, 0, ONE),
+        Op::Shuffle(VECTOR, FLOAT, [0; 4]),
+        Op::Finite(ONE, 1),
+    ] {
+        rejects("an operand has the wrong type", &alone(op));
+    }
+    for op in [
+        Op::Lane(VECTOR, 4),
+        Op::Insert(VECTOR, 4, FLOAT),
+        Op::Shuffle(VECTOR, VECTOR, [0, 0, 0, 8]),
+        Op::Finite(VECTOR, 5),
+    ] {
+        rejects("a lane is out of range", &alone(op));
+    }
+    rejects("the result has another type", &[Inst::Let(F0, Op::Unary(Unary::Abs, ONE))]);
+    rejects("a fault takes two ints", &[Inst::Fault { kind: ONE, site: FLOAT }]);
+    rejects("must be an int", &[Inst::Branch(FLOAT, Label(0), Label(0)), block(0, &[])]);
+    for end in [jump(0), Inst::Jump(Label(0), vec![FLOAT]), branch(0, 0)] {
+        rejects("do not match the block's parameters", &[end, block(0, &[I0])]);
+    }
+}
+
+#[test]
+fn verify_rejects_bad_blocks() {
+    rejects("the last block has no end", &[block(0, &[])]);
+    rejects("the block has already ended", &[Inst::Return]);
+    rejects("the label is out of range", &[jump(4), block(4, &[])]);
+    rejects("no block has the label b1", &[jump(1), block(0, &[])]);
+    rejects("two blocks have this label", &[jump(0), block(0, &[]), jump(0), block(0, &[])]);
+    rejects("cannot be reached", &[jump(1), block(0, &[]), jump(0), block(1, &[])]);
+    let empty = Module { functions: vec![Function::default()], ..Module::default() };
+    assert!(verify(&empty).unwrap_err().ends_with("at its end: the last block has no end"));
+}
+
+#[test]
+fn verify_rejects_bad_registers() {
+    rejects("i0 is used before it is set", &[read(I0), set(I0)]);
+    rejects("is used before it is set", &[Inst::Let(I0, Op::Unary(Unary::Abs, Val::Register(I0)))]);
+    rejects("i0 is set twice", &[set(I0), set(I0)]);
+    rejects("f0 was set with another type", &[set(I0), read(F0)]);
+    rejects("i4 is out of range", &[set(Register { index: 4, ..I0 })]);
+    let one_arm = [branch(0, 1), block(0, &[]), set(I0), jump(1), block(1, &[]), read(I0)];
+    rejects("i0 is not set on every path to here", &one_arm);
+    // A loop with two ways in, which one pass over the blocks would misjudge.
+    let side_door = [
+        [branch(0, 2), block(0, &[]), set(I0), jump(1)],
+        [block(1, &[]), read(I0), branch(2, 3), block(2, &[])],
+    ];
+    let side_door = [side_door.as_flattened(), &[jump(1), block(3, &[])]].concat();
+    rejects("i0 is not set on every path to here", &side_door);
+}
+
+#[test]
+fn verify_rejects_bad_addresses_and_calls() {
+    for (offset, value) in [(8, ONE), (5, VECTOR), (u32::MAX, VECTOR)] {
+        rejects("outside its space", &[Inst::Store(at(Space::Poses, offset), value)]);
+    }
+    rejects("outside its space", &[Inst::Load(I0, at(Space::Tables, 8))]);
+    rejects("the tables are read-only", &[Inst::Store(at(Space::Tables, 0), ONE)]);
+    let by_float = indexed(Space::Logic, Val::Register(F0), 0);
+    rejects("an index must be an int", &[set(F0), Inst::Store(by_float, ONE)]);
+    rejects("must come before its caller", &[Inst::Call(FunctionId(0))]);
+}

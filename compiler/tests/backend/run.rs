@@ -1,0 +1,117 @@
+//! Control flow, calls, the host, and the checks on entry.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use posec_compiler::ir::*;
+use posec_compiler::{Backend, Executable};
+
+use crate::build::{Builder, Event, World, at, executables, indexed};
+
+/// Fills the logic space with Fibonacci numbers, and swaps two floats on each turn.
+pub fn fibonacci(turns: i32) -> Module {
+    let mut b = Builder::default();
+    let [head, body, exit] = [(); 3].map(|()| b.label());
+    let first = [Val::Int(0), Val::Int(0), Val::Int(1), Val::float(1.0), Val::float(2.0)];
+    b.push(Inst::Jump(head, first.to_vec()));
+    let [turn, this, next, x, y] = b.block(head, &first.map(Val::ty), false)[..] else { panic!() };
+    let more = b.op(Op::Compare(Compare::Less, turn, Val::Int(turns)));
+    b.push(Inst::Branch(more, body, exit));
+    b.block(body, &[], false);
+    b.store(indexed(Space::Logic, turn, 1), this);
+    let turn = b.binary(Binary::Add, turn, Val::Int(1));
+    let sum = b.binary(Binary::Add, this, next);
+    b.push(Inst::Jump(head, vec![turn, next, sum, y, x]));
+    b.block(exit, &[], true);
+    b.store(at(Space::Poses, 0), x);
+    b.module([8, 0, 0, 1, 0])
+}
+
+#[test]
+fn a_jump_reads_all_its_arguments_first() {
+    let module = fibonacci(7);
+    for (name, executable) in executables(&module) {
+        let end = World::zeroed(&module).after(&executable, 0);
+        assert_eq!(end.spaces[Space::Logic as usize], [0, 0, 1, 1, 2, 3, 5, 8], "{name}");
+        assert_eq!(end.spaces[Space::Poses as usize], [2f32.to_bits()], "{name}");
+    }
+}
+
+#[test]
+fn values_outlive_calls_externs_and_faults() {
+    let mut callee = Builder::default();
+    let seven = callee.binary(Binary::Add, Val::Int(3), Val::Int(4));
+    callee.store(at(Space::Scratch, 0), seven);
+    callee.push(Inst::Extern(u32::MAX));
+
+    // More of them than there are registers.
+    let mut b = Builder::default();
+    let types = (0..80).map(|index| if index % 2 == 0 { Type::Vector } else { Type::Int });
+    let held: Vec<_> =
+        types.zip(0..).map(|(ty, index)| b.load(ty, at(Space::Tables, 4 * index))).collect();
+    b.push(Inst::Fault { kind: Val::Int(-1), site: held[1] });
+    b.push(Inst::Call(FunctionId(0)));
+    held.iter().zip(0..).for_each(|(&value, index)| b.store(at(Space::Logic, 4 * index), value));
+
+    let functions = vec![callee.finish(), b.finish()];
+    let module = Module { functions, sizes: [320, 0, 2, 0, 320] };
+    let mut start = World::zeroed(&module);
+    start.spaces[Space::Tables as usize] = (0..320).collect();
+    let copied: Vec<_> = (0..320).map(|word| if word % 8 <= 4 { word } else { 0 }).collect();
+    for (name, executable) in executables(&module) {
+        let end = start.clone().after(&executable, 1);
+        assert_eq!(end.spaces[Space::Logic as usize], copied, "{name}");
+        assert_eq!(end.spaces[Space::Scratch as usize], [0, 7], "{name}");
+        let call = Event::Extern { index: u32::MAX, scratch: vec![7, 0] };
+        assert_eq!(end.host.0, [Event::Fault(-1, 4), call], "{name}");
+    }
+}
+
+#[test]
+fn only_the_spaces_that_are_touched_must_be_given() {
+    let [mut cooks, mut calls, mut updates] = [(); 3].map(|()| Builder::default());
+    cooks.store(at(Space::Poses, 0), Val::Int(1));
+    calls.push(Inst::Call(FunctionId(0)));
+    updates.store(at(Space::Logic, 3), Val::Int(1));
+    let functions = [cooks, calls, updates].map(Builder::finish).to_vec();
+    let module = Module { functions, sizes: [4; Space::COUNT] };
+    let mut world = World::default();
+    world.spaces[Space::Logic as usize] = vec![0; 4];
+    world.spaces[Space::Poses as usize] = vec![0; 3];
+    for (name, executable) in executables(&module) {
+        assert_eq!(world.clone().after(&executable, 2).spaces[0], [0, 0, 0, 1], "{name}");
+        for function in [0, 1] {
+            let run = AssertUnwindSafe(|| world.clone().after(&executable, function));
+            let message = catch_unwind(run).unwrap_err().downcast::<String>().unwrap();
+            assert!(message.contains("needs spaces of"), "{name}: {message}");
+        }
+    }
+}
+
+#[test]
+#[should_panic(expected = "out of bounds")]
+fn the_interpreter_catches_an_index_past_the_modules_size() {
+    let module = fibonacci(8);
+    let mut world = World::zeroed(&module);
+    world.spaces[Space::Logic as usize].resize(100, 0);
+    world.after(&Executable::new(module, Backend::Interpreter).unwrap(), 0);
+}
+
+#[test]
+fn threads_share_an_executable() {
+    let module = fibonacci(7);
+    for (_, executable) in executables(&module) {
+        let executable = std::sync::Arc::new(executable);
+        let threads = [(); 3].map(|()| {
+            let (executable, world) = (executable.clone(), World::zeroed(&module));
+            std::thread::spawn(move || world.after(&executable, 0).spaces[0][7])
+        });
+        assert_eq!(threads.map(|thread| thread.join().unwrap()), [8; 3]);
+    }
+}
+
+#[test]
+fn the_default_is_the_jit_where_there_is_one() {
+    let available = Executable::new(Module::default(), Backend::Jit).is_ok();
+    assert_eq!(available, cfg!(feature = "jit"));
+    assert_eq!(Backend::default() == Backend::Jit, available);
+}
