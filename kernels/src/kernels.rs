@@ -37,7 +37,7 @@ impl Kernels {
     /// sum of those before it the short way, and the sum is normalised once. With no weight at all, this writes the
     /// rest pose.
     pub fn blend(self, layout: &Layout, sources: &[Source], out: &mut [Row]) {
-        self.finish_blend(layout, sources, false, total_weight(sources), out);
+        self.blend_part(layout, sources, 0.0, true, out);
     }
 
     /// [`blend`](Self::blend), for more sources than the caller has room to list.
@@ -48,17 +48,16 @@ impl Kernels {
         out: &mut [Row],
     ) {
         let mut part = [Source::NONE; PART];
-        let (mut count, mut resume, mut total) = (0, false, 0.0);
+        let (mut count, mut earlier) = (0, 0.0);
         for source in sources {
             if count == PART {
-                self.continue_blend(layout, &part, resume, out);
-                (count, resume) = (0, true);
+                earlier = self.blend_part(layout, &part, earlier, false, out);
+                count = 0;
             }
             part[count] = source;
             count += 1;
-            total += source.weight;
         }
-        self.finish_blend(layout, &part[..count], resume, total, out);
+        self.blend_part(layout, &part[..count], earlier, true, out);
     }
 
     /// Moves each joint of `base` towards the blend of `sources`, by `weight` times its weight in `mask`. `weight`
@@ -104,23 +103,23 @@ impl Kernels {
         self.0.run(false, Palette { models, bindings, out: &mut out[..bindings.len()] });
     }
 
-    fn continue_blend(self, layout: &Layout, sources: &[Source], resume: bool, out: &mut [Row]) {
-        self.0.run(layout.scaled(), Blend { layout, sources, resume, total: None, out });
-    }
-
-    fn finish_blend(
+    /// Takes the weight of the earlier parts, whose sum is in `out`, and returns it with this part's added.
+    fn blend_part(
         self,
         layout: &Layout,
         sources: &[Source],
-        resume: bool,
-        total: f32,
+        earlier: f32,
+        last: bool,
         out: &mut [Row],
-    ) {
+    ) -> f32 {
+        let total = earlier + total_weight(sources);
         if total > 0.0 {
-            self.0.run(layout.scaled(), Blend { layout, sources, resume, total: Some(total), out });
+            let pass = Blend { layout, sources, share: 1.0 / total, earlier, last, out };
+            self.0.run(layout.scaled(), pass);
         } else {
             out[..layout.rows()].copy_from_slice(layout.rest());
         }
+        total
     }
 
     fn overlay<const ADDITIVE: bool>(
@@ -133,7 +132,8 @@ impl Kernels {
     ) {
         let (total, weight) = (total_weight(sources), saturate(weight));
         if total > 0.0 && weight > 0.0 {
-            let pass = Overlay::<ADDITIVE> { layout, base, sources, total, mask, weight };
+            let pass =
+                Overlay::<ADDITIVE> { layout, base, sources, share: 1.0 / total, mask, weight };
             self.0.run(layout.scaled(), pass);
         }
     }

@@ -23,12 +23,12 @@ pub(crate) enum Input<'a> {
     Sample(Sample<'a>),
 }
 
-/// Two frames of a clip, and each one's share of the source's weight.
+/// Two frames of a clip, and how far it is from the first to the second.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sample<'a> {
     pub clip: &'a PackedClip,
     pub frames: [&'a [PackedRow]; 2],
-    pub weights: [f32; 2],
+    pub fraction: f32,
 }
 
 impl<'a> Source<'a> {
@@ -38,27 +38,19 @@ impl<'a> Source<'a> {
     /// A clip at `time`, in seconds. The time is clamped to the clip, and NaN is its start.
     #[inline]
     pub fn clip(clip: &'a PackedClip, time: f32, weight: f32) -> Self {
-        Self::weighted(weight, |weight| {
-            let (frames, fraction) = clip.frames_at(time);
-            let later = weight * fraction;
-            Input::Sample(Sample { clip, frames, weights: [weight - later, later] })
-        })
+        let (frames, fraction) = clip.frames_at(time);
+        Self::weighted(Input::Sample(Sample { clip, frames, fraction }), weight)
     }
 
     /// A pose that is already cooked.
     #[inline]
     pub fn pose(pose: &'a [Row], weight: f32) -> Self {
-        Self::weighted(weight, |_| Input::Pose(pose))
+        Self::weighted(Input::Pose(pose), weight)
     }
 
     #[inline]
-    fn weighted(weight: f32, input: impl FnOnce(f32) -> Input<'a>) -> Self {
-        if weight >= LIGHTEST {
-            let weight = weight.min(HEAVIEST);
-            Self { weight, input: input(weight) }
-        } else {
-            Self::NONE
-        }
+    fn weighted(input: Input<'a>, weight: f32) -> Self {
+        if weight >= LIGHTEST { Self { weight: weight.min(HEAVIEST), input } } else { Self::NONE }
     }
 }
 

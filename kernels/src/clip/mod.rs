@@ -18,7 +18,7 @@ pub(crate) const UNIT: f32 = i16::MAX as f32;
 #[repr(C, align(32))]
 pub(crate) struct PackedRow(pub [i16; LANES]);
 
-/// The positions or the scales of one block: `centre`, plus each plane's integers times its steps.
+/// The positions or the scales of one block: `centre`, plus each plane's integers over [`UNIT`], times its radii.
 #[derive(Clone, Debug)]
 pub(crate) struct Track {
     pub centre: [Row; 3],
@@ -53,8 +53,8 @@ pub struct PackedClip {
     pub(crate) positions: Box<[Track]>,
     /// By block; empty if every scale is one.
     pub(crate) scales: Box<[Track]>,
-    /// By plane: what an integer's 1 is worth.
-    pub(crate) steps: Box<[[Row; 3]]>,
+    /// By plane: how far from the centre it reaches.
+    pub(crate) radii: Box<[[Row; 3]]>,
 }
 
 impl PackedClip {
@@ -94,7 +94,7 @@ impl PackedClip {
             + size_of_val(&*self.frames)
             + size_of_val(&*self.positions)
             + size_of_val(&*self.scales)
-            + size_of_val(&*self.steps)
+            + size_of_val(&*self.radii)
     }
 
     /// The frames on either side of `time`, and how far it is from the first to the second.

@@ -14,11 +14,11 @@ const NOISE: f64 = 2e-6;
 /// The error allowed in a position or a scale, as a share of the size of what it moves.
 const TOLERANCE: f64 = 1e-4;
 
-/// The step of a second plane, in steps of the first. It spans a whole step either way, twice what rounding leaves.
+/// A second plane's radius over the first's: one of the first's increments, or twice what its rounding leaves.
 const FINE: f32 = 1.0 / UNIT;
 
 pub(super) fn pack(layout: &Layout, timing: Timing, frames: &[Transform]) -> PackedClip {
-    let mut packer = Packer { layout, frames, columns: Vec::new(), steps: Vec::new() };
+    let mut packer = Packer { layout, frames, columns: Vec::new(), radii: Vec::new() };
     let blocks = || layout.links().chunks(LANES);
     blocks().for_each(|block| packer.rotations(block));
     let positions = blocks()
@@ -31,13 +31,13 @@ pub(super) fn pack(layout: &Layout, timing: Timing, frames: &[Transform]) -> Pac
         .map(|block| packer.track(block, |it| it.scale, |_, least| least))
         .collect();
 
-    let Packer { columns, steps, .. } = packer;
+    let Packer { columns, radii, .. } = packer;
     let mut rows = Vec::with_capacity(columns.len() * columns[0].len());
     for frame in 0..columns[0].len() {
         rows.extend(columns.iter().map(|column| column[frame]));
     }
     let stride = columns.len();
-    PackedClip { timing, stride, frames: rows.into(), positions, scales, steps: steps.into() }
+    PackedClip { timing, stride, frames: rows.into(), positions, scales, radii: radii.into() }
 }
 
 struct Packer<'a> {
@@ -45,7 +45,7 @@ struct Packer<'a> {
     frames: &'a [Transform],
     /// For each row of a frame, that row in every frame.
     columns: Vec<Vec<PackedRow>>,
-    steps: Vec<[Row; 3]>,
+    radii: Vec<[Row; 3]>,
 }
 
 impl<'a> Packer<'a> {
@@ -83,7 +83,7 @@ impl<'a> Packer<'a> {
     ) -> Track {
         let value = |key| Vec3::from(channel(key)).as_dvec3();
         let mut centre = [Row::default(); 3];
-        let mut step = [Row::default(); 3];
+        let mut radii = [Row::default(); 3];
         let mut planes = 0;
         for (lane, link) in block.iter().enumerate() {
             let (mut low, mut high, mut least) = (DVec3::MAX, DVec3::MIN, f64::MAX);
@@ -95,25 +95,25 @@ impl<'a> Packer<'a> {
             let radius = (high - middle.as_dvec3()).max(middle.as_dvec3() - low);
             let allowed = TOLERANCE * size(link.joint.into(), least);
             let noise = NOISE * f64::from(middle.abs().max_element());
-            let unit = radius / f64::from(UNIT);
+            let error = radius.max_element() / f64::from(UNIT) / 2.0;
             if radius.max_element() > noise.min(allowed) {
-                planes = planes.max(if unit.max_element() / 2.0 > allowed { 2 } else { 1 });
+                planes = planes.max(if error > allowed { 2 } else { 1 });
             }
             for axis in 0..3 {
                 centre[axis].0[lane] = middle[axis];
-                step[axis].0[lane] = unit[axis] as f32;
+                radii[axis].0[lane] = radius[axis] as f32;
             }
         }
 
-        let first = self.steps.len();
-        let steps = &[step, step.map(|row| Row(row.0.map(|step| step * FINE)))][..planes];
-        let mut columns: Vec<_> = steps.iter().map(|_| self.blank::<3>()).collect();
+        let first = self.radii.len();
+        let radii = &[radii, radii.map(|row| Row(row.0.map(|radius| radius * FINE)))][..planes];
+        let mut columns: Vec<_> = radii.iter().map(|_| self.blank::<3>()).collect();
         for (lane, link) in block.iter().enumerate().filter(|_| planes > 0) {
             for (frame, value) in self.keys(link).map(value).enumerate() {
                 for axis in 0..3 {
                     let mut left = value[axis] - f64::from(centre[axis].0[lane]);
-                    for (columns, step) in columns.iter_mut().zip(steps) {
-                        let step = f64::from(step[axis].0[lane]);
+                    for (columns, radii) in columns.iter_mut().zip(radii) {
+                        let step = f64::from(radii[axis].0[lane]) / f64::from(UNIT);
                         // A step of zero gives NaN, which the cast takes to zero.
                         let count = (left / step).round() as i16;
                         columns[axis][frame].0[lane] = count;
@@ -123,7 +123,7 @@ impl<'a> Packer<'a> {
             }
         }
         self.columns.extend(columns.into_iter().flatten());
-        self.steps.extend_from_slice(steps);
-        Track { centre, planes: first..self.steps.len() }
+        self.radii.extend_from_slice(radii);
+        Track { centre, planes: first..self.radii.len() }
     }
 }

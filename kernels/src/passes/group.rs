@@ -1,5 +1,6 @@
 //! A group of joints in vectors, a lane each, and the arithmetic on it.
 
+use crate::Mask;
 use crate::lanes::Lanes;
 use crate::layout::{Channel, LANES, Layout, Row};
 
@@ -21,6 +22,23 @@ impl Place {
     pub fn of<V: Lanes>(group: usize) -> Self {
         let groups = LANES / V::WIDTH;
         Self { block: group / groups, lane: group % groups * V::WIDTH }
+    }
+
+    /// Whether a mask gives no weight to any joint of this group.
+    #[inline(always)]
+    pub fn hidden<V: Lanes>(self, mask: &Mask) -> bool {
+        (mask.live[self.block] >> self.lane) & (u16::MAX >> (LANES - V::WIDTH)) == 0
+    }
+
+    /// Makes this group's rotations unit ones. What has no direction becomes the identity.
+    #[inline(always)]
+    pub fn normalize<V: Lanes>(self, layout: &Layout, pose: &mut [Row]) {
+        let rows = &mut pose[layout.first_row(self.block, Channel::Rotation)..];
+        let rotation = self.load(rows);
+        let (least, zero, one) = (V::splat(f32::MIN_POSITIVE), V::splat(0.0), V::splat(1.0));
+        let square = dot(rotation, rotation);
+        let [x, y, z, w] = times(rotation, least.if_less(square, one / square.sqrt(), zero));
+        self.store([x, y, z, least.if_less(square, w, one)], rows);
     }
 
     /// This group's part of the first `N` rows.
@@ -60,16 +78,11 @@ impl<V: Lanes, const SCALED: bool> Group<V, SCALED> {
     }
 
     #[inline(always)]
-    pub fn identity() -> Self {
-        let (zero, one) = (V::splat(0.0), V::splat(1.0));
-        Self { position: [zero; 3], rotation: [zero, zero, zero, one], scale: [one; 3] }
-    }
-
-    #[inline(always)]
     pub fn load(layout: &Layout, pose: &[Row], at: Place) -> Self {
         let [px, py, pz, x, y, z, w] =
             at.load(&pose[layout.first_row(at.block, Channel::Position)..]);
-        let mut group = Self { position: [px, py, pz], rotation: [x, y, z, w], ..Self::identity() };
+        let scale = [V::splat(1.0); 3];
+        let mut group = Self { position: [px, py, pz], rotation: [x, y, z, w], scale };
         if SCALED {
             group.scale = at.load(&pose[layout.first_row(at.block, Channel::Scale)..]);
         }
@@ -86,49 +99,57 @@ impl<V: Lanes, const SCALED: bool> Group<V, SCALED> {
         }
     }
 
-    /// Adds `other * weight` to a sum.
     #[inline(always)]
-    pub fn accumulate(&mut self, other: Self, weight: V) {
-        accumulate(&mut self.position, other.position, weight);
-        accumulate_rotation(&mut self.rotation, other.rotation, weight);
-        accumulate(&mut self.scale, other.scale, weight);
-    }
-
-    /// Turns a sum into a mean. `share` is one over the sum of the weights.
-    #[inline(always)]
-    pub fn finish(self, share: V) -> Self {
+    pub fn times(self, weight: V) -> Self {
         Self {
-            position: times(self.position, share),
-            rotation: normalize(self.rotation),
-            scale: times(self.scale, share),
+            position: times(self.position, weight),
+            rotation: times(self.rotation, weight),
+            scale: times(self.scale, weight),
         }
     }
 
-    /// Moves towards `other` by `weight`, the short way. The rotation is left to be normalised.
+    /// Adds to a sum, with whichever sign of each rotation is nearer to it. So the sum only grows and nothing
+    /// cancels, and a source whose weight is near zero has no say in the signs of the others.
     #[inline(always)]
-    pub fn lerp(self, other: Self, weight: V) -> Self {
-        let keep = V::splat(1.0) - weight;
-        let mut sum = Self {
-            position: times(self.position, keep),
-            rotation: times(self.rotation, keep),
-            scale: times(self.scale, keep),
-        };
-        sum.accumulate(other, weight);
-        sum
-    }
-
-    /// Applies an additive pose.
-    #[inline(always)]
-    pub fn apply(mut self, delta: Self) -> Self {
+    pub fn plus(mut self, other: Self) -> Self {
         for i in 0..3 {
-            self.position[i] = self.position[i] + delta.position[i];
-            self.scale[i] = self.scale[i] * delta.scale[i];
+            self.position[i] = self.position[i] + other.position[i];
+            self.scale[i] = self.scale[i] + other.scale[i];
         }
-        let ([x, y, z, w], [dx, dy, dz, dw]) = (self.rotation, delta.rotation);
+        let sign = negate_if_negative(V::splat(1.0), dot(self.rotation, other.rotation));
+        accumulate(&mut self.rotation, other.rotation, sign);
+        self
+    }
+
+    /// Moves towards `top` by `weight`, the short way. Neither `top`'s rotation nor the result's is a unit one.
+    #[inline(always)]
+    pub fn layer(self, top: Self, weight: V) -> Self {
+        let keep = V::splat(1.0) - weight;
+        let mut position = times(self.position, keep);
+        let mut scale = times(self.scale, keep);
+        accumulate(&mut position, top.position, weight);
+        accumulate(&mut scale, top.scale, weight);
+        let cosine = dot(self.rotation, top.rotation);
+        let mut rotation = times(top.rotation, negate_if_negative(weight, cosine));
+        accumulate(&mut rotation, self.rotation, keep * length(top.rotation));
+        Self { position, rotation, scale }
+    }
+
+    /// Applies `weight` of an additive pose. Neither `delta`'s rotation nor the result's is a unit one.
+    #[inline(always)]
+    pub fn add(mut self, delta: Self, weight: V) -> Self {
+        let keep = V::splat(1.0) - weight;
+        accumulate(&mut self.position, delta.position, weight);
+        for i in 0..3 {
+            self.scale[i] = self.scale[i] * delta.scale[i].mul_add(weight, keep);
+        }
+        let [dx, dy, dz, dw] = times(delta.rotation, negate_if_negative(weight, delta.rotation[3]));
+        let dw = length(delta.rotation).mul_add(keep, dw);
+        let [x, y, z, w] = self.rotation;
         self.rotation = [
-            w.mul_add(dx, x.mul_add(dw, y * dz)) - z * dy,
-            w.mul_add(dy, y.mul_add(dw, z * dx)) - x * dz,
-            w.mul_add(dz, z.mul_add(dw, x * dy)) - y * dx,
+            x.mul_add(dw, w.mul_add(dx, y * dz) - z * dy),
+            y.mul_add(dw, w.mul_add(dy, z * dx) - x * dz),
+            z.mul_add(dw, w.mul_add(dz, x * dy) - y * dx),
             w * dw - x.mul_add(dx, y.mul_add(dy, z * dz)),
         ];
         self
@@ -174,21 +195,18 @@ pub(super) fn accumulate<V: Lanes, const N: usize>(sum: &mut [V; N], values: [V;
     }
 }
 
-/// Adds whichever of `rotation` and its negation is nearer to the sum. So the sum only grows and nothing cancels,
-/// and a source whose weight is near zero has no say in the signs of the others.
 #[inline(always)]
-pub(super) fn accumulate_rotation<V: Lanes>(sum: &mut [V; 4], rotation: [V; 4], weight: V) {
+fn negate_if_negative<V: Lanes>(value: V, test: V) -> V {
     let zero = V::splat(0.0);
-    accumulate(sum, rotation, dot(*sum, rotation).if_less(zero, zero - weight, weight));
+    test.if_less(zero, zero - value, value)
 }
 
-/// What has no direction becomes the identity.
+/// Multiplying one side of a lerp by the other's length saves dividing that other by it. The length is never quite
+/// zero, so that a rotation with no direction has no effect.
 #[inline(always)]
-pub(super) fn normalize<V: Lanes>(rotation: [V; 4]) -> [V; 4] {
-    let (least, zero, one) = (V::splat(f32::MIN_POSITIVE), V::splat(0.0), V::splat(1.0));
-    let square = dot(rotation, rotation);
-    let [x, y, z, w] = times(rotation, least.if_less(square, one / square.sqrt(), zero));
-    [x, y, z, least.if_less(square, w, one)]
+fn length<V: Lanes>(rotation: [V; 4]) -> V {
+    let [x, y, z, w] = rotation;
+    (x.mul_add(x, y.mul_add(y, V::splat(1e-20))) + z.mul_add(z, w * w)).sqrt()
 }
 
 #[inline(always)]

@@ -7,7 +7,7 @@
 mod blend;
 mod group;
 mod output;
-mod sum;
+mod read;
 
 pub(crate) use blend::{Blend, Overlay};
 pub(crate) use output::{LocalTransforms, ModelMatrices, Palette};

@@ -41,7 +41,10 @@ impl Pass for ModelMatrices<'_> {
 /// Writes one joint's model matrix. Row `k` of its local one is quad `lane / 4` of `rows[k][lane % 4]`.
 #[inline(always)]
 fn attach<V: Lanes>(rows: &[[V; 4]; 3], lane: usize, link: Link, out: &mut [Matrix]) {
-    let parent = out.get(usize::from(link.parent)).unwrap_or(&IDENTITY);
+    let parent = out.get(usize::from(link.parent)).unwrap_or_else(|| {
+        std::hint::cold_path();
+        &IDENTITY
+    });
     let axes = [V::repeat(&parent[0]), V::repeat(&parent[1]), V::repeat(&parent[2])];
     let origin = V::last(&parent[3]);
     let matrix = out[usize::from(link.joint)].as_flattened_mut();
@@ -52,7 +55,7 @@ fn attach<V: Lanes>(rows: &[[V; 4]; 3], lane: usize, link: Link, out: &mut [Matr
         let y = rows[1][lane % 4].spread(first, 1);
         let z = rows[2][lane % 4].spread(first, 1);
         let sum = if column + V::QUADS == 4 { axes[0].mul_add(x, origin) } else { axes[0] * x };
-        axes[2].mul_add(z, axes[1].mul_add(y, sum)).store(&mut matrix[column * 4..]);
+        (sum + axes[2].mul_add(z, axes[1] * y)).store(&mut matrix[column * 4..]);
     }
 }
 
