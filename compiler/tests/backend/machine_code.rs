@@ -33,3 +33,105 @@ fn a_chain_of_calls_cannot_outgrow_the_stack() {
     assert_eq!(end.spaces[Space::Logic as usize], [1, 2, 3, 4]);
     assert!(matches!(Executable::new(chain(17), Backend::Jit), Err(BackendError::Stack { .. })));
 }
+
+/// These guard the shapes that Cranelift's instruction selector matches, which an upgrade can change.
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use super::*;
+    use crate::build::indexed;
+
+    /// The instructions of a function of two loaded values, without the `v` of AVX.
+    fn listing(ty: Type, build: impl FnOnce(&mut Builder, Val, Val)) -> Vec<String> {
+        let mut b = Builder::default();
+        let [x, y] = [0, 4].map(|offset| b.load(ty, at(Space::Logic, offset)));
+        build(&mut b, x, y);
+        let asm = emit(&b.module([8; Space::COUNT]), Stage::Asm).unwrap();
+        let (_, function) = asm.split_once("; u0:1 test\n").unwrap();
+        function.lines().map(|line| line.trim().trim_start_matches('v').to_owned()).collect()
+    }
+
+    fn count(lines: &[String], prefixes: &[&str]) -> usize {
+        lines.iter().filter(|line| prefixes.iter().any(|prefix| line.starts_with(prefix))).count()
+    }
+
+    fn keep(b: &mut Builder, op: Op) {
+        let result = b.op(op);
+        b.store(at(Space::Logic, 0), result);
+    }
+
+    #[test]
+    fn a_shuffle_takes_one_instruction_or_two_and_no_constant() {
+        let mut most = 0;
+        let lines = listing(Type::Vector, |b, x, y| {
+            for picks in crate::ops::all_picks() {
+                most += if picks.iter().all(|pick| pick / 4 == picks[0] / 4) { 1 } else { 2 };
+                keep(b, Op::Shuffle(x, y, picks));
+            }
+        });
+        assert!(
+            (4000..=most)
+                .contains(&count(&lines, &["pshuf", "pblend", "punpck", "palignr", "shufps"]))
+        );
+        assert!(!lines.iter().any(|line| line.contains("%rip") || line.contains("pshufb")));
+    }
+
+    #[test]
+    fn min_and_max_are_single_instructions() {
+        for (ty, op, name) in [
+            (Type::Float, Binary::Min, "minss"),
+            (Type::Float, Binary::Max, "maxss"),
+            (Type::Vector, Binary::Min, "minps"),
+            (Type::Vector, Binary::Max, "maxps"),
+        ] {
+            let lines = listing(ty, |b, x, y| keep(b, Op::Binary(op, x, y)));
+            assert_eq!(
+                [count(&lines, &[name]), count(&lines, &["cmp", "ucomis"])],
+                [1, 0],
+                "{name}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_select_on_floats_is_a_mask() {
+        let lines = listing(Type::Float, |b, x, y| {
+            let less = b.op(Op::Compare(Compare::Less, x, y));
+            keep(b, Op::Select(less, y, Val::float(2.0)));
+        });
+        assert_eq!(
+            [count(&lines, &["cmp"]), count(&lines, &["ucomis", "j"])],
+            [1, 0],
+            "{lines:#?}"
+        );
+    }
+
+    #[test]
+    fn a_negated_comparison_is_fused_into_its_branch() {
+        let lines = listing(Type::Float, |b, x, y| {
+            let less = b.op(Op::Compare(Compare::Less, x, y));
+            let not = b.binary(Binary::Xor, less, Val::Int(1));
+            let [yes, no] = [(); 2].map(|()| b.label());
+            b.push(Inst::Branch(not, yes, no));
+            b.block(yes, &[], false);
+            b.push(Inst::Return);
+            b.block(no, &[], false);
+        });
+        assert_eq!([count(&lines, &["ucomiss"]), count(&lines, &["set", "test"])], [1, 0]);
+    }
+
+    #[test]
+    fn an_index_is_part_of_the_addressing_mode() {
+        let lines = listing(Type::Int, |b, x, y| b.store(indexed(Space::Poses, x, 4), y));
+        assert!(lines.iter().any(|line| line.contains(" 0x10(") && line.ends_with(", 4)")));
+    }
+
+    #[test]
+    fn a_fault_spills_nothing() {
+        let lines = listing(Type::Vector, |b, x, y| {
+            b.push(Inst::Fault { kind: Val::Int(1), site: Val::Int(2) });
+            keep(b, Op::Binary(Binary::Add, x, y));
+        });
+        assert_eq!(count(&lines, &["call"]), 1);
+        assert!(!lines.iter().any(|line| line.contains("(%rsp)")), "{lines:#?}");
+    }
+}

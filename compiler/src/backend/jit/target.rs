@@ -26,7 +26,9 @@ impl Target {
             .map_err(BackendError::Unavailable)?;
         let mut flags = settings::builder();
         for (name, value) in [
-            // The IR arrives folded and in a good order. The optimiser would reorder it, and spill.
+            // The IR arrives folded and in a good order; optimising it takes half as long again and
+            // gives code that is no faster. The single-pass register allocator is no use either:
+            // branchy code runs at half the speed, and frames grow with the function.
             ("opt_level", "none"),
             ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
             ("unwind_info", "false"),
