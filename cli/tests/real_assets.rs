@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
 
-use glam::Vec3;
-use posec_assets::{Asset, DEFAULT_SIZE_LIMIT, DiskLoader, Options, import, needs_scale, pack};
+use glam::{Mat4, Vec3};
+use posec_assets::{
+    Asset, Clip, DEFAULT_SIZE_LIMIT, DiskLoader, Options, import, needs_scale, pack,
+};
 use posec_kernels::{Kernels, Matrix, Source};
 use serde::Deserialize;
 use serde_json::Value;
@@ -38,11 +40,11 @@ fn load(file: &str) -> Asset {
     import(&DiskLoader::new(), &data(file), DEFAULT_SIZE_LIMIT).unwrap()
 }
 
-/// The longest side of the box around the points.
+/// The longest side of the box around the points, or one unit if they coincide.
 fn size(points: impl Iterator<Item = Vec3>) -> f32 {
     let (low, high) =
         points.fold((Vec3::MAX, Vec3::MIN), |(low, high), p| (low.min(p), high.max(p)));
-    (high - low).max_element()
+    if high == low { 1.0 } else { (high - low).max_element() }
 }
 
 fn compare_with_three_js(flags: &[&str], tolerance: f32) {
@@ -59,8 +61,7 @@ fn compare_with_three_js(flags: &[&str], tolerance: f32) {
         let bones = report["bones"].as_object().unwrap();
         let at = |bone: &Value| Vec3::from(<[f32; 3]>::deserialize(&bone["position"]).unwrap());
 
-        // A box that only turns in place has no size of its own.
-        let size = size(joints.iter().map(|&(_, x, y, z)| Vec3::new(x, y, z))).max(1e-3);
+        let size = size(joints.iter().map(|&(_, x, y, z)| Vec3::new(x, y, z)));
         for (name, x, y, z) in joints {
             let off = |bone| at(bone).distance(Vec3::new(x, y, z)) / size;
             let error = match &name {
@@ -101,15 +102,16 @@ fn packed_clips_follow_their_keys_between_frames() {
         let mut pose = layout.rest().to_vec();
         let mut matrices = vec![Matrix::default(); skeleton.joints.len()];
         let mut worst = (0.0, String::new());
+        let sample = |clip: &Clip, time| skeleton.model_matrices(&clip.sample(&skeleton, time));
         for clip in &clips {
             let packed = pack(&skeleton, &layout, clip, &Options::default()).unwrap();
             // A prime rate falls at every fraction of a frame.
             for time in (0..=(clip.duration * 211.0) as u32 + 1).map(|step| step as f32 / 211.0) {
                 Kernels::best().blend(&layout, &[Source::clip(&packed, time, 1.0)], &mut pose);
                 Kernels::best().model_matrices(&layout, &pose, &mut matrices);
-                let raw = skeleton.model_matrices(&clip.sample(&skeleton, time));
+                let raw = sample(clip, time);
                 let gaps = raw.iter().zip(&matrices).map(|(a, b)| origin(a).distance(origin(b)));
-                let error = gaps.fold(0.0, f32::max) / size(raw.iter().map(origin)).max(1e-3);
+                let error = gaps.fold(0.0, f32::max) / size(raw.iter().map(origin));
                 if error > worst.0 {
                     worst = (error, format!("\"{}\" at {time} s", clip.name));
                 }
@@ -123,7 +125,7 @@ fn packed_clips_follow_their_keys_between_frames() {
 
 #[test]
 #[ignore = "needs POSEC_TEST_DATA"]
-fn the_benchmark_clips_pack_as_authored_and_without_scale() {
+fn the_benchmark_clips_pack_on_their_grid_and_without_scale() {
     let asset = load("characters/mesh2motion_human_addon.glb");
     let names = ["Dance Body Roll", "Dance Reach Hip", "Run Anime", "Greeting", "Reject"];
     let clips = names.map(|name| asset.clip(name).unwrap());
@@ -132,7 +134,10 @@ fn the_benchmark_clips_pack_as_authored_and_without_scale() {
     for clip in clips {
         let packed = pack(&asset.skeleton, &layout, clip, &Options::default()).unwrap();
         // The first key is at 1/24 s, so there is no frame for time zero.
-        assert_eq!(packed.frames(), (clip.duration * 24.0).round() as usize, "{}", clip.name);
+        let steps = (clip.duration * 24.0).round() as usize - 1;
+        // One arm of the run turns 104 degrees in a frame, where nlerp alone strays by 0.7%.
+        let parts = if clip.name == "Run Anime" { 3 } else { 1 };
+        assert_eq!(packed.frames(), steps * parts + 1, "{}", clip.name);
     }
 }
 
@@ -150,5 +155,30 @@ fn the_hips_of_real_characters_are_found() {
     ] {
         let asset = load(&format!("characters/{file}"));
         assert_eq!(asset.skeleton.joints[asset.hips().index()].name, hips, "{file}");
+    }
+}
+
+#[test]
+#[ignore = "needs POSEC_TEST_DATA"]
+fn a_quantised_skin_is_the_size_of_its_original() {
+    let skinned_size = |file| {
+        let Asset { skeleton, meshes, .. } = load(file);
+        let model = skeleton.model_matrices(&skeleton.rest_pose());
+        let mesh = &meshes[0];
+        let place = |vertex: usize| {
+            let pull = |(index, weight): (u16, f32)| {
+                let binding = &mesh.bindings[usize::from(index)];
+                let matrix = Mat4::from_cols_array_2d(&model[binding.joint.unwrap().index()])
+                    * Mat4::from_cols_array_2d(&binding.inverse_bind);
+                matrix.transform_point3(mesh.positions[vertex].into()) * weight
+            };
+            mesh.influences[vertex].into_iter().zip(mesh.weights[vertex]).map(pull).sum()
+        };
+        size((0..mesh.positions.len()).map(place))
+    };
+    let original = load("characters/Fox.glb").meshes.remove(0).positions;
+    let expected = size(original.into_iter().map(Vec3::from));
+    for file in ["characters/Fox.glb", "conformance/gltf/Fox_quantized.glb"] {
+        assert!((skinned_size(file) / expected - 1.0).abs() < 1e-3, "{file}");
     }
 }

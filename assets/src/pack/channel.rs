@@ -11,7 +11,7 @@ use crate::sample::{dot, unit};
 use crate::space;
 
 /// A change smaller than this is an exporter's rounding.
-const NOISE: f64 = 2e-5;
+const NOISE: f64 = 5e-5;
 
 /// How far a joint's turn is taken to reach, at least and at most. Even the last joint of a chain
 /// carries skin, or a sword.

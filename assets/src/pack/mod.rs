@@ -9,8 +9,8 @@ use crate::asset::{Clip, Interpolation, Keys, Skeleton, Track};
 use crate::space;
 use schedule::Schedule;
 
-/// How far from one a scale may be and still count as none. Exporters leave about 2e-6 of noise.
-const SCALE_NOISE: f32 = 1e-5;
+/// How far from one a scale may be and still count as none. Blender leaves up to 4e-5 of noise.
+const SCALE_NOISE: f32 = 5e-5;
 
 /// In seconds. Past a day, an `f32` no longer tells one frame from the next.
 const MAX_DURATION: f32 = 86_400.0;

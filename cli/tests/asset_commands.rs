@@ -1,0 +1,140 @@
+//! `posec pose` and `posec inspect`, through the binary.
+
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+/// Under an armature turned from Z up to Y up and scaled by 2, the hips go from (0, 0, 1) to
+/// (3, 4, 1) in one second.
+const WALKER: &str = r#"{
+    "asset": {"version": "2.0"},
+    "nodes": [
+        {"name": "Armature", "rotation": [-1, 0, 0, 1], "scale": [2, 2, 2], "children": [1]},
+        {"name": "Hips", "children": [2]},
+        {"name": "Head", "translation": [0, 0, 0.5]}
+    ],
+    "skins": [{"joints": [1, 2]}],
+    "animations": [{
+        "name": "Walk",
+        "samplers": [{"input": 0, "output": 1}],
+        "channels": [{"sampler": 0, "target": {"node": 1, "path": "translation"}}]
+    }],
+    "accessors": [
+        {"bufferView": 0, "componentType": 5126, "count": 2, "type": "SCALAR"},
+        {"bufferView": 0, "byteOffset": 8, "componentType": 5126, "count": 2, "type": "VEC3"}
+    ],
+    "bufferViews": [{"buffer": 0, "byteLength": 32}],
+    "buffers": [{"uri": "Walker.bin", "byteLength": 32}]
+}"#;
+
+fn posec(arguments: &str) -> Output {
+    let folder = tempfile::tempdir().unwrap();
+    let keys = [0.0, 1.0, 0.0, 0.0, 1.0, 3.0, 4.0, 1.0].map(f32::to_le_bytes).concat();
+    std::fs::write(folder.path().join("Walker.bin"), keys).unwrap();
+    std::fs::write(folder.path().join("Walker.gltf"), WALKER).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_posec"));
+    command.current_dir(folder.path()).args(arguments.split(' ')).output().unwrap()
+}
+
+fn stdout(arguments: &str) -> String {
+    let output = posec(arguments);
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[track_caller]
+fn assert_near(actual: &Value, expected: &[f64]) {
+    let actual: Vec<f64> = serde_json::from_value(actual.clone()).unwrap();
+    assert_eq!(actual.len(), expected.len());
+    assert!(actual.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-3), "{actual:?}");
+}
+
+#[test]
+fn pose_is_in_model_space_and_clamps_the_time() {
+    let half = 0.5_f64.sqrt();
+    for (time, x, z) in [("-1", 0.0, 0.0), ("0.5", 3.0, -4.0), ("7", 6.0, -8.0)] {
+        for rest in ["--clip Walk", "--clip 0 --raw"] {
+            let text = stdout(&format!("pose Walker.gltf --json --time {time} {rest}"));
+            let head = &serde_json::from_str::<Value>(&text).unwrap()["bones"]["Head"];
+            assert_near(&head["position"], &[x, 3.0, z]);
+            assert_near(&head["rotation"], &[-half, 0.0, 0.0, half]);
+        }
+    }
+}
+
+#[test]
+fn inspect_lists_joints_and_measures_clips() {
+    let report: Value = serde_json::from_str(&stdout("inspect Walker.gltf --json")).unwrap();
+    assert_eq!(
+        report["joints"].to_string(),
+        r#"[{"name":"Armature","parent":null},{"name":"Hips","parent":"Armature"},{"name":"Head","parent":"Hips"}]"#
+    );
+    let clip = &report["clips"][0];
+    assert_eq!(clip["name"], "Walk");
+    let measures = ["duration", "distance", "hip_height"].map(|field| clip[field].clone());
+    assert_near(&Value::from_iter(measures), &[1.0, 10.0, 2.0]);
+}
+
+#[test]
+fn without_json_they_print_for_a_person() {
+    insta::assert_snapshot!(stdout("inspect Walker.gltf"), @r#"
+    Walker.gltf: 3 joints, 1 clip, 0 triangles
+
+    Joints
+      Armature
+        Hips
+          Head
+
+    Clips, measured at "Hips"
+      index  name    duration    distance  hip height
+          0  Walk     1.000 s    10.000 m     2.000 m
+    "#);
+    insta::assert_snapshot!(stdout("pose Walker.gltf --clip Walk --time 0.5 --raw"), @r#"
+    "Walk" at 0.5 s, in model space
+
+    bone                position (x, y, z)                     rotation (x, y, z, w)
+    Armature    0.0000    0.0000    0.0000     -0.7071    0.0000    0.0000    0.7071
+    Hips        3.0000    2.0000   -4.0000     -0.7071    0.0000    0.0000    0.7071
+    Head        3.0000    3.0000   -4.0000     -0.7071    0.0000    0.0000    0.7071
+    "#);
+}
+
+#[test]
+fn a_failure_says_why_and_sets_the_status() {
+    let failure = |arguments| {
+        let output = posec(arguments);
+        assert!(output.stdout.is_empty());
+        let message = String::from_utf8(output.stderr).unwrap();
+        format!("{} {}", output.status.code().unwrap(), message.lines().next().unwrap())
+    };
+    insta::assert_snapshot!([
+        "pose Walker.gltf --clip Wlak",
+        "pose Walker.gltf --clip Swim",
+        "pose Walker.gltf --clip 1",
+        "pose Walker.gltf --clip 0 --time nan",
+        "inspect Wakler.gltf",
+        "inspect Walker.bin",
+        "inspect std:robot",
+    ].map(failure).join("\n"), @r#"
+    2 error: Walker.gltf has no clip named "Wlak"; did you mean "Walk"?
+    2 error: Walker.gltf has no clip named "Swim"; `posec inspect` lists its clips
+    2 error: Walker.gltf has no clip 1; its clips are numbered 0 to 0
+    2 error: invalid value 'nan' for '--time <SECONDS>': expected a number of seconds, such as 0.5
+    1 error: cannot find Wakler.gltf; did you mean "Walker.gltf"?
+    1 error: Walker.bin: the file is neither glTF nor GLB
+    1 error: std:robot: there is no such built-in asset; the only one is "std:mannequin"
+    "#);
+}
+
+#[test]
+fn a_closed_pipe_is_not_an_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_posec"));
+    let output = command
+        .args(["pose", "std:mannequin", "--clip", "Walk", "--json"])
+        .stdout(writer)
+        .output()
+        .unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
