@@ -1,0 +1,80 @@
+//! Finds the name that was probably meant.
+
+/// Bytes. A longer name is nobody's slip of the fingers.
+const LONGEST: usize = 1024;
+
+/// How a candidate resembles the name, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Likeness {
+    Same,
+    OtherCase,
+    HoldsAsWord,
+    Edits(usize),
+}
+
+/// The candidate most like `name`, if any is close: the same in another case, one that has the
+/// name as a word (`Walk_Loop` for `Walk`), or one a few edits away. The order of the candidates
+/// does not matter.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    if name.len() > LONGEST {
+        return None;
+    }
+    let wanted: Vec<char> = name.chars().map(lower).collect();
+    let mut most_edits = ((wanted.len() + 1) / 3).min(3);
+    let mut letters = Vec::new();
+    let ranked = candidates.into_iter().filter(|it| it.len() <= LONGEST).filter_map(|candidate| {
+        letters.clear();
+        letters.extend(candidate.chars().map(lower));
+        let likeness = if letters == wanted {
+            if candidate == name { Likeness::Same } else { Likeness::OtherCase }
+        } else if holds_as_word(candidate, &letters, &wanted) {
+            Likeness::HoldsAsWord
+        } else {
+            // Anything further than the best so far is of no interest.
+            most_edits = edits(&wanted, &letters, most_edits)?;
+            Likeness::Edits(most_edits)
+        };
+        Some((likeness, letters.len().abs_diff(wanted.len()), candidate))
+    });
+    ranked.min().map(|(.., candidate)| candidate)
+}
+
+/// One character for one, so that positions in a name hold in its lower case too.
+fn lower(letter: char) -> char {
+    if letter.is_ascii() {
+        return letter.to_ascii_lowercase();
+    }
+    letter.to_lowercase().next().unwrap_or(letter)
+}
+
+fn holds_as_word(candidate: &str, letters: &[char], word: &[char]) -> bool {
+    let is_edge = |at: usize| {
+        let mut rest = candidate.chars().skip(at.saturating_sub(1));
+        let (Some(before), Some(after), 1..) = (rest.next(), rest.next(), at) else { return true };
+        !before.is_alphanumeric()
+            || !after.is_alphanumeric()
+            || before.is_lowercase() && after.is_uppercase()
+            || before.is_numeric() != after.is_numeric()
+    };
+    word.len() >= 3
+        && letters.windows(word.len()).enumerate().any(|(at, window)| {
+            window[0] == word[0] && window == word && is_edge(at) && is_edge(at + word.len())
+        })
+}
+
+/// The fewest insertions, removals, replacements and swaps of neighbours from `a` to `b`, if that
+/// is at most `most`. Giving up early makes it linear, where a full table is quadratic.
+fn edits(a: &[char], b: &[char], most: usize) -> Option<usize> {
+    if a.len().abs_diff(b.len()) > most {
+        return None;
+    }
+    let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[shared..], &b[shared..]);
+    if a.is_empty() || b.is_empty() {
+        return Some(a.len() + b.len());
+    }
+    let most = most.checked_sub(1)?;
+    let swapped = a.get(1) == b.first() && a.first() == b.get(1);
+    let steps = [(1, 1), (1, 0), (0, 1)].into_iter().chain(swapped.then_some((2, 2)));
+    steps.filter_map(|(i, j)| edits(&a[i..], &b[j..], most)).min().map(|count| count + 1)
+}

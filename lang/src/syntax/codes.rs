@@ -1,0 +1,36 @@
+//! The mistakes that can be told from a file's text alone.
+
+crate::codes! {
+    UNKNOWN_CHARACTER = "E0101",
+    ODD_SPACE = "E0102",
+    UNTERMINATED_STRING = "E0103",
+    WRONG_QUOTES = "E0104",
+    WRONG_COMMENT = "E0105",
+    WRONG_SPELLING = "E0106",
+    SEMICOLON = "E0107",
+    NO_SUCH_CONSTRUCT = "E0108",
+
+    EXPECTED = "E0120",
+    UNCLOSED = "E0121",
+    UNMATCHED = "E0122",
+    RESERVED_WORD = "E0123",
+    UNKNOWN_WORD = "E0124",
+    MISPLACED = "E0125",
+    CHAINED = "E0126",
+    ARGUMENT_ORDER = "E0127",
+    UNTYPED = "E0128",
+    PIPE_TARGET = "E0129",
+    LEADING_OPERATOR = "E0130",
+
+    MALFORMED_NUMBER = "E0150",
+    UNKNOWN_UNIT = "E0151",
+    OUT_OF_RANGE = "E0152",
+    PARTIAL_FRAME = "E0153",
+    NO_FPS = "E0154",
+    BAD_FPS = "E0155",
+    SECOND_FPS = "E0156",
+
+    TOO_LONG = "E0190",
+    TOO_DEEP = "E0191",
+    TOO_MANY_ERRORS = "E0192",
+}

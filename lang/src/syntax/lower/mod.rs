@@ -1,0 +1,113 @@
+//! The lossless tree to the `ast`. The parser leaves every node whole but for `Error` nodes, so
+//! this reads a node's parts by position. It works on the green tree, which allocates no cursors.
+
+mod declarations;
+mod expressions;
+mod numbers;
+
+use rowan::{GreenNodeData, NodeOrToken};
+
+pub(super) use numbers::is_unit;
+
+use super::{Kind, Report, Tree, lexer};
+use crate::{Span, ast};
+use numbers::Rate;
+
+/// A node or a token, and where it is.
+#[derive(Clone, Copy)]
+struct Part<'a> {
+    kind: Kind,
+    span: Span,
+    node: Option<&'a GreenNodeData>,
+}
+
+impl<'a> Part<'a> {
+    fn children(self) -> impl Iterator<Item = Part<'a>> {
+        let mut children = self.node.map(GreenNodeData::children);
+        let mut span = Span { end: self.span.start, ..self.span };
+        std::iter::from_fn(move || {
+            let (kind, length, node) = match children.as_mut()?.next()? {
+                NodeOrToken::Node(node) => (node.kind(), node.text_len(), Some(node)),
+                NodeOrToken::Token(token) => (token.kind(), token.text_len(), None),
+            };
+            span = Span { start: span.end, end: span.end + u32::from(length), ..span };
+            Some(Part { kind: Kind::from_raw(kind), span, node })
+        })
+    }
+
+    fn parts(self) -> impl Iterator<Item = Part<'a>> {
+        self.children().filter(|part| !part.kind.is_trivia())
+    }
+
+    fn is_value(&self) -> bool {
+        let is_name = matches!(self.kind, Kind::Ident | Kind::Declared);
+        (self.node.is_some() || is_name || self.kind.is_literal()) && self.kind != Kind::Fps
+    }
+
+    /// The nodes, names and literals: all but punctuation, keywords and `fps`.
+    fn values(self) -> impl Iterator<Item = Part<'a>> {
+        self.children().filter(Part::is_value)
+    }
+
+    fn find(self, kind: Kind) -> Option<Part<'a>> {
+        self.children().find(|part| part.kind == kind)
+    }
+}
+
+struct Lowering<'a> {
+    text: &'a str,
+    rate: Rate,
+    /// One `fps` mends every count of frames, so only the first without one is reported.
+    fps_missed: bool,
+    broken: Vec<ast::Name>,
+    report: &'a mut Report,
+}
+
+pub(super) fn file(tree: &Tree, text: &str, report: &mut Report) -> ast::File {
+    let span = report.span(0, tree.green().text_len().into());
+    let root = Part { kind: Kind::File, span, node: Some(tree.green()) };
+    let mut lowering =
+        Lowering { text, rate: Rate::Unset, fps_missed: false, broken: Vec::new(), report };
+    let items = lowering.with_fps_of(root, |lowering| lowering.items(root));
+    ast::File { items, broken: lowering.broken }
+}
+
+impl<'a> Lowering<'a> {
+    fn text(&self, part: Part) -> &'a str {
+        &self.text[part.span.start as usize..part.span.end as usize]
+    }
+
+    fn name(&self, part: Part) -> ast::Name {
+        let text = match part.kind {
+            Kind::String => lexer::contents(self.text(part)),
+            _ => self.text(part).to_owned(),
+        };
+        ast::Name { text, span: part.span }
+    }
+
+    /// Leaves a node out, and notes the names that it would have declared.
+    fn discard(&mut self, part: Part) {
+        let mut pending = vec![part];
+        let first = self.broken.len();
+        while let Some(part) = pending.pop() {
+            match part.kind {
+                Kind::Declared => self.broken.push(self.name(part)),
+                Kind::Block => {}
+                _ => pending.extend(part.values()),
+            }
+        }
+        self.broken[first..].reverse();
+    }
+
+    /// Lowers each entry of a pair of braces, and discards those that give nothing.
+    fn entries<T>(&mut self, braces: Part, lower: fn(&mut Self, Part) -> Option<T>) -> Vec<T> {
+        let kept = braces.values().filter_map(|part| {
+            let entry = if part.kind == Kind::Error { None } else { lower(self, part) };
+            if entry.is_none() {
+                self.discard(part);
+            }
+            entry
+        });
+        kept.collect()
+    }
+}

@@ -1,0 +1,313 @@
+//! What stands at the top of a file. A new declaration is a line in `DECLARATIONS`, its rules, a
+//! node kind, and its lowering.
+
+use super::{Context, Kind, Parsed, Parser, Rule, Stop, Token};
+use crate::syntax::{codes, quoted};
+
+struct Declaration {
+    word: &'static str,
+    /// What other languages call it.
+    foreign: &'static [&'static str],
+    kind: Kind,
+    /// All between the word and the braces.
+    heading: Rule,
+    body: Body,
+}
+
+enum Body {
+    None,
+    Optional(Rule),
+    Required(Rule),
+}
+
+const fn declaration(word: &'static str, kind: Kind, heading: Rule, body: Body) -> Declaration {
+    Declaration { word, foreign: &[], kind, heading, body }
+}
+
+impl Declaration {
+    const fn or(self, foreign: &'static [&'static str]) -> Self {
+        Self { foreign, ..self }
+    }
+}
+
+const INSIDE: &str = "statements belong inside a `fn`, `node`, `rig` or `graph`";
+const BLOCK: Rule = |p| p.block();
+
+#[rustfmt::skip]
+const DECLARATIONS: &[Declaration] = &[
+    declaration("use", Kind::Use, |p| p.path(), Body::None).or(&["import", "include"]),
+    declaration("asset", Kind::Asset, |p| p.asset(), Body::None),
+    declaration("skeleton", Kind::Skeleton, |p| p.skeleton(), Body::Optional(|p| p.members())),
+    declaration("clip", Kind::Clip, |p| p.clip(), Body::Optional(|p| p.clip_options())),
+    declaration("curve", Kind::Curve, |p| p.curve(), Body::None),
+    declaration("enum", Kind::Enum, |p| p.declared(), Body::Required(|p| p.variants())),
+    declaration("struct", Kind::Struct, |p| p.declared(), Body::Required(|p| p.fields())).or(&["class"]),
+    declaration("fn", Kind::Fn, |p| p.signature(), Body::Required(BLOCK)).or(&["def", "func", "function"]),
+    declaration("node", Kind::Node, |p| p.signature(), Body::Required(BLOCK)),
+    declaration("rig", Kind::Rig, |p| p.signature(), Body::Required(BLOCK)),
+    declaration("graph", Kind::Graph, |p| p.graph(), Body::Required(BLOCK)),
+    declaration("chooser", Kind::Chooser, |p| p.chooser(), Body::Required(|p| p.rows())),
+    declaration("extern", Kind::Extern, |p| p.qualified_fn(), Body::Optional(BLOCK)),
+    declaration("builtin", Kind::Builtin, |p| p.qualified_fn(), Body::None),
+];
+
+fn find(word: &str) -> Option<&'static Declaration> {
+    DECLARATIONS.iter().find(|declaration| declaration.word == word)
+}
+
+/// Whether two tokens can only be the start of a declaration at the top of a file. So `curve`,
+/// which also stands inside a clip, does not count.
+pub(in crate::syntax) fn starts_declaration(word: Token, next: Token, text: &str) -> bool {
+    word.kind == Kind::Ident
+        && !next.first
+        && matches!(next.kind, Kind::Ident | Kind::String)
+        && find(word.text(text)).is_some_and(|declaration| declaration.kind != Kind::Curve)
+        && !matches!(next.text(text), "and" | "or")
+}
+
+impl Parser<'_> {
+    pub(super) fn declaration(&mut self) -> Parsed {
+        let (mark, first, word) = (self.mark(), self.at, self.word(0));
+        let declaration = if let Some(declaration) = find(word) {
+            self.bump_as(Kind::Keyword);
+            declaration
+        } else if self.word_leads()
+            && let Some(meant) = DECLARATIONS.iter().find(|it| it.foreign.contains(&word))
+        {
+            self.respell(Kind::Keyword, meant.word);
+            meant
+        } else {
+            return self.constant();
+        };
+        let before_block = !matches!(declaration.body, Body::None);
+        let heading = self.within(Context { before_block, ..self.context }, declaration.heading);
+        if let Err(Stop::TooDeep) = heading {
+            return heading;
+        }
+        match declaration.body {
+            Body::None => {}
+            // The body's own mistakes are worth telling.
+            Body::Optional(body) | Body::Required(body) if heading.is_err() => {
+                self.skip_to_block(first)?;
+                body(self)?;
+            }
+            Body::Optional(_) if self.next() != Kind::OpenBrace && !self.at_unopened_block() => {}
+            Body::Optional(body) | Body::Required(body) => body(self)?,
+        }
+        heading?;
+        self.finish(mark, declaration.kind)
+    }
+
+    /// A `let`, or else whatever is no declaration.
+    fn constant(&mut self) -> Parsed {
+        let mark = self.mark();
+        let named = matches!(self.ahead(1), Kind::Equals | Kind::Colon);
+        match self.next() {
+            Kind::Let => self.bump(),
+            Kind::Var | Kind::Keep => {
+                let message = format!("`{}` cannot stand outside a function", self.word(0));
+                let help = "a value that changes belongs inside a node or a graph";
+                self.error(
+                    self.here(codes::MISPLACED, message).suggest(Some("let".into())).help(help),
+                );
+                self.bump_as(Kind::Let);
+            }
+            Kind::Ident if named && self.ahead(2) != Kind::LineEnd => {
+                let error = self.here(codes::EXPECTED, "a constant is declared with `let`");
+                self.error(error.suggest(Some(format!("let {}", self.word(0)))));
+            }
+            Kind::Ident if self.word(0) == "const" => self.respell(Kind::Let, "let"),
+            Kind::Ident => return self.unknown_declaration(),
+            _ => return self.expected_with("a declaration", Some(INSIDE)),
+        }
+        self.binding(mark)
+    }
+
+    fn unknown_declaration(&mut self) -> Parsed {
+        if self.ahead(1) == Kind::OpenParen {
+            let after = self.tokens[self.after(self.at + 1)].kind;
+            if !matches!(after, Kind::OpenBrace | Kind::Arrow) {
+                return self.expected_with("a declaration", Some(INSIDE));
+            }
+            let message =
+                format!("{} needs a word before it to say what it is", quoted(self.word(0)));
+            let help = "start with `fn`, `node`, `rig`, `graph` or `chooser`";
+            self.error(self.here(codes::EXPECTED, message).help(help));
+            self.bump_as(Kind::Declared);
+            return Err(Stop::Mistake);
+        }
+        let words = DECLARATIONS.iter().map(|declaration| declaration.word);
+        let words: Vec<_> = words.filter(|&word| word != "builtin").chain(["let", "fps"]).collect();
+        self.unknown_word("a kind of declaration", &words);
+        self.abandon_declaration()
+    }
+
+    /// Takes the words of a declaration that will be skipped and marks its names, so that their
+    /// uses are not reported.
+    pub(super) fn abandon_declaration(&mut self) -> Parsed {
+        self.bump_as(Kind::Keyword);
+        let kind_follows =
+            self.peek() == Kind::Let || self.peek() == Kind::Ident && find(self.word(0)).is_some();
+        if kind_follows && self.word_leads() {
+            self.bump_as(Kind::Keyword);
+        }
+        self.abandon_names()
+    }
+
+    pub(super) fn abandon_names(&mut self) -> Parsed {
+        while self.peek() == Kind::Ident {
+            self.bump_as(Kind::Declared);
+            if !self.eat(Kind::Comma) {
+                break;
+            }
+        }
+        Err(Stop::Mistake)
+    }
+
+    /// Whether a declaration is next, where a statement should be.
+    pub(super) fn at_inner_declaration(&self) -> bool {
+        let word = self.word(0);
+        self.next() == Kind::Keyword
+            || self.word_leads()
+                && DECLARATIONS.iter().any(|it| it.word == word || it.foreign.contains(&word))
+    }
+
+    pub(super) fn at_fps(&mut self) -> bool {
+        self.at_word("fps")
+            && match self.ahead(1) {
+                _ if self.word_leads() => true,
+                Kind::Minus => self.ahead(2) == Kind::Number && !self.declares("fps"),
+                Kind::Equals | Kind::Colon | Kind::LineEnd => !self.context.in_braces,
+                _ => false,
+            }
+    }
+
+    pub(super) fn fps(&mut self) -> Parsed {
+        self.node(Kind::Fps, |p| {
+            p.bump_as(Kind::Keyword);
+            p.rest_of_entry(|p| {
+                p.eat(Kind::Minus);
+                if p.eat(Kind::Number) {
+                    return Ok(());
+                }
+                p.expected_with("a number", Some("a frame rate is written like `fps 30`"))
+            })
+        })
+    }
+
+    pub(super) fn declared(&mut self) -> Parsed {
+        self.name(Kind::Declared, "a name")
+    }
+
+    fn path(&mut self) -> Parsed {
+        if self.next() != Kind::String
+            || self.token(0).first && self.previous().kind != Kind::Equals
+        {
+            return self.expected_with("a path in double quotes", None);
+        }
+        self.bump();
+        Ok(())
+    }
+
+    fn asset(&mut self) -> Parsed {
+        self.declared()?;
+        self.equals()?;
+        self.path()
+    }
+
+    fn skeleton(&mut self) -> Parsed {
+        self.declared()?;
+        if self.peek() == Kind::Equals {
+            self.respell(Kind::Keyword, "from");
+        } else if !self.eat_word("from") {
+            return self.expected_with("`from` and an asset", None);
+        }
+        if self.eat(Kind::String) { Ok(()) } else { self.name(Kind::Ident, "an asset or a path") }
+    }
+
+    fn clip(&mut self) -> Parsed {
+        self.declared()?;
+        self.equals()?;
+        self.expression()
+    }
+
+    fn curve(&mut self) -> Parsed {
+        self.declared()?;
+        if self.eat(Kind::Equals) { self.expression() } else { Ok(()) }
+    }
+
+    fn qualified_fn(&mut self) -> Parsed {
+        if !self.eat_word("fn") {
+            let stop = self.expected_with("`fn`", None);
+            if self.peek() == Kind::Ident && self.word_leads() {
+                self.bump();
+            }
+            return self.abandon_names().and(stop);
+        }
+        self.signature()
+    }
+
+    fn signature(&mut self) -> Parsed {
+        self.declared()?;
+        if self.peek() == Kind::Less {
+            self.node(Kind::Generics, |p| p.generics())?;
+        }
+        self.params()?;
+        self.result().map(drop)
+    }
+
+    fn generics(&mut self) -> Parsed {
+        self.bump();
+        loop {
+            self.name(Kind::Ident, "a name for a type")?;
+            if !self.eat(Kind::Comma) || self.peek() == Kind::Greater {
+                return self.expect(Kind::Greater, "`,` or `>`");
+            }
+        }
+    }
+
+    fn graph(&mut self) -> Parsed {
+        self.declared()?;
+        if self.peek() == Kind::OpenParen {
+            self.params()?;
+        }
+        if self.word(0) == "on" {
+            self.bump_as(Kind::Keyword);
+            self.name(Kind::Ident, "the name of a skeleton or an asset")?;
+        }
+        Ok(())
+    }
+
+    fn chooser(&mut self) -> Parsed {
+        self.declared()?;
+        self.params()?;
+        if self.result()? {
+            Ok(())
+        } else {
+            self.expected_with("`->` and the type it chooses", None)
+        }
+    }
+
+    fn params(&mut self) -> Parsed {
+        if self.peek() != Kind::OpenParen {
+            return self.expected_with("`(`", Some("with no parameters, write `()`"));
+        }
+        self.node(Kind::Params, |p| p.bracketed(|p| p.list(Kind::CloseParen, Self::param)))
+    }
+
+    /// Takes `-> Type`, if it is there.
+    fn result(&mut self) -> Result<bool, Stop> {
+        if self.next() == Kind::Arrow {
+            self.bump();
+        } else if self.ahead(1) == Kind::LineEnd
+            || !self.eat_or_respell(Kind::Arrow, &[Kind::Colon, Kind::FatArrow])
+        {
+            return match self.peek() {
+                Kind::Ident => self.expected_with("`->` before the type", None).map(|()| false),
+                Kind::Colon => self.expected("`{`").map(|()| false),
+                _ => Ok(false),
+            };
+        }
+        self.ty().map(|()| true)
+    }
+}

@@ -1,0 +1,203 @@
+//! The parts of declarations: members, options, variants, parameters, types and rows.
+
+use super::{Commas, Context, Kind, Parsed, Parser, Rule};
+use crate::Diagnostic;
+use crate::syntax::{codes, quoted};
+
+/// Entries that start with a word: the word, the node, and the rule for the rest.
+type Words = [(&'static str, Kind, Rule)];
+
+const NAMED_VALUE: Rule = |p| p.named_value(Kind::Declared);
+
+const MEMBERS: &Words = &[
+    ("bone", Kind::Bone, NAMED_VALUE),
+    ("chain", Kind::Chain, NAMED_VALUE),
+    ("mask", Kind::Mask, NAMED_VALUE),
+    ("socket", Kind::Socket, NAMED_VALUE),
+];
+
+const CLIP_OPTIONS: &Words = &[
+    ("once", Kind::Once, |_| Ok(())),
+    ("additive", Kind::Additive, |p| p.additive()),
+    ("curve", Kind::Curve, |p| p.named_value(Kind::Ident)),
+];
+
+impl Parser<'_> {
+    pub(super) fn members(&mut self) -> Parsed {
+        self.braces(Kind::Entries, Commas::Between, |p| p.worded("a member of a skeleton", MEMBERS))
+    }
+
+    pub(super) fn clip_options(&mut self) -> Parsed {
+        self.braces(Kind::Entries, Commas::Between, |p| p.worded("a clip option", CLIP_OPTIONS))
+    }
+
+    fn worded(&mut self, what: &str, words: &Words) -> Parsed {
+        let Some(&(_, kind, rest)) = words.iter().find(|(word, ..)| self.at_word(word)) else {
+            if !matches!(self.next(), Kind::Ident | Kind::Keyword) {
+                return self.expected_with(what, None);
+            }
+            self.unknown_word(what, &words.iter().map(|&(word, ..)| word).collect::<Vec<_>>());
+            return match self.ahead(1) {
+                Kind::Equals => self.abandon_names(),
+                _ => self.abandon_declaration(),
+            };
+        };
+        self.node(kind, |p| {
+            p.bump_as(Kind::Keyword);
+            rest(p)
+        })
+    }
+
+    fn named_value(&mut self, name: Kind) -> Parsed {
+        self.name(name, "a name")?;
+        self.value()
+    }
+
+    /// `= value`, to the end of the entry. The name before it outlives a mistake in it.
+    pub(super) fn value(&mut self) -> Parsed {
+        self.rest_of_entry(|p| p.equals().and_then(|()| p.expression()))
+    }
+
+    fn additive(&mut self) -> Parsed {
+        for word in ["from", "at"] {
+            if !self.eat_word(word) {
+                break;
+            }
+            if self.at_end_of_entry() {
+                return self.expected_with("a value", None);
+            }
+            self.expression()?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn variants(&mut self) -> Parsed {
+        self.braces(Kind::Entries, Commas::BetweenNames, |p| {
+            p.name(Kind::Declared, "the name of a variant")?;
+            while p.peek() == Kind::Ident {
+                let error = p.here(codes::EXPECTED, "expected `,` between variants");
+                p.error(error.help("put a comma or a new line before this one"));
+                p.bump_as(Kind::Declared);
+            }
+            if p.at_end_of_entry() {
+                return Ok(());
+            }
+            p.expected_with("`,` or `}`", Some("a variant is only a name"))
+        })
+    }
+
+    pub(super) fn fields(&mut self) -> Parsed {
+        self.braces(Kind::Entries, Commas::Between, |p| p.param())
+    }
+
+    pub(super) fn param(&mut self) -> Parsed {
+        let (mark, name) = (self.mark(), self.token(0));
+        self.name(Kind::Ident, "a name")?;
+        let typed = self.eat(Kind::Colon);
+        if typed {
+            self.ty()?;
+        }
+        if self.eat(Kind::Equals) {
+            self.expression()?;
+        } else if !typed {
+            if !self.at_end_of_entry() && self.peek() != Kind::Comma {
+                let help = "the name comes first, then its type: `speed: float`";
+                return self.expected_with("`:` and a type", Some(help));
+            }
+            let message = format!("{} needs a type or a default", quoted(name.text(self.text)));
+            let error = Diagnostic::new(codes::UNTYPED, self.span_of(name), message);
+            self.error(
+                error.help("follow it with a type like `: float`, or a default like `= 0.0`"),
+            );
+        }
+        self.finish(mark, Kind::Param)
+    }
+
+    pub(super) fn ty(&mut self) -> Parsed {
+        self.nested(|p| {
+            let (mark, mut kind) = (p.mark(), Kind::ArrayType);
+            match p.next() {
+                Kind::OpenBracket => p.bracketed(|p| {
+                    p.ty()?;
+                    if p.eat(Kind::Colon) {
+                        kind = Kind::KeyedType;
+                        p.ty()?;
+                    } else if p.eat_or_respell(Kind::Semicolon, &[Kind::Comma]) {
+                        p.expression()?;
+                    }
+                    Ok(())
+                })?,
+                Kind::Ident if p.peek() == Kind::Ident || p.ahead(1) != Kind::Colon => {
+                    kind = Kind::NamedType;
+                    p.bump();
+                    p.type_argument()?;
+                }
+                _ => p.expected_with("a type", None)?,
+            }
+            p.finish(mark, kind)
+        })
+    }
+
+    fn type_argument(&mut self) -> Parsed {
+        if self.peek() == Kind::OpenBracket {
+            return self
+                .expected_with("the type to end", Some("an array's type is like `[float; 3]`"));
+        }
+        if !self.eat(Kind::Less) {
+            return Ok(());
+        }
+        self.ty()?;
+        if self.peek() != Kind::GreaterEqual {
+            return self.expect(Kind::Greater, "`>`");
+        }
+        // In `trigger<Hit>= x`, it is two tokens.
+        self.take_trivia();
+        self.take(Kind::Greater, self.taken + 1);
+        self.tokens[self.at].start = self.taken;
+        self.tokens[self.at].kind = Kind::Equals;
+        Ok(())
+    }
+
+    pub(super) fn rows(&mut self) -> Parsed {
+        self.braces(Kind::Entries, Commas::Between, |p| p.row(true))
+    }
+
+    pub(super) fn arms(&mut self) -> Parsed {
+        self.braces(Kind::Entries, Commas::Between, |p| p.row(false))
+    }
+
+    fn row(&mut self, columns: bool) -> Parsed {
+        let mark = self.mark();
+        if !self.eat(Kind::Else) {
+            self.pattern(columns)?;
+            while self.eat(Kind::Comma) && self.peek() != Kind::FatArrow {
+                self.pattern(columns)?;
+            }
+        }
+        if !self.eat_or_respell(Kind::FatArrow, &[Kind::Arrow, Kind::Colon, Kind::Equals]) {
+            return self.expected_with("`=>`", None);
+        }
+        self.expression()?;
+        self.finish(mark, Kind::Row)
+    }
+
+    fn pattern(&mut self, columns: bool) -> Parsed {
+        let mark = self.mark();
+        loop {
+            if matches!(
+                self.next(),
+                Kind::Less | Kind::LessEqual | Kind::Greater | Kind::GreaterEqual
+            ) {
+                let help = "use a range: `..5` is below 5, and `5..` is 5 or more";
+                return self.expected_with("a value or a range", Some(help));
+            }
+            self.within(Context { pattern: true, ..self.context }, Self::expression)?;
+            let comma = !columns && self.peek() == Kind::Comma;
+            if comma || self.at_word("or") {
+                self.respell(Kind::Bar, "|");
+            } else if !self.eat_or_respell(Kind::Bar, &[Kind::Or]) {
+                return self.finish(mark, Kind::Pattern);
+            }
+        }
+    }
+}
