@@ -9,7 +9,8 @@ use crate::{Clip, Interpolation, Keys, Track};
 
 pub const FPS: f64 = 30.0;
 
-/// A clip `frames` long. `stance` is given the share of it that has passed, from 0 to 1, both included.
+/// A clip `frames` long. `stance` is given the share of it that has passed, from 0 to 1, both
+/// included.
 pub fn bake(figure: &Figure, name: &str, frames: u32, stance: impl Fn(f64) -> Stance) -> Clip {
     let poses: Vec<Pose> = (0..=frames)
         .map(|frame| Pose::solve(figure, &stance(f64::from(frame) / f64::from(frames))))

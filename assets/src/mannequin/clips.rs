@@ -1,4 +1,5 @@
-//! The mannequin's clips. Their names, order, lengths and speeds are public: see `docs/mannequin.md`.
+//! The mannequin's clips. Their names, order, lengths and speeds are public: see
+//! `docs/mannequin.md`.
 
 use glam::{DVec3, dvec3};
 
@@ -24,13 +25,13 @@ pub const WALK: Gait = Gait {
     direction: 0.0,
     frames: 32,
     contact: 20,
-    ahead: 0.39,
+    ahead: 0.388,
     width: 0.14,
-    pitch: [-20.0, 62.0],
-    flat: [0.18, 0.48],
+    pitch: [-22.0, 66.0],
+    flat: [0.15, 0.63],
     crouch: 8.0,
-    tuck: (64.0, 0.28),
-    bob: 0.017,
+    tuck: (68.0, 0.36),
+    bob: (0.021, 0.268),
     sway: 0.02,
     twist: [6.0, 5.0],
     lean: 3.0,
@@ -44,18 +45,18 @@ pub const RUN: Gait = Gait {
     direction: 0.0,
     frames: 22,
     contact: 7,
-    ahead: 0.32,
+    ahead: 0.26,
     width: 0.11,
-    pitch: [-12.0, 64.0],
-    flat: [0.2, 0.34],
-    crouch: 16.0,
+    pitch: [-12.0, 53.0],
+    flat: [0.28, 0.43],
+    crouch: 20.0,
     tuck: (104.0, 0.46),
-    bob: -0.036,
+    bob: (0.036, 0.44),
     sway: 0.01,
     twist: [6.0, 12.0],
     lean: 10.0,
-    swing: [-48.0, 18.0],
-    elbow: [78.0, 104.0],
+    swing: [-48.0, 24.0],
+    elbow: [80.0, 110.0],
     fists: 0.55,
 };
 
@@ -71,7 +72,7 @@ fn idle(figure: &Figure) -> Clip {
             ..Arm::hanging(
                 body,
                 -4.0 + out * drift(0.15),
-                9.0 + 0.6 * breath,
+                10.0 + 0.6 * breath,
                 18.0 + 2.0 * wave(t, 0.55),
             )
         };
@@ -86,12 +87,12 @@ fn idle(figure: &Figure) -> Clip {
     })
 }
 
-/// A pistol held along +Z at eye level, the left hand cupping the right. The arms ride on the chest, so the
-/// hands never part.
+/// A pistol held along +Z at chin height, the left hand cupping the right. The arms ride on the
+/// chest, so the hands never part.
 fn aim(figure: &Figure) -> Clip {
     let body = &figure.body;
     let still = Stance::standing(body);
-    let grip = dvec3(0.0, 0.26, 0.86) * (body.upperarm + body.lowerarm);
+    let grip = dvec3(0.0, 0.33, 0.89) * (body.upperarm + body.lowerarm);
     let hold = |from_grip: DVec3, fingers, curl| Arm {
         wrist: grip + from_grip * body.hand,
         elbow: dvec3(0.6, -1.0, 0.0),
@@ -103,7 +104,7 @@ fn aim(figure: &Figure) -> Clip {
     let mut arms = still.arms;
     arms[RIGHT] = hold(dvec3(0.2, 0.0, 0.0), dvec3(0.0, 0.14, 1.0), [0.55, 0.0, 0.85, 0.9, 0.9]);
     arms[LEFT] =
-        hold(dvec3(0.27, -0.1, 0.04), dvec3(-0.05, -0.2, 1.0), [0.3, 0.62, 0.62, 0.62, 0.62]);
+        hold(dvec3(0.25, -0.08, 0.0), dvec3(-0.05, -0.08, 1.0), [0.3, 0.62, 0.62, 0.62, 0.62]);
     bake(figure, "Aim", 90, |t| Stance {
         pelvis: dvec3(0.003 * wave(t, 0.25), -0.045 + 0.002 * wave(t, 0.5), -0.01) * body.leg(),
         hips: dvec3(5.0, -10.0, 0.0),
@@ -122,7 +123,7 @@ fn flinch(figure: &Figure) -> Clip {
     let guard =
         |swing, bend| Arm { shrug: 9.0, curl: [0.6; 5], ..Arm::hanging(body, swing, 17.0, bend) };
     let struck = Stance {
-        pelvis: still.pelvis + dvec3(0.0, -0.025, -0.045) * body.leg(),
+        pelvis: still.pelvis + dvec3(0.0, -0.02, -0.04) * body.leg(),
         hips: dvec3(-4.0, 3.0, 0.0),
         chest: dvec3(-15.0, 11.0, 3.0),
         head: dvec3(-19.0, 14.0, 5.0),
@@ -131,7 +132,7 @@ fn flinch(figure: &Figure) -> Clip {
     };
     let rebound = Stance { chest: dvec3(2.5, -1.5, 0.0), head: dvec3(4.0, -2.0, 0.0), ..still };
     let at = |t| {
-        keys(t, still, &[(0.17, struck, ease_out), (0.62, rebound, smooth), (0.88, still, smooth)])
+        keys(t, still, &[(0.17, struck, ease_out), (0.68, rebound, smooth), (0.9, still, smooth)])
     };
     // The head and the arms are dragged after the chest.
     bake(figure, "Flinch", 18, |t| Stance {

@@ -63,7 +63,8 @@ pub fn ease_out(t: f64) -> f64 {
     t * (2.0 - t)
 }
 
-/// The value at `time` of keys that begin with `first` at zero. Each is a time, a value and the way to it.
+/// The value at `time` of keys that begin with `first` at zero. Each is a time, a value and the way
+/// to it.
 pub fn keys<T: Mix>(time: f64, first: T, rest: &[(f64, T, Ease)]) -> T {
     let (mut since, mut from) = (0.0, first);
     for &(until, to, ease) in rest {

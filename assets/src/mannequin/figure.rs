@@ -13,10 +13,12 @@ pub const RIGHT: usize = 1;
 /// The sign of X on each side.
 pub const OUTWARD: [f64; 2] = [1.0, -1.0];
 
-/// Knees and elbows rest off the straight line by this share of a bone, to show a solver which way they bend.
+/// Knees and elbows rest off the straight line by this share of a bone, to show a solver which way
+/// they bend.
 const REST_BEND: f64 = 0.03;
 
-/// Each left finger's name, its knuckle from the wrist and its tip from the knuckle, in hand lengths.
+/// Each left finger's name, its knuckle from the wrist and its tip from the knuckle, in hand
+/// lengths.
 const FINGERS: [(&str, DVec3, DVec3); 5] = [
     ("thumb", dvec3(0.13, -0.04, 0.11), dvec3(0.42, -0.12, 0.35)),
     ("index", dvec3(0.51, 0.0, 0.165), dvec3(0.45, 0.0, 0.02)),
@@ -97,7 +99,7 @@ impl Figure {
                 ("head_end", crown),
             ],
         );
-        let arms = [LEFT, RIGHT].map(|side| tree.arm(spine[2], side, trunk(0.89, -0.02)));
+        let arms = [LEFT, RIGHT].map(|side| tree.arm(spine[2], side, trunk(0.86, -0.015)));
         let legs = [LEFT, RIGHT].map(|side| tree.leg(pelvis, side));
         Self { body, joints: tree.joints, root, pelvis, spine, neck, head, arms, legs }
     }
@@ -182,7 +184,7 @@ impl Tree {
             chest,
             side,
             [
-                ("clavicle", centre + dvec3(0.07, 0.03, 0.05) * body.shoulders),
+                ("clavicle", centre + dvec3(0.07, 0.08, 0.04) * body.shoulders),
                 ("upperarm", shoulder),
                 ("lowerarm", shoulder + dvec3(1.0, 0.0, -REST_BEND) * body.upperarm),
                 ("hand", wrist),

@@ -1,7 +1,8 @@
 //! Walking and running in place, in any direction, from a handful of numbers.
 //!
-//! A planted foot slides back at the gait's speed while it rolls from heel to toe. A swinging leg is shaped
-//! by its knee's angle, because near full stretch a small move of the ankle is a snap of the knee.
+//! A planted foot slides back at the gait's speed while it rolls from heel to toe. A swinging leg
+//! is shaped by its knee's angle, because near full stretch a small move of the ankle is a snap of
+//! the knee.
 
 use glam::{DVec3, dvec3};
 
@@ -21,7 +22,8 @@ pub struct Gait {
     pub direction: f64,
     /// In the cycle; even, so that the right foot too strikes on a key.
     pub frames: u32,
-    /// The frames for which each foot is down: over half the cycle in a walk, and under half in a run.
+    /// The frames for which each foot is down: over half the cycle in a walk, and under half in a
+    /// run.
     pub contact: u32,
     /// The share of a planted foot's path that lies ahead of the hips.
     pub ahead: f64,
@@ -35,8 +37,8 @@ pub struct Gait {
     pub crouch: f64,
     /// The most that a swinging knee bends, and the share of the swing at which it does.
     pub tuck: (f64, f64),
-    /// How far the hips rise over the planted foot. A run sinks there instead.
-    pub bob: f64,
+    /// How far the hips rise and fall, and the share of the cycle at which they are first highest.
+    pub bob: (f64, f64),
     /// How far the hips move towards the planted foot.
     pub sway: f64,
     /// The yaw of the hips with each step, and of the chest against it.
@@ -103,11 +105,12 @@ impl<'a> Cycle<'a> {
     }
 
     fn upper_body(&self, phase: f64) -> Stance {
-        let Gait { bob, sway, twist, lean, .. } = self.gait;
+        let Gait { bob: (bob, highest), sway, twist, lean, .. } = self.gait;
         let forward = self.heading().z;
-        // These are 1 with the left foot under the body, with either foot there, and with the left leg ahead.
+        // These are 1 with the left foot under the body, with the hips at their highest, and with
+        // the left leg ahead.
         let support = wave(phase, self.duty / 2.0);
-        let bounce = |lag: f64| wave(2.0 * (phase - lag), self.duty - 0.04);
+        let bounce = |lag: f64| wave(2.0 * (phase - lag), 2.0 * highest);
         let stride = |lag: f64| forward * wave(phase - lag, self.duty / 2.0 - 0.3);
         let hip_drop = 3.5 * wave(phase, 0.16);
         Stance {
@@ -125,7 +128,7 @@ impl<'a> Cycle<'a> {
     fn arm(&self, upper: f64, lower: f64) -> Arm {
         let Gait { swing, elbow, fists, .. } = self.gait;
         let between = |[back, front]: [f64; 2], at: f64| back.mix(front, 0.5 + 0.5 * at);
-        let spread = 8.0 + 0.08 * elbow[0] - 2.0 * upper;
+        let spread = 8.5 + 0.08 * elbow[0] - 1.5 * upper;
         Arm {
             reach: 0.1 * (swing[1] - swing[0]) * upper,
             curl: RELAXED.mix([1.0; 5], fists - 0.04 * lower),
@@ -151,7 +154,7 @@ impl<'a> Cycle<'a> {
         Foot {
             at: home.at + self.heading() * stride * (ahead * self.duty - step),
             pitch: keys(share, pitch[0], &roll),
-            flex: keys(share, 1.0, &[(0.8, 1.0, smooth), (1.0, 0.7, ease_in)]),
+            flex: keys(share, 1.0, &[(0.8, 1.0, smooth), (1.0, 0.65, ease_in)]),
             ..home
         }
     }
@@ -180,14 +183,16 @@ impl<'a> Cycle<'a> {
         let line = spline(t, (off.span, leaving), (on.span, arriving)).normalize();
         let (tuck, peak) = self.gait.tuck;
         let knee = if t < peak {
-            let rate = (off.knee - before.knee) * per_swing * peak;
+            let rate = (off.knee - before.knee) * per_swing * peak * 0.75;
             spline(
                 t / peak,
                 (off.knee, rate.clamp(0.0, 3.0 * (tuck - off.knee).abs())),
                 (tuck, 0.0),
             )
         } else {
-            spline((t - peak) / (1.0 - peak), (tuck, 0.0), (on.knee, 0.0))
+            // The knee is straightest just before the strike, and already giving as it lands.
+            let rate = (after.knee - on.knee) * per_swing * (1.0 - peak) * 0.35;
+            spline((t - peak) / (1.0 - peak), (tuck, 0.0), (on.knee, rate))
         };
         let ankle = keys(t, off.ankle, &[(0.2 + peak, -3.0, smooth), (1.0, on.ankle, smooth)]);
 

@@ -42,8 +42,9 @@ impl Paint {
     }
 }
 
-/// A cross-section: its place on the path (1.5 is midway from the second point to the third), then its
-/// half-width, its half-depth and its shift towards the front, then the paint from it to the next.
+/// A cross-section: its place on the path (1.5 is midway from the second point to the third), then
+/// its half-width, its half-depth and its shift towards the front, then the paint from it to the
+/// next.
 pub type Section = (f64, [f64; 3], Paint);
 
 /// A surface's form, whatever the body.
@@ -61,7 +62,7 @@ pub struct Shape {
     pub rings: usize,
 }
 
-const DOME_RINGS: usize = 4;
+const DOME_RINGS: usize = 5;
 
 /// A closed surface, as rings of vertices.
 pub struct Loft {
@@ -77,8 +78,8 @@ struct Ring {
 }
 
 impl Loft {
-    /// `path` holds points, each with the joint that moves the skin from there on. `scale` multiplies the
-    /// shape's lengths.
+    /// `path` holds points, each with the joint that moves the skin from there on. `scale`
+    /// multiplies the shape's lengths.
     pub fn new(shape: &Shape, path: &[(DVec3, JointId)], scale: f64) -> Self {
         let axis = (path[path.len() - 1].0 - path[0].0).normalize();
         let front = shape.front.reject_from_normalized(axis).normalize();
@@ -138,7 +139,8 @@ impl Loft {
             let base = mesh.positions.len() as u32 - 2 * sides;
             for side in 0..sides {
                 let (a, b) = (base + side, base + (side + 1) % sides);
-                // The rings at the ends are single points, where half of the triangles would have no area.
+                // The rings at the ends are single points, where half of the triangles would have
+                // no area.
                 mesh.triangles.extend((index > 0).then_some([a, b, b + sides]));
                 mesh.triangles.extend((index + 1 < last).then_some([a, b + sides, a + sides]));
             }
@@ -174,7 +176,8 @@ impl Loft {
     }
 }
 
-/// A shape's sections with more between them on a smooth curve, each as its place and its three lengths.
+/// A shape's sections with more between them on a smooth curve, each as its place and its three
+/// lengths.
 fn refine(shape: &Shape) -> Vec<(DVec4, Paint)> {
     let last = shape.sections.len() - 1;
     let value = |i: usize| {

@@ -1,7 +1,8 @@
 //! `std:mannequin`, the built-in character: a skeleton, a skin and clips, all generated here.
 //!
-//! A clip is a function from time to a [`stance::Stance`]; see `clips.rs`. Angles are in degrees. The
-//! arithmetic is `f64`, which glam keeps scalar, with `libm`, so every machine makes the same bits.
+//! A clip is a function from time to a [`stance::Stance`]; see `clips.rs`. Angles are in degrees.
+//! The arithmetic is `f64`, which glam keeps scalar, with `libm`, so every machine makes the same
+//! bits.
 
 mod bake;
 mod body;

@@ -1,4 +1,5 @@
-//! The mannequin's surface: the shape of each part, in metres on the standard body, and the joints it lies along.
+//! The mannequin's surface: the shape of each part, in metres on the standard body, and the joints
+//! it lies along.
 
 use glam::{DVec3, dvec3};
 use posec_kernels::JointId;
@@ -10,32 +11,33 @@ use super::loft::{Loft, Shape};
 use crate::Mesh;
 
 const PART: Shape =
-    Shape { sections: &[], front: DVec3::Z, domes: [0.0; 2], blend: 0.05, sides: 16, rings: 2 };
+    Shape { sections: &[], front: DVec3::Z, domes: [0.0; 2], blend: 0.05, sides: 18, rings: 2 };
 
 /// From the pelvis, through the spine, to the neck.
 const TRUNK: Shape = Shape {
     sections: &[
-        (-0.4, [0.150, 0.106, -0.010], Shell),
-        (0.2, [0.153, 0.106, -0.006], Shell),
-        (0.85, [0.138, 0.095, 0.002], Joint),
+        (-0.35, [0.140, 0.104, -0.012], Joint),
+        (0.25, [0.148, 0.104, -0.006], Joint),
+        (0.8, [0.138, 0.095, 0.002], Accent),
+        (1.0, [0.132, 0.092, 0.004], Joint),
         (1.4, [0.124, 0.088, 0.008], Joint),
-        (2.0, [0.134, 0.096, 0.008], Shell),
+        (1.85, [0.130, 0.094, 0.008], Shell),
         (2.6, [0.153, 0.111, 0.009], Shell),
-        (3.2, [0.170, 0.120, 0.010], Shell),
-        (3.6, [0.178, 0.108, 0.006], Shell),
+        (3.2, [0.166, 0.120, 0.011], Shell),
+        (3.55, [0.168, 0.110, 0.007], Shell),
     ],
-    domes: [0.095, 0.085],
+    domes: [0.105, 0.105],
     blend: 0.045,
-    sides: 24,
+    sides: 28,
     ..PART
 };
 
 /// From the chest, through the neck, to the head.
 const NECK: Shape = Shape {
     sections: &[
-        (0.85, [0.075, 0.062, 0.0], Joint),
-        (1.15, [0.050, 0.050, 0.002], Joint),
-        (1.6, [0.044, 0.047, 0.002], Joint),
+        (0.9, [0.078, 0.066, 0.002], Joint),
+        (1.25, [0.053, 0.053, 0.002], Joint),
+        (1.6, [0.047, 0.050, 0.002], Joint),
         (2.1, [0.046, 0.050, 0.0], Joint),
     ],
     domes: [0.01; 2],
@@ -46,21 +48,28 @@ const NECK: Shape = Shape {
 /// From the top of the neck to the crown.
 const HEAD: Shape = Shape {
     sections: &[
-        (-0.11, [0.044, 0.048, 0.044], Shell),
-        (0.08, [0.065, 0.077, 0.025], Shell),
+        (-0.12, [0.048, 0.052, 0.040], Shell),
+        (0.08, [0.068, 0.079, 0.023], Shell),
         (0.32, [0.077, 0.094, 0.013], Shell),
         (0.55, [0.081, 0.099, 0.008], Shell),
     ],
     domes: [0.022, 0.0855],
-    sides: 24,
+    sides: 28,
     ..PART
 };
 
 /// Sunk into the head, so that only its front shows.
 const VISOR: Shape = Shape {
-    sections: &[(0.33, [0.074, 0.078, 0.038], Accent), (0.49, [0.077, 0.080, 0.037], Accent)],
+    sections: &[(0.28, [0.077, 0.082, 0.031], Accent), (0.5, [0.081, 0.084, 0.030], Accent)],
     domes: [0.016; 2],
-    sides: 24,
+    sides: 28,
+    ..PART
+};
+
+/// From the collarbone's root to the shoulder, whose socket it forms.
+const SHOULDER: Shape = Shape {
+    sections: &[(0.15, [0.050, 0.060, -0.012], Joint), (0.8, [0.056, 0.062, 0.0], Joint)],
+    domes: [0.02, 0.04],
     ..PART
 };
 
@@ -68,9 +77,9 @@ const VISOR: Shape = Shape {
 const ARM: Shape = Shape {
     sections: &[
         (0.0, [0.057, 0.059, 0.0], Shell),
-        (0.2, [0.054, 0.057, 0.0], Accent),
-        (0.3, [0.049, 0.053, 0.0], Shell),
-        (0.55, [0.044, 0.050, 0.002], Shell),
+        (0.2, [0.055, 0.058, 0.0], Shell),
+        (0.36, [0.047, 0.052, 0.0], Shell),
+        (0.6, [0.044, 0.050, 0.002], Shell),
         (0.88, [0.037, 0.040, 0.0], Joint),
         (1.0, [0.036, 0.037, 0.0], Joint),
         (1.12, [0.038, 0.040, 0.0], Shell),
@@ -114,8 +123,8 @@ const FINGER: Shape = Shape {
 /// From the hip, through the knee, to the ankle.
 const LEG: Shape = Shape {
     sections: &[
-        (0.02, [0.074, 0.084, 0.0], Shell),
-        (0.25, [0.078, 0.087, 0.004], Shell),
+        (0.0, [0.076, 0.086, 0.0], Shell),
+        (0.25, [0.080, 0.089, 0.004], Shell),
         (0.6, [0.066, 0.073, 0.004], Shell),
         (0.91, [0.051, 0.055, 0.0], Joint),
         (1.0, [0.049, 0.053, 0.0], Joint),
@@ -125,12 +134,13 @@ const LEG: Shape = Shape {
         (1.9, [0.030, 0.034, 0.0], Joint),
         (2.0, [0.031, 0.036, 0.0], Joint),
     ],
-    domes: [0.08, 0.03],
+    domes: [0.085, 0.03],
     blend: 0.045,
     ..PART
 };
 
-/// Along the floor from the heel, past the ball, to the tip. What lies below the floor is pressed into a sole.
+/// Along the floor from the heel, past the ball, to the tip. What lies below the floor is pressed
+/// into a sole.
 const FOOT: Shape = Shape {
     sections: &[
         (0.1, [0.036, 0.050, 0.026], Shell),
@@ -168,6 +178,11 @@ pub fn meshes(figure: &Figure) -> Vec<Mesh> {
         let arm = &figure.arms[side];
         let hand_size = body.hand / Body::STANDARD.hand;
         let knuckles = figure.offset(arm.fingers[2][0]).with_z(0.0);
+        parts.push(Loft::new(
+            &SHOULDER,
+            &rigid(arm.clavicle, figure.offset(arm.limb[0])),
+            body.girth,
+        ));
         parts.push(Loft::new(&ARM, &along(&arm.limb), body.girth));
         parts.push(Loft::new(&PALM, &rigid(arm.limb[2], knuckles), hand_size));
         for (finger, thickness) in arm.fingers.iter().zip([1.25, 1.0, 1.02, 0.98, 0.9]) {

@@ -86,7 +86,7 @@ impl Pose {
         for (finger, curl) in arm.curl.into_iter().enumerate() {
             // A finger closes onto the palm; the thumb closes across it.
             let (towards, angles) = if finger == 0 {
-                (dvec3(0.25, -0.7, -0.75), THUMB_FIST)
+                (dvec3(0.45, -0.55, -0.8), THUMB_FIST)
             } else {
                 (DVec3::NEG_Y, FIST)
             };
@@ -106,8 +106,9 @@ pub fn hip(figure: &Figure, stance: &Stance, side: usize) -> DVec3 {
     stance.root + turn(DVec3::Y * stance.heading) * hip
 }
 
-/// The rotations from rest of a limb's two bones, such that together they cover `span`, or as much of it as
-/// they can. The middle joint, which points to `rest_pole` at rest, points to `pole` and bends as a hinge.
+/// The rotations from rest of a limb's two bones, such that together they cover `span`, or as much
+/// of it as they can. The middle joint, which points to `rest_pole` at rest, points to `pole` and
+/// bends as a hinge.
 fn two_bones(
     figure: &Figure,
     limb: [JointId; 3],

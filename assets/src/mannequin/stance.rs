@@ -6,7 +6,8 @@ use super::body::Body;
 use super::ease::mix_fields;
 use super::figure::{OUTWARD, Sole};
 
-/// A rotation, from `(pitch, yaw, roll)` in degrees: positive is forward and down, to the left, and left side up.
+/// A rotation, from `(pitch, yaw, roll)` in degrees: positive is forward and down, to the left, and
+/// left side up.
 pub fn turn(angles: DVec3) -> DQuat {
     let [pitch, yaw, roll] = angles.to_array().map(f64::to_radians);
     DQuat::from_euler(EulerRot::YXZ, yaw, pitch, roll)
@@ -21,7 +22,8 @@ pub struct Stance {
     pub heading: f64,
     /// How far the pelvis is from where it rests.
     pub pelvis: DVec3,
-    /// The [`turn`] of the pelvis. This and the next two are each from the root, not from one another.
+    /// The [`turn`] of the pelvis. This and the next two are each from the root, not from one
+    /// another.
     pub hips: DVec3,
     pub chest: DVec3,
     pub head: DVec3,
@@ -36,17 +38,18 @@ impl Stance {
         Self {
             root: DVec3::ZERO,
             heading: 0.0,
-            pelvis: dvec3(0.0, -0.012, 0.02) * body.leg(),
+            pelvis: dvec3(0.0, -0.009, 0.02) * body.leg(),
             hips: DVec3::ZERO,
             chest: DVec3::ZERO,
             head: DVec3::ZERO,
-            arms: [Arm::hanging(body, -4.0, 9.0, 18.0); 2],
+            arms: [Arm::hanging(body, -4.0, 10.0, 18.0); 2],
             feet: OUTWARD.map(|out| Foot::flat(out * 0.68 * body.hips, 0.0, out * 9.0)),
         }
     }
 }
 
-/// An arm in the chest's frame, from midway between the shoulders. X is outward, so a value suits either side.
+/// An arm in the chest's frame, from midway between the shoulders. X is outward, so a value suits
+/// either side.
 #[derive(Clone, Copy, Debug)]
 pub struct Arm {
     pub wrist: DVec3,
@@ -64,7 +67,7 @@ pub struct Arm {
 mix_fields!(Arm: wrist, elbow, hand, shrug, reach, curl);
 
 /// Fingers left to themselves.
-pub const RELAXED: [f64; 5] = [0.35, 0.2, 0.27, 0.33, 0.38];
+pub const RELAXED: [f64; 5] = [0.45, 0.22, 0.29, 0.35, 0.4];
 
 /// A hand whose fingers point along `fingers`, with its palm towards `palm`.
 pub fn hand(fingers: DVec3, palm: DVec3) -> DQuat {
@@ -74,10 +77,12 @@ pub fn hand(fingers: DVec3, palm: DVec3) -> DQuat {
 }
 
 impl Arm {
-    /// An arm by its angles: `swing` forward and `spread` outward from straight down, and `bend` at the elbow.
+    /// An arm by its angles: `swing` forward and `spread` outward from straight down, and `bend` at
+    /// the elbow.
     pub fn hanging(body: &Body, swing: f64, spread: f64, bend: f64) -> Self {
-        // A forearm turns in towards the belly as it rises.
-        let inward = turn(DVec3::Y * -(8.0 + 0.22 * bend));
+        // A forearm turns in towards the belly as it comes forward, and out to clear the hip as it
+        // goes back.
+        let inward = turn(DVec3::Y * -(6.0 + 0.06 * bend + 0.25 * swing));
         let upper = turn(dvec3(-swing, 0.0, spread)) * inward * turn(DVec3::Z * -90.0);
         let lower = upper * turn(DVec3::Y * -bend);
         let shoulder = DVec3::X * body.shoulders / 2.0;
@@ -92,7 +97,8 @@ impl Arm {
     }
 }
 
-/// A foot, in model space. Whatever its angles, it touches the floor when `at.y` is zero, and never sinks in.
+/// A foot, in model space. Whatever its angles, it touches the floor when `at.y` is zero, and never
+/// sinks in.
 #[derive(Clone, Copy, Debug)]
 pub struct Foot {
     /// The point of the sole beneath the ankle, were the foot flat.
@@ -100,7 +106,8 @@ pub struct Foot {
     pub yaw: f64,
     /// Positive lifts the heel, and negative lifts the toes.
     pub pitch: f64,
-    /// With the heel lifted: 1 bends at the ball and leaves the toes flat, and 0 stands on their tips.
+    /// With the heel lifted: 1 bends at the ball and leaves the toes flat, and 0 stands on their
+    /// tips.
     pub flex: f64,
 }
 mix_fields!(Foot: at, yaw, pitch, flex);

@@ -1,11 +1,14 @@
-//! Checks the mannequin from the outside: its keys are played, and its skin moved, by plain code of the tests' own.
+//! Checks the mannequin from the outside: its keys are played, and its skin moved, by plain code of
+//! the tests' own.
 
 use glam::{Mat4, Quat, Vec3};
 
 use super::body::Body;
+use super::clips::{RUN, WALK};
 use super::figure::Figure;
+use super::gait::Gait;
 use super::stance::Stance;
-use super::{bake, mannequin};
+use super::{bake, mannequin, skin};
 use crate::{Asset, Clip, Keys};
 
 const MM: f32 = 0.001;
@@ -53,6 +56,15 @@ impl<'a> Posed<'a> {
         self.joint(name).w_axis.truncate()
     }
 
+    /// In degrees from straight; negative if it bends the wrong way.
+    fn knee(&self, side: char) -> f32 {
+        let [hip, knee, ankle] =
+            ["thigh", "calf", "foot"].map(|name| self.at(&format!("{name}_{side}")));
+        let hinge = self.joint(&format!("thigh_{side}")).x_axis.truncate();
+        let (upper, lower) = (knee - hip, ankle - knee);
+        upper.cross(lower).dot(hinge).atan2(upper.dot(lower)).to_degrees()
+    }
+
     /// The skinned vertices whose places at rest pass `chosen`.
     fn skin(&self, chosen: impl Fn(Vec3) -> bool) -> Vec<Vec3> {
         let mut points = Vec::new();
@@ -87,6 +99,38 @@ fn lowest(points: &[Vec3]) -> f32 {
 /// The pose at each quarter of a frame, so that what lies between keys is checked too.
 fn quarters<'a>(asset: &'a Asset, clip: &Clip) -> Vec<Posed<'a>> {
     (0..=4 * frames(clip)).map(|i| Posed::new(asset, Some(clip), i as f32 / 4.0)).collect()
+}
+
+/// Over ground that moves at `-velocity`, no vertex slips while it touches, and one always touches
+/// while the foot is `down` (frames from its strike), and none does well clear of that time.
+fn assert_plants(asset: &Asset, clip: &Clip, velocity: Vec3, down: usize) {
+    let poses = quarters(asset, clip);
+    let cycle = poses.len() - 1;
+    for (out, strike) in [(1.0, 0), (-1.0, cycle / 2)] {
+        let mut landed = vec![None; poses[0].foot(out).len()];
+        for step in 0..cycle {
+            let foot = poses[(strike + step) % cycle].foot(out);
+            let (height, place) =
+                (lowest(&foot), format!("{} {out} at {}", clip.name, step as f32 / 4.0));
+            let depth = if step % 4 == 0 { 0.5 * MM } else { 4.0 * MM };
+            assert!(height > -depth, "{place}: {height} under the floor");
+            if step > 4 * down {
+                let clear = step < 4 * down + 4 || step > cycle - 4 || height > 4.0 * MM;
+                assert!(clear, "{place}: scuffs at {height}");
+                continue;
+            }
+            assert!(height < 4.0 * MM, "{place}: floats at {height}");
+            for (point, landed) in foot.iter().zip(&mut landed) {
+                let on_ground = (*point + velocity * step as f32 / 120.0).with_y(0.0);
+                if point.y > height + 0.5 * MM {
+                    *landed = None;
+                } else {
+                    let slip = landed.get_or_insert(on_ground).distance(on_ground);
+                    assert!(slip < 4.0 * MM, "{place}: slips by {slip}");
+                }
+            }
+        }
+    }
 }
 
 #[test]
@@ -155,6 +199,70 @@ fn clips_have_their_documented_lengths_and_loop_without_a_seam() {
 }
 
 #[test]
+fn walking_and_running_feet_plant() {
+    let asset = mannequin();
+    assert_plants(&asset, clip(&asset, "Walk"), Vec3::Z * 1.4, 20);
+    assert_plants(&asset, clip(&asset, "Run"), Vec3::Z * 3.5, 7);
+}
+
+#[test]
+fn a_gait_plants_in_any_direction_and_on_any_body() {
+    let small =
+        Body { ankle: 0.06, calf: 0.31, thigh: 0.33, hips: 0.15, foot: 0.2, ..Body::STANDARD };
+    let slow = Gait { speed: 0.9, ..WALK };
+    let cases = [
+        (small, slow, Vec3::Z),
+        (
+            Body::STANDARD,
+            Gait { direction: 180.0, ahead: 0.5, pitch: [25.0, -8.0], ..slow },
+            Vec3::NEG_Z,
+        ),
+        (
+            Body::STANDARD,
+            Gait {
+                speed: 0.5,
+                direction: 90.0,
+                ahead: 0.5,
+                width: 0.36,
+                pitch: [12.0, 20.0],
+                ..WALK
+            },
+            Vec3::X,
+        ),
+        (Body::STANDARD, Gait { direction: -45.0, ..RUN }, Vec3::new(-1.0, 0.0, 1.0).normalize()),
+    ];
+    for (index, (body, gait, way)) in cases.into_iter().enumerate() {
+        let figure = Figure::new(body);
+        let asset =
+            Asset { skeleton: figure.skeleton(), meshes: skin::meshes(&figure), ..mannequin() };
+        let clip = gait.clip(&figure, &format!("case {index}"));
+        assert_plants(&asset, &clip, way * gait.speed as f32, gait.contact as usize);
+    }
+}
+
+#[test]
+fn knees_neither_lock_nor_snap() {
+    let asset = mannequin();
+    // The most that a knee's speed may change from one frame to the next, in degrees a frame.
+    for (name, jolt) in [("Idle", 1.0), ("Walk", 9.0), ("Run", 16.0), ("Aim", 1.0), ("Flinch", 9.0)]
+    {
+        let clip = clip(&asset, name);
+        for side in ['l', 'r'] {
+            let knees: Vec<_> = (0..frames(clip) + 2)
+                .map(|frame| {
+                    Posed::new(&asset, Some(clip), (frame % frames(clip)) as f32).knee(side)
+                })
+                .collect();
+            assert!(knees.iter().all(|knee| (5.0..120.0).contains(knee)), "{name}: {knees:?}");
+            assert!(
+                knees.windows(3).all(|k| (k[0] - 2.0 * k[1] + k[2]).abs() < jolt),
+                "{name}: {knees:?}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_step_lands_on_the_heel_with_the_other_arm_forward() {
     let asset = mannequin();
     for name in ["Walk", "Run"] {
@@ -164,6 +272,23 @@ fn a_step_lands_on_the_heel_with_the_other_arm_forward() {
         assert!(strike.at("hand_r").z > strike.at("hand_l").z + 0.15, "{name}");
         assert!(strike.at("thigh_l").z > strike.at("thigh_r").z, "{name}");
         assert!(strike.at("upperarm_l").z < strike.at("upperarm_r").z, "{name}");
+    }
+}
+
+#[test]
+fn hands_stay_out_of_the_body() {
+    let asset = mannequin();
+    for clip in &asset.clips {
+        for frame in 0..frames(clip).min(32) {
+            let pose = Posed::new(&asset, Some(clip), frame as f32);
+            let body = pose.skin(|rest| rest.x.abs() < 0.18 && (0.6..1.4).contains(&rest.y));
+            // The body's vertices are about 4 cm apart, so a hand that passed through it would come
+            // nearer.
+            for point in pose.skin(|rest| rest.x.abs() > 0.7).into_iter().step_by(7) {
+                let clear = body.iter().all(|other| other.distance(point) > 0.02);
+                assert!(clear, "{} at {frame}", clip.name);
+            }
+        }
     }
 }
 
