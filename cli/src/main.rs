@@ -3,6 +3,7 @@
 mod asset;
 mod commands;
 mod error;
+mod render;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;

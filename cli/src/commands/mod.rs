@@ -3,6 +3,7 @@
 
 mod inspect;
 mod pose;
+mod render;
 
 use std::io::{self, Write};
 
@@ -17,6 +18,8 @@ pub enum Command {
     Inspect(inspect::Args),
     /// Print every joint's place at one instant of a clip
     Pose(pose::Args),
+    /// Draw a character in motion, as a PNG strip or an animated GIF
+    Render(render::Args),
 }
 
 impl Command {
@@ -24,6 +27,7 @@ impl Command {
         match self {
             Self::Inspect(args) => inspect::run(&args, out),
             Self::Pose(args) => pose::run(&args, out),
+            Self::Render(args) => render::run(&args),
         }
     }
 }

@@ -1,0 +1,77 @@
+//! `posec render`: pictures of a character in motion.
+
+use std::path::PathBuf;
+
+use clap::value_parser;
+use posec_assets::{Asset, Clip};
+
+use crate::asset;
+use crate::error::Error;
+use crate::render::{Format, Frame, MAX_CELLS, MAX_FRAMES, Schedule, View, render};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "A GIF holds up to 3600 pictures. Large pictures lower the limits: at --size 2048, \
+    to 16 in a strip and 256 in a GIF."
+)]
+pub struct Args {
+    /// A glTF or GLB file, or `std:mannequin`
+    file: PathBuf,
+    /// The clip to play, in a loop [default: the rest pose]
+    #[arg(long, value_name = "NAME_OR_INDEX")]
+    clip: Option<String>,
+    /// The picture to write: a .png is a strip of moments, and a .gif is an animation
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// Where the camera stands
+    #[arg(long, value_enum, default_value_t = View::Angle)]
+    view: View,
+    /// The height of one frame, from 16 to 2048; its width fits the character
+    #[arg(long, value_name = "PIXELS", default_value_t = 360)]
+    #[arg(value_parser = value_parser!(u32).range(16..=2048))]
+    size: u32,
+    /// How many frames to play, up to a million [default: the clip's length]
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_FRAMES)))]
+    frames: Option<u32>,
+    /// Frames a second, from 1 to 1000; a GIF skips frames to stay at 50 or under
+    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = parse_fps)]
+    fps: f64,
+    /// How many evenly spaced moments a strip shows, up to 256
+    #[arg(long, value_name = "N", default_value_t = 8)]
+    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_CELLS)))]
+    cells: u32,
+}
+
+fn parse_fps(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|fps| (1.0..=1000.0).contains(fps))
+        .ok_or("it must be a number from 1 to 1000")
+}
+
+pub fn run(args: &Args) -> Result<(), Error> {
+    let format = Format::of(&args.output)?;
+    let asset = asset::open(&args.file)?;
+    let clip =
+        args.clip.as_ref().map(|name| asset::find_clip(&asset, &args.file, name)).transpose()?;
+    let whole_clip = (f64::from(clip.map_or(0.0, |clip| clip.duration)) * args.fps).round() as u32;
+    let frames = args.frames.unwrap_or(whole_clip.max(1));
+    let schedule = Schedule::new(format, args.size, frames, args.fps, args.cells)?;
+    let frames: Vec<Frame> =
+        schedule.shown().map(|frame| play(&asset, clip, f64::from(frame) / args.fps)).collect();
+    render(&asset, &frames, &schedule, args.view, &args.output)
+}
+
+/// The looping clip at `time`, from its keys as they were imported.
+fn play(asset: &Asset, clip: Option<&Clip>, time: f64) -> Frame {
+    let skeleton = &asset.skeleton;
+    let pose = match clip {
+        Some(clip) if clip.duration > 0.0 => {
+            clip.sample(skeleton, (time % f64::from(clip.duration)) as f32)
+        }
+        Some(clip) => clip.sample(skeleton, 0.0),
+        None => skeleton.rest_pose(),
+    };
+    Frame { time, joints: skeleton.model_matrices(&pose) }
+}

@@ -1,0 +1,140 @@
+//! The triangles of a posed character: its skinned meshes, or its bones if it has none.
+
+use glam::{Affine3A, Mat4, Vec3, Vec3A};
+use posec_assets::{Asset, Mesh, Skeleton};
+use posec_kernels::Matrix;
+
+/// A vertex further out than this is left undrawn, like a NaN, so that no later product overflows.
+const FARTHEST: f32 = 1e12;
+
+const BONE_COLOR: Vec3 = Vec3::new(0.8, 0.76, 0.66);
+const JOINT_COLOR: Vec3 = Vec3::new(0.95, 0.26, 0.03);
+
+#[derive(Default)]
+pub struct Geometry {
+    /// Finite, or NaN in every part for a vertex that cannot be drawn.
+    pub positions: Vec<Vec3>,
+    /// Of unit length, or zero where the triangle's own should be used.
+    pub normals: Vec<Vec3>,
+    pub triangles: Vec<Triangle>,
+}
+
+pub struct Triangle {
+    pub corners: [usize; 3],
+    /// Linear RGB.
+    pub color: Vec3,
+}
+
+impl Geometry {
+    pub fn new(asset: &Asset, joints: &[Matrix]) -> Self {
+        let joints: Vec<Affine3A> = joints.iter().map(affine).collect();
+        let mut geometry = Self::default();
+        for mesh in asset.meshes.iter().filter(|mesh| !mesh.triangles.is_empty()) {
+            geometry.add_skin(mesh, &joints);
+        }
+        if geometry.triangles.is_empty() {
+            geometry.add_bones(&asset.skeleton, &joints);
+        }
+        geometry
+    }
+
+    fn add_vertex(&mut self, position: Vec3, normal: Vec3) {
+        self.positions.push(drawable(position));
+        self.normals.push(normal);
+    }
+
+    fn add_skin(&mut self, mesh: &Mesh, joints: &[Affine3A]) {
+        let palette: Vec<Affine3A> = (mesh.bindings.iter())
+            .map(|binding| {
+                let joint = binding.joint.map_or(Affine3A::IDENTITY, |joint| joints[joint.index()]);
+                joint * affine(&binding.inverse_bind)
+            })
+            .collect();
+        let first = self.positions.len();
+        for (vertex, &position) in mesh.positions.iter().enumerate() {
+            let mut skin = Affine3A::ZERO;
+            for (binding, weight) in mesh.influences[vertex].into_iter().zip(mesh.weights[vertex]) {
+                // An unused influence must not bring in a NaN from its joint.
+                if weight != 0.0 {
+                    skin.matrix3 += palette[usize::from(binding)].matrix3 * weight;
+                    skin.translation += palette[usize::from(binding)].translation * weight;
+                }
+            }
+            // The cofactors, which keep a normal square to a surface under uneven scale.
+            let [x, y, z] = [skin.matrix3.x_axis, skin.matrix3.y_axis, skin.matrix3.z_axis];
+            let [a, b, c] = mesh.normals[vertex];
+            let normal: Vec3A = y.cross(z) * a + z.cross(x) * b + x.cross(y) * c;
+            self.add_vertex(
+                skin.transform_point3(position.into()),
+                normal.normalize_or_zero().into(),
+            );
+        }
+        self.triangles.extend(mesh.triangles.iter().map(|corners| Triangle {
+            corners: corners.map(|corner| first + corner as usize),
+            color: mesh.color.into(),
+        }));
+    }
+
+    fn add_bones(&mut self, skeleton: &Skeleton, joints: &[Affine3A]) {
+        let places: Vec<Vec3> =
+            joints.iter().map(|joint| drawable(joint.translation.into())).collect();
+        let parents = || {
+            skeleton
+                .joints
+                .iter()
+                .enumerate()
+                .filter_map(|(i, joint)| Some((joint.parent?.index(), i)))
+        };
+        let mut children = vec![0; places.len()];
+        parents().for_each(|(parent, _)| children[parent] += 1);
+        // The bones' lengths set their thickness: unlike the pose's bounds, they hold still from
+        // frame to frame.
+        let mut lengths: Vec<f32> = parents()
+            .map(|(a, b)| places[a].distance(places[b]))
+            .filter(|&length| length > 0.0)
+            .collect();
+        lengths.sort_by(f32::total_cmp);
+        let [usual, long] =
+            [4, 7].map(|eighths| lengths.get(lengths.len() * eighths / 8).copied().unwrap_or(1.0));
+        for (parent, child) in parents() {
+            let (from, to) = (places[parent], places[child]);
+            // Drawn in full, the link from the root up to the hips looks like another leg.
+            let tether = from == places[0] && children[child] >= 3;
+            let radius = if tether { 0.015 * long } else { 0.13 * from.distance(to).min(long) };
+            self.add_octahedron(from, to, 0.2, radius, BONE_COLOR);
+        }
+        let radius = 0.12 * usual;
+        for &place in &places {
+            self.add_octahedron(
+                place - Vec3::Y * radius,
+                place + Vec3::Y * radius,
+                0.5,
+                radius,
+                JOINT_COLOR,
+            );
+        }
+    }
+
+    /// `waist` is the share of the way from `from` to `to` at which it is widest.
+    fn add_octahedron(&mut self, from: Vec3, to: Vec3, waist: f32, radius: f32, color: Vec3) {
+        let Some(axis) = (to - from).try_normalize() else { return };
+        let (u, v) = axis.any_orthonormal_pair();
+        let first = self.positions.len();
+        let ring = [u, v, -u, -v].map(|out| from.lerp(to, waist) + out * radius);
+        for position in ring.into_iter().chain([from, to]) {
+            self.add_vertex(position, Vec3::ZERO);
+        }
+        for (side, tip) in (0..4).flat_map(|side| [(side, 4), (side, 5)]) {
+            let corners = [side, (side + 1) % 4, tip].map(|corner| first + corner);
+            self.triangles.push(Triangle { corners, color });
+        }
+    }
+}
+
+fn drawable(position: Vec3) -> Vec3 {
+    if position.abs().cmplt(Vec3::splat(FARTHEST)).all() { position } else { Vec3::NAN }
+}
+
+fn affine(matrix: &Matrix) -> Affine3A {
+    Affine3A::from_mat4(Mat4::from_cols_array_2d(matrix))
+}

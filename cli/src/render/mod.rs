@@ -1,0 +1,97 @@
+//! Draws a posed character, without a GPU, into a PNG strip or an animated GIF.
+//!
+//! [`Schedule`] says which frames are wanted; the caller poses those, by whatever means, and
+//! [`render`] draws them.
+
+mod animation;
+mod camera;
+mod geometry;
+mod ground;
+mod image;
+mod label;
+mod paint;
+mod raster;
+mod schedule;
+mod strip;
+#[cfg(test)]
+mod tests;
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use posec_assets::Asset;
+use posec_kernels::Matrix;
+
+pub use camera::View;
+pub use schedule::{Format, MAX_CELLS, MAX_FRAMES, Schedule};
+
+use crate::error::Error;
+use camera::Framing;
+use geometry::Geometry;
+use image::Image;
+
+/// The character at one instant.
+pub struct Frame {
+    /// In seconds.
+    pub time: f64,
+    /// Every joint's matrix on the *stage*: model space, moved by any root motion.
+    pub joints: Vec<Matrix>,
+}
+
+/// Draws `frames`, one for each of the schedule's, and replaces the file at `path` with the result.
+pub fn render(
+    asset: &Asset,
+    frames: &[Frame],
+    schedule: &Schedule,
+    view: View,
+    path: &Path,
+) -> Result<(), Error> {
+    write_by_rename(path, |file| {
+        let film = Film::new(asset, frames, view, schedule);
+        match schedule.format {
+            Format::Strip => strip::write(&film, file),
+            Format::Animation => animation::write(&film, schedule.duration(), file),
+        }
+    })
+    .map_err(|error| Error::Files(format!("cannot write {}: {error}", path.display())))
+}
+
+/// Frames with a camera on them, drawn when asked for.
+struct Film<'a> {
+    asset: &'a Asset,
+    frames: &'a [Frame],
+    framing: Framing,
+}
+
+impl<'a> Film<'a> {
+    fn new(asset: &'a Asset, frames: &'a [Frame], view: View, schedule: &Schedule) -> Self {
+        let times: Vec<f64> = frames.iter().map(|frame| frame.time).collect();
+        let points = |index: usize| Geometry::new(asset, &frames[index].joints).positions;
+        let framing =
+            Framing::new(&times, points, view, schedule.size as usize, schedule.format.aspects());
+        Self { asset, frames, framing }
+    }
+
+    fn draw(&self, index: usize) -> Image {
+        paint::paint(
+            &Geometry::new(self.asset, &self.frames[index].joints),
+            &self.framing.camera(index),
+        )
+    }
+}
+
+fn write_by_rename(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    // tempfile's own files are private to their owner; a picture should not be.
+    let mut file =
+        tempfile::Builder::new().prefix(".posec").make_in(folder, |path| File::create_new(path))?;
+    let mut buffered = BufWriter::new(file.as_file_mut());
+    write(&mut buffered)?;
+    buffered.into_inner()?;
+    file.persist(path)?;
+    Ok(())
+}
