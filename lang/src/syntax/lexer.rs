@@ -115,6 +115,7 @@ fn mistake(kind: &mut Kind, written: &str, span: Span) -> Option<Diagnostic> {
             let (what, fix) = match odd {
                 '\u{a0}' | '\u{202f}' => ("a non-breaking space", " "),
                 _ if odd.is_whitespace() => ("an unusual space", " "),
+                _ if written.contains(char::is_whitespace) => ("an invisible character", " "),
                 _ => ("an invisible character", ""),
             };
             let message = format!("this is {what} (U+{:04X})", odd as u32);

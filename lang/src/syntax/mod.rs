@@ -108,6 +108,6 @@ fn quoted(text: &str) -> String {
 
 /// The error for something that this language writes another way.
 fn respell(span: Span, written: &str, right: &str) -> Diagnostic {
-    let message = format!("{} is written `{right}` here", quoted(written));
+    let message = format!("write `{right}` here, not {}", quoted(written));
     Diagnostic::new(codes::WRONG_SPELLING, span, message).suggest(Some(right.into()))
 }

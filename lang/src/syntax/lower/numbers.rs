@@ -24,6 +24,8 @@ struct Unit {
 }
 
 const FRAMES: &str = "f";
+/// Real units that look like slips for ours: `2km` does not mean `2cm`.
+const OTHER_UNITS: &[&str] = &["km", "dm", "um", "nm", "us", "ns", "ft", "hr", "yd"];
 
 #[rustfmt::skip]
 const UNITS: &[Unit] = &[
@@ -89,9 +91,9 @@ impl<'a> Literal<'a> {
         let message = format!("{} is not a unit", quoted(self.unit));
         let error = Diagnostic::new(codes::UNKNOWN_UNIT, self.span, message);
         let spellings = |unit: &'static Unit| unit.spelt_out.iter().copied().chain([unit.name]);
-        // Two letters are one edit from too many units: `2km` is not a slip for `2cm`.
+
         let near = suggest::nearest(self.unit, UNITS.iter().flat_map(spellings))
-            .filter(|near| self.unit.len() > 2 || near.eq_ignore_ascii_case(self.unit));
+            .filter(|_| !OTHER_UNITS.contains(&self.unit));
         match UNITS.iter().find(|unit| spellings(unit).any(|it| Some(it) == near)) {
             Some(unit) => error.suggest(Some(format!("{}{}", self.digits, unit.name))),
             None => {

@@ -153,7 +153,7 @@ impl Parser<'_> {
     }
 
     fn chained(&mut self, level: Level) {
-        self.error(match level {
+        self.first_on_line(match level {
             Level::Range => self.here(codes::CHAINED, "a range has only two ends"),
             _ => self
                 .here(codes::CHAINED, "comparisons cannot be chained")

@@ -19,7 +19,7 @@ impl Parser<'_> {
     }
 
     /// Reports what may only follow from another error on the line, if there is none.
-    fn first_on_line(&mut self, error: Diagnostic) {
+    pub(super) fn first_on_line(&mut self, error: Diagnostic) {
         if self.spoilt_line != Some(self.current_line()) {
             self.error(error);
         }
@@ -120,8 +120,10 @@ impl Parser<'_> {
         if self.previous().kind == Kind::Semicolon && !self.token(0).first {
             return;
         }
-        let run = self.tokens[self.at..].iter().take_while(|it| it.kind == Kind::Semicolon).count();
-        let after = self.token(run);
+        let more = self.tokens[self.at + 1..]
+            .iter()
+            .take_while(|it| it.kind == Kind::Semicolon && !it.first);
+        let after = self.token(1 + more.count());
         let (label, fix) = if after.first || after.kind.closes() {
             ("remove it", "")
         } else {

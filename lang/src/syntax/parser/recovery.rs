@@ -36,7 +36,11 @@ impl Parser<'_> {
     /// Whether indented lines are next, and then a `}` that closes nothing.
     pub(super) fn at_unopened_block(&self) -> bool {
         let indent = self.tokens[self.context.entry].indent;
-        let ends = |at: usize| self.tokens[at].first && self.tokens[at].indent <= indent;
+        let ends = |at: usize| {
+            let token = self.tokens[at];
+            matches!(token.kind, Kind::Keyword | Kind::Semicolon)
+                || token.first && token.indent <= indent
+        };
         let end = self.find_from(self.at, ends);
         end > self.at && self.tokens[end].kind == Kind::Stray
     }
@@ -51,12 +55,11 @@ impl Parser<'_> {
                 Kind::Semicolon => true,
 
                 _ if !token.first => false,
-                Kind::PipeInto | Kind::OpenBrace => false,
-                Kind::Else => self.tokens[at + 1].kind == Kind::FatArrow,
+                Kind::PipeInto | Kind::OpenBrace | Kind::And | Kind::Or | Kind::Dot => false,
+                Kind::Else if self.tokens[at + 1].kind != Kind::FatArrow => false,
                 // It ends the block whose `{` was left out.
                 Kind::Stray => token.indent < indent,
-                // These go on from a line that they are level with, in a script with no indents.
-                Kind::And | Kind::Or | Kind::Dot => false,
+
                 _ => token.indent <= indent || !self.tokens[entry].first,
             }
         });
@@ -68,7 +71,10 @@ impl Parser<'_> {
     /// After a mistake in a heading that starts at the token `first`, moves to the `{` that ends
     /// it, if that is on the same line.
     pub(super) fn skip_to_block(&mut self, first: usize) -> Parsed {
-        let ends = |at: usize| self.tokens[at].first || self.tokens[at].kind == Kind::OpenBrace;
+        let ends = |at: usize| {
+            self.tokens[at].first
+                || matches!(self.tokens[at].kind, Kind::OpenBrace | Kind::Semicolon)
+        };
         let end = self.find_from(first, ends);
         if self.tokens[end].kind != Kind::OpenBrace {
             return Err(Stop::Mistake);
