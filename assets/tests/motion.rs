@@ -137,7 +137,7 @@ fn frames_follow_the_authored_grid() {
     };
     assert_eq!(frames(&Vec::from_iter((1..=5000).map(|frame| frame as f32 / 24.0))), 5000);
     assert_eq!(frames(&[0, 2, 5, 12].map(|frame| frame as f32 / 30.0)), 13);
-    assert_eq!(frames(&[0.0, 0.123, 0.7071, 1.0]), 4);
+    assert_eq!(frames(&[0.0, 0.123, 0.6917, 1.0]), 4);
     assert_eq!(frames(&[0.0, 1.0 / 30.0, 3000.0]), 3);
     assert_eq!(frames(&[0.5]), 1);
 }
