@@ -1,0 +1,158 @@
+//! Measures posec beside `ozz-animation-rs` on the workloads W1 and W2. `tests/peer/run` builds and starts it.
+//!
+//! The ozz side is a child process, so that it can have its best compiler flags while posec has only a user's. Both
+//! get the same keys and the same 1,000 characters, and must first give the same matrices. Then they take turns at
+//! short rounds on one thread, and each one's least time counts, since other load on a machine only ever adds time.
+
+mod archive;
+mod ours;
+mod protocol;
+mod scene;
+
+use std::fmt;
+use std::io::BufReader;
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitCode, Stdio};
+
+use glam::Mat4;
+use serde::de::DeserializeOwned;
+
+use protocol::{ADDITIVE, Crowd, Request, Result, Setup, Workload, receive, send};
+use scene::Subject;
+
+const ROUNDS: usize = 150;
+
+/// The frames to run before each comparison. They add up to enough for short clips to loop.
+const CHECKS: [usize; 3] = [1, 7, 60];
+
+/// How far apart the two sides' joints may be: on average, and at worst. The worst is large because glTF turns at a
+/// steady rate between keys, and posec adds frames to follow it, where ozz takes a normalised lerp. That shows only
+/// between keys that are far apart, as in `Run Anime`, and more keys would only slow ozz down.
+const TOLERANCES: [Gap; 2] =
+    [Gap { millimetres: 1.0, degrees: 0.1 }, Gap { millimetres: 20.0, degrees: 3.0 }];
+
+/// Between two matrices: their origins, and their axes.
+#[derive(Clone, Copy, Default)]
+struct Gap {
+    millimetres: f64,
+    degrees: f64,
+}
+
+impl Gap {
+    fn between(ours: &[f32; 16], theirs: &[f32; 16]) -> Self {
+        let difference = Mat4::from_cols_array(ours) - Mat4::from_cols_array(theirs);
+        let [x, y, z, w] = [0, 1, 2, 3].map(|column| f64::from(difference.col(column).length()));
+        Self { millimetres: w * 1000.0, degrees: x.max(y).max(z).to_degrees() }
+    }
+
+    fn within(self, limit: Self) -> bool {
+        self.millimetres <= limit.millimetres && self.degrees <= limit.degrees
+    }
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:.2} mm and {:.2}°", self.millimetres, self.degrees)
+    }
+}
+
+fn main() -> ExitCode {
+    match measure() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn measure() -> Result<()> {
+    let program = std::env::args_os().nth(1).ok_or("start this through tests/peer/run")?;
+    let subject = Subject::load()?;
+    let scene = subject.scene()?;
+    let (skeleton, characters) = (&subject.asset.skeleton, scene.characters.len());
+    let animation = |(index, clip)| archive::animation(skeleton, clip, index == ADDITIVE);
+    let animations = subject.clips.iter().enumerate().map(animation).collect::<Result<_>>()?;
+    let setup = Setup { scene, skeleton: archive::skeleton(skeleton), animations };
+    let mut ozz = Ozz::start(Command::new(program), &setup)?;
+
+    println!("{}: {} joints, {characters} characters", subject.name, skeleton.joints.len());
+    println!("posec: {}", ours::description());
+    let mut crowds = Vec::new();
+    for workload in Workload::ALL {
+        let mut crowd = ours::crowd(&subject, &setup.scene, workload)?;
+        check(workload, &mut crowd, &mut ozz)?;
+        crowds.push((workload, crowd, [f64::MAX; 2]));
+    }
+    for _ in 0..ROUNDS {
+        for (workload, crowd, [ours, theirs]) in &mut crowds {
+            *ours = ours.min(crowd.round());
+            *theirs = theirs.min(ozz.ask(&Request::Round(*workload))?);
+        }
+    }
+    ozz.stop()?;
+
+    println!("Nanoseconds for a character's frame, the least of {ROUNDS} rounds:");
+    let mut ratios = Vec::new();
+    for (workload, _, seconds) in crowds {
+        let [ours, theirs] = seconds.map(|seconds| seconds * 1e9 / characters as f64);
+        let ratio = theirs / ours;
+        println!("{workload:?}  posec {ours:5.0}  ozz-animation-rs {theirs:6.0}  {ratio:5.1}×");
+        ratios.push(format!(r#""{workload:?}": {{"lone": {ratio:.2}}}"#));
+    }
+    println!("{{{}}}", ratios.join(", "));
+    Ok(())
+}
+
+/// Fails unless both sides give the same matrices for every joint of every character.
+fn check(workload: Workload, crowd: &mut impl Crowd, ozz: &mut Ozz) -> Result<()> {
+    let (mut mean, mut worst) = (Gap::default(), Gap::default());
+    for frames in CHECKS {
+        let ours = crowd.matrices_after(frames);
+        let theirs: Vec<[f32; 16]> = ozz.ask(&Request::Matrices(workload, frames))?;
+        if ours.len() != theirs.len() || !ours.as_flattened().iter().all(|it| it.is_finite()) {
+            return Err(format!("{workload:?}: posec's matrices are missing or not finite").into());
+        }
+        let count = (ours.len() * CHECKS.len()) as f64;
+        for gap in ours.iter().zip(&theirs).map(|(ours, theirs)| Gap::between(ours, theirs)) {
+            mean.millimetres += gap.millimetres / count;
+            mean.degrees += gap.degrees / count;
+            worst.millimetres = worst.millimetres.max(gap.millimetres);
+            worst.degrees = worst.degrees.max(gap.degrees);
+        }
+    }
+    let gaps = format!("{mean} on average, and {worst} at worst");
+    if !(mean.within(TOLERANCES[0]) && worst.within(TOLERANCES[1])) {
+        return Err(format!("{workload:?}: the two sides' joints differ by {gaps}").into());
+    }
+    println!("{workload:?}  the two sides' joints agree to {gaps}");
+    Ok(())
+}
+
+/// The child process. It ends when its input closes, so also if this one fails.
+struct Ozz {
+    child: Child,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+}
+
+impl Ozz {
+    fn start(mut command: Command, setup: &Setup) -> Result<Self> {
+        let started = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let mut child = started.map_err(|cause| format!("cannot start {command:?}: {cause}"))?;
+        let mut input = child.stdin.take().ok_or("the ozz side has no input")?;
+        let output = BufReader::new(child.stdout.take().ok_or("the ozz side has no output")?);
+        send(&mut input, setup)?;
+        Ok(Self { child, input, output })
+    }
+
+    fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T> {
+        send(&mut self.input, request)?;
+        Ok(receive(&mut self.output)?.ok_or("the ozz side stopped early")?)
+    }
+
+    fn stop(mut self) -> Result<()> {
+        drop(self.input);
+        let status = self.child.wait()?;
+        if status.success() { Ok(()) } else { Err(format!("the ozz side failed: {status}").into()) }
+    }
+}
