@@ -64,15 +64,16 @@ impl Diagnostic {
     /// Offers a replacement for the span, if there is one.
     pub fn suggest(self, fix: Option<String>) -> Self {
         let Some(fix) = fix else { return self };
-        let label = if fix.ends_with('"') {
-            format!("did you mean {fix}?")
-        } else {
-            format!("did you mean `{fix}`?")
-        };
-        Self { label: Some(label), fix: Some(fix), ..self }
+        Self { label: Some(offer(&fix)), fix: Some(fix), ..self }
     }
 
     pub fn is_error(&self) -> bool {
         self.code.severity() == Severity::Error
     }
+}
+
+/// The question that offers a fix.
+pub fn offer(fix: &str) -> String {
+    let is_string = fix.starts_with('"') && fix.ends_with('"');
+    if is_string { format!("did you mean {fix}?") } else { format!("did you mean `{fix}`?") }
 }

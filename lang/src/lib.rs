@@ -1,20 +1,29 @@
 //! Text to a checked program. Internal to posec: its API may change in any release.
 
 pub mod ast;
+mod catalog;
+pub mod check;
 mod decode;
 mod diagnostic;
+pub mod hir;
+pub mod limits;
+mod primitive;
 mod render;
 mod source;
 pub mod suggest;
 pub mod syntax;
+mod types;
 
+pub use catalog::{AssetId, AssetInfo, Catalog, ClipInfo, JointInfo};
 pub use decode::decode;
-pub use diagnostic::{Code, Diagnostic, Severity};
+pub use diagnostic::{Code, Diagnostic, Severity, offer};
+pub use primitive::Primitive;
 pub use render::render;
 pub use source::{FileId, Source, Sources, Span};
+pub use types::{EnumId, StructId, TRANSFORM_FIELDS, Type};
 
 /// Runs one level of a recursive walk, on more stack if the thread is short of it. A host may
 /// compile on a small thread, and nesting multiplies with call depth.
 pub fn deeper<T>(walk: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(192 << 10, 2 << 20, walk)
+    stacker::maybe_grow(1 << 20, 8 << 20, walk)
 }

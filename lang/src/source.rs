@@ -17,6 +17,10 @@ impl Span {
     pub fn to(self, last: Span) -> Span {
         Span { end: last.end, ..self }
     }
+
+    pub fn contains(self, inner: Span) -> bool {
+        self.file == inner.file && self.start <= inner.start && inner.end <= self.end
+    }
 }
 
 /// One file.
@@ -59,6 +63,11 @@ impl Sources {
 
     pub fn text(&self, span: Span) -> &str {
         &self.file(span.file).text[span.start as usize..span.end as usize]
+    }
+
+    /// The line and column where a span starts.
+    pub fn position(&self, span: Span) -> (u32, u32) {
+        self.file(span.file).position(span.start)
     }
 
     pub fn in_library(&self, span: Span) -> bool {

@@ -1,1 +1,0 @@
-//! Scripts and Rust hosts to learn from.

@@ -1,0 +1,54 @@
+//! What the checker and the compiler know of a program's assets. Whoever reads the files fills it.
+
+use rustc_hash::FxHashMap;
+
+use crate::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AssetId(pub u32);
+
+#[derive(Debug, Default)]
+pub struct Catalog {
+    pub assets: Vec<AssetInfo>,
+    /// The asset that each path in the scripts names. One that failed to load is missing, and has
+    /// been reported.
+    pub paths: FxHashMap<Span, AssetId>,
+}
+
+impl Catalog {
+    pub fn asset(&self, id: AssetId) -> &AssetInfo {
+        &self.assets[id.0 as usize]
+    }
+}
+
+#[derive(Debug)]
+pub struct AssetInfo {
+    /// What messages call it: the first name that a script gave it.
+    pub name: String,
+    /// Where a script first names its file.
+    pub span: Span,
+    /// Depth first, so that a joint's descendants follow it.
+    pub joints: Vec<JointInfo>,
+    pub clips: Vec<ClipInfo>,
+    /// Whether any joint rests at a scale other than one.
+    pub scaled: bool,
+}
+
+#[derive(Debug)]
+pub struct JointInfo {
+    pub name: String,
+    pub parent: Option<u32>,
+    /// At rest, relative to the parent, as are the next two.
+    pub position: [f32; 3],
+    pub rotation: [f32; 4],
+    pub scale: [f32; 3],
+}
+
+#[derive(Debug)]
+pub struct ClipInfo {
+    pub name: String,
+    /// In seconds.
+    pub duration: f32,
+    /// Whether it ever sets a scale other than one.
+    pub scaled: bool,
+}

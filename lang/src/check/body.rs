@@ -1,0 +1,175 @@
+//! The state of checking one body: its locals, and what it is found to do.
+
+use std::ops::{Deref, DerefMut};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::declare::{Declaration, Form};
+use super::{Checker, codes};
+use crate::ast::{BindingKind, Name};
+use crate::hir::{Expr, FunctionId, Kind, LocalId};
+use crate::{Diagnostic, Span, Type};
+
+/// What the checks across functions need to know of one.
+#[derive(Default)]
+pub(super) struct Facts {
+    pub calls: Vec<(FunctionId, Span)>,
+    /// The first thing that it does which only update may do.
+    pub logic: Option<(Span, &'static str)>,
+    pub outputs: Vec<(Name, Type)>,
+    /// How many expressions it has.
+    pub size: u64,
+}
+
+pub(super) struct Local {
+    pub ty: Type,
+    /// `None` for a parameter or a loop's variable.
+    pub kind: Option<BindingKind>,
+    pub span: Span,
+    /// Whether its type is that of its first value.
+    pub inferred: bool,
+}
+
+pub(super) struct Body<'c, 'a> {
+    checker: &'c mut Checker<'a>,
+    pub name: &'a Name,
+    pub kind: Kind,
+    pub form: Form<'a>,
+    pub generics: Vec<Type>,
+    /// `None` while only a signature is being resolved.
+    id: Option<FunctionId>,
+    /// `None` outside the function's body.
+    pub result: Option<Type>,
+    pub locals: Vec<Local>,
+    pub in_scope: FxHashMap<&'a str, LocalId>,
+    /// What each binding in scope hid.
+    hidden: Vec<(&'a str, Option<LocalId>)>,
+    /// For each loop or `keep` that the code is in, whether a jump may leave it, and what it assigns to.
+    pub loops: Vec<(bool, Vec<LocalId>)>,
+    /// The names of variables that start as an int but are assigned a float.
+    pub floats: FxHashSet<Span>,
+    pub facts: Facts,
+}
+
+impl<'a> Deref for Body<'_, 'a> {
+    type Target = Checker<'a>;
+
+    fn deref(&self) -> &Checker<'a> {
+        self.checker
+    }
+}
+
+impl DerefMut for Body<'_, '_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.checker
+    }
+}
+
+impl<'c, 'a> Body<'c, 'a> {
+    pub fn new(
+        checker: &'c mut Checker<'a>,
+        declaration: usize,
+        generics: Vec<Type>,
+        id: Option<FunctionId>,
+    ) -> Self {
+        let Declaration { name, kind, form, .. } = checker.declarations[declaration];
+        Self { generics, id, kind, form, ..Self::outside(checker, name) }
+    }
+
+    /// For the expressions of a declaration that is no function.
+    pub fn outside(checker: &'c mut Checker<'a>, name: &'a Name) -> Self {
+        Self {
+            checker,
+            name,
+            kind: Kind::Constant,
+            form: Form::Bare,
+            generics: Vec::new(),
+            id: None,
+            result: None,
+            locals: Vec::new(),
+            in_scope: FxHashMap::default(),
+            hidden: Vec::new(),
+            loops: Vec::new(),
+            floats: FxHashSet::default(),
+            facts: Facts::default(),
+        }
+    }
+
+    /// A local that no name reaches.
+    pub fn temporary(&mut self, ty: Type, span: Span) -> LocalId {
+        self.locals.push(Local { ty, kind: None, span, inferred: false });
+        LocalId(self.locals.len() as u32 - 1)
+    }
+
+    pub fn bind(&mut self, name: &'a Name, ty: Type) -> LocalId {
+        let id = self.temporary(ty, name.span);
+        self.hidden.push((&name.text, self.in_scope.insert(&name.text, id)));
+        id
+    }
+
+    /// Makes room for the parameters, which come before any local of their defaults.
+    pub fn reserve_params(&mut self) {
+        for param in self.form.params() {
+            self.temporary(Type::Error, param.name.span);
+        }
+    }
+
+    pub fn bind_param(&mut self, index: usize, ty: Type) {
+        self.locals[index].ty = ty;
+        self.in_scope.insert(&self.form.params()[index].name.text, LocalId(index as u32));
+    }
+
+    pub fn scope<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.hidden.len();
+        let checked = check(self);
+        for (name, hidden) in self.hidden.drain(outer..).rev() {
+            match hidden {
+                Some(id) => self.in_scope.insert(name, id),
+                None => self.in_scope.remove(name),
+            };
+        }
+        checked
+    }
+
+    /// The function that a call at `span` runs.
+    pub fn callee(&mut self, declaration: usize, generics: Vec<Type>, span: Span) -> FunctionId {
+        let origin = self.id.map(|caller| (span, caller));
+        let function = self.instance(declaration, generics, origin);
+        self.facts.calls.push((function, span));
+        function
+    }
+
+    /// Whether this body has state and a clock.
+    pub fn lives(&self) -> bool {
+        matches!(self.kind, Kind::Node | Kind::Rig | Kind::Graph)
+    }
+
+    /// Reports something that needs state or a clock, if this body has neither.
+    pub fn needs_node(&mut self, span: Span, what: &str) -> Result<(), Expr> {
+        let name = &self.name.text;
+        let (message, help) = match (self.kind, self.form) {
+            _ if self.lives() => return Ok(()),
+            (Kind::Fn, Form::Function(_)) => (
+                format!("`{name}` is a `fn`, so it cannot {what}"),
+                format!("declare it as `node {name}`; a node lives from frame to frame"),
+            ),
+            _ => (format!("`{name}` cannot {what}"), "do that in a node or a graph".into()),
+        };
+        Err(self.report(Diagnostic::new(codes::NEEDS_NODE, span, message).help(help)))
+    }
+
+    /// Reports a use of joints outside a rig.
+    pub fn needs_rig(&mut self, span: Span, what: &str) -> Result<(), Expr> {
+        if self.kind == Kind::Rig {
+            return Ok(());
+        }
+        let diagnostic =
+            Diagnostic::new(codes::NEEDS_RIG, span, format!("only a rig can use {what}"));
+        Err(self.report(diagnostic.help("move this into a `rig`, and pipe the pose through it")))
+    }
+
+    /// Notes something that a rig may not do, itself or through a call.
+    pub fn does_logic(&mut self, span: Span, what: &'static str) {
+        self.facts.logic.get_or_insert((span, what));
+    }
+}

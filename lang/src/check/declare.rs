@@ -1,0 +1,306 @@
+//! Gathers what the files declare, so that order never matters.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::signature::Resolution;
+use super::{Checker, Extent, codes};
+use crate::ast::{self, FunctionKind, Item, MemberKind, Name};
+use crate::hir::{self, ClipId, CurveId, FunctionId, Kind};
+use crate::{AssetId, Diagnostic, EnumId, Primitive, Span, StructId, Type};
+
+/// The names of the scripts, or of the library. Each map is a namespace of its own.
+#[derive(Default)]
+pub(super) struct Names {
+    pub types: FxHashMap<String, (Span, Type)>,
+    /// Indices of declarations. A name has several if their parameters differ.
+    pub functions: FxHashMap<String, Vec<usize>>,
+    /// Variants and members of skeletons may share a name with anything.
+    pub values: FxHashMap<String, Vec<(Span, Global)>>,
+    /// Assets and skeletons, as indices into the program's skeletons.
+    pub skeletons: FxHashMap<String, (Span, usize)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Global {
+    Constant(usize),
+    Clip(ClipId),
+    Curve(CurveId),
+    Variant(EnumId, u32),
+    Member(MemberKind),
+}
+
+/// Anything that becomes a function.
+pub(super) struct Declaration<'a> {
+    pub name: &'a Name,
+    pub kind: Kind,
+    pub form: Form<'a>,
+    pub signature: Resolution,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Form<'a> {
+    Function(&'a ast::Function),
+    Chooser(&'a ast::Chooser),
+    Struct(StructId, &'a [ast::Param]),
+    Constant(&'a ast::Binding),
+    Member(&'a ast::Member),
+    /// The expressions of a clip or a curve.
+    Bare,
+}
+
+impl<'a> Form<'a> {
+    pub fn params(self) -> &'a [ast::Param] {
+        match self {
+            Form::Function(function) => &function.params,
+            Form::Chooser(chooser) => &chooser.params,
+            Form::Struct(_, fields) => fields,
+            Form::Constant(_) | Form::Member(_) | Form::Bare => &[],
+        }
+    }
+
+    pub fn generics(self) -> &'a [Name] {
+        if let Form::Function(function) = self { &function.generics } else { &[] }
+    }
+}
+
+impl<'a> Checker<'a> {
+    /// Each file comes with whether all of it is to be checked, used or not.
+    pub(super) fn declare(&mut self, files: &[(bool, &'a ast::File)]) {
+        let items = || files.iter().flat_map(|(_, file)| &file.items);
+        let mut wanted = Vec::new();
+        for &(whole, file) in files {
+            self.broken.extend(file.broken.iter().map(|name| name.text.as_str()));
+            let first = self.declarations.len();
+            file.items.iter().for_each(|item| self.declare_item(item));
+            wanted.extend((first..self.declarations.len()).filter(|_| whole));
+        }
+        for item in items() {
+            if let Item::Skeleton(skeleton) = item {
+                self.declare_skeleton(skeleton);
+            }
+        }
+        self.declare_curves_and_clips(items());
+        for declaration in wanted {
+            self.require(declaration);
+        }
+    }
+
+    fn declare_item(&mut self, item: &'a Item) {
+        match item {
+            Item::Asset { name, path } => {
+                let asset = self.catalog.paths.get(&path.span).copied();
+                self.missing_assets |= asset.is_none();
+                self.add_skeleton(name, asset);
+            }
+            Item::Enum { name, variants } => {
+                let id = EnumId(self.program.enums.len() as u32);
+                self.add_type(name, Type::Enum(id));
+                self.forbid_repeats(variants.iter());
+                for (index, variant) in (0..).zip(variants) {
+                    self.add_value(variant, Global::Variant(id, index));
+                }
+                if variants.is_empty() {
+                    self.bad_declaration(name.span, "an enum needs at least one variant");
+                }
+                let variants = variants.iter().map(|variant| variant.text.clone()).collect();
+                self.program.enums.push(hir::Enum { name: name.text.clone(), variants });
+            }
+            Item::Struct { name, fields } => {
+                let id = StructId(self.program.structs.len() as u32);
+                self.add_type(name, Type::Struct(id));
+                self.structs.push((self.declarations.len(), Extent::default()));
+                self.program.structs.push(hir::Struct { name: name.text.clone(), fields: vec![] });
+                self.add_function(name, Kind::Fn, Form::Struct(id, fields));
+            }
+            Item::Constant(binding) => {
+                let index =
+                    self.add_declaration(&binding.name, Kind::Constant, Form::Constant(binding));
+                self.add_value(&binding.name, Global::Constant(index));
+            }
+            Item::Function(function) => match self.kind_of(function) {
+                Some(kind) => self.add_function(&function.name, kind, Form::Function(function)),
+                None => {
+                    self.broken.insert(&function.name.text);
+                    let message =
+                        "only the library has `builtin` functions; a host supplies an `extern fn`";
+                    self.bad_declaration(function.name.span, message);
+                }
+            },
+            Item::Chooser(chooser) => {
+                self.add_function(&chooser.name, Kind::Fn, Form::Chooser(chooser))
+            }
+            Item::Use(_) | Item::Skeleton(_) | Item::Clip(_) | Item::Curve { .. } => {}
+        }
+    }
+
+    fn kind_of(&self, function: &ast::Function) -> Option<Kind> {
+        Some(match function.kind {
+            FunctionKind::Fn => Kind::Fn,
+            FunctionKind::Node => Kind::Node,
+            FunctionKind::Rig => Kind::Rig,
+            FunctionKind::Graph => Kind::Graph,
+            FunctionKind::Extern => Kind::Extern,
+            FunctionKind::Builtin if !self.sources.in_library(function.name.span) => return None,
+            FunctionKind::Builtin => Kind::Builtin(Primitive::named(&function.name.text)?),
+        })
+    }
+
+    fn declare_skeleton(&mut self, skeleton: &'a ast::Skeleton) {
+        let from = &skeleton.from;
+        let asset = match &from.kind {
+            ast::ExprKind::Name(name) => {
+                let found = self.skeleton_named(name, from.span);
+                found.map(|index| self.program.skeletons[index].asset)
+            }
+            _ => self.catalog.paths.get(&from.span).copied(),
+        };
+        self.missing_assets |= asset.is_none();
+        let index = self.add_skeleton(&skeleton.name, asset);
+        self.forbid_repeats(skeleton.members.iter().map(|member| &member.name));
+        for member in &skeleton.members {
+            self.add_value(&member.name, Global::Member(member.kind));
+            let declaration =
+                self.add_declaration(&member.name, Kind::Constant, Form::Member(member));
+            if let (Some(index), Some(function)) = (index, self.require(declaration)) {
+                let key = (member.kind, member.name.text.clone());
+                self.program.skeletons[index].members.insert(key, function);
+            }
+        }
+    }
+
+    /// Makes sure that a declaration is checked, as far as it can be with no call to it.
+    fn require(&mut self, declaration: usize) -> Option<FunctionId> {
+        let Declaration { name, form, kind, .. } = self.declarations[declaration];
+        self.signature(declaration, name.span)?;
+        self.forbid_twin(declaration);
+        if !form.generics().is_empty() {
+            return None;
+        }
+        let function = self.instance(declaration, Vec::new(), None);
+        self.instances[function.0 as usize].wanted = true;
+        if let (Kind::Graph, Form::Function(graph)) = (kind, form) {
+            let skeleton = self.skeleton_of(graph)?;
+            self.program.graphs.push(hir::Graph { function, skeleton, outputs: Vec::new() });
+        }
+        Some(function)
+    }
+
+    fn skeleton_of(&mut self, graph: &ast::Function) -> Option<usize> {
+        if let Some(on) = &graph.on {
+            return self.skeleton_named(&on.text, on.span);
+        }
+        let example = self.program.skeletons.last().map_or("hero", |last| &last.name);
+        let message = format!("`{}` does not say what it animates", graph.name.text);
+        let help = format!("name an asset or a skeleton before the body: `on {example}`");
+        self.report(Diagnostic::new(codes::BAD_DECLARATION, graph.name.span, message).help(help));
+        None
+    }
+
+    /// Two functions may share a name if a call can tell them apart. A host finds graphs and
+    /// externs by name alone.
+    fn forbid_twin(&mut self, declaration: usize) {
+        const MOST_OVERLOADS: usize = 64;
+        let Declaration { name, kind, .. } = self.declarations[declaration];
+        if kind == Kind::Constant {
+            return;
+        }
+        let family = &self.names_at(name.span).functions[&name.text];
+        let earlier: Vec<usize> = family
+            .iter()
+            .copied()
+            .take_while(|&other| other < declaration)
+            .take(MOST_OVERLOADS)
+            .collect();
+        for (count, other) in (1..).zip(earlier) {
+            let mut params =
+                |index| self.signature(index, name.span).map(|found| found.params.clone());
+            let alike = params(other) == params(declaration);
+            let other = &self.declarations[other];
+            let hosted =
+                [kind, other.kind].iter().any(|kind| matches!(kind, Kind::Graph | Kind::Extern));
+            if alike || hosted || count == MOST_OVERLOADS {
+                return self.duplicate(name, other.name.span);
+            }
+        }
+    }
+
+    fn names_at(&mut self, span: Span) -> &mut Names {
+        &mut self.names[usize::from(self.sources.in_library(span))]
+    }
+
+    fn add_declaration(&mut self, name: &'a Name, kind: Kind, form: Form<'a>) -> usize {
+        self.declarations.push(Declaration { name, kind, form, signature: Resolution::Unseen });
+        self.declarations.len() - 1
+    }
+
+    fn add_function(&mut self, name: &'a Name, kind: Kind, form: Form<'a>) {
+        let index = self.add_declaration(name, kind, form);
+        self.names_at(name.span).functions.entry(name.text.clone()).or_default().push(index);
+    }
+
+    fn add_type(&mut self, name: &Name, ty: Type) {
+        match self.names_at(name.span).types.entry(name.text.clone()) {
+            Entry::Vacant(free) => _ = free.insert((name.span, ty)),
+            Entry::Occupied(taken) => {
+                let first = taken.get().0;
+                self.duplicate(name, first);
+            }
+        }
+    }
+
+    pub(super) fn add_value(&mut self, name: &Name, global: Global) {
+        let alone =
+            |global| matches!(global, Global::Constant(_) | Global::Clip(_) | Global::Curve(_));
+        let meanings = self.names_at(name.span).values.entry(name.text.clone()).or_default();
+        let rival =
+            alone(global).then(|| meanings.iter().find(|meaning| alone(meaning.1))).flatten();
+        if let Some(&(first, _)) = rival {
+            self.duplicate(name, first);
+        } else if !matches!(global, Global::Member(_))
+            || meanings.iter().all(|known| known.1 != global)
+        {
+            meanings.push((name.span, global));
+        }
+    }
+
+    fn add_skeleton(&mut self, name: &'a Name, asset: Option<AssetId>) -> Option<usize> {
+        if let Some(&(first, _)) = self.names[0].skeletons.get(&name.text) {
+            self.duplicate(name, first);
+            return None;
+        }
+        let Some(asset) = asset else {
+            self.broken.insert(&name.text);
+            return None;
+        };
+        let index = self.program.skeletons.len();
+        self.names[0].skeletons.insert(name.text.clone(), (name.span, index));
+        let members = FxHashMap::default();
+        self.program.skeletons.push(hir::Skeleton { name: name.text.clone(), asset, members });
+        Some(index)
+    }
+
+    pub(super) fn forbid_repeats<'n>(&mut self, names: impl Iterator<Item = &'n Name>) {
+        let mut first = FxHashMap::default();
+        let mut reported = FxHashSet::default();
+        for name in names {
+            let span = *first.entry(&name.text).or_insert(name.span);
+            if span != name.span && reported.insert(&name.text) {
+                self.duplicate(name, span);
+            }
+        }
+    }
+
+    fn duplicate(&mut self, name: &Name, first: Span) {
+        let message = format!("`{}` is declared twice", name.text);
+        let diagnostic = Diagnostic::new(codes::DUPLICATE, name.span, message);
+        self.report(
+            diagnostic.label("give this one another name").note(first, "first declared here"),
+        );
+    }
+
+    pub(super) fn bad_declaration(&mut self, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::new(codes::BAD_DECLARATION, span, message));
+    }
+}

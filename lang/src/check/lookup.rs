@@ -1,0 +1,206 @@
+//! What a name means. A local wins over a script's declaration, and that over the library's.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::body::Body;
+use super::declare::{Global, Names};
+use super::signature::member_type;
+use super::{Checker, codes, error, listed, quoted};
+use crate::hir::{Context, Expr, ExprKind};
+use crate::{Diagnostic, Span, Type};
+
+const CONTEXT: [(&str, Context, Type); 4] = [
+    ("dt", Context::Dt, Type::Float),
+    ("entered", Context::Entered, Type::Bool),
+    ("root", Context::Root, Type::Transform),
+    ("origin", Context::Origin, Type::Bone),
+];
+
+impl Checker<'_> {
+    /// The namespaces that code at a place can see, and whether it sees their private names, which
+    /// in the library start with an underscore.
+    fn namespaces(&self, from: Span) -> impl Iterator<Item = (&Names, bool)> {
+        let in_library = self.sources.in_library(from);
+        [(&self.names[0], true), (&self.names[1], in_library)].into_iter().skip(in_library.into())
+    }
+
+    pub(super) fn find<'s, T: 's>(
+        &'s self,
+        name: &str,
+        from: Span,
+        namespace: impl Fn(&'s Names) -> &'s FxHashMap<String, T>,
+    ) -> Option<&'s T> {
+        let mut open =
+            self.namespaces(from).filter(|(_, private)| *private || !name.starts_with('_'));
+        open.find_map(|(names, _)| namespace(names).get(name))
+    }
+
+    pub(super) fn visible<'s, T: 's>(
+        &'s self,
+        from: Span,
+        namespace: impl Fn(&'s Names) -> &'s FxHashMap<String, T>,
+    ) -> impl Iterator<Item = &'s str> {
+        self.namespaces(from).flat_map(move |(names, private)| {
+            let all = namespace(names).keys().map(String::as_str);
+            all.filter(move |name| private || !name.starts_with('_'))
+        })
+    }
+
+    pub(super) fn declared_type(&self, name: &str, from: Span) -> Option<Type> {
+        self.find(name, from, |names| &names.types).map(|found| found.1.clone())
+    }
+
+    /// An asset or a skeleton.
+    pub(super) fn skeleton_named(&mut self, name: &str, span: Span) -> Option<usize> {
+        if let Some(&(_, index)) = self.names[0].skeletons.get(name) {
+            return Some(index);
+        }
+        if !self.broken.contains(name) {
+            let message = format!("there is no asset or skeleton named `{name}`");
+            let diagnostic = Diagnostic::new(codes::UNKNOWN_ASSET, span, message);
+            let diagnostic = match self.nearest(name, self.visible(span, |names| &names.skeletons))
+            {
+                None => diagnostic.help(format!("declare it: `asset {name} = \"{name}.glb\"`")),
+                fix => diagnostic.suggest(fix),
+            };
+            self.report(diagnostic);
+        }
+        None
+    }
+
+    /// The bone that a string names. Each graph looks it up again, in its own skeleton.
+    pub(super) fn bone_named(&mut self, name: &str, span: Span) -> Expr {
+        if self.bones.contains(name) {
+            return Expr { kind: ExprKind::Bone(name.into()), ty: Type::Bone, span };
+        }
+        if self.missing_assets {
+            return error(span);
+        }
+        let message = self.none_has("bone", name);
+        let fix = self.nearest(name, self.bones.iter().copied()).map(|near| quoted(&near));
+        let declared = self.names[0].values.contains_key(name).then(|| name.to_owned());
+        let diagnostic =
+            Diagnostic::new(codes::UNKNOWN_BONE, span, message).suggest(declared.or(fix));
+        self.report(diagnostic.help("`posec inspect` lists an asset's joints"))
+    }
+
+    pub(super) fn none_has(&self, what: &str, name: &str) -> String {
+        match self.catalog.assets.as_slice() {
+            [only] => format!("`{}` has no {what} named {}", only.name, quoted(name)),
+            _ => format!("no asset has a {what} named {}", quoted(name)),
+        }
+    }
+
+    pub(super) fn curve_named(&mut self, name: &str, span: Span) -> Expr {
+        let meanings = self.find(name, span, |names| &names.values).into_iter().flatten();
+        for (_, global) in meanings {
+            if let Global::Curve(id) = global {
+                return Expr { kind: ExprKind::Curve(*id), ty: Type::Curve, span };
+            }
+        }
+        if self.broken.contains(name) {
+            return error(span);
+        }
+        let diagnostic = Diagnostic::new(
+            codes::UNKNOWN_CURVE,
+            span,
+            format!("there is no curve named `{name}`"),
+        );
+        let quote = self.sources.text(span).starts_with('"');
+        let diagnostic =
+            match self.nearest(name, self.program.curves.iter().map(|curve| &*curve.name)) {
+                Some(near) => diagnostic.suggest(Some(if quote { quoted(&near) } else { near })),
+                None => diagnostic.help(format!("declare it: `curve {name}`")),
+            };
+        self.report(diagnostic)
+    }
+}
+
+impl Body<'_, '_> {
+    /// Whether a name is a local or a declared value, and so hides a word like `model`.
+    pub(super) fn is_value(&self, name: &str, from: Span) -> bool {
+        self.in_scope.contains_key(name) || self.find(name, from, |names| &names.values).is_some()
+    }
+
+    pub(super) fn name(&mut self, name: &str, span: Span) -> Expr {
+        if let Some(&id) = self.in_scope.get(name) {
+            return Expr {
+                kind: ExprKind::Local(id),
+                ty: self.locals[id.0 as usize].ty.clone(),
+                span,
+            };
+        }
+        let globals = self.find(name, span, |names| &names.values).cloned().unwrap_or_default();
+        let mut meanings: Vec<Expr> =
+            globals.iter().map(|found| self.global(found.1, name, span)).collect();
+        if let Some((_, context, ty)) = CONTEXT.iter().find(|known| known.0 == name) {
+            if meanings.is_empty()
+                && *context != Context::Origin
+                && let Err(error) = self.needs_node(span, &format!("read `{name}`"))
+            {
+                return error;
+            }
+            if meanings.is_empty() || self.lives() {
+                meanings.push(Expr { kind: ExprKind::Context(*context), ty: ty.clone(), span });
+            }
+        }
+        if meanings.len() > 1 {
+            // With nothing to go by, a name means the one thing that is not a variant or a member.
+            let plain =
+                |meaning: &&Expr| !matches!(meaning.kind, ExprKind::Int(_) | ExprKind::Member(..));
+            let guess = meanings.iter().find(plain).map(|meaning| Arc::new(meaning.ty.clone()));
+            return Expr { kind: ExprKind::Choice(meanings), ty: Type::Loose(guess), span };
+        }
+        meanings.pop().unwrap_or_else(|| self.unknown_name(name, span))
+    }
+
+    fn global(&mut self, global: Global, name: &str, span: Span) -> Expr {
+        let (kind, ty) = match global {
+            Global::Constant(declaration) => match self.signature(declaration, span) {
+                Some(signature) => (
+                    ExprKind::Constant(self.callee(declaration, Vec::new(), span)),
+                    signature.result.clone(),
+                ),
+                None => return error(span),
+            },
+            Global::Clip(id) => (ExprKind::Clip(id), Type::Clip),
+            Global::Curve(id) => (ExprKind::Curve(id), Type::Curve),
+            Global::Variant(id, index) => (ExprKind::Int(index as i32), Type::Enum(id)),
+            Global::Member(kind) => (ExprKind::Member(kind, name.into()), member_type(kind)),
+        };
+        Expr { kind, ty, span }
+    }
+
+    fn unknown_name(&mut self, name: &str, span: Span) -> Expr {
+        if self.broken.contains(name) {
+            return error(span);
+        }
+        let misuse = if super::access::space(name).is_some() {
+            Some(("a space of joints", format!("name a bone in it: `{name}[bone]`")))
+        } else if self.names[0].skeletons.contains_key(name) {
+            Some(("an asset", format!("name a clip in it: `{name}.\"Walk\"`")))
+        } else if let Some(Type::Enum(id)) = self.declared_type(name, span) {
+            let variants =
+                self.program.enumeration(id).variants.iter().map(|variant| format!("`{variant}`"));
+            Some(("an enum", format!("name a variant: {}", listed(variants, "or"))))
+        } else {
+            let function = self.names[0].functions.get(name);
+            function.map(|_| ("a function", format!("call it: `{name}(...)`")))
+        };
+        if let Some((what, help)) = misuse {
+            let message = format!("`{name}` is {what}, not a value");
+            return self.report(Diagnostic::new(codes::NOT_A_VALUE, span, message).help(help));
+        }
+        let fix = if self.takes.contains_key(name) || self.bones.contains(name) {
+            Some(quoted(name))
+        } else {
+            let words = CONTEXT.iter().map(|known| known.0).chain(["true", "false"]);
+            let locals = self.in_scope.keys().copied();
+            self.nearest(name, locals.chain(self.visible(span, |names| &names.values)).chain(words))
+        };
+        let message = format!("there is nothing named `{name}` here");
+        self.report(Diagnostic::new(codes::UNKNOWN_NAME, span, message).suggest(fix))
+    }
+}

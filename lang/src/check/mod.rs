@@ -1,0 +1,158 @@
+//! The checker: from the files' syntax and the assets' names to a [`Program`].
+//!
+//! Expressions are typed from the leaves up. A string, or a name with several meanings, stays
+//! *loose* until `coerce` learns from its place what it should be.
+
+mod access;
+mod body;
+mod call;
+mod call_graph;
+mod clips;
+pub mod codes;
+mod coerce;
+mod coverage;
+mod declare;
+mod expr;
+mod instance;
+mod lookup;
+mod operators;
+mod overload;
+mod rows;
+mod signature;
+mod statement;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::declare::{Declaration, Names};
+use self::instance::Instance;
+use crate::hir::{Clip, ClipId, Expr, ExprKind, FunctionId, Program};
+use crate::{AssetId, Catalog, Diagnostic, Sources, Span, Type, ast, suggest};
+
+/// Checks the scripts, and as much of the library as they use. The program is whole only if no
+/// diagnostic is an error. A default is checked twice, so a diagnostic may be repeated.
+pub fn check(
+    files: &[(bool, &ast::File)],
+    sources: &Sources,
+    catalog: &Catalog,
+) -> (Program, Vec<Diagnostic>) {
+    let mut checker = Checker::new(sources, catalog);
+    checker.declare(files);
+    checker.check_instances();
+    checker.check_call_graph();
+    (checker.program, checker.diagnostics)
+}
+
+/// Past this many diagnostics, no more time goes into finding suggestions.
+const MOST_SUGGESTIONS: usize = 100;
+
+struct Checker<'a> {
+    sources: &'a Sources,
+    catalog: &'a Catalog,
+    program: Program,
+    diagnostics: Vec<Diagnostic>,
+    /// The scripts' names, then the library's.
+    names: [Names; 2],
+    /// Names whose declarations were reported as wrong.
+    broken: FxHashSet<&'a str>,
+    /// Whether an asset failed to load, so that no clip or bone can be called unknown.
+    missing_assets: bool,
+    declarations: Vec<Declaration<'a>>,
+    /// One for each of the program's functions.
+    instances: Vec<Instance>,
+    instance_ids: FxHashMap<(usize, Vec<Type>), FunctionId>,
+    /// For each struct, its declaration, and how many words and levels it has.
+    structs: Vec<(usize, Extent)>,
+    /// The takes that bear each name, in all assets.
+    takes: FxHashMap<&'a str, Vec<ClipId>>,
+    bones: FxHashSet<&'a str>,
+    /// The constants whose numbers have been asked for, by declaration.
+    numbers: FxHashMap<usize, Option<f64>>,
+    /// How many declarations are waiting on the one being resolved.
+    waiting: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    words: u64,
+    depth: u32,
+}
+
+impl<'a> Checker<'a> {
+    fn new(sources: &'a Sources, catalog: &'a Catalog) -> Self {
+        let mut program = Program::default();
+        let mut takes = FxHashMap::<_, Vec<_>>::default();
+        for (asset, info) in (0..).zip(&catalog.assets) {
+            for (take, clip) in (0..).zip(&info.clips) {
+                takes
+                    .entry(clip.name.as_str())
+                    .or_default()
+                    .push(ClipId(program.clips.len() as u32));
+                program.clips.push(Clip::plain(catalog, AssetId(asset), take));
+            }
+        }
+        let joints = catalog.assets.iter().flat_map(|asset| &asset.joints);
+        Self {
+            sources,
+            catalog,
+            program,
+            diagnostics: Vec::new(),
+            names: Default::default(),
+            broken: FxHashSet::default(),
+            missing_assets: false,
+            declarations: Vec::new(),
+            instances: Vec::new(),
+            instance_ids: FxHashMap::default(),
+            structs: Vec::new(),
+            takes,
+            bones: joints.map(|joint| joint.name.as_str()).collect(),
+            numbers: FxHashMap::default(),
+            waiting: 0,
+        }
+    }
+
+    /// Reports a mistake, and gives an expression to stand in for it.
+    fn report(&mut self, diagnostic: Diagnostic) -> Expr {
+        let span = diagnostic.span;
+        self.diagnostics.push(diagnostic);
+        error(span)
+    }
+
+    /// A type for a message, with its article.
+    fn a(&self, ty: &Type) -> String {
+        let name = self.program.type_name(ty);
+        match ty {
+            Type::Nothing | Type::Never => name,
+            Type::Entry(..) => format!("an entry `{name}`"),
+            _ if name.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']) => {
+                format!("an `{name}`")
+            }
+            _ => format!("a `{name}`"),
+        }
+    }
+
+    fn nearest<'n>(&self, name: &str, known: impl IntoIterator<Item = &'n str>) -> Option<String> {
+        let worthwhile = self.diagnostics.len() < MOST_SUGGESTIONS;
+        worthwhile.then(|| suggest::nearest(name, known))?.map(str::to_owned)
+    }
+}
+
+fn error(span: Span) -> Expr {
+    Expr { kind: ExprKind::Error, ty: Type::Error, span }
+}
+
+/// A name as a string literal.
+pub fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+/// Words joined as a sentence lists them, cut short if there are many.
+fn listed(words: impl IntoIterator<Item = String>, conjunction: &str) -> String {
+    const MOST: usize = 12;
+    let mut words = words.into_iter();
+    let mut shown: Vec<String> = words.by_ref().take(MOST).collect();
+    let last = if words.next().is_some() { Some("more".into()) } else { shown.pop() };
+    match last {
+        Some(last) if !shown.is_empty() => format!("{} {conjunction} {last}", shown.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}

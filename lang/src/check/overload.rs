@@ -1,0 +1,274 @@
+//! Matches arguments to parameters, infers type parameters, and picks among functions of one name:
+//! a plain one before a generic one, then the nearest fit, then the first declared.
+
+use super::body::Body;
+use super::{codes, listed};
+use crate::ast::Name;
+use crate::hir::{Expr, Kind};
+use crate::{Diagnostic, Span, Type};
+
+pub(super) struct Argument<'a> {
+    pub name: Option<&'a Name>,
+    pub value: Expr,
+}
+
+pub(super) struct Chosen {
+    pub declaration: usize,
+    pub generics: Vec<Type>,
+    /// One for each parameter. A rig's implicit pose is first, and its weight last.
+    pub args: Vec<Option<Expr>>,
+    pub result: Type,
+}
+
+struct Param<'a> {
+    name: &'a str,
+    ty: Type,
+    optional: bool,
+}
+
+/// A function whose parameters the arguments fill.
+struct Candidate<'a> {
+    declaration: usize,
+    generics: Vec<Type>,
+    params: Vec<Param<'a>>,
+    /// The parameter that each argument goes to.
+    places: Vec<usize>,
+    result: Type,
+}
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn choose(
+        &mut self,
+        family: &[usize],
+        args: Vec<Argument>,
+        at: Span,
+    ) -> Option<Chosen> {
+        let mut candidates = Vec::new();
+        let mut refusals = Vec::new();
+        for &declaration in family {
+            let signature = self.signature(declaration, at)?;
+            match self.candidate(declaration, &signature.params, &signature.result, &args, at) {
+                Ok(candidate) => candidates.push(candidate),
+                Err(refusal) => refusals.push(*refusal),
+            }
+        }
+        let failed = args.iter().any(|arg| arg.value.ty.is_error());
+        let best = match candidates.len() {
+            1 => Some(0),
+            _ if failed => return None,
+            _ => self.best(&candidates, &args),
+        };
+        let Some(best) = best else {
+            refusals.dedup_by(|a, b| a.message == b.message);
+            let refusal = match (candidates.is_empty(), refusals.len()) {
+                (true, 1) => refusals.remove(0),
+                _ => self.no_overload(family, &args, at),
+            };
+            self.report(refusal);
+            return None;
+        };
+        let Candidate { declaration, generics, params, places, result } =
+            candidates.swap_remove(best);
+        let mut placed: Vec<Option<Expr>> = params.iter().map(|_| None).collect();
+        for (arg, place) in args.into_iter().zip(places) {
+            placed[place] = Some(self.coerce(arg.value, &params[place].ty));
+        }
+        let unknown = generics
+            .iter()
+            .any(|ty| ty.is_error() || ty.find(&|ty| matches!(ty, Type::Loose(_))).is_some());
+        let failed = placed.iter().flatten().any(|arg| arg.ty.is_error());
+        (!unknown && (generics.is_empty() || !failed)).then_some(Chosen {
+            declaration,
+            generics,
+            args: placed,
+            result,
+        })
+    }
+
+    /// The candidate that fits best. If none fits, the one that the most arguments fit, when that is
+    /// plain, so that the error can point at the argument that is wrong.
+    fn best(&self, candidates: &[Candidate], args: &[Argument]) -> Option<usize> {
+        let ranks = candidates.iter().map(|candidate| {
+            let wants = candidate.places.iter().map(|&place| &candidate.params[place].ty);
+            let costs: Vec<_> =
+                args.iter().zip(wants).map(|(arg, want)| self.cost(&arg.value, want)).collect();
+            let misfits = costs.iter().filter(|cost| cost.is_none()).count();
+            (misfits, !candidate.generics.is_empty(), costs.into_iter().flatten().sum::<u32>())
+        });
+        let ranks: Vec<_> = ranks.collect();
+        let (best, rank) = ranks.iter().enumerate().min_by_key(|(_, rank)| **rank)?;
+        let is_plain =
+            rank.0 < args.len() && ranks.iter().filter(|other| *other == rank).count() == 1;
+        (rank.0 == 0 || is_plain).then_some(best)
+    }
+
+    fn params(&self, declaration: usize, types: &[Type]) -> Vec<Param<'a>> {
+        let declaration = &self.declarations[declaration];
+        let written = declaration.form.params().iter().zip(types);
+        let mut params: Vec<_> = written
+            .map(|(param, ty)| Param {
+                name: &param.name.text,
+                ty: ty.clone(),
+                optional: param.default.is_some(),
+            })
+            .collect();
+        if declaration.kind == Kind::Rig {
+            if self.kind != Kind::Rig {
+                params.insert(0, Param { name: "", ty: Type::Pose, optional: false });
+            }
+            params.push(Param { name: "weight", ty: Type::Float, optional: true });
+        }
+        params
+    }
+
+    fn candidate(
+        &self,
+        declaration: usize,
+        types: &[Type],
+        result: &Type,
+        args: &[Argument],
+        at: Span,
+    ) -> Result<Candidate<'a>, Box<Diagnostic>> {
+        let mut params = self.params(declaration, types);
+        let places = self.places(declaration, &params, args, at)?;
+        let names = self.declarations[declaration].form.generics();
+        let mut generics = vec![Type::Never; names.len()];
+        for (arg, &place) in args.iter().zip(&places) {
+            infer(&params[place].ty, &arg.value.ty, &mut generics);
+        }
+        if let Some(unknown) = generics.iter().position(|ty| *ty == Type::Never) {
+            let message =
+                format!("the arguments do not say what type `{}` is", names[unknown].text);
+            return Err(Box::new(
+                Diagnostic::new(codes::CANNOT_INFER, at, message).help(self.usage(declaration)),
+            ));
+        }
+        let generics: Vec<Type> = generics.iter().map(Type::firm).collect();
+        params.iter_mut().for_each(|param| param.ty = param.ty.substitute(&generics));
+        Ok(Candidate {
+            declaration,
+            result: result.substitute(&generics),
+            generics,
+            params,
+            places,
+        })
+    }
+
+    fn places(
+        &self,
+        declaration: usize,
+        params: &[Param],
+        args: &[Argument],
+        at: Span,
+    ) -> Result<Vec<usize>, Box<Diagnostic>> {
+        let function = &self.declarations[declaration].name.text;
+        let is_rig = self.declarations[declaration].kind == Kind::Rig;
+        let refuse = |span, message: String, fix| {
+            let diagnostic = Diagnostic::new(codes::BAD_ARGUMENTS, span, message).suggest(fix);
+            Err(Box::new(diagnostic.help(self.usage(declaration))))
+        };
+        let positional = params.len() - usize::from(is_rig);
+        let mut filled = vec![false; params.len()];
+        let mut places = Vec::new();
+        for (index, arg) in args.iter().enumerate() {
+            let place = match arg.name {
+                None if index < positional => index,
+                None => {
+                    return refuse(
+                        arg.value.span,
+                        format!("`{function}` has no place for this argument"),
+                        None,
+                    );
+                }
+                Some(name) => match params.iter().position(|param| param.name == name.text) {
+                    Some(place) if !filled[place] => place,
+                    Some(_) => {
+                        return refuse(name.span, format!("`{}` is given twice", name.text), None);
+                    }
+                    None => {
+                        let fix = self.nearest(&name.text, params.iter().map(|param| param.name));
+                        return refuse(
+                            name.span,
+                            format!("`{function}` has no parameter `{}`", name.text),
+                            fix,
+                        );
+                    }
+                },
+            };
+            filled[place] = true;
+            places.push(place);
+        }
+        let missing: Vec<_> = params
+            .iter()
+            .zip(filled)
+            .filter(|(param, filled)| !filled && !param.optional)
+            .collect();
+        let lacks_pose = || {
+            args.first().is_none_or(|first| {
+                first.value.ty.firm() == Type::Bone
+                    || self.cost(&first.value, &Type::Pose).is_none()
+            })
+        };
+        if missing.is_empty() {
+            Ok(places)
+        } else if params[0].name.is_empty() && lacks_pose() {
+            refuse(
+                at,
+                format!("the rig `{function}` needs a pose to edit: `pose |> {function}(...)`"),
+                None,
+            )
+        } else {
+            let names = listed(missing.iter().map(|(param, _)| format!("`{}`", param.name)), "and");
+            refuse(at, format!("`{function}` needs {names}"), None)
+        }
+    }
+
+    fn usage(&self, declaration: usize) -> String {
+        format!("it is declared as `{}`", self.heading(declaration))
+    }
+
+    /// A function's name and parameters, as they are written.
+    fn heading(&self, declaration: usize) -> String {
+        let declaration = &self.declarations[declaration];
+        let params = declaration.form.params().iter().map(|param| {
+            let last = param
+                .default
+                .as_ref()
+                .map(|default| default.span)
+                .or(param.ty.as_ref().map(|ty| ty.span));
+            self.sources.text(param.name.span.to(last.unwrap_or(param.name.span)))
+        });
+        format!("{}({})", declaration.name.text, params.collect::<Vec<_>>().join(", "))
+    }
+
+    fn no_overload(&self, family: &[usize], args: &[Argument], at: Span) -> Diagnostic {
+        let given = args.iter().map(|arg| match arg.name {
+            Some(name) => format!("{} as `{}`", self.describe(&arg.value), name.text),
+            None => self.describe(&arg.value),
+        });
+        let given = if args.is_empty() { "no arguments".into() } else { listed(given, "and") };
+        let message = format!("no `{}` takes {given}", self.declarations[family[0]].name.text);
+        let headings =
+            family.iter().map(|&declaration| format!("\n  {}", self.heading(declaration)));
+        Diagnostic::new(codes::NO_OVERLOAD, at, message)
+            .help(format!("there are:{}", headings.collect::<String>()))
+    }
+}
+
+fn infer(pattern: &Type, found: &Type, generics: &mut [Type]) {
+    match (pattern, found) {
+        (Type::Generic(index), _) => {
+            generics[*index as usize] = generics[*index as usize].join(found)
+        }
+        (Type::Array(pattern, _), Type::Array(found, _))
+        | (Type::Trigger(pattern), Type::Trigger(found)) => {
+            infer(pattern, found, generics);
+        }
+        (Type::Entry(key, value), Type::Entry(found_key, found_value)) => {
+            infer(key, found_key, generics);
+            infer(value, found_value, generics);
+        }
+        (Type::Array(pattern, _), Type::Error) => infer(pattern, found, generics),
+        _ => {}
+    }
+}

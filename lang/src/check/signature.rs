@@ -1,0 +1,354 @@
+//! Written types, and the signatures of declarations. Each is resolved when first needed.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::body::Body;
+use super::declare::{Declaration, Form};
+use super::{Checker, Extent, codes};
+use crate::ast::{self, MemberKind, Name, TypeKind};
+use crate::hir::Kind;
+use crate::limits::{DEPTH, STATE_BYTES};
+use crate::types::NAMED;
+use crate::{Diagnostic, Span, Type, deeper};
+
+pub(super) struct Signature {
+    pub params: Vec<Type>,
+    pub result: Type,
+}
+
+pub(super) enum Resolution {
+    Unseen,
+    Started,
+    Done(Rc<Signature>),
+}
+
+/// Somewhere that a value is held for longer than an expression.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Holder {
+    Let,
+    Var,
+    Keep,
+    Field,
+    Input,
+    Output,
+    Extern,
+}
+
+impl Checker<'_> {
+    /// `None` if the declaration depends on itself, which is reported at `used`.
+    pub(super) fn signature(&mut self, index: usize, used: Span) -> Option<Rc<Signature>> {
+        let declaration = &mut self.declarations[index];
+        let name = &declaration.name.text;
+        let refusal = match &declaration.signature {
+            Resolution::Done(signature) => return Some(signature.clone()),
+            Resolution::Started => Diagnostic::new(
+                codes::RECURSION,
+                used,
+                format!("`{name}` is defined by way of itself"),
+            ),
+            Resolution::Unseen if self.waiting >= DEPTH => {
+                let message = format!("declarations depend on one another more than {DEPTH} deep");
+                Diagnostic::new(codes::TOO_DEEP, used, message)
+            }
+            Resolution::Unseen => {
+                declaration.signature = Resolution::Started;
+                self.waiting += 1;
+                let signature = Rc::new(deeper(|| self.resolve_signature(index)));
+                self.waiting -= 1;
+                self.declarations[index].signature = Resolution::Done(signature.clone());
+                return Some(signature);
+            }
+        };
+        self.report(refusal);
+        None
+    }
+
+    fn resolve_signature(&mut self, index: usize) -> Signature {
+        let Declaration { name, kind, form, .. } = self.declarations[index];
+        self.forbid_repeats(form.params().iter().map(|param| &param.name));
+        self.forbid_repeats(form.generics().iter());
+        let generics = (0..form.generics().len() as u32).map(Type::Generic).collect();
+        let mut body = Body::new(self, index, generics, None);
+        let mut params = Vec::new();
+        body.reserve_params();
+        for (index, param) in form.params().iter().enumerate() {
+            let ty = body.binding_type(param.ty.as_ref(), param.default.as_ref());
+            body.bind_param(index, ty.clone());
+            params.push(ty);
+        }
+        let result = match form {
+            Form::Function(_) if kind == Kind::Graph => Type::Pose,
+            Form::Function(function) => {
+                function.result.as_ref().map_or(Type::Nothing, |result| body.written_type(result))
+            }
+            Form::Chooser(chooser) => body.written_type(&chooser.result),
+            Form::Struct(id, _) => Type::Struct(id),
+            Form::Constant(binding) => body.binding_type(binding.ty.as_ref(), Some(&binding.value)),
+            Form::Member(member) => member_type(member.kind),
+            Form::Bare => Type::Nothing,
+        };
+        let mut signature = Signature { params, result };
+        self.vet_params(kind, form, &mut signature.params);
+        match form {
+            Form::Function(function) => self.vet_function(kind, function, &mut signature.result),
+            Form::Struct(id, fields) => {
+                let mut extent = Extent::default();
+                for field in &signature.params {
+                    let inner = self.extent(field);
+                    extent.words += inner.words;
+                    extent.depth = extent.depth.max(inner.depth + 1);
+                }
+                if !self.vet_extent(extent, name.span) {
+                    signature.params.fill(Type::Error);
+                    extent = Extent::default();
+                }
+                self.structs[id.0 as usize].1 = extent;
+                let names = fields.iter().map(|field| field.name.text.clone());
+                self.program.structs[id.0 as usize].fields =
+                    names.zip(signature.params.clone()).collect();
+            }
+            _ => {}
+        }
+        signature
+    }
+
+    fn vet_params(&mut self, kind: Kind, form: Form, types: &mut [Type]) {
+        let holder = match (kind, form) {
+            (Kind::Graph, _) => Some(Holder::Input),
+            (Kind::Extern, _) => Some(Holder::Extern),
+            (_, Form::Struct(..)) => Some(Holder::Field),
+            _ => None,
+        };
+        for (param, ty) in form.params().iter().zip(types) {
+            let span = param.ty.as_ref().map_or(param.name.span, |ty| ty.span);
+            if holder.is_some_and(|holder| !self.can_hold(holder, ty, span)) {
+                *ty = Type::Error;
+            } else if kind == Kind::Rig && param.name.text == "weight" {
+                let message = "every rig has a `weight` already; give this parameter another name";
+                self.bad_declaration(param.name.span, message);
+            } else if kind == Kind::Rig
+                && *ty != Type::Pose
+                && ty.find(&|ty| *ty == Type::Pose).is_some()
+            {
+                self.bad_declaration(span, "a rig takes each `Pose` as a parameter of its own");
+            }
+        }
+    }
+
+    fn vet_function(&mut self, kind: Kind, function: &ast::Function, result: &mut Type) {
+        if let (Kind::Graph | Kind::Extern, Some(generic)) = (kind, function.generics.first()) {
+            self.bad_declaration(
+                generic.span,
+                "a host must know these types, so they cannot be generic",
+            );
+        }
+        let Some(written) = &function.result else { return };
+        match kind {
+            Kind::Rig => {
+                self.bad_declaration(
+                    written.span,
+                    "a rig edits its pose, and has no result to declare",
+                );
+                *result = Type::Nothing;
+            }
+            Kind::Graph if self.sources.text(written.span) != "Pose" => {
+                self.bad_declaration(
+                    written.span,
+                    "a graph gives a `Pose`; publish other values with `output`",
+                );
+            }
+            Kind::Extern if !self.can_hold(Holder::Extern, result, written.span) => {
+                *result = Type::Error
+            }
+            _ => {}
+        }
+    }
+
+    /// Reports a type that cannot be held in some way.
+    pub(super) fn can_hold(&mut self, holder: Holder, ty: &Type, span: Span) -> bool {
+        let inner = match (holder, ty) {
+            (Holder::Input, Type::Trigger(payload)) => payload,
+            _ => ty,
+        };
+        let sized = !matches!(holder, Holder::Var | Holder::Keep);
+        let unfit = |ty: &Type| match ty {
+            Type::Pose | Type::Trigger(_) => holder != Holder::Var,
+            Type::Array(_, None) => sized,
+            Type::Nothing => inner == ty && !matches!(holder, Holder::Input | Holder::Extern),
+            _ => false,
+        };
+        let Some(part) = inner.compile_time_part().or_else(|| inner.find(&unfit)) else {
+            return true;
+        };
+        let place = match holder {
+            Holder::Let => "a `let`",
+            Holder::Var => "a `var`",
+            Holder::Keep => "a `keep`",
+            Holder::Field => "a struct",
+            Holder::Input => "an input",
+            Holder::Output => "an output",
+            Holder::Extern => "a call to the host",
+        };
+        let why = match part {
+            Type::Pose => "a pose lasts one update",
+            Type::Trigger(_) => "a trigger lasts one update; hold a `bool`, or its `.value`",
+            Type::Array(..) => "this array needs a length, as in `[float; 4]`",
+            Type::Nothing => "this gives no value",
+            _ => {
+                "it is known only when compiling; name it with `let`, or pass it to a node or a rig"
+            }
+        };
+        let message = format!("{place} cannot hold {}", self.a(part));
+        self.report(Diagnostic::new(codes::CANNOT_STORE, span, message).help(why));
+        false
+    }
+
+    /// The least memory that a type takes, and how deeply it nests.
+    fn extent(&self, ty: &Type) -> Extent {
+        let around = |inner: Extent, words| Extent { words, depth: inner.depth + 1 };
+        match ty {
+            Type::Struct(id) => self.structs[id.0 as usize].1,
+            Type::Array(element, length) => {
+                let inner = self.extent(element);
+                around(inner, inner.words.max(1).saturating_mul(length.unwrap_or(1).into()))
+            }
+            Type::Entry(_, inner) | Type::Trigger(inner) => {
+                let inner = self.extent(inner);
+                around(inner, inner.words + 1)
+            }
+            _ => Extent { words: 1, depth: 0 },
+        }
+    }
+
+    fn vet_extent(&mut self, extent: Extent, span: Span) -> bool {
+        let refusal = if extent.depth > DEPTH {
+            Diagnostic::new(
+                codes::TOO_DEEP,
+                span,
+                format!("this type nests more than {DEPTH} deep"),
+            )
+        } else if extent.words > STATE_BYTES / 4 {
+            let message =
+                format!("this value is larger than the limit of {} MiB", STATE_BYTES >> 20);
+            Diagnostic::new(codes::TOO_MUCH_STATE, span, message)
+        } else {
+            return true;
+        };
+        self.report(refusal);
+        false
+    }
+
+    /// An array type, unless it is past a limit.
+    pub(super) fn array_type(&mut self, element: Type, length: Option<u32>, span: Span) -> Type {
+        let ty = Type::array(element, length);
+        if self.vet_extent(self.extent(&ty), span) { ty } else { Type::Error }
+    }
+}
+
+pub(super) fn member_type(kind: MemberKind) -> Type {
+    match kind {
+        MemberKind::Bone => Type::Bone,
+        MemberKind::Chain => Type::Chain,
+        MemberKind::Mask => Type::Mask,
+        MemberKind::Socket => Type::Socket,
+    }
+}
+
+impl<'a> Body<'_, 'a> {
+    /// The type that is written, or else that of the value.
+    fn binding_type(&mut self, ty: Option<&'a ast::Type>, value: Option<&'a ast::Expr>) -> Type {
+        match (ty, value) {
+            (Some(ty), _) => self.written_type(ty),
+            (None, Some(value)) => self.value(value).ty,
+            (None, None) => Type::Error,
+        }
+    }
+
+    pub(super) fn written_type(&mut self, ty: &'a ast::Type) -> Type {
+        deeper(|| match &ty.kind {
+            TypeKind::Error => Type::Error,
+            TypeKind::Named(name, payload) => {
+                let payload = payload.as_ref().map(|payload| self.written_type(payload));
+                match (self.named_type(name), payload) {
+                    (named, None) => named,
+                    (Type::Trigger(_), Some(payload)) => Type::Trigger(Arc::new(payload)),
+                    (Type::Error, _) => Type::Error,
+                    (named, Some(_)) => {
+                        self.bad_declaration(
+                            ty.span,
+                            "only `trigger` takes a type in angle brackets",
+                        );
+                        named
+                    }
+                }
+            }
+            TypeKind::Array(element, None) => {
+                let element = self.written_type(element);
+                self.array_type(element, None, ty.span)
+            }
+            TypeKind::Array(element, Some(length)) => {
+                let element = self.written_type(element);
+                let length = self.expect(length, &Type::Int);
+                match self.known_number(&length).and_then(|count| self.length(count, length.span)) {
+                    Some(length) => self.array_type(element, Some(length), ty.span),
+                    None => Type::Error,
+                }
+            }
+            TypeKind::Keyed(key, value) => {
+                let (key_type, value) = (self.written_type(key), self.written_type(value));
+                let entry = self.entry_type(key_type, value, key.span);
+                self.array_type(entry, None, ty.span)
+            }
+        })
+    }
+
+    pub(super) fn entry_type(&mut self, key: Type, value: Type, span: Span) -> Type {
+        if matches!(key, Type::Array(..) | Type::Entry(..) | Type::Trigger(_)) {
+            let message = format!("{} cannot be a key", self.a(&key));
+            return self.report(Diagnostic::new(codes::CANNOT_STORE, span, message)).ty;
+        }
+        Type::entry(key, value)
+    }
+
+    pub(super) fn length(&mut self, count: f64, span: Span) -> Option<u32> {
+        if count < 1.0 {
+            let message = format!("an array needs at least one element, not {count}");
+            self.report(Diagnostic::new(codes::MISMATCH, span, message));
+        }
+        (count >= 1.0).then_some(count as u32)
+    }
+
+    fn named_type(&mut self, name: &Name) -> Type {
+        let text = name.text.as_str();
+        let generics = self.form.generics();
+        if let Some(index) = generics.iter().position(|generic| generic.text == text) {
+            return self.generics[index].clone();
+        }
+        match self.declared_type(text, name.span) {
+            Some(Type::Struct(id)) => {
+                let declaration = self.structs[id.0 as usize].0;
+                return self
+                    .signature(declaration, name.span)
+                    .map_or(Type::Error, |_| Type::Struct(id));
+            }
+            Some(ty) => return ty,
+            None if text == "trigger" => return Type::Trigger(Arc::new(Type::Nothing)),
+            None if text == "Text" && self.sources.in_library(name.span) => return Type::Text,
+            None if self.broken.contains(text) => return Type::Error,
+            None => {}
+        }
+        if let Some((_, ty)) = NAMED.iter().find(|named| named.0 == text) {
+            return ty.clone();
+        }
+        let known = NAMED.iter().map(|named| named.0).chain(["trigger"]);
+        let fix = match text {
+            "f32" | "f64" | "double" | "number" => Some("float".into()),
+            "i32" | "i64" | "integer" => Some("int".into()),
+            "Vector" | "FVector" | "vector" => Some("vec3".into()),
+            _ => self.nearest(text, known.chain(self.visible(name.span, |names| &names.types))),
+        };
+        let message = format!("there is no type named `{text}`");
+        self.report(Diagnostic::new(codes::UNKNOWN_TYPE, name.span, message).suggest(fix)).ty
+    }
+}

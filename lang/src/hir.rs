@@ -1,0 +1,331 @@
+//! A checked program: every name resolved, every expression typed, every conversion written out,
+//! and a copy of each generic function for each set of types that it is used with.
+
+use rustc_hash::FxHashMap;
+
+pub use crate::ast::{Binary, BindingKind, MemberKind, Unary};
+use crate::types::NAMED;
+use crate::{AssetId, Catalog, EnumId, Primitive, Span, StructId, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LocalId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClipId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CurveId(pub u32);
+
+#[derive(Debug, Default)]
+pub struct Program {
+    pub enums: Vec<Enum>,
+    pub structs: Vec<Struct>,
+    pub functions: Vec<Function>,
+    /// Every asset's clips, then the declared ones.
+    pub clips: Vec<Clip>,
+    pub curves: Vec<Curve>,
+    pub skeletons: Vec<Skeleton>,
+    pub graphs: Vec<Graph>,
+}
+
+impl Program {
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.0 as usize]
+    }
+
+    pub fn clip(&self, id: ClipId) -> &Clip {
+        &self.clips[id.0 as usize]
+    }
+
+    pub fn enumeration(&self, id: EnumId) -> &Enum {
+        &self.enums[id.0 as usize]
+    }
+
+    pub fn structure(&self, id: StructId) -> &Struct {
+        &self.structs[id.0 as usize]
+    }
+
+    /// A type as a script writes it.
+    pub fn type_name(&self, ty: &Type) -> String {
+        let name = |ty| self.type_name(ty);
+        match ty {
+            Type::Enum(id) => self.enumeration(*id).name.clone(),
+            Type::Struct(id) => self.structure(*id).name.clone(),
+            Type::Array(element, Some(length)) if !matches!(**element, Type::Entry(..)) => {
+                format!("[{}; {length}]", name(element))
+            }
+            Type::Array(element, _) => format!("[{}]", name(element)),
+            Type::Entry(key, value) => format!("{}: {}", name(key), name(value)),
+            Type::Trigger(payload) if **payload == Type::Nothing => "trigger".into(),
+            Type::Trigger(payload) => format!("trigger<{}>", name(payload)),
+            Type::Loose(Some(guess)) => name(guess),
+            Type::Nothing | Type::Never => "nothing".into(),
+            Type::Text => "Text".into(),
+            Type::Generic(_) => "T".into(),
+            _ => NAMED.iter().find(|named| named.1 == *ty).map_or("_", |named| named.0).into(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Enum {
+    pub name: String,
+    pub variants: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Struct {
+    pub name: String,
+    pub fields: Vec<(String, Type)>,
+}
+
+/// An asset's clip, as it is or as a `clip` declaration changes it.
+#[derive(Clone, Debug)]
+pub struct Clip {
+    pub name: String,
+    pub span: Span,
+    pub asset: AssetId,
+    /// Its place among the asset's clips.
+    pub take: u32,
+    /// Where it starts and ends in that take.
+    pub cut: Option<(f32, f32)>,
+    pub duration: f32,
+    pub loops: bool,
+    pub additive: Option<Reference>,
+    /// Times and values, in order of time. In an additive clip, the values are what is added.
+    pub curves: Vec<(CurveId, Vec<(f32, f32)>)>,
+}
+
+impl Clip {
+    /// A take as its asset has it.
+    pub(crate) fn plain(catalog: &Catalog, asset: AssetId, take: u32) -> Self {
+        let span = catalog.asset(asset).span;
+        let info = &catalog.asset(asset).clips[take as usize];
+        let (name, duration) = (info.name.clone(), info.duration);
+        Self {
+            name,
+            span,
+            asset,
+            take,
+            cut: None,
+            duration,
+            loops: true,
+            additive: None,
+            curves: Vec::new(),
+        }
+    }
+}
+
+/// The pose that an additive clip is measured from: a moment of a take of the same asset.
+#[derive(Clone, Copy, Debug)]
+pub struct Reference {
+    pub take: u32,
+    pub time: f32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Curve {
+    pub name: String,
+    /// Its value in clips that lack it.
+    pub default: f32,
+}
+
+#[derive(Debug)]
+pub struct Skeleton {
+    pub name: String,
+    pub asset: AssetId,
+    pub members: FxHashMap<(MemberKind, String), FunctionId>,
+}
+
+#[derive(Debug)]
+pub struct Graph {
+    /// Each of its parameters has a default.
+    pub function: FunctionId,
+    /// An index into the program's skeletons.
+    pub skeleton: usize,
+    pub outputs: Vec<(String, Type)>,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub name: String,
+    pub span: Span,
+    pub kind: Kind,
+    /// They are the first locals.
+    pub params: Vec<Param>,
+    pub result: Type,
+    pub locals: u32,
+    pub body: Option<Expr>,
+    /// Whether its body is short enough to copy into each caller, with the short ones it calls.
+    pub small: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Choosers and the constructors of structs too.
+    Fn,
+    Node,
+    Rig,
+    Graph,
+    Extern,
+    Builtin(Primitive),
+    /// A top-level `let`, or a member of a skeleton.
+    Constant,
+}
+
+#[derive(Debug)]
+pub struct Param {
+    pub name: String,
+    pub ty: Type,
+    /// It may use the parameters before it.
+    pub default: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Error,
+    /// Also a `bool` and an enum's variant.
+    Int(i32),
+    Float(f32),
+    /// Zero, or the identity.
+    Zero,
+    Text(String),
+    Clip(ClipId),
+    Curve(CurveId),
+    /// Looked up in each graph's skeleton, as a `Member` is.
+    Bone(String),
+    Member(MemberKind, String),
+    Context(Context),
+    Local(LocalId),
+    Constant(FunctionId),
+    /// An array, an entry, a struct or a trigger, from its parts.
+    Parts(Vec<Expr>),
+    Repeat(Box<Expr>, Box<Expr>),
+    /// A part of a struct, a transform, an entry or a trigger.
+    Field(Box<Expr>, u32),
+    /// Components of a vector.
+    Swizzle(Box<Expr>, Vec<u8>),
+    Property(Box<Expr>, Property),
+    Index(Box<Expr>, Box<Expr>),
+    /// From an int to a float, a bone to a socket, a bool to a trigger, or an array to one of a length.
+    Convert(Box<Expr>),
+    Unary(Unary, Box<Expr>),
+    Binary(Binary, Box<Expr>, Box<Expr>),
+    /// Two bones, when its type is `Chain`.
+    Range(Option<Box<Expr>>, Option<Box<Expr>>),
+    Mask(Vec<MaskEntry>),
+    /// A missing argument takes its default.
+    Call(FunctionId, Vec<Option<Expr>>),
+    Rig(Box<RigCall>),
+    /// `model[bone]` and its kin, in the rig's own pose or another.
+    Joint {
+        pose: Option<Box<Expr>>,
+        space: Space,
+        bone: Box<Expr>,
+    },
+    /// `curve(c)`, in the rig's own pose or another.
+    CurveValue {
+        pose: Option<Box<Expr>>,
+        curve: Box<Expr>,
+    },
+    If(Box<Expr>, Box<Expr>, Option<Box<Expr>>),
+    /// The first row that matches. The last matches whatever is left.
+    Match(Vec<Expr>, Vec<Row>),
+    /// Its value is its last expression's.
+    Block(Vec<Expr>),
+    Bind(BindingKind, LocalId, Box<Expr>),
+    /// Publishes a value, and is that value.
+    Output(String, Box<Expr>),
+    /// For `+=` and its kin, `old` holds the target's value while the new one is worked out.
+    Assign {
+        target: Box<Expr>,
+        old: Option<LocalId>,
+        value: Box<Expr>,
+    },
+    Loop(Box<Loop>),
+    Return(Box<Expr>),
+    Break,
+    /// The meanings of a name that has several. Found only while checking.
+    Choice(Vec<Expr>),
+}
+
+/// What a body can read without declaring it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Context {
+    Dt,
+    Entered,
+    Root,
+    Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Property {
+    /// Of an array or a chain.
+    Len,
+    Duration,
+    Loops,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Local,
+    Model,
+    World,
+    BindLocal,
+    BindModel,
+}
+
+#[derive(Clone, Debug)]
+pub struct MaskEntry {
+    /// A `Bone` or a `Chain`.
+    pub bones: Expr,
+    /// Whether all below the bone count too.
+    pub below: bool,
+    pub weight: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RigCall {
+    pub rig: FunctionId,
+    /// The pose to edit. In a rig there is none: the edit goes on in the caller's pose.
+    pub pose: Option<Expr>,
+    pub weight: Option<Expr>,
+    pub args: Vec<Option<Expr>>,
+}
+
+/// A `for`; or, if it collects its body's values, a comprehension.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub local: LocalId,
+    /// An array, a chain, or a `Range` of two ints.
+    pub over: Expr,
+    pub body: Expr,
+    pub collects: bool,
+    /// The locals that the body assigns to.
+    pub assigned: Vec<LocalId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    /// For each column, the tests of which one must pass. An empty list passes anything.
+    pub cells: Vec<Vec<Test>>,
+    pub value: Expr,
+}
+
+/// Bounds are exact values of the column's type, with a `bool` or a variant as its number.
+#[derive(Clone, Copy, Debug)]
+pub enum Test {
+    Equal(f64),
+    /// Half-open.
+    Range(Option<f64>, Option<f64>),
+}
