@@ -2,5 +2,7 @@
 
 mod backend;
 pub mod ir;
+pub mod layout;
+pub mod specialise;
 
 pub use backend::{Backend, BackendError, Executable, Host, Memory, Stage, emit};

@@ -3,6 +3,8 @@
 //! Memory is a few spaces of 32-bit words. Nothing recurses, so each function has a fixed place in
 //! the scratch space for its arguments and results, and a call passes nothing else.
 
+pub(crate) mod algebra;
+mod builder;
 mod dominators;
 mod eval;
 mod operands;
@@ -10,6 +12,7 @@ mod print;
 mod prune;
 mod verify;
 
+pub(crate) use builder::{Builder, Mark};
 pub use eval::fold;
 pub use prune::prune;
 pub use verify::verify;
@@ -23,7 +26,7 @@ pub struct Module {
     pub sizes: [u32; Space::COUNT],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FunctionId(pub u32);
 
 #[derive(Clone, Debug, Default)]
@@ -85,6 +88,19 @@ impl Val {
     pub fn is_constant(self) -> bool {
         !matches!(self, Self::Register(_))
     }
+
+    pub(crate) fn register(self) -> Option<Register> {
+        if let Self::Register(register) = self { Some(register) } else { None }
+    }
+
+    /// The word of a constant int or float.
+    pub(crate) fn bits(self) -> u32 {
+        match self {
+            Self::Int(value) => value as u32,
+            Self::Float(bits) => bits,
+            _ => unreachable!("{self} is not a constant word"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -115,6 +131,16 @@ pub struct Address {
     /// An `Int` that is not negative.
     pub index: Option<Register>,
     pub offset: u32,
+}
+
+impl Address {
+    pub(crate) fn at(space: Space, offset: u32) -> Self {
+        Self { space, index: None, offset }
+    }
+
+    pub(crate) fn plus(self, words: u32) -> Self {
+        Self { offset: self.offset + words, ..self }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,0 +1,235 @@
+//! Calls: their arguments, small functions copied into their callers, constants and externs.
+
+use posec_lang::check::codes as checks;
+use posec_lang::hir::{Expr, FunctionId, Kind};
+use posec_lang::{Span, Type};
+
+use super::value::{Shape, Value, Word};
+use super::variables::Slot;
+use super::{Extern, Halt, Specialiser, Step, codes};
+use crate::ir::{Address, Inst, Space, Val};
+
+/// A call that is being run.
+pub struct Frame {
+    pub locals: Vec<Slot>,
+    /// The joins that `return` and `break` leave for.
+    pub exit: usize,
+    pub loop_exit: usize,
+    /// In the library, the user's call that led here.
+    pub blame: Option<Blame>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Blame {
+    pub span: Span,
+    /// The same for faults. Code that several calls share is told it as it runs.
+    pub site: Val,
+}
+
+impl Specialiser<'_> {
+    pub(super) fn frame(&self) -> &Frame {
+        &self.frames[self.frames.len() - 1]
+    }
+
+    pub(super) fn frame_mut(&mut self) -> &mut Frame {
+        let last = self.frames.len() - 1;
+        &mut self.frames[last]
+    }
+
+    /// Who answers for a function that is called at `span`.
+    pub(super) fn blame(&mut self, id: FunctionId, span: Span) -> Option<Blame> {
+        if !self.sources.in_library(self.program.function(id).span) {
+            return None;
+        }
+        let inherited = self
+            .frames
+            .last()
+            .and_then(|frame| frame.blame)
+            .filter(|_| self.sources.in_library(span));
+        inherited.or_else(|| Some(Blame { span, site: self.site(span) }))
+    }
+
+    /// Runs code among the locals of a function.
+    pub(super) fn framed<T>(
+        &mut self,
+        id: FunctionId,
+        blame: Option<Blame>,
+        code: impl FnOnce(&mut Self) -> Step<T>,
+    ) -> Step<T> {
+        let function = self.program.function(id);
+        self.spend(u64::from(function.locals) / 8, function.span)?;
+        let locals = vec![Slot::Value(Value::nothing()); function.locals as usize];
+        self.frames.push(Frame { locals, exit: 0, loop_exit: 0, blame });
+        let result = code(self);
+        self.frames.pop();
+        result
+    }
+
+    /// The body of the function whose frame is the last.
+    pub(super) fn body(&mut self, id: FunctionId) -> Step {
+        let function = self.program.function(id);
+        let Some(body) = &function.body else { return Ok(Value::nothing()) };
+        self.joined(&function.result, function.span, |this, exit| {
+            this.frame_mut().exit = exit;
+            this.expr(body)
+        })
+    }
+
+    pub(super) fn inline(
+        &mut self,
+        id: FunctionId,
+        args: Vec<Value>,
+        blame: Option<Blame>,
+    ) -> Step {
+        self.framed(id, blame, |this| {
+            this.frame_mut()
+                .locals
+                .iter_mut()
+                .zip(args)
+                .for_each(|(slot, arg)| *slot = Slot::Value(arg));
+            this.body(id)
+        })
+    }
+
+    pub(super) fn given(&mut self, args: &[Option<Expr>]) -> Step<Vec<Option<Value>>> {
+        args.iter().map(|arg| arg.as_ref().map(|arg| self.expr(arg)).transpose()).collect()
+    }
+
+    /// Fills the gaps among some arguments with their defaults.
+    pub(super) fn completed(
+        &mut self,
+        id: FunctionId,
+        given: Vec<Option<Value>>,
+        blame: Option<Blame>,
+    ) -> Step<Vec<Value>> {
+        if given.iter().all(Option::is_some) {
+            return Ok(given.into_iter().flatten().collect());
+        }
+        let params = &self.program.function(id).params;
+        self.framed(id, blame, |this| {
+            let args = given.into_iter().zip(params).enumerate().map(|(index, (arg, param))| {
+                let value = match (arg, &param.default) {
+                    (None, Some(default)) => this.expr(default)?,
+                    (arg, _) => arg.unwrap_or(Value::nothing()),
+                };
+                this.frame_mut().locals[index] = Slot::Value(value.clone());
+                Ok(value)
+            });
+            args.collect()
+        })
+    }
+
+    pub(super) fn call(&mut self, id: FunctionId, args: &[Option<Expr>], span: Span) -> Step {
+        let function = self.program.function(id);
+        let given = self.given(args)?;
+        let blame = self.blame(id, span);
+        let args = self.completed(id, given, blame)?;
+        match function.kind {
+            Kind::Builtin(primitive) => self.primitive(primitive, function, &args, span),
+            Kind::Extern => self.ask_host(id, args, span),
+            _ => self.run(id, args, blame, span),
+        }
+    }
+
+    /// Runs the body of a function, here or by a call.
+    pub(super) fn run(
+        &mut self,
+        id: FunctionId,
+        args: Vec<Value>,
+        blame: Option<Blame>,
+        span: Span,
+    ) -> Step {
+        if self.program.function(id).small {
+            return self.inline(id, args, blame);
+        }
+        let outline = self.outline(id, &args, blame, span)?;
+        self.call_outline(&outline, &args, blame, span)
+    }
+
+    /// A top-level `let`, or a member of the skeleton.
+    pub(super) fn constant(&mut self, id: FunctionId, span: Span) -> Step {
+        let function = self.program.function(id);
+        match self.constants.get(&id) {
+            Some(Some(value)) => return Ok(value.clone()),
+            Some(None) => {
+                return self.error(
+                    checks::RECURSION,
+                    span,
+                    format!("`{}` is defined by way of itself", function.name),
+                );
+            }
+            None => self.constants.insert(id, None),
+        };
+        let (start, mark) = (self.checkpoint(), self.unit.b.mark());
+        let outer = (std::mem::replace(&mut self.folding, true), std::mem::take(&mut self.hedged));
+        let blame = self.blame(id, span);
+        let value = self.inline(id, Vec::new(), blame);
+        (self.folding, self.hedged) = outer;
+        let value = match value {
+            Err(Halt::Unknown(diagnostic)) => return Err(Halt::Error(diagnostic)),
+            value => value?,
+        };
+        if !value.is_constant() || self.unit.b.acted_since(mark) {
+            let message = format!("`{}` cannot be worked out when compiling", function.name);
+            let help = "it asks the host for something, or slips as a fault would; make it a `fn`";
+            return Err(self
+                .diagnostic(codes::NOT_KNOWN, function.span, message)
+                .help(help)
+                .into());
+        }
+        self.roll_back(&start);
+        self.constants.insert(id, Some(value.clone()));
+        Ok(value)
+    }
+
+    fn ask_host(&mut self, id: FunctionId, args: Vec<Value>, span: Span) -> Step {
+        let function = self.program.function(id);
+        let types = function.params.iter().map(|param| &param.ty).chain([&function.result]);
+        let shapes = types.map(|ty| Shape::of_type(self.program, ty));
+        let shape = Shape::Parts(std::iter::once(Shape::Word(Word::Int)).chain(shapes).collect());
+        let index = match self.extern_ids.get(&id) {
+            Some(&index) => index,
+            None => {
+                let offset = self.temporary(shape.clone(), span)?.address.offset;
+                self.out.externs.push(Extern { function: id, offset });
+                self.allow_any_handle(&function.result);
+                *self.extern_ids.entry(id).or_insert(self.out.externs.len() as u32 - 1)
+            }
+        };
+        let address = Address::at(Space::Scratch, self.out.externs[index as usize].offset);
+        let places: Vec<_> = super::value::Place { address, shape }.parts().collect();
+        for (place, arg) in places[1..].iter().zip(&args) {
+            self.store(place, arg, span)?;
+        }
+        self.unit.b.push(Inst::Extern(index));
+        let (answered, result) = (self.view(&places[0]).word(), &places[args.len() + 1]);
+        let fall_back = |this: &mut Self| {
+            if function.body.is_some() {
+                return this.run(id, args, None, span);
+            }
+            this.fault(span, &format!("the host gave no answer for `{}`", function.name));
+            this.blank(&result.shape, span)
+        };
+        self.branch(
+            (&function.result, span),
+            answered,
+            [false; 2],
+            |this| this.load(result, span),
+            fall_back,
+        )
+    }
+
+    /// Readies every clip that the host could hand over, if a type has room for one.
+    pub(super) fn allow_any_handle(&mut self, ty: &Type) {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let mut pending = vec![ty.clone()];
+        while let Some(ty) = pending.pop() {
+            match &ty {
+                _ if !seen.insert(ty.clone()) => {}
+                Type::Clip => return self.use_every_clip(),
+                Type::Array(element, _) => pending.push((**element).clone()),
+                _ => pending.extend(crate::layout::parts(self.program, &ty).unwrap_or_default()),
+            }
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! A graph's entry points: the function that starts an instance, and the one that updates it.
+
+use posec_lang::check::codes as checks;
+use posec_lang::hir::{Graph, MemberKind, Skeleton};
+use posec_lang::{Diagnostic, Span, Type, deeper};
+
+use super::flow::{Phase, Unit};
+use super::state::Region;
+use super::value::{Place, Shape};
+use super::variables::Slot;
+use super::{Compiled, Halt, Input, Port, Specialiser, Step};
+use crate::ir::{Address, Space, Val};
+use crate::layout::{self, PoseLayout, record};
+
+/// The most memory that the poses of one evaluate may take.
+const POSE_BYTES: u64 = 256 << 20;
+
+/// Compiles a graph. `layout` says how a pose lies, with scale or without.
+pub fn specialise(
+    input: Input,
+    graph: &Graph,
+    layout: &dyn Fn(bool) -> PoseLayout,
+) -> Result<Compiled, Box<Diagnostic>> {
+    let skeleton = &input.program.skeletons[graph.skeleton];
+    let attempt = |scaled| {
+        let mut specialiser = Specialiser::new(input, skeleton, layout(scaled), scaled);
+        deeper(|| specialiser.graph(graph)).map(|()| specialiser.out)
+    };
+    let compiled = match attempt(input.catalog.asset(skeleton.asset).scaled) {
+        Err(Halt::NeedsScale) => attempt(true),
+        first => first,
+    };
+    compiled.map_err(into_diagnostic)
+}
+
+/// Finds the mistakes in a skeleton's members, whether or not a graph uses them.
+pub fn check_skeleton(input: Input, skeleton: &Skeleton) -> Vec<Diagnostic> {
+    let no_pose = PoseLayout { joints: Vec::new(), curves: 0, words: 0 };
+    let mut specialiser = Specialiser::new(input, skeleton, no_pose, true);
+    let mut members: Vec<_> = skeleton.members.values().copied().collect();
+    members.sort_by_key(|member| member.0);
+    let mut found = Vec::new();
+    for member in members {
+        if let Err(halt) = specialiser.constant(member, input.program.function(member).span) {
+            found.push(*into_diagnostic(halt));
+            specialiser.constants.retain(|_, value| value.is_some());
+        }
+    }
+    found
+}
+
+fn into_diagnostic(halt: Halt) -> Box<Diagnostic> {
+    match halt {
+        Halt::Error(diagnostic) | Halt::Unknown(diagnostic) => diagnostic,
+        Halt::Left | Halt::NeedsScale => {
+            unreachable!("a function catches its returns, and scale is asked for once")
+        }
+    }
+}
+
+impl<'a> Specialiser<'a> {
+    fn new(input: Input<'a>, skeleton: &'a Skeleton, pose: PoseLayout, scaled: bool) -> Self {
+        let Input { program, sources, catalog } = input;
+        let asset = catalog.asset(skeleton.asset);
+        let mut subtree_ends: Vec<u32> = (1..=asset.joints.len() as u32).collect();
+        for (index, joint) in asset.joints.iter().enumerate().rev() {
+            if let Some(parent) = joint.parent {
+                subtree_ends[parent as usize] =
+                    subtree_ends[parent as usize].max(subtree_ends[index]);
+            }
+        }
+        Self {
+            program,
+            sources,
+            catalog,
+            skeleton,
+            asset,
+            joint_ids: asset.joints.iter().map(|joint| joint.name.as_str()).zip(0..).collect(),
+            subtree_ends,
+            pose,
+            out: Compiled {
+                scaled,
+                masks: vec![vec![1.0; asset.joints.len()]],
+                ..Compiled::default()
+            },
+            unit: Unit::new(Phase::Update),
+            frames: Vec::new(),
+            outlines: Default::default(),
+            rig_ids: Default::default(),
+            constants: Default::default(),
+            tables: Default::default(),
+            clip_table: None,
+            outputs: Default::default(),
+            extern_ids: Default::default(),
+            mask_ids: Default::default(),
+            fault_ids: Default::default(),
+            site_ids: Default::default(),
+            rolled: Default::default(),
+            unrolled: Default::default(),
+            folding: false,
+            hedged: 0,
+            scratch: layout::scratch::HEADER,
+            code: 0,
+            steps: 0,
+        }
+    }
+
+    fn graph(&mut self, graph: &'a Graph) -> Step<()> {
+        let function = self.program.function(graph.function);
+        let span = function.span;
+        self.unit.logic = Region::new(Space::Logic, Val::Int(layout::logic::HEADER as i32));
+        self.unit.cosmetic =
+            Region::new(Space::Cosmetic, Val::Int(layout::cosmetic::HEADER as i32));
+        self.name_masks(span)?;
+        let inputs = self.framed(graph.function, None, |this| this.start(graph))?;
+        let start = std::mem::take(&mut self.unit.b);
+        self.out.start = self.finish(start, format!("start {}", function.name));
+
+        self.unit.flow = Default::default();
+        let now = self.tick();
+        self.unit.previous = self.unit.b.subtract(now, Val::Int(1));
+        let [pose, additive] = self
+            .framed(graph.function, None, |this| {
+                this.bind_places(inputs.into_iter());
+                this.body(graph.function)
+            })?
+            .words();
+        let full = self.unit.b.not(additive);
+        self.demand(full, span, "a graph's pose cannot be additive; `add` it to a full pose")?;
+        let pose = self.unit.b.select(full, pose, Val::Int(record::REST as i32));
+        self.unit.b.store(Address::at(Space::Logic, layout::logic::POSE), pose);
+        self.check_work(span)?;
+        if self.lacks_scale() {
+            return Err(Halt::NeedsScale);
+        }
+        let update = std::mem::take(&mut self.unit.b);
+        self.out.update = self.finish(update, format!("update {}", function.name));
+        self.size_spaces(span)
+    }
+
+    fn name_masks(&mut self, span: Span) -> Step<()> {
+        let masks = self.skeleton.members.iter().filter(|(key, _)| key.0 == MemberKind::Mask);
+        let mut masks: Vec<_> = masks.map(|(key, &function)| (&key.1, function)).collect();
+        masks.sort_by_key(|mask| mask.1.0);
+        for (name, function) in masks {
+            let handle = self.constant(function, span)?.word().bits();
+            self.out.named_masks.push((name.clone(), handle));
+        }
+        Ok(())
+    }
+
+    /// Gives each input and output its place and its first value. Returns the inputs' places.
+    fn start(&mut self, graph: &'a Graph) -> Step<Vec<Place>> {
+        let function = self.program.function(graph.function);
+        let mut inputs = Vec::new();
+        for (index, param) in function.params.iter().enumerate() {
+            let (port, place) = self.port(&param.name, &param.ty, function.span)?;
+            self.allow_any_handle(&param.ty);
+            if let Some(default) = &param.default {
+                let value = self.expr(default)?;
+                self.store_finite(
+                    &place,
+                    &value,
+                    true,
+                    default.span,
+                    &format!("the input `{}`", param.name),
+                )?;
+            }
+            self.frame_mut().locals[index] = Slot::Steady(place.clone());
+            self.out.inputs.push(port);
+            inputs.push(place);
+        }
+        for (name, ty) in &graph.outputs {
+            let (port, place) = self.port(name, ty, function.span)?;
+            let blank = self.blank(&place.shape, function.span)?;
+            self.store(&place, &blank, function.span)?;
+            self.out.outputs.push(port);
+            self.outputs.insert(name, place);
+        }
+        self.check_work(function.span)?;
+        Ok(inputs)
+    }
+
+    fn port(&mut self, name: &str, ty: &Type, span: Span) -> Step<(Port, Place)> {
+        let place = self.state(Shape::of_type(self.program, ty), span)?;
+        Ok((Port { name: name.into(), ty: ty.clone(), offset: place.address.offset }, place))
+    }
+
+    fn size_spaces(&mut self, span: Span) -> Step<()> {
+        let records = self.unit.flow.cost.records;
+        // Each record may need a pose to cook into, and a rig one for each that it reads.
+        let others = self.out.rigs.iter().map(|rig| rig.poses).max().unwrap_or(0);
+        let poses = (records + u64::from(others) + 1) * u64::from(self.pose.words);
+        if poses * 4 > POSE_BYTES {
+            let message = format!(
+                "the poses of one evaluate could pass the limit of {} MiB",
+                POSE_BYTES >> 20
+            );
+            return self.error(checks::TOO_MUCH_STATE, span, message);
+        }
+        let sizes = &mut self.out.module.sizes;
+        sizes[Space::Logic as usize] = self.unit.logic.next.offset;
+        sizes[Space::Cosmetic as usize] = self.unit.cosmetic.next.offset;
+        sizes[Space::Scratch as usize] = self.scratch;
+        sizes[Space::Poses as usize] = poses as u32;
+        sizes[Space::Tables as usize] = self.out.tables.len() as u32;
+        debug_assert_eq!(crate::ir::verify(&self.out.module), Ok(()), "{}", self.out.module);
+        Ok(())
+    }
+}

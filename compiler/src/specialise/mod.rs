@@ -1,0 +1,227 @@
+//! Turns one graph of a checked program into IR, for one skeleton.
+//!
+//! It runs the program as far as it can: bones, lengths and constants are worked out on the way,
+//! and what depends on a frame's values is written down as instructions.
+
+mod calls;
+pub mod codes;
+mod entry;
+mod expr;
+mod flow;
+mod joints;
+mod loops;
+mod memory;
+mod operators;
+mod outline;
+mod primitives;
+mod recipe;
+mod rigs;
+mod skeleton;
+mod state;
+mod value;
+mod variables;
+
+use std::collections::BTreeSet;
+use std::hash::Hash;
+
+use posec_lang::check::codes as checks;
+use posec_lang::hir::{ClipId, FunctionId, Program};
+use posec_lang::limits::CODE;
+use posec_lang::{AssetInfo, Catalog, Code, Diagnostic, Sources, Span, Type, hir};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::calls::Frame;
+use self::flow::Unit;
+use self::outline::Outlines;
+use self::rigs::RigKey;
+use self::value::{Place, Value};
+use crate::ir::{self, Val};
+use crate::layout::PoseLayout;
+
+pub use self::entry::{check_skeleton, specialise};
+
+/// What a graph is compiled from.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub program: &'a Program,
+    pub sources: &'a Sources,
+    pub catalog: &'a Catalog,
+}
+
+/// A graph's code, and all that the vm must know to run it.
+#[derive(Debug, Default)]
+pub struct Compiled {
+    pub module: ir::Module,
+    pub tables: Vec<u32>,
+    /// Gives a new instance's inputs and outputs their first values.
+    pub start: ir::FunctionId,
+    pub update: ir::FunctionId,
+    pub rigs: Vec<Rig>,
+    pub inputs: Vec<Port>,
+    pub outputs: Vec<Port>,
+    pub externs: Vec<Extern>,
+    /// The clips that it may play.
+    pub clips: BTreeSet<ClipId>,
+    /// A weight for each joint. The first mask is the full body.
+    pub masks: Vec<Vec<f32>>,
+    pub named_masks: Vec<(String, u32)>,
+    /// What the `kind` and the `site` of a fault stand for.
+    pub faults: Vec<String>,
+    pub sites: Vec<Span>,
+    /// Whether its poses hold scale.
+    pub scaled: bool,
+}
+
+/// An input or an output, in the logic block.
+#[derive(Clone, Debug)]
+pub struct Port {
+    pub name: String,
+    pub ty: Type,
+    pub offset: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Rig {
+    pub function: ir::FunctionId,
+    /// How many other poses it reads, and where in the scratch space it is told of them.
+    pub poses: u32,
+    pub poses_at: u32,
+}
+
+/// At `offset` in the scratch space lie a word that the host sets if it has answered, the
+/// arguments, and the result.
+#[derive(Clone, Copy, Debug)]
+pub struct Extern {
+    pub function: FunctionId,
+    pub offset: u32,
+}
+
+/// Why some code gave no value.
+enum Halt {
+    /// It returned or broke out, so what follows is never run.
+    Left,
+    /// Something must be known when compiling and is not. Unrolling or specialising may mend that.
+    Unknown(Box<Diagnostic>),
+    /// The graph must be compiled again, for poses that hold scale.
+    NeedsScale,
+    Error(Box<Diagnostic>),
+}
+
+type Step<T = Value> = Result<T, Halt>;
+
+/// Steps of the specialiser itself, which constant code takes without leaving instructions.
+const FUEL: u64 = 3 * CODE;
+
+struct Specialiser<'a> {
+    program: &'a Program,
+    sources: &'a Sources,
+    catalog: &'a Catalog,
+    skeleton: &'a hir::Skeleton,
+    asset: &'a AssetInfo,
+    joint_ids: FxHashMap<&'a str, u32>,
+    /// For each joint, the first after it that is not below it.
+    subtree_ends: Vec<u32>,
+    pose: PoseLayout,
+    out: Compiled,
+    /// The function being written, and the calls being run within it.
+    unit: Unit,
+    frames: Vec<Frame>,
+    outlines: Outlines,
+    rig_ids: FxHashMap<RigKey, (u32, rigs::Needs)>,
+    /// `None` while it is being worked out.
+    constants: FxHashMap<FunctionId, Option<Value>>,
+    tables: FxHashMap<Value, Place>,
+    clip_table: Option<u32>,
+    outputs: FxHashMap<&'a str, Place>,
+    extern_ids: FxHashMap<FunctionId, u32>,
+    mask_ids: FxHashMap<Vec<u32>, u32>,
+    fault_ids: FxHashMap<String, u32>,
+    site_ids: FxHashMap<Span, u32>,
+    /// Loops found too long to unroll, and loops found to need it.
+    rolled: FxHashSet<Span>,
+    unrolled: FxHashSet<Span>,
+    /// Whether a top-level constant is being worked out, so that everything must fold.
+    folding: bool,
+    /// How many enclosing loops and calls have given up constants, and could try again with them.
+    hedged: u32,
+    scratch: u32,
+    /// Instructions in the functions that are finished or set aside.
+    code: u64,
+    steps: u64,
+}
+
+impl Specialiser<'_> {
+    /// A mistake inside the library is shown at the user's call.
+    fn diagnostic(&self, code: Code, span: Span, message: impl Into<String>) -> Diagnostic {
+        let blame = self.frames.iter().rev().find_map(|frame| frame.blame);
+        match blame {
+            Some(blame) if self.sources.in_library(span) => {
+                Diagnostic::new(code, blame.span, message).note(span, "found here, in the library")
+            }
+            _ => Diagnostic::new(code, span, message),
+        }
+    }
+
+    fn error<T>(&self, code: Code, span: Span, message: impl Into<String>) -> Step<T> {
+        Err(self.diagnostic(code, span, message).into())
+    }
+
+    fn unknown<T>(&self, span: Span, what: &str) -> Step<T> {
+        let diagnostic =
+            self.diagnostic(codes::NOT_KNOWN, span, format!("{what} must be known when compiling"));
+        let help =
+            "this depends on an input, a `keep` or something else that changes as the graph runs";
+        Err(Halt::Unknown(Box::new(diagnostic.help(help))))
+    }
+
+    /// Counts the specialiser's own work, and refuses a program that grows without reason.
+    fn spend(&mut self, steps: u64, span: Span) -> Step<()> {
+        self.steps = self.steps.saturating_add(steps);
+        if self.steps <= FUEL && self.code + self.unit.b.len() as u64 <= CODE {
+            return Ok(());
+        }
+        let message = format!(
+            "the graph's code grows past the limit of {} million operations",
+            CODE / 1_000_000
+        );
+        let help =
+            "a loop over bones, and a call with new bones or constants, is a copy of its code";
+        Err(self.diagnostic(checks::TOO_MUCH_CODE, span, message).help(help).into())
+    }
+
+    /// The place in a user's script that answers for a fault at `span`.
+    fn site(&mut self, span: Span) -> Val {
+        match self.frames.last().and_then(|frame| frame.blame) {
+            Some(blame) if self.sources.in_library(span) => blame.site,
+            _ => Val::Int(intern(&mut self.site_ids, &mut self.out.sites, span, || span)),
+        }
+    }
+
+    fn fault(&mut self, span: Span, message: &str) {
+        let kind = intern(&mut self.fault_ids, &mut self.out.faults, message.to_owned(), || {
+            message.to_owned()
+        });
+        let site = self.site(span);
+        self.unit.b.push(ir::Inst::Fault { kind: Val::Int(kind), site });
+    }
+}
+
+impl From<Diagnostic> for Halt {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Halt::Error(Box::new(diagnostic))
+    }
+}
+
+/// The index of a key's item in a list, which gets it if it is new.
+fn intern<K: Hash + Eq, T>(
+    ids: &mut FxHashMap<K, u32>,
+    list: &mut Vec<T>,
+    key: K,
+    item: impl FnOnce() -> T,
+) -> i32 {
+    let id = *ids.entry(key).or_insert_with(|| {
+        list.push(item());
+        list.len() as u32 - 1
+    });
+    id as i32
+}

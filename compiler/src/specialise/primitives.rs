@@ -1,0 +1,92 @@
+//! The functions that the library declares as `builtin`.
+
+use posec_lang::hir::Function;
+use posec_lang::{Primitive, Span};
+
+use super::value::Value;
+use super::{Specialiser, Step, codes};
+use crate::ir::{self, Binary, Compare, Math, Op, Unary, Val};
+use crate::layout::{FULL_BODY, record};
+
+impl Specialiser<'_> {
+    pub(super) fn primitive(
+        &mut self,
+        primitive: Primitive,
+        function: &Function,
+        args: &[Value],
+        span: Span,
+    ) -> Step {
+        let b = &mut self.unit.b;
+        let arg = |index: usize| args[index].word();
+        let lanes = function.params.first().and_then(|param| param.ty.lanes()).unwrap_or(1);
+        let math = |b: &mut ir::Builder, math| b.op(Op::Math(math, arg(0), arg(args.len() - 1)));
+        let word = match primitive {
+            Primitive::Vector if args.len() == 1 => b.splat(arg(0)),
+            Primitive::Vector if lanes > 1 => b.op(Op::Insert(arg(0), lanes, arg(1))),
+            Primitive::Vector => b.gather(&args.iter().map(Value::word).collect::<Vec<_>>()),
+            Primitive::Transform => return Ok(args.iter().cloned().collect()),
+            Primitive::Int if arg(0).ty() == ir::Type::Float => b.unary(Unary::ToInt, arg(0)),
+            Primitive::Float if arg(0).ty() == ir::Type::Int => b.unary(Unary::ToFloat, arg(0)),
+            Primitive::Int | Primitive::Float => arg(0),
+            Primitive::Abs => b.unary(Unary::Abs, arg(0)),
+            Primitive::Floor => b.unary(Unary::Floor, arg(0)),
+            Primitive::Ceil => b.unary(Unary::Ceil, arg(0)),
+            Primitive::Sqrt => b.unary(Unary::Sqrt, arg(0)),
+            Primitive::Min => b.binary(Binary::Min, arg(0), arg(1)),
+            Primitive::Max => b.binary(Binary::Max, arg(0), arg(1)),
+            Primitive::Sin => math(b, Math::Sin),
+            Primitive::Cos => math(b, Math::Cos),
+            Primitive::Tan => math(b, Math::Tan),
+            Primitive::Asin => math(b, Math::Asin),
+            Primitive::Acos => math(b, Math::Acos),
+            Primitive::Atan2 => math(b, Math::Atan2),
+            Primitive::Exp => math(b, Math::Exp),
+            Primitive::Exp2 => math(b, Math::Exp2),
+            Primitive::Log => math(b, Math::Log),
+            Primitive::Log2 => math(b, Math::Log2),
+            Primitive::Pow => math(b, Math::Pow),
+            Primitive::Remainder => math(b, Math::Remainder),
+            Primitive::Dot => b.dot(arg(0), arg(1), lanes),
+            Primitive::IsFinite => b.op(Op::Finite(arg(0), lanes)),
+            Primitive::Quotient => {
+                let (quotient, sound) =
+                    (b.divide(arg(0), arg(1)), b.compare(Compare::NotEqual, arg(1), Val::Int(0)));
+                self.sound_or(span, sound, quotient, Val::Int(0), "an int was divided by zero")?
+            }
+            Primitive::Require => return self.require(arg(0), &args[1], span),
+            Primitive::Parent => {
+                return Ok(Value::Bone(
+                    args[0].bone().and_then(|joint| self.asset.joints[joint as usize].parent),
+                ));
+            }
+            Primitive::FullBody => Val::Int(FULL_BODY as i32),
+            Primitive::RestPose => {
+                return Ok(super::recipe::pose(Val::Int(record::REST as i32), Val::Int(0)));
+            }
+            Primitive::Sample => return self.sample([0, 1, 2, 3].map(arg), span),
+            Primitive::Mix => return self.mix(&args[0], span),
+            Primitive::Layer => return self.overlay(record::LAYER, args, span),
+            Primitive::Add => return self.overlay(record::ADD, args, span),
+            Primitive::Curve => unreachable!("the checker gives `curve` an expression of its own"),
+        };
+        Ok(word.into())
+    }
+
+    fn require(&mut self, holds: Val, message: &Value, span: Span) -> Step {
+        let Value::Text(message) = message else { unreachable!("{message:?} is not text") };
+        if !holds.is_constant() && self.hedged > 0 {
+            return self.unknown(span, "this condition");
+        }
+        self.demand(holds, span, message)?;
+        Ok(Value::nothing())
+    }
+
+    /// An error if something is known not to hold, and a fault whenever it turns out not to.
+    pub(super) fn demand(&mut self, holds: Val, span: Span, message: &str) -> Step<()> {
+        if holds == Val::Int(0) {
+            return self.error(codes::REQUIREMENT, span, message);
+        }
+        let fails = self.unit.b.not(holds);
+        self.fault_if(fails, span, message)
+    }
+}

@@ -1,0 +1,128 @@
+//! The primitives that make poses. Each writes a record of the recipe, and touches no joint.
+
+use posec_lang::Span;
+
+use super::flow::Cost;
+use super::value::Value;
+use super::{Specialiser, Step};
+use crate::ir::{Address, Binary, Compare, Op, Space, Val};
+use crate::layout::record;
+
+const NONE: Val = Val::Float(0);
+pub const WHOLE: Val = Val::Float(1f32.to_bits());
+
+pub fn pose(record: Val, additive: Val) -> Value {
+    [record, additive].into_iter().map(Value::Word).collect()
+}
+
+impl Specialiser<'_> {
+    /// Starts a record of some length, which evaluate makes so many passes over a pose for.
+    pub(super) fn record(
+        &mut self,
+        kind: u32,
+        number: Val,
+        words: u64,
+        passes: u64,
+        span: Span,
+    ) -> Step<Address> {
+        let address = self.reserve(Space::Logic, words, span)?;
+        let number = self.unit.b.multiply(number, Val::Int(1 << record::SHIFT));
+        let header = self.unit.b.add(number, Val::Int(kind as i32));
+        self.unit.b.store(address, header);
+        let evaluate = passes * u64::from(self.pose.words);
+        self.unit.charge(Cost { work: 0, evaluate, records: (kind != record::SAMPLE).into() });
+        Ok(address)
+    }
+
+    /// A float, or zero and a fault if it is not finite.
+    fn finite(&mut self, value: Val, span: Span, what: &str) -> Step<Val> {
+        let finite = self.unit.b.op(Op::Finite(value, 1));
+        self.sound_or(span, finite, value, NONE, &format!("{what} was NaN or infinite"))
+    }
+
+    /// A weight from zero to one. It is zero unless the poses that it weighs `fit` together.
+    pub(super) fn weight(&mut self, weight: Val, fit: Val, span: Span) -> Step<Val> {
+        let weight = self.finite(weight, span, "a weight")?;
+        let weight = self.unit.b.clamp(weight, NONE, WHOLE);
+        Ok(self.unit.b.select(fit, weight, NONE))
+    }
+
+    /// Completes the record of an edit, and gives the edited pose, or at no weight the base itself.
+    pub(super) fn edited(&mut self, address: Address, base: &Value, weight: Val) -> Value {
+        let [base, additive] = base.words();
+        self.unit.b.store(address.plus(record::BASE), base);
+        self.unit.b.store(address.plus(record::WEIGHT), weight);
+        let (edit, counts) =
+            (self.offset(address), self.unit.b.compare(Compare::Less, NONE, weight));
+        pose(self.unit.b.select(counts, edit, base), additive)
+    }
+
+    pub(super) fn sample(&mut self, [clip, from, to, loops]: [Val; 4], span: Span) -> Step {
+        let address =
+            self.record(record::SAMPLE, loops, u64::from(record::SAMPLE_TO) + 1, 1, span)?;
+        self.unit.b.store(address.plus(record::SAMPLE_CLIP), clip);
+        let end = self.finite(to, span, "a clip's time")?;
+        let start = if from == to { end } else { self.finite(from, span, "a clip's time")? };
+        self.unit.b.store(address.plus(record::SAMPLE_FROM), start);
+        self.unit.b.store(address.plus(record::SAMPLE_TO), end);
+        Ok(pose(self.offset(address), self.clip_facts(clip).additive))
+    }
+
+    pub(super) fn mix(&mut self, entries: &Value, span: Span) -> Step {
+        let count = entries.len();
+        self.spend(count.into(), span)?;
+        let entries: Vec<Value> = (0..count).map(|index| self.part(entries, index)).collect();
+        let [first, additive] = entries[0].parts()[1].words();
+        let mut weights = Vec::new();
+        for entry in &entries {
+            let [_, kind] = entry.parts()[1].words();
+            let fits = self.unit.b.compare(Compare::Equal, kind, additive);
+            self.demand(
+                fits,
+                span,
+                "an additive pose cannot be blended with a full one; join them with `add`",
+            )?;
+            let weight = self.finite(entry.parts()[0].word(), span, "a weight")?;
+            // Low enough that the sum of any list of them is finite.
+            let weight = self.unit.b.clamp(weight, NONE, Val::float(1e30));
+            weights.push(self.unit.b.select(fits, weight, NONE));
+        }
+        let address = self.record(
+            record::MIX,
+            Val::Int(count as i32),
+            1 + 2 * u64::from(count),
+            count.into(),
+            span,
+        )?;
+        let b = &mut self.unit.b;
+        let total = weights.iter().fold(NONE, |total, &weight| b.add(total, weight));
+        let divisor = b.binary(Binary::Max, total, Val::float(f32::MIN_POSITIVE));
+        for ((index, entry), weight) in (0..).zip(&entries).zip(weights) {
+            let share = b.divide(weight, divisor);
+            b.store(address.plus(1 + 2 * index), share);
+            b.store(address.plus(2 + 2 * index), entry.parts()[1].parts()[0].word());
+        }
+        let (counts, mixed) = (b.compare(Compare::Equal, divisor, total), self.offset(address));
+        Ok(pose(self.unit.b.select(counts, mixed, first), additive))
+    }
+
+    /// `layer` or `add`, from a base, a pose to put on it, a mask and a weight.
+    pub(super) fn overlay(&mut self, kind: u32, args: &[Value], span: Span) -> Step {
+        let ([_, under], [top, over]) = (args[0].words(), args[1].words());
+        let (fits, message) = match kind {
+            record::ADD => {
+                (over, "`add` needs an additive pose; declare its clip with `{ additive from 0s }`")
+            }
+            _ => {
+                let same = self.unit.b.compare(Compare::Equal, under, over);
+                (same, "an additive pose cannot be layered with a full one; join them with `add`")
+            }
+        };
+        self.demand(fits, span, message)?;
+        let weight = self.weight(args[3].word(), fits, span)?;
+        let address = self.record(kind, Val::Int(0), u64::from(record::LAYER_MASK) + 1, 2, span)?;
+        self.unit.b.store(address.plus(record::LAYER_TOP), top);
+        self.unit.b.store(address.plus(record::LAYER_MASK), args[2].word());
+        Ok(self.edited(address, &args[0], weight))
+    }
+}

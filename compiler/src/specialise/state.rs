@@ -1,0 +1,95 @@
+//! State that lasts from frame to frame: where each call site's lies, and when it starts afresh.
+
+use posec_lang::Span;
+use posec_lang::check::codes as checks;
+use posec_lang::hir::Expr;
+use posec_lang::limits::STATE_BYTES;
+
+use super::flow::Phase;
+use super::value::{Fix, Place, Shape, Word};
+use super::{Specialiser, Step};
+use crate::ir::{Address, Compare, Space, Type, Val};
+use crate::layout::{cosmetic, logic};
+
+/// The part of a block of state that a function, or one turn of a loop, shares out.
+#[derive(Clone, Copy)]
+pub struct Region {
+    /// The next free word. Its index is where the region starts, and its offset how much is used.
+    pub next: Address,
+}
+
+impl Region {
+    pub fn new(space: Space, start: Val) -> Self {
+        let offset = if start.is_constant() { start.bits() } else { 0 };
+        Self { next: Address { space, index: start.register(), offset } }
+    }
+
+    pub fn used(self) -> u64 {
+        self.next.offset.into()
+    }
+}
+
+impl Specialiser<'_> {
+    pub(super) fn reserve(&mut self, space: Space, words: u64, span: Span) -> Step<Address> {
+        let unit = &mut self.unit;
+        if (unit.logic.used() + unit.cosmetic.used()).saturating_add(words) > STATE_BYTES / 4 {
+            let message =
+                format!("an instance's state grows past the limit of {} MiB", STATE_BYTES >> 20);
+            let help = "each call of a node, and each turn of a loop, has `keep`s of its own";
+            return Err(self.diagnostic(checks::TOO_MUCH_STATE, span, message).help(help).into());
+        }
+        let region = if space == Space::Logic { &mut unit.logic } else { &mut unit.cosmetic };
+        let address = region.next;
+        region.next.offset += words as u32;
+        Ok(address)
+    }
+
+    /// A place in the state of the phase that is running.
+    pub(super) fn state(&mut self, shape: Shape, span: Span) -> Step<Place> {
+        let space = if self.unit.phase == Phase::Update { Space::Logic } else { Space::Cosmetic };
+        Ok(Place { address: self.reserve(space, shape.words(), span)?, shape })
+    }
+
+    /// An address as a number of words from the start of its space.
+    pub(super) fn offset(&mut self, address: Address) -> Val {
+        self.unit
+            .b
+            .add(address.index.map_or(Val::Int(0), Val::Register), Val::Int(address.offset as i32))
+    }
+
+    /// The count of frames of the phase that is running.
+    pub(super) fn tick(&mut self) -> Val {
+        let address = match self.unit.phase {
+            Phase::Update => Address::at(Space::Logic, logic::TICK),
+            Phase::Evaluate => Address::at(Space::Cosmetic, cosmetic::TICK),
+        };
+        self.unit.b.load(Type::Int, address)
+    }
+
+    /// Whether this code did not run in the last frame. Code that always runs together shares a stamp.
+    pub(super) fn fresh(&mut self, span: Span) -> Step<Val> {
+        if let Some(fresh) = self.unit.flow.fresh {
+            return Ok(fresh);
+        }
+        let stamp = self.state(Shape::Word(Word::Int), span)?;
+        let (last, now) = (self.view(&stamp).word(), self.tick());
+        self.unit.b.store(stamp.address, now);
+        let fresh = self.unit.b.compare(Compare::NotEqual, last, self.unit.previous);
+        self.unit.flow.fresh = Some(fresh);
+        Ok(fresh)
+    }
+
+    pub(super) fn keep(&mut self, first: &Expr, span: Span) -> Step<Place> {
+        let fresh = self.fresh(span)?;
+        let mut kept = None;
+        self.when(span, fresh, true, |this| {
+            // This runs only on entry, so whatever state it has is always new.
+            this.unit.flow.fresh = Some(Val::Int(1));
+            let value = this.expr(first)?;
+            let shape = this.shape(&first.ty, &value, Fix::Least, span)?;
+            let place = kept.insert(this.state(shape, span)?);
+            this.store_finite(place, &value, true, span, "a `keep`")
+        })?;
+        kept.ok_or(super::Halt::Left)
+    }
+}
