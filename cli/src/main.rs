@@ -4,6 +4,8 @@ mod asset;
 mod commands;
 mod error;
 mod render;
+mod script;
+mod values;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;

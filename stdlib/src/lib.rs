@@ -1,1 +1,19 @@
-//! The standard library, as `.pose` text. Internal to posec.
+//! The standard library, as `.pose` text. Internal to posec: its API may change in any release.
+//!
+//! A name that starts with an underscore is private to the library.
+
+macro_rules! files {
+    ($($name:literal),*) => {
+        &[$((concat!("std:", $name), include_str!(concat!("../library/", $name)))),*]
+    };
+}
+
+/// Each file's name, as messages show it, and its text.
+pub const FILES: &[(&str, &str)] = files![
+    "numbers.pose",
+    "vectors.pose",
+    "rotations.pose",
+    "poses.pose",
+    "smoothing.pose",
+    "rigs.pose"
+];

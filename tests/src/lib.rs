@@ -1,1 +1,30 @@
-//! What the tests across crates share.
+//! What the tests across crates share: scripts held in memory, and graphs played on both back ends.
+
+mod gltf;
+mod play;
+
+use std::path::PathBuf;
+
+use posec::{Engine, Error, MemoryLoader, Program};
+
+pub use self::gltf::{Node, gltf};
+pub use self::play::Play;
+
+/// The name of the script that [`load`] is given.
+pub const SCRIPT: &str = "test.pose";
+
+/// Loads a script that has some other files beside it.
+pub fn load_with(engine: Engine, script: &str, files: &[(&str, &str)]) -> Result<Program, Error> {
+    let loader =
+        files.iter().fold(MemoryLoader::new(), |loader, (name, text)| loader.with(name, *text));
+    engine.loader(loader.with(SCRIPT, script)).load(SCRIPT)
+}
+
+pub fn load(script: &str) -> Result<Program, Error> {
+    load_with(Engine::new(), script, &[])
+}
+
+/// A file in the folder that `POSEC_TEST_DATA` names.
+pub fn data(file: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("POSEC_TEST_DATA").expect("POSEC_TEST_DATA is set")).join(file)
+}

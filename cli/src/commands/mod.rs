@@ -1,9 +1,11 @@
 //! The subcommands, a module each. Every one has its `Args`, and a `run` that writes its results
 //! to the stream it is given.
 
+mod check;
 mod inspect;
 mod pose;
 mod render;
+mod run;
 
 use std::io::{self, Write};
 
@@ -14,6 +16,10 @@ use crate::error::Error;
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Find the mistakes in scripts
+    Check(check::Args),
+    /// Play a graph, and print what happens in each update
+    Run(run::Args),
     /// List an asset's joints and clips
     Inspect(inspect::Args),
     /// Print every joint's place at one instant of a clip
@@ -25,6 +31,8 @@ pub enum Command {
 impl Command {
     pub fn run(self, out: &mut dyn Write) -> Result<(), Error> {
         match self {
+            Self::Check(args) => check::run(&args, out),
+            Self::Run(args) => run::run(&args, out),
             Self::Inspect(args) => inspect::run(&args, out),
             Self::Pose(args) => pose::run(&args, out),
             Self::Render(args) => render::run(&args),

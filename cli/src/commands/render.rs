@@ -6,8 +6,12 @@ use clap::value_parser;
 use posec_assets::{Asset, Clip};
 
 use crate::asset;
-use crate::error::Error;
+use crate::error::{Error, message};
 use crate::render::{Format, Frame, MAX_CELLS, MAX_FRAMES, Schedule, View, render};
+use crate::script::{Play, parse_fps};
+
+/// How long a graph is played for, unless `--frames` says.
+const GRAPH_SECONDS: f64 = 2.0;
 
 #[derive(clap::Args)]
 #[command(
@@ -15,9 +19,11 @@ use crate::render::{Format, Frame, MAX_CELLS, MAX_FRAMES, Schedule, View, render
     to 16 in a strip and 256 in a GIF."
 )]
 pub struct Args {
-    /// A glTF or GLB file, or `std:mannequin`
+    /// A `.pose` script; or an asset: a glTF or GLB file, or `std:mannequin`
     file: PathBuf,
-    /// The clip to play, in a loop [default: the rest pose]
+    #[command(flatten)]
+    play: Play,
+    /// The asset's clip to play, in a loop [default: the rest pose]
     #[arg(long, value_name = "NAME_OR_INDEX")]
     clip: Option<String>,
     /// The picture to write: a .png is a strip of moments, and a .gif is an animation
@@ -30,7 +36,7 @@ pub struct Args {
     #[arg(long, value_name = "PIXELS", default_value_t = 360)]
     #[arg(value_parser = value_parser!(u32).range(16..=2048))]
     size: u32,
-    /// How many frames to play, up to a million [default: the clip's length]
+    /// How many frames to play, up to a million [default: the clip's length, or 2 seconds of a graph]
     #[arg(long, value_name = "N")]
     #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_FRAMES)))]
     frames: Option<u32>,
@@ -43,15 +49,45 @@ pub struct Args {
     cells: u32,
 }
 
-fn parse_fps(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|fps| (1.0..=1000.0).contains(fps))
-        .ok_or("it must be a number from 1 to 1000")
-}
-
 pub fn run(args: &Args) -> Result<(), Error> {
     let format = Format::of(&args.output)?;
+    let is_script =
+        args.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pose"));
+    match (is_script, args.clip.is_some(), args.play.is_given()) {
+        (true, true, _) => {
+            Err(Error::Usage("--clip is for an asset; a script plays its graph".into()))
+        }
+        (false, _, true) => {
+            Err(Error::Usage("--graph, --set and --interpret are for a `.pose` script".into()))
+        }
+        (true, ..) => render_graph(args, format),
+        (false, ..) => render_clip(args, format),
+    }
+}
+
+fn render_graph(args: &Args, format: Format) -> Result<(), Error> {
+    let frames = args.frames.unwrap_or((GRAPH_SECONDS * args.fps).round() as u32);
+    let schedule = Schedule::new(format, args.size, frames, args.fps, args.cells)?;
+    let (graph, mut instance) = args.play.start(&args.file)?;
+    let mut pose = graph.model_pose();
+    let mut played = 0;
+    let frames = schedule.shown().map(|shown| {
+        // Rigs have state too, so every frame is evaluated, shown or not.
+        while played <= shown {
+            instance.update((1.0 / args.fps) as f32);
+            instance.evaluate(&mut pose);
+            played += 1;
+        }
+        Frame { time: f64::from(played) / args.fps, joints: pose.matrices().to_vec() }
+    });
+    let frames: Vec<Frame> = frames.collect();
+    instance.faults().for_each(|fault| message(format_args!("fault: {fault}")));
+    let (asset, _) =
+        posec::internal::inspect(&graph).expect("the command line's engine keeps assets");
+    render(asset, &frames, &schedule, args.view, &args.output)
+}
+
+fn render_clip(args: &Args, format: Format) -> Result<(), Error> {
     let asset = asset::open(&args.file)?;
     let clip =
         args.clip.as_ref().map(|name| asset::find_clip(&asset, &args.file, name)).transpose()?;

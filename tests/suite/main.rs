@@ -1,0 +1,3 @@
+//! Scripts in, behaviour out.
+
+mod library;

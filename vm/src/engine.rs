@@ -1,0 +1,94 @@
+//! How scripts are loaded: from where, within what limits, and with which of the host's functions.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use posec_assets::{DEFAULT_SIZE_LIMIT, DiskLoader, Loader};
+use posec_compiler::Backend;
+
+use crate::externs::{Closure, HostFunction};
+use crate::{Data, Error, Program, load};
+
+/// Loads programs.
+#[derive(Clone)]
+pub struct Engine {
+    pub(crate) loader: Arc<dyn Loader>,
+    pub(crate) asset_limit: u64,
+    pub(crate) backend: Backend,
+    pub(crate) externs: HashMap<String, Arc<dyn HostFunction>>,
+    /// Whether graphs keep their asset and their IR, for tools to show.
+    pub(crate) inspectable: bool,
+}
+
+impl Engine {
+    /// An engine that reads files from disk.
+    pub fn new() -> Self {
+        Self {
+            loader: Arc::new(DiskLoader::new()),
+            asset_limit: DEFAULT_SIZE_LIMIT,
+            backend: Backend::default(),
+            externs: HashMap::new(),
+            inspectable: false,
+        }
+    }
+
+    /// Reads every script and asset through `loader`. [`DiskLoader::confined`] keeps scripts to a folder.
+    #[must_use]
+    pub fn loader(self, loader: impl Loader + 'static) -> Self {
+        Self { loader: Arc::new(loader), ..self }
+    }
+
+    /// The most bytes that one asset may take, read or decoded. It is 4 GiB unless set.
+    #[must_use]
+    pub fn asset_limit(self, bytes: u64) -> Self {
+        Self { asset_limit: bytes, ..self }
+    }
+
+    /// Runs scripts on an interpreter, for a platform that forbids a JIT. It is far slower, and gives
+    /// the same bits.
+    #[must_use]
+    pub fn interpret(self, interpret: bool) -> Self {
+        Self { backend: if interpret { Backend::Interpreter } else { Backend::default() }, ..self }
+    }
+
+    /// Supplies the `extern fn` of some name. Its arguments come as a tuple. Their types are checked
+    /// against the script's when it is loaded.
+    ///
+    /// If it panics, that is a fault, and the script's own fallback is used.
+    ///
+    /// ```
+    /// // extern fn ground_height(at: vec3) -> float
+    /// let engine = posec::Engine::new().define("ground_height", |(at,): ([f32; 3],)| at[2] * 0.1);
+    /// ```
+    #[must_use]
+    pub fn define<A: Data, R: Data>(
+        mut self,
+        name: &str,
+        function: impl Fn(A) -> R + Send + Sync + 'static,
+    ) -> Self {
+        self.externs.insert(name.to_owned(), Arc::new(Closure::new(function)));
+        self
+    }
+
+    /// Checks a script against its assets, and compiles each of its graphs.
+    ///
+    /// # Errors
+    /// With every mistake found in the script, the files that it uses, and their assets.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Program, Error> {
+        posec_lang::deeper(|| load::load(self, path.as_ref()))
+    }
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Engine").field("backend", &self.backend).finish_non_exhaustive()
+    }
+}

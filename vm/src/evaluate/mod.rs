@@ -1,0 +1,177 @@
+//! Cooks the recipe that update left, in passes over a few poses that stay in the cache.
+
+mod kitchen;
+mod plan;
+
+use posec_compiler::layout::{logic, record, scratch};
+use posec_kernels::Row;
+
+use self::kitchen::Ingredient;
+use self::plan::Recipe;
+use crate::instance::Parts;
+use crate::workspace::Workspace;
+
+pub use self::kitchen::{Kitchen, Playable, pose_layout, stride};
+pub use self::plan::Plan;
+
+/// The finished pose.
+pub fn cook<'w>(parts: &mut Parts, workspace: &'w mut Workspace) -> &'w [Row] {
+    let code = parts.host.code;
+    let Workspace { scratch, poses, plan, .. } = workspace;
+    let mut cook = Cook { kitchen: &code.kitchen, poses, plan };
+    let (recipe, last) = (Recipe(parts.logic), parts.logic[logic::POSE as usize]);
+    let stride = code.kitchen.stride;
+    if recipe.kind(last) == record::SAMPLE {
+        cook.fill(0, |_| std::iter::once((code.kitchen.uncooked(recipe, last), 1.0)));
+        return &poses[..stride];
+    }
+    cook.plan.draw_up(recipe, last, &code.rigs);
+    while let Some(at) = cook.plan.order.pop() {
+        let recipe = Recipe(parts.logic);
+        let kind = recipe.kind(at);
+        let pose =
+            cook.own(recipe, if kind == record::MIX { at } else { recipe.word(at, record::BASE) });
+        match kind {
+            record::MIX => {}
+            record::RIG => cook.rig(parts, scratch, at, pose),
+            _ => cook.overlay(recipe, at, pose),
+        }
+        cook.plan.cooked(at, pose);
+    }
+    let pose = cook.own(Recipe(parts.logic), last);
+    &poses[pose * stride..][..stride]
+}
+
+struct Cook<'a> {
+    kitchen: &'a Kitchen,
+    poses: &'a mut [Row],
+    plan: &'a mut Plan,
+}
+
+/// Every pose but the one being written.
+#[derive(Clone, Copy)]
+struct Pantry<'a> {
+    kitchen: &'a Kitchen,
+    plan: &'a Plan,
+    before: &'a [Row],
+    after: &'a [Row],
+}
+
+impl<'a> Pantry<'a> {
+    #[inline]
+    fn pose(self, pose: usize) -> Ingredient<'a> {
+        let (start, stride) = (pose * self.kitchen.stride, self.kitchen.stride);
+        let rows = match start.checked_sub(self.before.len() + stride) {
+            Some(start) => &self.after[start..],
+            None => &self.before[start..],
+        };
+        Ingredient::Cooked(&rows[..stride])
+    }
+
+    #[inline]
+    fn leaf(self, recipe: Recipe, at: u32) -> Ingredient<'a> {
+        match self.plan.pose_of(at) {
+            Some(pose) => self.pose(pose),
+            None => self.kitchen.uncooked(recipe, at),
+        }
+    }
+}
+
+impl Kitchen {
+    #[inline]
+    fn uncooked(&self, recipe: Recipe, at: u32) -> Ingredient<'_> {
+        if at == record::REST { Ingredient::Rest } else { self.sample(&recipe.0[at as usize..]) }
+    }
+}
+
+impl Cook<'_> {
+    #[inline]
+    fn split(&mut self, pose: usize) -> (&mut [Row], Pantry<'_>) {
+        let (before, rest) = self.poses.split_at_mut(pose * self.kitchen.stride);
+        let (own, after) = rest.split_at_mut(self.kitchen.stride);
+        (own, Pantry { kitchen: self.kitchen, plan: self.plan, before, after })
+    }
+
+    /// Blends some ingredients, whose weights sum to one, into a pose.
+    #[inline]
+    fn fill<'s, I>(&'s mut self, pose: usize, ingredients: impl Fn(Pantry<'s>) -> I)
+    where
+        I: Iterator<Item = (Ingredient<'s>, f32)>,
+    {
+        let (out, pantry) = self.split(pose);
+        let kitchen = pantry.kitchen;
+        let sources =
+            ingredients(pantry).map(|(ingredient, weight)| kitchen.source(ingredient, weight));
+        kitchen.kernels.blend_all(&kitchen.layout, sources, out);
+        if !kitchen.curves.is_empty() {
+            kitchen.blend_curves(out, 0.0, ingredients(pantry));
+        }
+    }
+
+    /// A record's result, in a pose that the caller may change and must free.
+    fn own(&mut self, recipe: Recipe, at: u32) -> usize {
+        self.plan.gather(recipe, at);
+        self.blend_leaves(recipe)
+    }
+
+    fn blend_leaves(&mut self, recipe: Recipe) -> usize {
+        if let Some(pose) = self.plan.take_leaf() {
+            return pose;
+        }
+        let pose = self.plan.new_pose();
+        self.fill(pose, |pantry| {
+            pantry.plan.leaves.iter().map(move |&(at, weight)| (pantry.leaf(recipe, at), weight))
+        });
+        self.plan.release_leaves();
+        pose
+    }
+
+    /// Puts a layer or an additive pose on its base.
+    fn overlay(&mut self, recipe: Recipe, at: u32, base: usize) {
+        self.plan.gather(recipe, recipe.word(at, record::LAYER_TOP));
+        let blended = (self.plan.leaves.len() > 1).then(|| self.blend_leaves(recipe));
+        let (out, pantry) = self.split(base);
+        let top = blended
+            .map_or_else(|| pantry.leaf(recipe, pantry.plan.leaves[0].0), |pose| pantry.pose(pose));
+        let kitchen = pantry.kitchen;
+        let mask = kitchen
+            .masks
+            .get(recipe.word(at, record::LAYER_MASK) as usize)
+            .and_then(Option::as_ref);
+        let (weight, sources) =
+            (f32::from_bits(recipe.word(at, record::WEIGHT)), [kitchen.source(top, 1.0)]);
+        let adds = recipe.kind(at) == record::ADD;
+        if adds {
+            kitchen.kernels.add(&kitchen.layout, out, &sources, mask, weight);
+        } else {
+            kitchen.kernels.layer(&kitchen.layout, out, &sources, mask, weight);
+        }
+        if !kitchen.curves.is_empty() {
+            kitchen.blend_curves(
+                out,
+                if adds { 1.0 } else { 1.0 - weight },
+                std::iter::once((top, weight)),
+            );
+        }
+        match blended {
+            Some(pose) => self.plan.free(pose),
+            None => self.plan.release_leaves(),
+        }
+    }
+
+    fn rig(&mut self, parts: &mut Parts, words: &mut [u32], at: u32, pose: usize) {
+        let recipe = Recipe(parts.logic);
+        let rig = parts.host.code.rigs[recipe.number(at)];
+        let others = rig.poses_at as usize..(rig.poses_at + rig.poses) as usize;
+        for (field, word) in (record::RIG_POSES..).zip(&mut words[others.clone()]) {
+            let other = self.own(recipe, recipe.word(at, field));
+            *word = self.kitchen.offset(other);
+        }
+        words[scratch::RECORD as usize] = at;
+        words[scratch::POSE as usize] = self.kitchen.offset(pose);
+        parts.run(rig.function, words, bytemuck::cast_slice_mut(self.poses));
+        words[others]
+            .iter()
+            .for_each(|offset| self.plan.free((offset / self.kitchen.offset(1)) as usize));
+    }
+}

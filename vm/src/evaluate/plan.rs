@@ -1,0 +1,172 @@
+//! Which records of a recipe count, in what order they are cooked, and which pose each is left in.
+
+use posec_compiler::layout::record;
+use posec_compiler::specialise::Rig;
+
+/// The logic block, read as records.
+#[derive(Clone, Copy)]
+pub struct Recipe<'a>(pub &'a [u32]);
+
+impl<'a> Recipe<'a> {
+    /// The rest pose counts as a sample.
+    #[inline]
+    pub fn kind(self, at: u32) -> u32 {
+        if at == record::REST { record::SAMPLE } else { self.0[at as usize] & record::KIND }
+    }
+
+    #[inline]
+    pub fn number(self, at: u32) -> usize {
+        (self.0[at as usize] >> record::SHIFT) as usize
+    }
+
+    #[inline]
+    pub fn word(self, at: u32, field: u32) -> u32 {
+        self.0[(at + field) as usize]
+    }
+
+    /// The poses of a mix that have any weight.
+    #[inline]
+    fn mixed(self, at: u32) -> impl Iterator<Item = (u32, f32)> + 'a {
+        let entries = &self.0[at as usize + 1..].as_chunks::<2>().0[..self.number(at)];
+        entries
+            .iter()
+            .map(|&[weight, pose]| (pose, f32::from_bits(weight)))
+            .filter(|entry| entry.1 > 0.0)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Use {
+    /// How many of the records that read it are still to be cooked.
+    left: u32,
+    pose: Option<std::num::NonZeroU32>,
+}
+
+/// Between evaluations, every list is empty and every use is zero.
+#[derive(Default)]
+pub struct Plan {
+    /// By the offset of a record.
+    uses: Vec<Use>,
+    pub order: Vec<u32>,
+    /// The samples and cooked poses that the operand in hand comes to, with their weights.
+    pub leaves: Vec<(u32, f32)>,
+    free: Vec<u32>,
+    /// How many poses have been handed out.
+    poses: u32,
+}
+
+impl Plan {
+    pub fn new(words: usize) -> Self {
+        let [order, free] = [(); 2].map(|()| Vec::with_capacity(words));
+        Self {
+            uses: vec![Use::default(); words],
+            order,
+            leaves: Vec::with_capacity(words),
+            free,
+            poses: 0,
+        }
+    }
+
+    /// Lists what must be cooked for a recipe's last record, each after what it is made from. A mix
+    /// that is used once is left out: its poses go straight into whatever uses it.
+    #[inline]
+    pub fn draw_up(&mut self, recipe: Recipe, last: u32, rigs: &[Rig]) {
+        self.order.clear();
+        self.free.clear();
+        self.poses = 0;
+        self.visit(recipe, last);
+        let mut next = 0;
+        while let Some(&at) = self.order.get(next) {
+            next += 1;
+            let kind = recipe.kind(at);
+            if kind == record::MIX {
+                recipe.mixed(at).for_each(|(pose, _)| self.visit(recipe, pose));
+                continue;
+            }
+            self.visit(recipe, recipe.word(at, record::BASE));
+            let others = match kind {
+                record::RIG => record::RIG_POSES..record::RIG_POSES + rigs[recipe.number(at)].poses,
+                _ => record::LAYER_TOP..record::LAYER_TOP + 1,
+            };
+            others.for_each(|field| self.visit(recipe, recipe.word(at, field)));
+        }
+        self.order.retain(|&at| recipe.kind(at) != record::MIX || self.uses[at as usize].left > 1);
+        self.order.sort_unstable_by(|a, b| b.cmp(a));
+    }
+
+    #[inline]
+    fn visit(&mut self, recipe: Recipe, at: u32) {
+        if recipe.kind(at) != record::SAMPLE {
+            self.uses[at as usize].left += 1;
+            if self.uses[at as usize].left == 1 {
+                self.order.push(at);
+            }
+        }
+    }
+
+    /// The pose that a record has been cooked into.
+    #[inline]
+    pub fn pose_of(&self, at: u32) -> Option<usize> {
+        self.uses[at as usize].pose.map(|pose| pose.get() as usize - 1)
+    }
+
+    #[inline]
+    pub fn cooked(&mut self, at: u32, pose: usize) {
+        self.uses[at as usize].pose = std::num::NonZeroU32::new(pose as u32 + 1);
+    }
+
+    /// Sets the leaves to those of a record, opening each mix that has not been cooked.
+    #[inline]
+    pub fn gather(&mut self, recipe: Recipe, at: u32) {
+        self.leaves.clear();
+        self.leaves.push((at, 1.0));
+        let mut next = 0;
+        while let Some(&(leaf, share)) = self.leaves.get(next) {
+            if recipe.kind(leaf) != record::MIX || self.pose_of(leaf).is_some() {
+                next += 1;
+                continue;
+            }
+            // A shared mix is opened to be cooked, and that is not one of its uses.
+            let left = &mut self.uses[leaf as usize].left;
+            *left -= u32::from(*left == 1);
+            self.leaves.swap_remove(next);
+            self.leaves.extend(recipe.mixed(leaf).map(|(pose, weight)| (pose, weight * share)));
+        }
+    }
+
+    /// The pose of the one leaf, if it is cooked and nothing else will read it.
+    #[inline]
+    pub fn take_leaf(&mut self) -> Option<usize> {
+        let [(at, _)] = self.leaves[..] else { return None };
+        let pose = self.pose_of(at).filter(|_| self.uses[at as usize].left == 1)?;
+        self.uses[at as usize] = Use::default();
+        Some(pose)
+    }
+
+    /// Notes that the leaves have been read, and frees the poses that are done with.
+    #[inline]
+    pub fn release_leaves(&mut self) {
+        for &(at, _) in &self.leaves {
+            let used = &mut self.uses[at as usize];
+            if let Some(pose) = used.pose {
+                used.left -= 1;
+                if used.left == 0 {
+                    used.pose = None;
+                    self.free.push(pose.get() - 1);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn new_pose(&mut self) -> usize {
+        let pose = self.free.pop().unwrap_or(self.poses);
+        self.poses = self.poses.max(pose + 1);
+        pose as usize
+    }
+
+    #[inline]
+    pub fn free(&mut self, pose: usize) {
+        self.free.push(pose as u32);
+    }
+}

@@ -1,0 +1,78 @@
+//! The host's side of `extern fn`, and of faults: what generated code calls out to.
+
+use std::any::type_name;
+use std::marker::PhantomData;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use posec_compiler::Host;
+use posec_lang::Span;
+
+use crate::data::{Data, Form};
+use crate::fault::{Faults, Misuse};
+use crate::graph::Code;
+use crate::schema::SchemaId;
+
+/// A Rust function, with its types put away.
+pub trait HostFunction: Send + Sync {
+    /// Its signature in Rust, if that does not fit a script's.
+    fn misfit(&self, args: Form, result: Form) -> Option<String>;
+    /// The words hold the arguments, and then room for the result. False if the result is unsound.
+    fn call(&self, args: Form, result: Form, words: &mut [u32]) -> bool;
+}
+
+pub struct Closure<F, A, R>(F, PhantomData<fn(A) -> R>);
+
+impl<F, A, R> Closure<F, A, R> {
+    pub fn new(function: F) -> Self {
+        Self(function, PhantomData)
+    }
+}
+
+impl<F: Fn(A) -> R + Send + Sync, A: Data, R: Data> HostFunction for Closure<F, A, R> {
+    fn misfit(&self, args: Form, result: Form) -> Option<String> {
+        (!A::fits(args) || !R::fits(result))
+            .then(|| format!("{} -> {}", type_name::<A>(), type_name::<R>()))
+    }
+
+    fn call(&self, args: Form, result: Form, words: &mut [u32]) -> bool {
+        let answer = self.0(A::read(args, words));
+        answer.write(result, &mut words[args.code.schemas[args.id].words as usize..]);
+        answer.is_sound(result)
+    }
+}
+
+/// An `extern fn` that a graph calls.
+pub struct Extern {
+    pub function: Option<Arc<dyn HostFunction>>,
+    /// Of its name.
+    pub span: Span,
+    /// Where its words start in the scratch space.
+    pub offset: u32,
+    pub args: SchemaId,
+    pub result: SchemaId,
+}
+
+pub struct Callbacks<'a> {
+    pub code: &'a Code,
+    pub faults: Faults<&'a mut [u32]>,
+}
+
+impl Host for Callbacks<'_> {
+    fn call(&mut self, index: u32, scratch: &mut [u32]) {
+        let Extern { function, offset, args, result, .. } = &self.code.externs[index as usize];
+        let (answered, words) = scratch[*offset as usize..].split_at_mut(1);
+        answered[0] = 0;
+        let Some(function) = function else { return };
+        let [args, result] = [*args, *result].map(|id| Form { code: self.code, id });
+        match catch_unwind(AssertUnwindSafe(|| function.call(args, result, words))) {
+            Ok(true) => answered[0] = 1,
+            Ok(false) => self.faults.misuse(Misuse::UnsoundAnswer, index),
+            Err(_) => self.faults.misuse(Misuse::Panic, index),
+        }
+    }
+
+    fn fault(&mut self, kind: i32, site: i32) {
+        self.faults.record(kind, site as u32);
+    }
+}

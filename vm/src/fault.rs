@@ -1,0 +1,157 @@
+//! The slips that an instance has made, in a table of fixed size.
+
+use std::fmt;
+
+use posec_lang::Span;
+
+use crate::graph::Code;
+
+/// How many different faults an instance tells apart. The last record counts all the others.
+const RECORDS: usize = 16;
+
+/// A count of the records in use, then each one's kind, site and count.
+pub const WORDS: usize = 1 + 3 * RECORDS;
+
+/// A fault of the host's. A script's have kinds from zero up.
+#[derive(Clone, Copy)]
+pub enum Misuse {
+    Step = -1,
+    ForeignHandle = -2,
+    Root = -3,
+    /// Its site is the input's index.
+    Input = -4,
+    /// The site of these two is the extern's index.
+    Panic = -5,
+    UnsoundAnswer = -6,
+    ForeignPose = -7,
+    Others = -8,
+}
+
+pub struct Faults<W>(pub W);
+
+impl Faults<&mut [u32]> {
+    #[cold]
+    pub fn record(&mut self, kind: i32, site: u32) {
+        let (used, records) = self.0.split_at_mut(1);
+        let (records, _) = records.as_chunks_mut::<3>();
+        let known = records[..used[0] as usize]
+            .iter()
+            .position(|record| record[..2] == [kind as u32, site]);
+        let index = known.unwrap_or((used[0] as usize).min(RECORDS - 1));
+        if index == used[0] as usize {
+            records[index] = if index + 1 < RECORDS {
+                [kind as u32, site, 0]
+            } else {
+                [Misuse::Others as i32 as u32, 0, 0]
+            };
+            used[0] += 1;
+        }
+        records[index][2] = records[index][2].saturating_add(1);
+    }
+
+    pub fn misuse(&mut self, misuse: Misuse, site: u32) {
+        self.record(misuse as i32, site);
+    }
+
+    pub fn clear(&mut self) {
+        self.0[0] = 0;
+    }
+}
+
+impl<'a> Faults<&'a [u32]> {
+    pub fn iter(self, code: &'a Code) -> impl ExactSizeIterator<Item = Fault<'a>> {
+        let records = self.0[1..].as_chunks::<3>().0[..self.0[0] as usize].iter();
+        records.map(move |&[kind, site, count]| Fault {
+            code,
+            kind: kind as i32,
+            site: site as usize,
+            count,
+        })
+    }
+}
+
+/// A slip that an instance carried on from, such as a NaN that was kept out of a joint. It prints
+/// with its place in the script.
+#[derive(Clone, Copy)]
+pub struct Fault<'a> {
+    code: &'a Code,
+    kind: i32,
+    site: usize,
+    count: u32,
+}
+
+impl<'a> Fault<'a> {
+    fn is(&self, misuse: Misuse) -> bool {
+        self.kind == misuse as i32
+    }
+
+    fn span(&self) -> Span {
+        match self.kind {
+            0.. => self.code.sites[self.site],
+            _ if self.is(Misuse::Panic) || self.is(Misuse::UnsoundAnswer) => {
+                self.code.externs[self.site].span
+            }
+            _ => self.code.span,
+        }
+    }
+
+    /// What slipped.
+    pub fn message(&self) -> String {
+        let unsound = "NaN, infinity, or a handle that is not this graph's";
+        let called = || self.code.program.sources.text(self.span());
+        match self.kind {
+            0.. => self.code.faults[self.kind as usize].clone(),
+            _ if self.is(Misuse::Step) => {
+                "the step was negative, NaN or over an hour, and was taken as zero".into()
+            }
+            _ if self.is(Misuse::ForeignHandle) => "an input of another graph was set".into(),
+            _ if self.is(Misuse::Root) => {
+                "the root was given NaN, infinity, or a rotation or scale of zero".into()
+            }
+            _ if self.is(Misuse::Input) => {
+                format!("the input `{}` was given {unsound}", self.code.inputs[self.site].name)
+            }
+            _ if self.is(Misuse::Panic) => format!("the host's `{}` panicked", called()),
+            _ if self.is(Misuse::UnsoundAnswer) => {
+                format!("the host's `{}` gave {unsound}", called())
+            }
+            _ if self.is(Misuse::ForeignPose) => {
+                "it was evaluated into a pose made for another skeleton".into()
+            }
+            _ => "there were faults at more places than are listed".into(),
+        }
+    }
+
+    /// The script that it happened in. A fault in the library is laid at the script's call.
+    pub fn file(&self) -> &'a str {
+        &self.code.program.sources.file(self.span().file).name
+    }
+
+    /// Counted from 1.
+    pub fn line(&self) -> u32 {
+        self.code.program.sources.position(self.span()).0
+    }
+
+    /// In characters, counted from 1.
+    pub fn column(&self) -> u32 {
+        self.code.program.sources.position(self.span()).1
+    }
+
+    /// How many times it has happened since faults were last cleared.
+    pub fn count(&self) -> u32 {
+        self.count
+    }
+}
+
+impl fmt::Display for Fault<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}:{}: {}", self.file(), self.line(), self.column(), self.message())?;
+        if self.count > 1 { write!(f, " ({} times)", self.count) } else { Ok(()) }
+    }
+}
+
+impl fmt::Debug for Fault<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,327 @@
+//! A compiled graph, and the handles that a host looks up in it once.
+
+use std::any::type_name;
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use posec_assets::Asset;
+use posec_compiler::specialise::Rig;
+use posec_compiler::{Executable, ir, layout};
+use posec_kernels::{Binding, JointId, Matrix};
+use posec_lang::hir::{Curve, Enum};
+use posec_lang::{EnumId, Sources, Span};
+
+use crate::data::Form;
+use crate::evaluate::Kitchen;
+use crate::externs::Extern;
+use crate::schema::{Field, Kind, SchemaId, Schemas};
+use crate::workspace::Needs;
+use crate::{Clip, Data, Error, Instance, LocalPose, Mask, ModelPose, Palette, Variant};
+
+/// What a program's graphs share.
+pub struct Shared {
+    pub id: u32,
+    pub sources: Arc<Sources>,
+    pub enums: Vec<Enum>,
+    pub curves: Vec<Curve>,
+}
+
+/// What the graphs on one asset share.
+pub struct Body {
+    /// What messages call it.
+    pub name: String,
+    pub names: Vec<String>,
+    pub parents: Vec<Option<JointId>>,
+    /// Each clip's name and handle, with the declared ones last.
+    pub clips: Vec<(String, u32)>,
+}
+
+/// All that a graph's instances share.
+pub struct Code {
+    pub id: u32,
+    pub name: String,
+    pub span: Span,
+    pub program: Arc<Shared>,
+    pub body: Arc<Body>,
+    pub executable: Executable,
+    pub tables: Vec<u32>,
+    pub start: ir::FunctionId,
+    pub update: ir::FunctionId,
+    pub rigs: Vec<Rig>,
+    pub logic_words: usize,
+    pub cosmetic_words: usize,
+    pub needs: Needs,
+    pub kitchen: Kitchen,
+    pub schemas: Schemas,
+    pub inputs: Vec<Field>,
+    pub outputs: Vec<Field>,
+    /// The words that say whether each trigger has fired.
+    pub triggers: Vec<u32>,
+    pub externs: Vec<Extern>,
+    pub masks: Vec<(String, u32)>,
+    pub faults: Vec<String>,
+    pub sites: Vec<Span>,
+    /// Kept only for tools.
+    pub inspected: Option<(Arc<Asset>, ir::Module)>,
+}
+
+/// An anim graph, compiled for its skeleton. It is cheap to clone, and can be shared among threads.
+#[derive(Clone)]
+pub struct Graph(pub(crate) Arc<Code>);
+
+/// Where a value lies in the instances of one graph.
+#[derive(Clone, Copy, Debug)]
+pub struct Port {
+    pub(crate) graph: u32,
+    /// Which input or output it is, or is part of.
+    pub(crate) index: u32,
+    pub(crate) offset: u32,
+    /// Its type.
+    pub schema: SchemaId,
+}
+
+macro_rules! handle {
+    ($(#[$docs:meta])* $name:ident<T $(= $default:ty)?>) => {
+        $(#[$docs])*
+        pub struct $name<T $(= $default)?>(pub(crate) Port, PhantomData<fn(T) -> T>);
+
+        impl<T> Clone for $name<T> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<T> Copy for $name<T> {}
+
+        impl<T> fmt::Debug for $name<T> {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                write!(f, "{}<{}>", stringify!($name), type_name::<T>())
+            }
+        }
+    };
+}
+
+handle! {
+    /// An input of a graph, for [`Instance::set`].
+    Input<T>
+}
+handle! {
+    /// An output of a graph, for [`Instance::get`].
+    Output<T>
+}
+handle! {
+    /// A trigger among a graph's inputs, for [`Instance::fire`]. `T` is its payload.
+    Trigger<T = ()>
+}
+
+impl Graph {
+    /// Its name in the script.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// A new character, with every input at its default.
+    pub fn spawn(&self) -> Instance {
+        Instance::new(self.0.clone())
+    }
+
+    /// An input, or a part of one: `"speed"`, `"motion.velocity"`, `"targets[2].y"`.
+    ///
+    /// # Errors
+    /// If there is none, or its type is not `T`.
+    pub fn input<T: Data>(&self, name: &str) -> Result<Input<T>, Error> {
+        let port = self.0.port("input", &self.0.inputs, name)?;
+        self.0.expect::<T>(name, port.schema).map(|()| Input(port, PhantomData))
+    }
+
+    /// An output, or a part of one.
+    ///
+    /// # Errors
+    /// If there is none, or its type is not `T`.
+    pub fn output<T: Data>(&self, name: &str) -> Result<Output<T>, Error> {
+        let port = self.0.port("output", &self.0.outputs, name)?;
+        self.0.expect::<T>(name, port.schema).map(|()| Output(port, PhantomData))
+    }
+
+    /// A trigger whose payload is `T`, which is `()` if it has none.
+    ///
+    /// # Errors
+    /// If there is none, or it is not such a trigger.
+    pub fn trigger<T: Data>(&self, name: &str) -> Result<Trigger<T>, Error> {
+        let port = self.0.port("input", &self.0.inputs, name)?;
+        let schema = &self.0.schemas[port.schema];
+        let Kind::Trigger(parts) = &schema.kind else {
+            return Err(Error::lookup(format!(
+                "`{name}` has the type `{}`, and is not a trigger",
+                schema.name
+            )));
+        };
+        let port = Port { schema: parts[1].schema, ..port };
+        self.0
+            .expect::<T>(&format!("{name}.value"), port.schema)
+            .map(|()| Trigger(port, PhantomData))
+    }
+
+    /// A declared clip, or one of the asset's, to give to an input.
+    ///
+    /// # Errors
+    /// If the graph's skeleton has none of that name.
+    pub fn clip(&self, name: &str) -> Result<Clip, Error> {
+        let Body { name: owner, clips, .. } = &*self.0.body;
+        Ok(Clip { program: self.0.program.id, handle: named(owner, "clip", clips, name)? })
+    }
+
+    /// A mask of the graph's skeleton, to give to an input.
+    ///
+    /// # Errors
+    /// If there is none of that name.
+    pub fn mask(&self, name: &str) -> Result<Mask, Error> {
+        Ok(Mask { graph: self.0.id, handle: named(self.name(), "mask", &self.0.masks, name)? })
+    }
+
+    /// A variant of an enum, to give to an input or to compare with an output.
+    ///
+    /// # Errors
+    /// If the program has no such enum, or that has no such variant.
+    pub fn variant(&self, enumeration: &str, name: &str) -> Result<Variant, Error> {
+        let enums = &self.0.program.enums;
+        let owner =
+            position(self.name(), "enum", enums.iter().map(|known| &*known.name), enumeration)?;
+        let index = position(
+            enumeration,
+            "variant",
+            enums[owner].variants.iter().map(String::as_str),
+            name,
+        )?;
+        Ok(Variant { program: self.0.program.id, owner: EnumId(owner as u32), index: index as u32 })
+    }
+
+    /// Each joint's name and parent, in the order of a pose. A parent comes before its children.
+    pub fn joints(&self) -> impl ExactSizeIterator<Item = (&str, Option<usize>)> {
+        let Body { names, parents, .. } = &*self.0.body;
+        names.iter().zip(parents).map(|(name, parent)| (name.as_str(), parent.map(JointId::index)))
+    }
+
+    /// A joint's index in a pose.
+    ///
+    /// # Errors
+    /// If the skeleton has none of that name.
+    pub fn joint(&self, name: &str) -> Result<usize, Error> {
+        position(&self.0.body.name, "bone", self.0.body.names.iter().map(String::as_str), name)
+    }
+
+    /// A curve's index in a pose.
+    ///
+    /// # Errors
+    /// If the program declares none of that name.
+    pub fn curve(&self, name: &str) -> Result<usize, Error> {
+        position(self.name(), "curve", self.0.program.curves.iter().map(|curve| &*curve.name), name)
+    }
+
+    /// A pose of local transforms to evaluate into. It starts at rest.
+    pub fn local_pose(&self) -> LocalPose {
+        LocalPose::new(&self.0)
+    }
+
+    /// A pose of model matrices to evaluate into. It starts at rest.
+    pub fn model_pose(&self) -> ModelPose {
+        ModelPose::new(&self.0)
+    }
+
+    /// A skinning palette to evaluate into, from a mesh's joints and their inverse bind matrices.
+    ///
+    /// # Errors
+    /// If the skeleton lacks one of those joints.
+    pub fn palette<'a>(
+        &self,
+        skin: impl IntoIterator<Item = (&'a str, Matrix)>,
+    ) -> Result<Palette, Error> {
+        let binding = |(name, inverse_bind)| {
+            Ok(Binding { joint: Some(JointId(self.joint(name)? as u16)), inverse_bind })
+        };
+        Ok(Palette::new(&self.0, skin.into_iter().map(binding).collect::<Result<_, Error>>()?))
+    }
+}
+
+impl fmt::Debug for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Graph").field(&self.name()).finish()
+    }
+}
+
+impl Code {
+    pub fn can_play(&self, handle: u32) -> bool {
+        handle == layout::NO_CLIP || self.kitchen.clip(handle).is_some()
+    }
+
+    /// Follows a path such as `targets[2].y`.
+    pub fn port(&self, what: &str, fields: &[Field], path: &str) -> Result<Port, Error> {
+        let mut steps = path.split(['.', '[']);
+        let mut end = steps.next().map_or(0, str::len);
+        let index =
+            position(&self.name, what, fields.iter().map(|field| &*field.name), &path[..end])?;
+        let mut port = Port {
+            graph: self.id,
+            index: index as u32,
+            offset: fields[index].offset,
+            schema: fields[index].schema,
+        };
+        for step in steps {
+            let (whole, schema) = (&path[..end], &self.schemas[port.schema]);
+            let part = match schema.kind {
+                Kind::Array(_, length) => {
+                    let index = step.strip_suffix(']').and_then(|digits| digits.parse().ok());
+                    let range =
+                        || format!("`{whole}` has the elements `[0]` to `[{}]`", length - 1);
+                    index.filter(|&index| index < length).ok_or_else(|| Error::lookup(range()))?
+                }
+                _ => position(
+                    whole,
+                    "field",
+                    schema.fields().iter().map(|field| &*field.name),
+                    step,
+                )? as u32,
+            };
+            let (offset, schema) = self.schemas.part(port.schema, part);
+            port = Port { offset: port.offset + offset, schema, ..port };
+            end += 1 + step.len();
+        }
+        Ok(port)
+    }
+
+    fn expect<T: Data>(&self, name: &str, id: SchemaId) -> Result<(), Error> {
+        if T::fits(Form { code: self, id }) {
+            return Ok(());
+        }
+        let schema = &self.schemas[id];
+        let advice = if matches!(schema.kind, Kind::Trigger(_)) {
+            "; ask for it with `Graph::trigger`"
+        } else {
+            ""
+        };
+        Err(Error::lookup(format!(
+            "`{name}` has the type `{}`, which is not a `{}`{advice}",
+            schema.name,
+            type_name::<T>()
+        )))
+    }
+}
+
+fn position<'a>(
+    owner: &str,
+    what: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+    name: &str,
+) -> Result<usize, Error> {
+    known
+        .clone()
+        .position(|known| known == name)
+        .ok_or_else(|| Error::unknown(owner, what, name, known))
+}
+
+/// The handle of the last thing that has some name.
+fn named(owner: &str, what: &str, handles: &[(String, u32)], name: &str) -> Result<u32, Error> {
+    let from_end = position(owner, what, handles.iter().rev().map(|known| &*known.0), name)?;
+    Ok(handles[handles.len() - 1 - from_end].1)
+}

@@ -1,0 +1,214 @@
+//! One character: its state, and the two phases of its frame.
+
+use std::fmt;
+use std::sync::Arc;
+
+use posec_compiler::layout::{FIRST_TICK, VECTOR, cosmetic, logic, scratch};
+use posec_compiler::{Memory, ir};
+use posec_kernels::Transform;
+
+use crate::data::Form;
+use crate::externs::Callbacks;
+use crate::fault::{self, Faults, Misuse};
+use crate::graph::{Code, Port};
+use crate::workspace::Workspace;
+use crate::{Data, Fault, Input, Output, Pose, Trigger, evaluate};
+
+/// The longest step, in seconds.
+const LONGEST_STEP: f32 = 3600.0;
+
+/// One character running a graph. A clone goes on just as the original would.
+///
+/// Once a thread has spawned or run one instance of a graph, no method here allocates on it.
+#[derive(Clone)]
+pub struct Instance {
+    pub(crate) code: Arc<Code>,
+    /// The logic block, the cosmetic block, and the table of faults.
+    pub(crate) words: Box<[u32]>,
+}
+
+/// An instance, taken apart to run.
+pub struct Parts<'a> {
+    pub logic: &'a mut [u32],
+    pub cosmetic: &'a mut [u32],
+    pub host: Callbacks<'a>,
+}
+
+impl Parts<'_> {
+    #[inline]
+    pub fn run(&mut self, function: ir::FunctionId, scratch: &mut [u32], poses: &mut [u32]) {
+        let code = self.host.code;
+        let mut memory = Memory {
+            logic: self.logic,
+            cosmetic: self.cosmetic,
+            scratch,
+            poses,
+            tables: &code.tables,
+        };
+        code.executable.run(function, &mut memory, &mut self.host);
+    }
+}
+
+impl Instance {
+    pub(crate) fn new(code: Arc<Code>) -> Self {
+        let words = vec![0; code.logic_words + code.cosmetic_words + fault::WORDS].into();
+        let mut instance = Self { code, words };
+        instance.set_root(Transform::IDENTITY);
+        let mut parts = instance.parts();
+        parts.logic[logic::TICK as usize] = FIRST_TICK;
+        parts.cosmetic[cosmetic::TICK as usize] = FIRST_TICK;
+        let start = parts.host.code.start;
+        run_logic(&mut parts, start, 0.0);
+        instance
+    }
+
+    #[inline]
+    fn parts(&mut self) -> Parts<'_> {
+        let (logic, rest) = self.words.split_at_mut(self.code.logic_words);
+        let (cosmetic, faults) = rest.split_at_mut(self.code.cosmetic_words);
+        Parts { logic, cosmetic, host: Callbacks { code: &self.code, faults: Faults(faults) } }
+    }
+
+    #[cold]
+    fn misuse(&mut self, misuse: Misuse, site: u32) {
+        self.parts().host.faults.misuse(misuse, site);
+    }
+
+    /// Sets an input until it is set again. NaN, infinity, or another graph's handle changes nothing,
+    /// and is a fault.
+    #[inline]
+    pub fn set<T: Data>(&mut self, input: Input<T>, value: T) {
+        self.write(input.0, 0, &value);
+    }
+
+    /// Makes a trigger true for the next update. Its payload stays until it is fired again.
+    pub fn fire<T: Data>(&mut self, trigger: Trigger<T>, payload: T) {
+        if self.write(trigger.0, 1, &payload) {
+            self.words[trigger.0.offset as usize] = 1;
+        }
+    }
+
+    #[inline]
+    fn write<T: Data>(&mut self, port: Port, skip: usize, value: &T) -> bool {
+        let form = Form { code: &self.code, id: port.schema };
+        if port.graph != self.code.id {
+            self.misuse(Misuse::ForeignHandle, 0);
+        } else if !value.is_sound(form) {
+            self.misuse(Misuse::Input, port.index);
+        } else {
+            value.write(form, &mut self.words[port.offset as usize + skip..]);
+            return true;
+        }
+        false
+    }
+
+    /// The value that an output was last given: at first, zero or the identity. It is `None` for
+    /// another graph's output.
+    #[inline]
+    pub fn get<T: Data>(&self, output: Output<T>) -> Option<T> {
+        let Port { graph, offset, schema, .. } = output.0;
+        (graph == self.code.id)
+            .then(|| T::read(Form { code: &self.code, id: schema }, &self.words[offset as usize..]))
+    }
+
+    /// Where the character stands in the world.
+    pub fn root(&self) -> Transform {
+        fn lanes<const N: usize>(words: &[u32], part: u32) -> [f32; N] {
+            std::array::from_fn(|lane| {
+                f32::from_bits(words[(logic::ROOT + part * VECTOR) as usize + lane])
+            })
+        }
+        Transform {
+            position: lanes(&self.words, 0),
+            rotation: lanes(&self.words, 1),
+            scale: lanes(&self.words, 2),
+        }
+    }
+
+    /// Places the character in the world, for scripts to read as `root` and through `world[bone]`.
+    /// One that is not finite, or has a rotation or a scale of zero, changes nothing and is a fault.
+    pub fn set_root(&mut self, root: Transform) {
+        let Transform { position, rotation, scale } = root;
+        let length = rotation.iter().map(|x| x * x).sum::<f32>().sqrt();
+        if !(length.is_normal()
+            && scale.iter().all(|x| x.is_normal())
+            && position.iter().all(|x| x.is_finite()))
+        {
+            return self.misuse(Misuse::Root, 0);
+        }
+        let words = self.words[logic::ROOT as usize..].chunks_mut(VECTOR as usize);
+        for (words, part) in words.zip([&position[..], &rotation.map(|x| x / length), &scale]) {
+            words.iter_mut().zip(part).for_each(|(word, lane)| *word = lane.to_bits());
+        }
+    }
+
+    /// Runs the graph's logic over a step of `dt` seconds. It touches no joint, and gives the same
+    /// bits on every machine. A step that is negative, NaN or over an hour is zero, and a fault.
+    pub fn update(&mut self, dt: f32) {
+        let mut parts = self.parts();
+        let code = parts.host.code;
+        let dt = if (0.0..=LONGEST_STEP).contains(&dt) {
+            dt
+        } else {
+            parts.host.faults.misuse(Misuse::Step, 0);
+            0.0
+        };
+        let now = time(parts.logic, logic::TIME) + f64::from(dt);
+        start_frame(parts.logic, logic::TICK, logic::TIME, now);
+        run_logic(&mut parts, code.update, dt);
+        code.triggers.iter().for_each(|&fired| parts.logic[fired as usize] = 0);
+    }
+
+    /// Works out the joints of the last update, or before any, the rest pose. It can be skipped or
+    /// repeated, and never changes the logic. A pose of another skeleton is left alone, and is a fault.
+    pub fn evaluate(&mut self, pose: &mut impl Pose) {
+        if !pose.fits(&self.code) {
+            return self.misuse(Misuse::ForeignPose, 0);
+        }
+        let mut parts = self.parts();
+        let code = parts.host.code;
+        let now = time(parts.logic, logic::TIME);
+        let dt = ((now - time(parts.cosmetic, cosmetic::TIME)) as f32).min(LONGEST_STEP);
+        start_frame(parts.cosmetic, cosmetic::TICK, cosmetic::TIME, now);
+        Workspace::with(code.needs, |workspace| {
+            workspace.scratch[scratch::DT as usize] = dt.to_bits();
+            pose.fill(&code.kitchen, evaluate::cook(&mut parts, workspace));
+        });
+    }
+
+    /// The slips since they were last cleared: one record for each place, with a count.
+    pub fn faults(&self) -> impl ExactSizeIterator<Item = Fault<'_>> {
+        Faults(&self.words[self.words.len() - fault::WORDS..]).iter(&self.code)
+    }
+
+    /// Forgets the faults so far.
+    pub fn clear_faults(&mut self) {
+        self.parts().host.faults.clear();
+    }
+}
+
+impl fmt::Debug for Instance {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Instance").field("graph", &self.code.name).finish_non_exhaustive()
+    }
+}
+
+#[inline]
+fn run_logic(parts: &mut Parts, function: ir::FunctionId, dt: f32) {
+    Workspace::with(parts.host.code.needs, |workspace| {
+        workspace.scratch[scratch::DT as usize] = dt.to_bits();
+        parts.run(function, &mut workspace.scratch, &mut []);
+    });
+}
+
+#[inline]
+fn time(block: &[u32], at: u32) -> f64 {
+    f64::from_bits(u64::from(block[at as usize]) | u64::from(block[at as usize + 1]) << 32)
+}
+
+#[inline]
+fn start_frame(block: &mut [u32], tick: u32, time: u32, now: f64) {
+    block[tick as usize] = block[tick as usize].wrapping_add(1);
+    block[time as usize] = now.to_bits() as u32;
+    block[time as usize + 1] = (now.to_bits() >> 32) as u32;
+}

@@ -1,0 +1,11 @@
+//! The diagnostics of reading files, and of readying a graph to run.
+
+posec_lang::codes! {
+    UNREADABLE_SCRIPT = "E0801",
+    UNREADABLE_ASSET = "E0802",
+    UNPACKABLE_CLIP = "E0803",
+    NO_MACHINE_CODE = "E0804",
+    WRONG_EXTERN = "E0805",
+    LETTER_CASE = "W0801",
+    MENDED_ASSET = "W0802",
+}

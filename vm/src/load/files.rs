@@ -1,0 +1,191 @@
+//! Reads a script, the scripts that it uses, and their assets.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use posec_assets::{Asset, ResolveError, import_all, needs_scale, normalize, resolve};
+use posec_lang::ast::{self, ExprKind, Item, Name};
+use posec_lang::check::quoted;
+use posec_lang::{
+    AssetId, AssetInfo, Catalog, ClipInfo, Code, Diagnostic, JointInfo, Sources, Span, decode,
+    syntax,
+};
+
+use super::codes;
+use crate::Engine;
+
+const SCRIPT_BYTES: u64 = 256 << 20;
+
+#[derive(Default)]
+pub struct Files {
+    pub sources: Sources,
+    /// The user's scripts, then the library's.
+    pub trees: Vec<ast::File>,
+    pub scripts: usize,
+    pub catalog: Catalog,
+    /// One for each in the catalog.
+    pub assets: Vec<Arc<Asset>>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether some script could not be read, so that any name might be declared.
+    pub incomplete: bool,
+    /// `None` for those that failed.
+    imported: HashMap<Vec<PathBuf>, Option<AssetId>>,
+}
+
+impl Files {
+    pub fn read(engine: &Engine, path: &Path) -> Self {
+        let mut files = Self::default();
+        let mut seen = HashSet::from([normalize(path)]);
+        let mut pending = VecDeque::from([(path.to_owned(), None)]);
+        while let Some((path, used_at)) = pending.pop_front() {
+            let Some(tree) = files.script(engine, &path, used_at) else { continue };
+            for item in &tree.items {
+                match item {
+                    Item::Use(written) => {
+                        let used = files.resolve(engine, &path, written, codes::UNREADABLE_SCRIPT);
+                        files.incomplete |= used.is_none();
+                        let new =
+                            used.into_iter().flatten().filter(|used| seen.insert(used.clone()));
+                        pending.extend(new.map(|used| (used, Some(written.span))));
+                    }
+                    Item::Asset { name, path: written } => {
+                        files.asset(engine, &path, name, written)
+                    }
+                    Item::Skeleton(ast::Skeleton {
+                        name,
+                        from: ast::Expr { kind: ExprKind::Text(text), span },
+                        ..
+                    }) => {
+                        files.asset(engine, &path, name, &Name { text: text.clone(), span: *span });
+                    }
+                    _ => {}
+                }
+            }
+            files.trees.push(tree);
+        }
+        files.scripts = files.trees.len();
+        for (name, text) in posec_stdlib::FILES {
+            let tree = files.parse((*name).into(), (*text).into(), true);
+            files.trees.push(tree);
+        }
+        files
+    }
+
+    fn parse(&mut self, name: String, text: String, library: bool) -> ast::File {
+        let file = self.sources.add(name, text, library);
+        let (tree, diagnostics) = syntax::parse(file, &self.sources.file(file).text);
+        self.diagnostics.extend(diagnostics);
+        tree
+    }
+
+    fn script(&mut self, engine: &Engine, path: &Path, used_at: Option<Span>) -> Option<ast::File> {
+        let name = path.display().to_string();
+        let bytes = engine.loader.read(path, SCRIPT_BYTES).map_err(|error| error.to_string());
+        let cause = match bytes.and_then(|bytes| decode(&bytes)) {
+            Ok(text) => return Some(self.parse(name, text, false)),
+            Err(cause) => cause,
+        };
+        let message = format!("cannot read {name}: {cause}");
+        let span = used_at.unwrap_or_else(|| Span {
+            file: self.sources.add(name, String::new(), false),
+            start: 0,
+            end: 0,
+        });
+        self.diagnostics.push(Diagnostic::new(codes::UNREADABLE_SCRIPT, span, message));
+        self.incomplete = true;
+        None
+    }
+
+    fn resolve(
+        &mut self,
+        engine: &Engine,
+        script: &Path,
+        written: &Name,
+        code: Code,
+    ) -> Option<Vec<PathBuf>> {
+        match resolve(&*engine.loader, script, &written.text) {
+            Ok(resolved) => {
+                if let Some(spelled) = resolved.respelled {
+                    let message =
+                        "the file's name has other capitals, which some systems would not find";
+                    let diagnostic = Diagnostic::new(codes::LETTER_CASE, written.span, message);
+                    self.diagnostics.push(diagnostic.suggest(Some(quoted(&spelled))));
+                }
+                Some(resolved.paths)
+            }
+            Err(error) => {
+                let diagnostic = Diagnostic::new(code, written.span, error.to_string());
+                self.diagnostics.push(match error {
+                    ResolveError::NotFound { suggestion: Some(near), .. } => {
+                        diagnostic.suggest(Some(quoted(&near)))
+                    }
+                    ResolveError::NotFound { .. } => {
+                        diagnostic.help("a path starts from the folder of its script")
+                    }
+                    _ => diagnostic,
+                });
+                None
+            }
+        }
+    }
+
+    /// Files that several declarations name are one asset.
+    fn asset(&mut self, engine: &Engine, script: &Path, name: &Name, written: &Name) {
+        let Some(paths) = self.resolve(engine, script, written, codes::UNREADABLE_ASSET) else {
+            return;
+        };
+        if !self.imported.contains_key(&paths) {
+            let id = self.import(engine, &paths, name, written.span);
+            self.imported.insert(paths.clone(), id);
+        }
+        self.catalog.paths.extend(self.imported[&paths].map(|id| (written.span, id)));
+    }
+
+    fn import(
+        &mut self,
+        engine: &Engine,
+        paths: &[PathBuf],
+        name: &Name,
+        span: Span,
+    ) -> Option<AssetId> {
+        let asset = import_all(&*engine.loader, paths, engine.asset_limit);
+        let asset = asset
+            .map_err(|error| {
+                self.diagnostics.push(Diagnostic::new(
+                    codes::UNREADABLE_ASSET,
+                    span,
+                    error.to_string(),
+                ))
+            })
+            .ok()?;
+        self.diagnostics.extend(
+            asset
+                .warnings
+                .iter()
+                .map(|warning| Diagnostic::new(codes::MENDED_ASSET, span, warning)),
+        );
+        let joints = asset.skeleton.joints.iter().map(|joint| JointInfo {
+            name: joint.name.clone(),
+            parent: joint.parent.map(|parent| parent.0.into()),
+            position: joint.rest.position,
+            rotation: joint.rest.rotation,
+            scale: joint.rest.scale,
+        });
+        let scaled = needs_scale(&asset.skeleton, []);
+        let clips = asset.clips.iter().map(|clip| ClipInfo {
+            name: clip.name.clone(),
+            duration: clip.duration,
+            scaled: scaled || needs_scale(&asset.skeleton, [clip]),
+        });
+        self.catalog.assets.push(AssetInfo {
+            name: name.text.clone(),
+            span,
+            joints: joints.collect(),
+            clips: clips.collect(),
+            scaled,
+        });
+        self.assets.push(Arc::new(asset));
+        Some(AssetId(self.assets.len() as u32 - 1))
+    }
+}

@@ -1,0 +1,236 @@
+//! Readies a checked graph to run: its code, its packed clips, and its ties to the host.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use posec_assets::{Asset, Options, pack};
+use posec_compiler::ir::Space;
+use posec_compiler::specialise::{self, Compiled, Input};
+use posec_compiler::{Executable, layout};
+use posec_kernels::{Kernels, Layout, Mask};
+use posec_lang::hir::{self, ClipId};
+use posec_lang::{AssetId, Diagnostic, Span};
+
+use super::codes;
+use crate::data::Form;
+use crate::evaluate::{Kitchen, Playable, pose_layout, stride};
+use crate::externs::Extern;
+use crate::graph::{Body, Code, Shared};
+use crate::schema::{Field, Kind, Schemas};
+use crate::workspace::Needs;
+use crate::{Engine, Graph};
+
+type Linked<T> = Result<T, Box<Diagnostic>>;
+
+/// A number that no other program or graph has, by which a foreign handle is known.
+pub fn new_id() -> u32 {
+    static NEXT: AtomicU32 = AtomicU32::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+/// What the graphs of a program share is made once, when the first needs it.
+pub struct Linker<'a> {
+    engine: &'a Engine,
+    input: Input<'a>,
+    assets: &'a [Arc<Asset>],
+    shared: Arc<Shared>,
+    /// With its layouts without scale and with it.
+    bodies: HashMap<AssetId, (Arc<Body>, [Arc<Layout>; 2])>,
+    clips: HashMap<(ClipId, bool), Arc<Playable>>,
+}
+
+impl<'a> Linker<'a> {
+    pub fn new(
+        engine: &'a Engine,
+        input: Input<'a>,
+        assets: &'a [Arc<Asset>],
+        shared: Shared,
+    ) -> Self {
+        Self {
+            engine,
+            input,
+            assets,
+            shared: Arc::new(shared),
+            bodies: HashMap::new(),
+            clips: HashMap::new(),
+        }
+    }
+
+    pub fn graph(&mut self, graph: &hir::Graph) -> Linked<Graph> {
+        let program = self.input.program;
+        let hir::Function { name, span, .. } = program.function(graph.function);
+        let asset = program.skeletons[graph.skeleton].asset;
+        let (body, layouts) = self.body(asset)?;
+        let lay_out = |scaled| pose_layout(&layouts[usize::from(scaled)], program.curves.len());
+        let compiled = specialise::specialise(self.input, graph, &lay_out)?;
+        let kitchen = self.kitchen(&compiled, layouts[usize::from(compiled.scaled)].clone())?;
+
+        let mut schemas = Schemas::default();
+        let [inputs, outputs] = [&compiled.inputs, &compiled.outputs].map(|ports| {
+            let field = |port: &specialise::Port| Field {
+                name: port.name.clone(),
+                offset: port.offset,
+                schema: schemas.of(program, &port.ty),
+            };
+            ports.iter().map(field).collect::<Vec<_>>()
+        });
+        let triggers =
+            inputs.iter().filter(|input| matches!(schemas[input.schema].kind, Kind::Trigger(_)));
+        let triggers = triggers.map(|input| input.offset).collect();
+        let externs = compiled
+            .externs
+            .iter()
+            .map(|called| self.host_function(called, &mut schemas))
+            .collect();
+
+        let sizes = compiled.module.sizes.map(|words| words as usize);
+        let inspected = self
+            .engine
+            .inspectable
+            .then(|| (self.assets[asset.0 as usize].clone(), compiled.module.clone()));
+        let executable = Executable::new(compiled.module, self.engine.backend)
+            .map_err(|error| problem(codes::NO_MACHINE_CODE, *span, error))?;
+        let rows = sizes[Space::Poses as usize] / kitchen.offset(1) as usize * kitchen.stride;
+        let code = Code {
+            id: new_id(),
+            name: name.clone(),
+            span: *span,
+            program: self.shared.clone(),
+            body,
+            needs: Needs {
+                scratch: executable.scratch_words(),
+                rows,
+                recipe: sizes[Space::Logic as usize],
+            },
+            executable,
+            tables: compiled.tables,
+            start: compiled.start,
+            update: compiled.update,
+            rigs: compiled.rigs,
+            logic_words: sizes[Space::Logic as usize],
+            cosmetic_words: sizes[Space::Cosmetic as usize],
+            kitchen,
+            schemas,
+            inputs,
+            outputs,
+            triggers,
+            externs,
+            masks: compiled.named_masks,
+            faults: compiled.faults,
+            sites: compiled.sites,
+            inspected,
+        };
+        check_externs(&code).map(|()| Graph(Arc::new(code)))
+    }
+
+    fn body(&mut self, id: AssetId) -> Linked<(Arc<Body>, [Arc<Layout>; 2])> {
+        if let Some(known) = self.bodies.get(&id) {
+            return Ok(known.clone());
+        }
+        let (skeleton, info) = (&self.assets[id.0 as usize].skeleton, self.input.catalog.asset(id));
+        let layout = |scaled| {
+            skeleton
+                .layout(scaled)
+                .map(Arc::new)
+                .map_err(|error| problem(codes::UNREADABLE_ASSET, info.span, error))
+        };
+        let clips = (0..).zip(&self.input.program.clips).filter(|(_, clip)| clip.asset == id);
+        let body = Body {
+            name: info.name.clone(),
+            names: skeleton.joints.iter().map(|joint| joint.name.clone()).collect(),
+            parents: skeleton.joints.iter().map(|joint| joint.parent).collect(),
+            clips: clips
+                .map(|(index, clip)| (clip.name.clone(), layout::clip_handle(ClipId(index))))
+                .collect(),
+        };
+        Ok(self
+            .bodies
+            .entry(id)
+            .or_insert((Arc::new(body), [layout(false)?, layout(true)?]))
+            .clone())
+    }
+
+    fn kitchen(&mut self, compiled: &Compiled, layout: Arc<Layout>) -> Linked<Kitchen> {
+        let curves: Vec<f32> =
+            self.input.program.curves.iter().map(|curve| curve.default).collect();
+        let mut clips =
+            vec![
+                None;
+                compiled.clips.last().map_or(0, |&last| layout::clip_handle(last) as usize + 1)
+            ];
+        for &id in &compiled.clips {
+            clips[layout::clip_handle(id) as usize] = Some(self.clip(id, &layout)?);
+        }
+        let masks = (0..).zip(&compiled.masks);
+        let masks = masks
+            .map(|(handle, weights)| {
+                (handle != layout::FULL_BODY).then(|| Mask::new(&layout, weights))
+            })
+            .collect();
+        Ok(Kitchen {
+            kernels: Kernels::best(),
+            stride: stride(&layout, curves.len()),
+            layout,
+            clips,
+            masks,
+            curves,
+        })
+    }
+
+    fn clip(&mut self, id: ClipId, layout: &Layout) -> Linked<Arc<Playable>> {
+        if let Some(known) = self.clips.get(&(id, layout.scaled())) {
+            return Ok(known.clone());
+        }
+        let clip = self.input.program.clip(id);
+        let Asset { skeleton, clips: takes, .. } = &*self.assets[clip.asset.0 as usize];
+        let additive = clip.additive.map(|from| (&takes[from.take as usize], from.time));
+        let joints = pack(
+            skeleton,
+            layout,
+            &takes[clip.take as usize],
+            &Options { cut: clip.cut, additive },
+        );
+        let joints = joints.map_err(|error| problem(codes::UNPACKABLE_CLIP, clip.span, error))?;
+        let mut curves: Vec<_> =
+            clip.curves.iter().map(|(curve, keys)| (curve.0 as usize, keys.clone())).collect();
+        curves.sort_by_key(|curve| curve.0);
+        let playable =
+            Playable { joints, duration: clip.duration, additive: additive.is_some(), curves };
+        Ok(self.clips.entry((id, layout.scaled())).or_insert(Arc::new(playable)).clone())
+    }
+
+    fn host_function(&self, called: &specialise::Extern, schemas: &mut Schemas) -> Extern {
+        let program = self.input.program;
+        let declared = program.function(called.function);
+        Extern {
+            function: self.engine.externs.get(&declared.name).cloned(),
+            span: declared.span,
+            offset: called.offset,
+            args: schemas
+                .arguments(program, declared.params.iter().map(|param| (&*param.name, &param.ty))),
+            result: schemas.of(program, &declared.result),
+        }
+    }
+}
+
+fn check_externs(code: &Code) -> Linked<()> {
+    for Extern { function, span, args, result, .. } in &code.externs {
+        let [args_form, result_form] = [*args, *result].map(|id| Form { code, id });
+        if let Some(rust) =
+            function.as_ref().and_then(|function| function.misfit(args_form, result_form))
+        {
+            let (args, result) = (&code.schemas[*args].name, &code.schemas[*result].name);
+            return Err(problem(
+                codes::WRONG_EXTERN,
+                *span,
+                format!("this is `{args} -> {result}`, but the host's is `{rust}`"),
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn problem(code: posec_lang::Code, span: Span, cause: impl ToString) -> Box<Diagnostic> {
+    Box::new(Diagnostic::new(code, span, cause.to_string()))
+}

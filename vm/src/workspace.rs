@@ -1,0 +1,72 @@
+//! The working memory of update and evaluate. There is one for each thread, shared by all the
+//! instances that run on it, so that it stays in the cache and an instance stays small.
+
+use std::cell::RefCell;
+
+use posec_kernels::Row;
+
+use crate::evaluate::Plan;
+
+/// How much of each part a graph needs. The compiler works it out, so a frame never asks for more.
+#[derive(Clone, Copy, Default)]
+pub struct Needs {
+    pub scratch: usize,
+    pub rows: usize,
+    /// The words of the logic block, which bound the records of a recipe and their entries.
+    pub recipe: usize,
+}
+
+#[derive(Default)]
+pub struct Workspace {
+    has: Needs,
+    pub scratch: Vec<u32>,
+    pub poses: Vec<Row>,
+    pub plan: Plan,
+}
+
+thread_local! {
+    static WORKSPACE: RefCell<Workspace> = RefCell::default();
+}
+
+impl Workspace {
+    #[cold]
+    fn grow(&mut self, needs: Needs) {
+        let has = &mut self.has;
+        *has = Needs {
+            scratch: has.scratch.max(needs.scratch),
+            rows: has.rows.max(needs.rows),
+            recipe: has.recipe.max(needs.recipe),
+        };
+        self.scratch.resize(has.scratch, 0);
+        self.poses.resize(has.rows, bytemuck::Zeroable::zeroed());
+        self.plan = Plan::new(has.recipe);
+    }
+
+    #[inline]
+    fn fitted(&mut self, needs: Needs) -> &mut Self {
+        if needs.scratch > self.has.scratch
+            || needs.rows > self.has.rows
+            || needs.recipe > self.has.recipe
+        {
+            self.grow(needs);
+        }
+        self
+    }
+
+    /// Runs code in this thread's workspace; or in a new one, if an extern has come back in to run
+    /// another instance, or the thread is ending.
+    #[inline]
+    pub fn with(needs: Needs, mut code: impl FnMut(&mut Workspace)) {
+        let ran = WORKSPACE.try_with(|shared| {
+            shared.try_borrow_mut().map(|mut own| code(own.fitted(needs))).is_ok()
+        });
+        if ran != Ok(true) {
+            Self::with_new(needs, &mut code);
+        }
+    }
+
+    #[cold]
+    fn with_new(needs: Needs, code: &mut dyn FnMut(&mut Workspace)) {
+        code(Workspace::default().fitted(needs));
+    }
+}
