@@ -1,6 +1,6 @@
 //! What every importer produces. Space is glTF's: metres, Y up, +Z forward, right-handed.
 
-use posec_kernels::{JointId, Matrix, Transform};
+use posec_kernels::{Binding, JointId, Transform};
 
 /// A character or a set of takes.
 #[derive(Clone, Debug)]
@@ -76,15 +76,6 @@ pub struct Mesh {
     pub triangles: Vec<[u32; 3]>,
     /// Linear RGB.
     pub color: [f32; 3],
-}
-
-/// A joint that moves vertices.
-#[derive(Clone, Debug)]
-pub struct Binding {
-    /// `None` for a mesh that stands still in model space.
-    pub joint: Option<JointId>,
-    /// From the mesh's space to the joint's.
-    pub inverse_bind: Matrix,
 }
 
 impl Asset {

@@ -12,10 +12,11 @@ mod pack;
 mod sample;
 mod space;
 
-pub use asset::{Asset, Binding, Clip, Interpolation, Joint, Keys, Mesh, Skeleton, Track};
+pub use asset::{Asset, Clip, Interpolation, Joint, Keys, Mesh, Skeleton, Track};
 pub use files::{DiskLoader, Loader, MemoryLoader, ResolveError, Resolved, normalize, resolve};
 pub use import::{Cause, DEFAULT_SIZE_LIMIT, ImportError, MAX_CLIPS, import, import_all};
 pub use measure::Measures;
 pub use names::{matches_wildcard, nearest};
 pub use pack::{Options, PackError, needs_scale, pack};
+pub use posec_kernels::Binding;
 pub use space::decompose;

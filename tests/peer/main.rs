@@ -5,6 +5,7 @@
 //! short rounds on one thread, and each one's least time counts, since other load on a machine only ever adds time.
 
 mod archive;
+mod compile;
 mod ours;
 mod protocol;
 mod scene;
@@ -14,12 +15,16 @@ use std::io::BufReader;
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitCode, Stdio};
 
 use glam::Mat4;
+use posec_kernels::Kernels;
 use serde::de::DeserializeOwned;
 
 use protocol::{ADDITIVE, Crowd, Request, Result, Setup, Workload, receive, send};
 use scene::Subject;
 
 const ROUNDS: usize = 150;
+
+/// How often W2's script is compiled.
+const COMPILES: usize = 20;
 
 /// The frames to run before each comparison. They add up to enough for short clips to loop.
 const CHECKS: [usize; 3] = [1, 7, 60];
@@ -68,6 +73,11 @@ fn main() -> ExitCode {
 fn measure() -> Result<()> {
     let program = std::env::args_os().nth(1).ok_or("start this through tests/peer/run")?;
     let subject = Subject::load()?;
+    // Nothing has been compiled before this, so the first time is a cold one.
+    let scripts = ours::scripts(&subject, Workload::W2);
+    let compile = |_| Ok(compile::time(&scripts, &subject.asset)?.as_secs_f64() * 1e3);
+    let compiles = (0..COMPILES).map(compile).collect::<Result<Vec<_>>>()?;
+
     let scene = subject.scene()?;
     let (skeleton, characters) = (&subject.asset.skeleton, scene.characters.len());
     let animation = |(index, clip)| archive::animation(skeleton, clip, index == ADDITIVE);
@@ -76,11 +86,16 @@ fn measure() -> Result<()> {
     let mut ozz = Ozz::start(Command::new(program), &setup)?;
 
     println!("{}: {} joints, {characters} characters", subject.name, skeleton.joints.len());
-    println!("posec: {}", ours::description());
+    println!("posec's kernels: {}", Kernels::best().name());
+    println!(
+        "W2  text to machine code: {:.1} ms at first, and {:.1} ms as the least of {COMPILES}",
+        compiles[0],
+        compiles.iter().copied().fold(f64::MAX, f64::min)
+    );
     let mut crowds = Vec::new();
     for workload in Workload::ALL {
         let mut crowd = ours::crowd(&subject, &setup.scene, workload)?;
-        check(workload, &mut crowd, &mut ozz)?;
+        check(workload, &mut *crowd, &mut ozz)?;
         crowds.push((workload, crowd, [f64::MAX; 2]));
     }
     for _ in 0..ROUNDS {
@@ -104,7 +119,7 @@ fn measure() -> Result<()> {
 }
 
 /// Fails unless both sides give the same matrices for every joint of every character.
-fn check(workload: Workload, crowd: &mut impl Crowd, ozz: &mut Ozz) -> Result<()> {
+fn check(workload: Workload, crowd: &mut dyn Crowd, ozz: &mut Ozz) -> Result<()> {
     let (mut mean, mut worst) = (Gap::default(), Gap::default());
     for frames in CHECKS {
         let ours = crowd.matrices_after(frames);

@@ -1,141 +1,87 @@
-//! posec's side of the workloads. It calls the kernels directly and solves the legs in Rust, so its times leave out
-//! all that a script adds: graph logic, recipes and compiled rigs.
+//! posec's side of the workloads: the scripts, run as a game would run them, through the public API alone.
 
-use std::iter::successors;
+use posec::{Engine, Graph, Instance, MemoryLoader, ModelPose};
 
-use glam::{Quat, Vec3A};
-use posec_assets::{Options, needs_scale, pack};
-use posec_kernels::{JointId, Kernels, Layout, Mask, Matrix, PackedClip, Row, Source, Transform};
-
-use crate::protocol::{ADDITIVE, CLIPS, Character, Crowd, LAYER, POLE, Result, Scene, Workload};
+use crate::protocol::{Character, Crowd, Result, STEP, Scene, Workload};
 use crate::scene::Subject;
 
-/// What is measured, for the report.
-pub fn description() -> String {
-    format!("the kernels alone ({}), with IK in Rust; no script is run", Kernels::best().name())
+/// What `character.pose` calls the clips that W1 chooses among.
+const CHOICES: [&str; 3] = ["first", "second", "third"];
+
+/// The name and the text of a workload's script, then of the one that it uses.
+pub fn scripts(subject: &Subject, workload: Workload) -> [(&'static str, &'static str); 2] {
+    let script = match workload {
+        Workload::W1 => ("w1.pose", include_str!("scripts/w1.pose")),
+        Workload::W2 => ("w2.pose", include_str!("scripts/w2.pose")),
+    };
+    [script, ("character.pose", subject.script)]
 }
 
-pub fn crowd(subject: &Subject, scene: &Scene, workload: Workload) -> Result<impl Crowd + use<>> {
-    let skeleton = &subject.asset.skeleton;
-    let layout = skeleton.layout(needs_scale(skeleton, &subject.clips))?;
-    let mut clips = Vec::new();
-    for (index, clip) in subject.clips.iter().enumerate() {
-        let options = Options { additive: (index == ADDITIVE).then_some((clip, 0.0)), cut: None };
-        clips.push((pack(skeleton, &layout, clip, &options)?, clip.duration));
+pub fn crowd(subject: &Subject, scene: &Scene, workload: Workload) -> Result<Box<dyn Crowd>> {
+    let scripts = scripts(subject, workload);
+    let mut files =
+        scripts.iter().fold(MemoryLoader::new(), |files, &(name, text)| files.with(name, text));
+    if let Some(path) = &subject.file {
+        files = files.with(&subject.name, std::fs::read(path)?);
     }
-    let legs = scene.legs.map(|leg| {
-        let joints = leg.joints.map(JointId);
-        let parent = |joint: &JointId| skeleton.joints[joint.index()].parent;
-        let mut above: Vec<_> = successors(parent(&joints[0]), parent).collect();
-        above.reverse();
-        Leg { above, joints, hinge: leg.hinge.into() }
-    });
-    let buffer = || vec![Matrix::default(); layout.joints()];
-    Ok(Direct {
-        workload,
-        kernels: Kernels::best(),
-        clips,
-        mask: Mask::new(&layout, &scene.mask),
-        legs,
-        pose: layout.rest().to_vec(),
-        characters: scene.characters.iter().map(|&character| (character, buffer())).collect(),
-        layout,
+    let program = Engine::new().loader(files).load(scripts[0].0)?;
+    Ok(match workload {
+        Workload::W1 => Box::new(w1(&program.graph("w1")?, scene)?),
+        Workload::W2 => Box::new(w2(&program.graph("w2")?, scene)?),
     })
 }
 
-struct Direct {
-    workload: Workload,
-    kernels: Kernels,
-    layout: Layout,
-    /// Each with its duration.
-    clips: Vec<(PackedClip, f32)>,
-    mask: Mask,
-    legs: [Leg; 2],
-    pose: Vec<Row>,
-    characters: Vec<(Character, Vec<Matrix>)>,
+fn w1(graph: &Graph, scene: &Scene) -> Result<impl Crowd + use<>> {
+    let (clip, start) = (graph.input("clip")?, graph.input("start")?);
+    let mut crowd = Actors::new(graph, scene, |_: &mut Instance, _: &Character| {});
+    for (character, instance, _) in &mut crowd.actors {
+        instance.set(clip, graph.clip(CHOICES[character.clip])?);
+        instance.set(start, character.times[character.clip]);
+    }
+    Ok(crowd)
 }
 
-impl Crowd for Direct {
+fn w2(graph: &Graph, scene: &Scene) -> Result<impl Crowd + use<>> {
+    let (starts, weights) = (graph.input("starts")?, graph.input("weights")?);
+    let reacting = graph.input("reacting")?;
+    let feet = [graph.input("left_foot")?, graph.input("right_foot")?];
+    // In a game these change all the time, so they are set every frame, as they are for ozz's jobs.
+    let mut crowd = Actors::new(graph, scene, move |instance: &mut Instance, it: &Character| {
+        instance.set(weights, it.weights);
+        instance.set(reacting, it.additive_weight);
+        instance.set(feet[0], it.targets[0]);
+        instance.set(feet[1], it.targets[1]);
+    });
+    for (character, instance, _) in &mut crowd.actors {
+        instance.set(starts, character.times);
+    }
+    Ok(crowd)
+}
+
+struct Actors<F> {
+    actors: Vec<(Character, Instance, ModelPose)>,
+    /// Sets a frame's inputs.
+    steer: F,
+}
+
+impl<F> Actors<F> {
+    fn new(graph: &Graph, scene: &Scene, steer: F) -> Self {
+        let actor = |&character| (character, graph.spawn(), graph.model_pose());
+        Self { actors: scene.characters.iter().map(actor).collect(), steer }
+    }
+}
+
+impl<F: Fn(&mut Instance, &Character)> Crowd for Actors<F> {
     fn step(&mut self) {
-        let Self { workload, kernels, layout, clips, mask, legs, pose, characters } = self;
-        for (character, models) in characters {
-            let Character { clip, weights: [a, b, c], additive_weight, targets, .. } = *character;
-            let mut play = |index: usize, weight| {
-                let (clip, duration) = &clips[index];
-                Source::clip(clip, character.advance(index, *duration), weight)
-            };
-            match workload {
-                Workload::W1 => kernels.blend(layout, &[play(clip, 1.0)], pose),
-                Workload::W2 => {
-                    let sources: [_; CLIPS] =
-                        [play(0, a), play(1, b), play(2, c), play(LAYER, 1.0), play(ADDITIVE, 1.0)];
-                    kernels.blend(layout, &sources[..LAYER], pose);
-                    kernels.layer(layout, pose, &sources[LAYER..ADDITIVE], Some(mask), 1.0);
-                    kernels.add(layout, pose, &sources[ADDITIVE..], None, additive_weight);
-                    for (leg, target) in legs.iter().zip(targets) {
-                        leg.reach(layout, pose, target.into());
-                    }
-                }
-            }
-            kernels.model_matrices(layout, pose, models);
+        for (character, instance, pose) in &mut self.actors {
+            (self.steer)(instance, character);
+            instance.update(STEP);
+            instance.evaluate(pose);
         }
     }
 
     fn matrices(&self) -> Vec<[f32; 16]> {
-        let matrices = self.characters.iter().flat_map(|(_, models)| models);
+        let matrices = self.actors.iter().flat_map(|(.., pose)| pose.matrices());
         matrices.map(|matrix| std::array::from_fn(|i| matrix[i / 4][i % 4])).collect()
     }
-}
-
-struct Leg {
-    /// The thigh's ancestors, from the root down.
-    above: Vec<JointId>,
-    joints: [JointId; 3],
-    hinge: Vec3A,
-}
-
-impl Leg {
-    /// Two-bone IK with ozz's conventions, for a leg without scale: bend the knee about its hinge until the leg is
-    /// as long as the way to the target, swing the foot onto the target, and twist the knee towards the pole.
-    fn reach(&self, layout: &Layout, pose: &mut [Row], target: Vec3A) {
-        let local = |joint| {
-            let Transform { position, rotation, .. } = layout.get(pose, joint);
-            (Vec3A::from(position), Quat::from_array(rotation))
-        };
-        let (mut origin, mut parent) = (Vec3A::ZERO, Quat::IDENTITY);
-        for (position, rotation) in self.above.iter().copied().map(local) {
-            (origin, parent) = (origin + parent * position, parent * rotation);
-        }
-        let [(hip, thigh), (upper, calf), (shin, _)] = self.joints.map(local);
-
-        // The rest is in the thigh's space.
-        let inward = (parent * thigh).conjugate();
-        let (target, pole) =
-            (inward * (target - origin - parent * hip), inward * Vec3A::from(POLE));
-        let (lower, hinge) = (calf * shin, calf * self.hinge);
-        let squares = [upper.length_squared(), lower.length_squared()];
-        let product = (squares[0] * squares[1]).sqrt();
-        let wanted = (squares[0] + squares[1] - target.length_squared()) / (2.0 * product);
-        let side = upper.cross(hinge).dot(lower).signum();
-        let closing = turn(self.hinge * -side, -upper.dot(lower) / product);
-        let calf = calf * turn(self.hinge, wanted) * closing;
-
-        let direction = target.normalize();
-        let swing =
-            Quat::from_rotation_arc((upper + calf * shin).normalize().into(), direction.into());
-        let hinge = swing * hinge;
-        let cosine = hinge.dot(direction.cross(pole).normalize());
-        let thigh = thigh * turn(direction * hinge.dot(pole).signum(), cosine) * swing;
-
-        for (joint, rotation) in self.joints.into_iter().zip([thigh, calf]) {
-            let turned = Transform { rotation: rotation.to_array(), ..layout.get(pose, joint) };
-            layout.set(pose, joint, turned);
-        }
-    }
-}
-
-/// The rotation about a unit axis by the angle that has this cosine.
-fn turn(axis: Vec3A, cosine: f32) -> Quat {
-    let half = cosine.clamp(-1.0, 1.0) / 2.0;
-    Quat::from_vec4((axis * (0.5 - half).sqrt()).extend((0.5 + half).sqrt()))
 }

@@ -14,13 +14,9 @@ pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 /// One frame, in seconds.
 pub const STEP: f32 = 1.0 / 60.0;
 
-/// The scene's clips are three to blend, then these two.
-pub const LAYER: usize = 3;
+/// The scene's clips are three to blend, one to layer, and this one.
 pub const ADDITIVE: usize = 4;
 pub const CLIPS: usize = 5;
-
-/// Where knees point, in model space.
-pub const POLE: [f32; 3] = [0.0, 0.0, 1.0];
 
 /// Both sides' rounds last as long, so that they have the same chance to fall in a quiet moment.
 const ROUND: Duration = Duration::from_millis(10);
@@ -45,13 +41,8 @@ pub struct Scene {
     pub characters: Vec<Character>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Leg {
-    /// The thigh, its child the calf, and its child the foot.
-    pub joints: [u16; 3],
-    /// The unit axis, in the calf's space, about which the knee straightens.
-    pub hinge: [f32; 3],
-}
+/// The thigh, its child the calf, and its child the foot.
+pub type Leg = [u16; 3];
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Character {
@@ -64,15 +55,6 @@ pub struct Character {
     pub additive_weight: f32,
     /// For each foot, in model space.
     pub targets: [[f32; 3]; 2],
-}
-
-impl Character {
-    /// Moves one clip's clock on by a frame, and returns its time.
-    pub fn advance(&mut self, clip: usize, duration: f32) -> f32 {
-        let time = self.times[clip] + STEP;
-        self.times[clip] = if time < duration { time } else { time - duration };
-        self.times[clip]
-    }
 }
 
 #[derive(Serialize, Deserialize)]

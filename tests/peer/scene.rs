@@ -14,6 +14,10 @@ const CHARACTERS: usize = 1000;
 /// The character and its clips.
 pub struct Subject {
     pub name: String,
+    /// `None` for the mannequin.
+    pub file: Option<PathBuf>,
+    /// What the workloads use as `character.pose`.
+    pub script: &'static str,
     pub asset: Asset,
     /// The additive one is still a full clip here. It is the difference from its own first instant.
     pub clips: Vec<Clip>,
@@ -21,19 +25,25 @@ pub struct Subject {
 
 impl Subject {
     pub fn load() -> Result<Self> {
-        let (path, clips): (PathBuf, [_; CLIPS]) = match std::env::var_os("POSEC_TEST_DATA") {
-            Some(folder) if !folder.is_empty() => (
-                PathBuf::from(folder).join("characters/mesh2motion_human_addon.glb"),
+        let folder = std::env::var_os("POSEC_TEST_DATA").filter(|folder| !folder.is_empty());
+        let file =
+            folder.map(|it| PathBuf::from(it).join("characters/mesh2motion_human_addon.glb"));
+        let (script, clips): (_, [_; CLIPS]) = match file {
+            Some(_) => (
+                include_str!("scripts/human.pose"),
                 ["Dance Body Roll", "Dance Reach Hip", "Run Anime", "Greeting", "Reject"],
             ),
-            _ => ("std:mannequin".into(), ["Idle", "Walk", "Run", "Aim", "Flinch"]),
+            None => {
+                (include_str!("scripts/character.pose"), ["Idle", "Walk", "Run", "Aim", "Flinch"])
+            }
         };
+        let path = file.clone().unwrap_or("std:mannequin".into());
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let asset = import(&DiskLoader::new(), &path, DEFAULT_SIZE_LIMIT)?;
         let clip =
             |clip| Ok(asset.clip(clip).ok_or(format!("{name} has no clip {clip:?}"))?.clone());
         let clips = clips.into_iter().map(clip).collect::<Result<_>>()?;
-        Ok(Self { name, asset, clips })
+        Ok(Self { name, file, script, asset, clips })
     }
 
     pub fn scene(&self) -> Result<Scene> {
@@ -55,7 +65,7 @@ impl Subject {
                 weights: weights.map(|weight| weight / weights.iter().sum::<f32>()),
                 additive_weight: between(0.2, 0.9),
                 // Well within reach: a knee that is nearly straight magnifies every rounding difference.
-                targets: legs.map(|Leg { joints: [thigh, _, foot], .. }| {
+                targets: legs.map(|[thigh, _, foot]| {
                     let [hip, ankle] =
                         [thigh, foot].map(|it| rest[usize::from(it)].w_axis.truncate());
                     let offset =
@@ -69,10 +79,7 @@ impl Subject {
 
     fn leg(&self, side: &str) -> Result<Leg> {
         let joint = |bone| self.joint(&format!("{bone}_{side}"));
-        let joints = [joint("thigh")?, joint("calf")?, joint("foot")?];
-        // The character faces +Z at rest, so its knees straighten about -X.
-        let hinge = self.rest()[joints[1].index()].inverse().transform_vector3(Vec3::NEG_X);
-        Ok(Leg { joints: joints.map(|joint| joint.0), hinge: hinge.normalize().into() })
+        Ok([joint("thigh")?.0, joint("calf")?.0, joint("foot")?.0])
     }
 
     fn joint(&self, name: &str) -> Result<JointId> {

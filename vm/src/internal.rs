@@ -3,6 +3,7 @@
 use posec_assets::Asset;
 pub use posec_compiler::{BackendError, Stage, emit, ir::Module};
 
+pub use crate::evaluate::pose_layout;
 pub use crate::graph::Port;
 pub use crate::load::codes;
 pub use crate::schema::{Field, Kind, Schema, SchemaId, Schemas};

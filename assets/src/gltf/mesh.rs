@@ -8,9 +8,9 @@ use super::GltfError;
 use super::accessor::{Data, Elements};
 use super::json::{self, Id, Node, Primitive, Skin};
 use super::nodes::{Nodes, Place};
-use crate::asset::{Binding, Mesh};
 use crate::sample::unit;
 use crate::space;
+use crate::{Binding, Mesh};
 
 /// The bytes of a decoded vertex: position, normal, influences and weights.
 const VERTEX_SIZE: u64 = 12 + 12 + 8 + 16;

@@ -6,16 +6,22 @@ mod protocol;
 
 use std::io;
 
-use glam::{Mat4, Vec4};
+use glam::{Mat4, Vec3A, Vec4};
 use ozz_animation_rs::{
     Animation, Archive, BlendingJob, BlendingLayer, IKTwoBoneJob, LocalToModelJobRef, OzzRcBuf,
     SKELETON_NO_PARENT, SamplingContext, SamplingJobRef, Skeleton, SoaTransform, ozz_rc_buf,
 };
 
 use protocol::{
-    ADDITIVE, CLIPS, Character, Crowd, LAYER, Leg, POLE, Request, Result, Scene, Setup, Workload,
-    receive, send,
+    ADDITIVE, CLIPS, Character, Crowd, Leg, Request, Result, STEP, Scene, Setup, Workload, receive,
+    send,
 };
+
+/// The clip that is layered. Those before it are blended.
+const LAYER: usize = 3;
+
+/// What the knees point at, as in `w2.pose`.
+const AHEAD: Vec3A = Vec3A::new(0.0, 0.5, 2.0);
 
 type Locals = OzzRcBuf<SoaTransform>;
 
@@ -103,7 +109,7 @@ impl<'a> Jobs<'a> {
                 let mut job = SamplingJobRef::default();
                 job.set_animation(animation);
                 job.set_context(context);
-                job.set_ratio(character.advance(clip, animation.duration()) / animation.duration());
+                job.set_ratio(advance(&mut character.times[clip], animation.duration()));
                 job.set_output(&mut out);
                 job.run()
             };
@@ -126,7 +132,7 @@ impl<'a> Jobs<'a> {
             to_model(skeleton, &pose, SKELETON_NO_PARENT, models)?;
             for (leg, target) in legs.iter().zip(targets) {
                 reach(leg, target, models, &mut pose)?;
-                to_model(skeleton, &pose, leg.joints[0].into(), models)?;
+                to_model(skeleton, &pose, leg[0].into(), models)?;
             }
         }
         Ok(())
@@ -143,6 +149,13 @@ impl Crowd for Jobs<'_> {
     }
 }
 
+/// Moves a looping clock on by a frame, and returns its share of the clip.
+fn advance(time: &mut f32, duration: f32) -> f32 {
+    let next = *time + STEP;
+    *time = if next < duration { next } else { next - duration };
+    *time / duration
+}
+
 /// Updates the joint `from` and those below it.
 fn to_model(skeleton: &Skeleton, pose: &[SoaTransform], from: i32, out: &mut [Mat4]) -> Result<()> {
     let mut job = LocalToModelJobRef::default();
@@ -153,12 +166,16 @@ fn to_model(skeleton: &Skeleton, pose: &[SoaTransform], from: i32, out: &mut [Ma
     Ok(job.run()?)
 }
 
+/// Like posec's `two_bone_ik`, this bends the knee in the plane that it was animated in, and turns it to a point.
 fn reach(leg: &Leg, target: [f32; 3], models: &[Mat4], pose: &mut [SoaTransform]) -> Result<()> {
-    let [thigh, calf, foot] = leg.joints.map(usize::from);
+    let [thigh, calf, foot] = leg.map(usize::from);
+    let [hip, knee, ankle] = [thigh, calf, foot].map(|it| Vec3A::from_vec4(models[it].w_axis));
+    let normal = (ankle - knee).cross(knee - hip);
+    let hinge = models[calf].transpose().transform_vector3a(normal).normalize();
     let mut job = IKTwoBoneJob::default();
     job.set_target(target.into());
-    job.set_pole_vector(POLE.into());
-    job.set_mid_axis(leg.hinge.into());
+    job.set_pole_vector(AHEAD - hip);
+    job.set_mid_axis(hinge);
     job.set_start_joint(models[thigh]);
     job.set_mid_joint(models[calf]);
     job.set_end_joint(models[foot]);
