@@ -28,3 +28,7 @@ pub fn load(script: &str) -> Result<Program, Error> {
 pub fn data(file: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("POSEC_TEST_DATA").expect("POSEC_TEST_DATA is set")).join(file)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct EmbeddingExamples;

@@ -1,7 +1,7 @@
 //! Plays a graph as machine code and on the interpreter at once, and insists that they agree.
 
 use glam::Mat4;
-use posec::{Data, Engine, Graph, Instance, ModelPose, internal};
+use posec::{Data, Engine, Graph, Instance, ModelPose, Program, internal};
 
 use crate::load_with;
 
@@ -23,10 +23,16 @@ impl Play {
     }
 
     pub fn with(engine: Engine, script: &str, files: &[(&str, &str)]) -> Self {
-        let sides = [false, true].map(|interpret| {
+        Self::of(|interpret| {
             let program = load_with(engine.clone().interpret(interpret), script, files);
-            let graph =
-                program.unwrap_or_else(|error| panic!("{error}\n\n{script}")).graphs()[0].clone();
+            program.unwrap_or_else(|error| panic!("{error}\n\n{script}"))
+        })
+    }
+
+    /// The first graph of a program, which is loaded to be interpreted or not.
+    pub fn of(load: impl Fn(bool) -> Program) -> Self {
+        let sides = [false, true].map(|interpret| {
+            let graph = load(interpret).graphs()[0].clone();
             Side { instance: graph.spawn(), pose: graph.model_pose(), graph }
         });
         Self { sides }

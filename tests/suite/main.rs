@@ -1,3 +1,12 @@
 //! Scripts in, behaviour out.
 
+mod allocation;
+mod blends;
+mod characters;
+mod docs;
+mod host;
 mod library;
+mod maths;
+mod playback;
+mod rigs;
+mod stick;

@@ -1,0 +1,177 @@
+//! `posec check`, `run` and `render` on scripts, through the binary.
+
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+
+const HERO: &str = r#"asset dummy = "std:mannequin"
+skeleton body from dummy { mask upper = "spine_01".. }
+curve Grip = 0.5
+enum Side { Left, Right }
+struct Hit { damage: float, side: Side }
+
+graph hero(speed = 0.0) on body {
+    output pace = 1 / speed
+    blend1d(speed, [0: "Idle", 1.4: "Walk"]) |> aim("head", vec3(1, 1.6, 1))
+}
+
+graph echo(n: int, yaw: angle, at: transform, hit: trigger<Hit>, jump: trigger, pair: [vec2; 2], clip: Clip, mask: Mask) on body {
+    output n = n
+    output yaw = yaw
+    output at = at
+    output hit = hit.value
+    output jump = jump
+    output pair = pair
+    output clip = clip
+    output mask = mask
+    clip
+}
+"#;
+
+const WRONG: &str = "asset dummy = \"std:mannequin\"\ngraph g on dummy {\n    \"Wlak\" |> aim(\"head\", vec3(1), limit: 45)\n}\n";
+
+fn posec_in(folder: &std::path::Path, arguments: &str) -> Output {
+    for (name, text) in [("hero.pose", HERO), ("wrong.pose", WRONG), ("empty.pose", "")] {
+        std::fs::write(folder.join(name), text).unwrap();
+    }
+    Command::new(env!("CARGO_BIN_EXE_posec"))
+        .current_dir(folder)
+        .args(arguments.split(' '))
+        .output()
+        .unwrap()
+}
+
+fn posec(arguments: &str) -> Output {
+    posec_in(tempfile::tempdir().unwrap().path(), arguments)
+}
+
+fn lines(arguments: &str) -> Vec<Value> {
+    let stdout = String::from_utf8(posec(arguments).stdout).unwrap();
+    stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn transcript(commands: &[&str]) -> String {
+    let one = |arguments: &&str| {
+        let Output { status, stdout, stderr } = posec(arguments);
+        let stderr: String = String::from_utf8(stderr)
+            .unwrap()
+            .lines()
+            .map(|line| format!("! {line}").trim_end().to_owned() + "\n")
+            .collect();
+        format!(
+            "$ posec {arguments}\n{}{stderr}exit {}\n\n",
+            String::from_utf8(stdout).unwrap(),
+            status.code().unwrap()
+        )
+    };
+    commands.iter().map(one).collect()
+}
+
+#[test]
+fn check_reports_on_every_file() {
+    insta::assert_snapshot!(transcript(&[
+        "check hero.pose empty.pose",
+        "check wrong.pose hero.pose",
+        "check --json wrong.pose",
+        "check --json hero.pose"
+    ]));
+    let missing = lines("check --json missing.pose");
+    assert_eq!(
+        (&missing[0]["code"], &missing[0]["file"], missing.len()),
+        (&json!("E0801"), &json!("missing.pose"), 1)
+    );
+}
+
+#[test]
+fn check_shows_each_stage_of_the_code() {
+    let stages = ["ir", "clif", "asm"].map(|stage| {
+        String::from_utf8(posec(&format!("check hero.pose --emit {stage}")).stdout).unwrap()
+    });
+    for text in &stages {
+        assert!(
+            ["update hero", "update echo", "rig aim"].iter().all(|name| text.contains(name)),
+            "{text}"
+        );
+    }
+    assert!(
+        stages[1].contains("f32x4") && !stages[0].contains("f32x4") && stages[2].contains("sqrt")
+    );
+}
+
+#[test]
+fn run_prints_for_a_person_and_refuses_a_wrong_call() {
+    insta::assert_snapshot!(transcript(&[
+        "run hero.pose --frames 2 --fps 10 --set speed=1.4 --bones root,head",
+        "run hero.pose --frames 1 --no-pose",
+        "run hero.pose --graph her",
+        "run hero.pose --set sped=1",
+        "run hero.pose --set speed",
+        "run hero.pose --set speed=fast",
+        "run hero.pose --set speed=1e99",
+        "run hero.pose --graph echo --set n=1.5",
+        "run hero.pose --graph echo --set at.position=vec3(1,2)",
+        "run hero.pose --graph echo --set clip=Wlak",
+        "run hero.pose --bones haed",
+        "run empty.pose",
+        "render hero.pose --clip Walk -o x.png",
+        "render std:mannequin --set speed=1 -o x.png",
+    ]));
+}
+
+#[test]
+fn run_prints_a_line_of_json_for_each_update() {
+    let played = lines("run hero.pose --json --frames 3 --fps 4 --bones all");
+    assert_eq!(played, lines("run hero.pose --json --frames 3 --fps 4 --bones all --interpret"));
+    let mut last = played[2].clone();
+    assert_eq!(last["bones"].take().as_object().unwrap().len(), 66);
+    let fault = json!({ "message": "the output `pace` was given NaN or infinity", "file": "hero.pose", "line": 8, "column": 12, "count": 1 });
+    let root = json!({ "position": [0.0, 0.0, 0.0], "rotation": [0.0, 0.0, 0.0, 1.0], "scale": [1.0, 1.0, 1.0] });
+    let expected = json!({
+        "frame": 3, "time": 0.75, "states": {}, "events": [], "outputs": { "pace": 0.0 }, "faults": [fault],
+        "root": root, "bones": null, "curves": { "Grip": 0.5 },
+    });
+    assert_eq!(last, expected);
+    let keyed = lines("pose std:mannequin --json --raw --clip Idle --time 0.75");
+    for axis in 0..3 {
+        let [found, keyed] = [&played[2], &keyed[0]]
+            .map(|line| line["bones"]["hand_l"]["position"][axis].as_f64().unwrap());
+        assert!((found - keyed).abs() < 1e-3);
+    }
+}
+
+#[test]
+fn every_kind_of_input_can_be_set() {
+    let sets = "n=-3 yaw=0.5rad at=transform(scale:vec3(2)) at.position=1,2,30cm hit=Hit(35,Side.Right) jump=true pair=[vec2(1,2),[3,4]] clip=Run mask=upper";
+    let played = lines(&format!(
+        "run hero.pose --json --frames 2 --graph echo --set {}",
+        sets.replace(' ', " --set ")
+    ));
+    let at = json!({ "position": [1.0, 2.0, 0.3], "rotation": [0.0, 0.0, 0.0, 1.0], "scale": [2.0, 2.0, 2.0] });
+    let expected = json!({
+        "n": -3, "yaw": 0.5, "at": at, "hit": { "damage": 35.0, "side": "Right" }, "jump": true,
+        "pair": [[1.0, 2.0], [3.0, 4.0]], "clip": "Run", "mask": "upper",
+    });
+    assert_eq!((&played[0]["outputs"], &played[1]["outputs"]["jump"]), (&expected, &json!(false)));
+}
+
+#[test]
+fn render_draws_what_the_graph_plays() {
+    let folder = tempfile::tempdir().unwrap();
+    let picture = |set: &str| {
+        assert!(
+            posec_in(
+                folder.path(),
+                &format!("render hero.pose --size 64 --cells 2 {set} -o out.png")
+            )
+            .status
+            .success()
+        );
+        std::fs::read(folder.path().join("out.png")).unwrap()
+    };
+    let walking = picture("--set speed=1.4");
+    assert!(
+        walking == picture("--set speed=1.4 --interpret") && walking != picture("--set speed=0.1")
+    );
+    assert_eq!(posec_in(folder.path(), "render wrong.pose -o out.png").status.code(), Some(1));
+    assert!(folder.path().join("out.png").exists());
+}

@@ -1,0 +1,53 @@
+//! A frame allocates nothing.
+
+use posec::Engine;
+use posec_tests::load_with;
+
+const SCRIPT: &str = "asset dummy = \"std:mannequin\"
+curve Grip = 1
+clip flinch = \"Flinch\" { additive\n curve Grip = [0s: 0, 0.3s: 1] }
+extern fn ground(at: vec3) -> float
+rig plant(leg: Chain, guide: Pose) {
+    let foot = guide.model[leg[2]].position
+    two_bone_ik(leg, foot + vec3(0, damp(ground(foot)), 0), weight: curve(Grip))
+}
+graph g(speed: float, hit: trigger) on dummy {
+    keep history = [0.0; 500]
+    history[int(speed * 200)] = 1 / speed
+    output oldest = history[0]
+    let legs = blend1d(speed, [0: \"Idle\", 1.4: \"Walk\", 3.5: \"Run\"])
+    let many = mix([float(i): play(\"Walk\", start: i * 0.1s) for i in 0..30])
+    let body = if speed > 2 { legs |> layer(many, \"spine_01\"..) } else { legs }
+    body |> add(play(flinch, restart: hit)) |> plant(\"thigh_l\"..\"foot_l\", legs) |> aim(\"head\", vec3(1))
+}";
+
+#[test]
+fn not_even_the_first_frame_or_one_with_faults() {
+    for interpret in [false, true] {
+        let engine =
+            Engine::new().interpret(interpret).define("ground", |(at,): ([f32; 3],)| at[2] * 0.1);
+        let graph = load_with(engine, SCRIPT, &[]).unwrap().graph("g").unwrap();
+        let (speed, hit) =
+            (graph.input::<f32>("speed").unwrap(), graph.trigger::<()>("hit").unwrap());
+        let oldest = graph.output::<f32>("oldest").unwrap();
+        let (mut local, mut model) = (graph.local_pose(), graph.model_pose());
+        let mut palette = graph.palette([("head", model.matrices()[0])]).unwrap();
+        let mut hero = None;
+        assert!(allocation_counter::measure(|| hero = Some(graph.spawn())).count_total > 0);
+        let mut hero = hero.unwrap();
+
+        let counted = allocation_counter::measure(|| {
+            for frame in 0..200 {
+                hero.set(speed, (frame % 40) as f32 / 10.0);
+                hero.fire(hit, ());
+                hero.update(1.0 / 60.0);
+                hero.evaluate(&mut model);
+                hero.evaluate(&mut local);
+                hero.evaluate(&mut palette);
+                assert!(hero.get(oldest).is_some() && hero.faults().len() > 0);
+            }
+            hero.clear_faults();
+        });
+        assert_eq!(counted.count_total, 0);
+    }
+}
