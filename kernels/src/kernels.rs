@@ -41,6 +41,7 @@ impl Kernels {
     }
 
     /// [`blend`](Self::blend), for more sources than the caller has room to list.
+    #[inline(always)]
     pub fn blend_all<'a>(
         self,
         layout: &Layout,
@@ -49,19 +50,24 @@ impl Kernels {
     ) {
         let mut part = [Source::NONE; PART];
         let (mut count, mut earlier) = (0, 0.0);
-        for source in sources {
-            if count == PART {
-                earlier = self.blend_part(layout, &part, earlier, false, out);
-                count = 0;
-            }
-            part[count] = source;
-            count += 1;
-        }
+        // Unlike a `for` loop, this writes each source straight into its place.
+        sources.into_iter().for_each(
+            #[inline(always)]
+            |source| {
+                if count == PART {
+                    earlier = self.blend_part(layout, &part, earlier, false, out);
+                    count = 0;
+                }
+                part[count] = source;
+                count += 1;
+            },
+        );
         self.blend_part(layout, &part[..count], earlier, true, out);
     }
 
     /// Moves each joint of `base` towards the blend of `sources`, by `weight` times its weight in `mask`. `weight`
     /// is clamped to 0..=1. If it is NaN, or the sources have no weight, nothing changes.
+    #[inline]
     pub fn layer(
         self,
         layout: &Layout,
@@ -75,6 +81,7 @@ impl Kernels {
 
     /// Applies the blend of additive `sources` to `base`: rotations become `base * delta`, positions add and scales
     /// multiply. Each delta is first moved from the identity by its weight, as in [`layer`](Self::layer).
+    #[inline]
     pub fn add(
         self,
         layout: &Layout,

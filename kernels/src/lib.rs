@@ -32,6 +32,7 @@ mod source;
 pub use clip::{ClipError, PackedClip, Times};
 pub use joint::{Binding, JointId, MAX_JOINTS, Matrix, Transform};
 pub use kernels::Kernels;
+pub use lanes::prefetch;
 pub use layout::{Channel, Layout, LayoutError, Row};
 pub use mask::Mask;
 pub use source::Source;

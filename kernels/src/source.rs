@@ -36,7 +36,7 @@ impl<'a> Source<'a> {
     pub const NONE: Self = Self { weight: 0.0, input: Input::Nothing };
 
     /// A clip at `time`, in seconds. The time is clamped to the clip, and NaN is its start.
-    #[inline]
+    #[inline(always)]
     pub fn clip(clip: &'a PackedClip, time: f32, weight: f32) -> Self {
         let (frames, fraction) = clip.frames_at(time);
         Self::weighted(Input::Sample(Sample { clip, frames, fraction }), weight)

@@ -165,6 +165,8 @@ impl Instance {
         if !pose.fits(&self.code) {
             return self.misuse(Misuse::ForeignPose, 0);
         }
+        // In a crowd, a character's matrices have left the cache since its last frame.
+        posec_kernels::prefetch(pose.rows());
         let mut parts = self.parts();
         let code = parts.host.code;
         let now = time(parts.logic, logic::TIME);

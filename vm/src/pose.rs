@@ -16,6 +16,8 @@ pub trait Pose: Fill {}
 /// The methods of [`Pose`], which no other crate can name.
 pub trait Fill {
     fn fits(&self, code: &Code) -> bool;
+    /// The matrices that [`fill`](Self::fill) writes first, if it writes any.
+    fn rows(&self) -> &[Row];
     fn fill(&mut self, kitchen: &Kitchen, cooked: &[Row]);
 }
 
@@ -113,7 +115,7 @@ impl Palette {
 }
 
 macro_rules! pose {
-    ($name:ident, $($common:ident).+, |$pose:ident, $kitchen:ident, $cooked:ident| $fill:expr) => {
+    ($name:ident, $($common:ident).+, |$pose:ident| $rows:expr, |$kitchen:ident, $cooked:ident| $fill:expr) => {
         impl $name {
             /// The value of each curve, at the index that [`Graph::curve`](crate::Graph::curve) gives.
             pub fn curves(&self) -> &[f32] {
@@ -127,6 +129,13 @@ macro_rules! pose {
             #[inline]
             fn fits(&self, code: &Code) -> bool {
                 Arc::ptr_eq(&self.$($common).+.body, &code.body)
+            }
+
+            #[inline]
+            #[allow(unused_variables)]
+            fn rows(&self) -> &[Row] {
+                let $pose = self;
+                $rows
             }
 
             #[inline]
@@ -144,11 +153,11 @@ macro_rules! pose {
     };
 }
 
-pose!(LocalPose, common, |pose, kitchen, cooked| {
+pose!(LocalPose, common, |pose| &[], |kitchen, cooked| {
     kitchen.kernels.local_transforms(&kitchen.layout, cooked, &mut pose.transforms);
     pose.common.fill(kitchen, cooked);
 });
-pose!(ModelPose, common, |pose, kitchen, cooked| {
+pose!(ModelPose, common, |pose| &pose.matrices, |kitchen, cooked| {
     kitchen.kernels.model_matrices(
         &kitchen.layout,
         cooked,
@@ -156,7 +165,7 @@ pose!(ModelPose, common, |pose, kitchen, cooked| {
     );
     pose.common.fill(kitchen, cooked);
 });
-pose!(Palette, model.common, |pose, kitchen, cooked| {
+pose!(Palette, model.common, |pose| &pose.model.matrices, |kitchen, cooked| {
     pose.model.fill(kitchen, cooked);
     pose.skin(kitchen);
 });

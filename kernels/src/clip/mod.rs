@@ -98,7 +98,7 @@ impl PackedClip {
     }
 
     /// The frames on either side of `time`, and how far it is from the first to the second.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn frames_at(&self, time: f32) -> ([&[PackedRow]; 2], f32) {
         let ([from, to], fraction) = self.timing.locate(time);
         let frame = |index: usize| &self.frames[index * self.stride..][..self.stride];

@@ -51,7 +51,7 @@ impl Timing {
     }
 
     /// Two frames and a fraction in 0..=1, for any time at all. NaN gives the first frame.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, time: f32) -> ([usize; 2], f32) {
         match *self {
             Self::Uniform { start, rate, last } => {

@@ -42,6 +42,15 @@ pub(crate) trait Lanes:
     fn transpose(rows: [Self; 4]) -> [Self; 4];
 }
 
+/// Starts to bring rows into the cache, and does not wait for them. It does nothing except on x86-64.
+#[inline]
+pub fn prefetch(rows: &[crate::Row]) {
+    #[cfg(target_arch = "x86_64")]
+    rows.iter().for_each(x86::prefetch);
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = rows;
+}
+
 /// Work that can be done at any width.
 pub(crate) trait Pass {
     /// Unless `SCALED`, every scale is one and poses hold none.

@@ -31,6 +31,12 @@ impl Extension {
     }
 }
 
+#[inline(always)]
+pub fn prefetch<T>(place: &T) {
+    // SAFETY: every x86-64 has the instruction, and it neither reads nor faults.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(place).cast()) }
+}
+
 #[target_feature(enable = "avx512f,avx2,fma")]
 fn run_avx512<const SCALED: bool>(pass: impl Pass) {
     pass.run::<Avx512, SCALED>();

@@ -28,7 +28,8 @@ pub struct Playable {
     pub curves: Vec<(usize, Vec<(f32, f32)>)>,
 }
 
-/// Something that a pass reads directly.
+/// Something that a pass reads directly. What makes one, or a [`Source`] of it, is always inlined:
+/// returned through memory, it would be read in wider pieces than it was written, which stalls.
 #[derive(Clone, Copy)]
 pub enum Ingredient<'a> {
     Rest,
@@ -73,7 +74,7 @@ impl Kitchen {
     }
 
     /// What a sample's record stands for.
-    #[inline]
+    #[inline(always)]
     pub fn sample(&self, words: &[u32]) -> Ingredient<'_> {
         let Some(clip) = self.clip(words[record::SAMPLE_CLIP as usize]) else {
             return Ingredient::Rest;
@@ -85,7 +86,7 @@ impl Kitchen {
         Ingredient::Sample(clip, if wraps { time.rem_euclid(clip.duration) } else { time })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn source<'a>(&'a self, ingredient: Ingredient<'a>, weight: f32) -> Source<'a> {
         match ingredient {
             Ingredient::Rest => Source::pose(self.layout.rest(), weight),

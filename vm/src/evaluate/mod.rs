@@ -58,7 +58,7 @@ struct Pantry<'a> {
 }
 
 impl<'a> Pantry<'a> {
-    #[inline]
+    #[inline(always)]
     fn pose(self, pose: usize) -> Ingredient<'a> {
         let (start, stride) = (pose * self.kitchen.stride, self.kitchen.stride);
         let rows = match start.checked_sub(self.before.len() + stride) {
@@ -68,7 +68,7 @@ impl<'a> Pantry<'a> {
         Ingredient::Cooked(&rows[..stride])
     }
 
-    #[inline]
+    #[inline(always)]
     fn leaf(self, recipe: Recipe, at: u32) -> Ingredient<'a> {
         match self.plan.pose_of(at) {
             Some(pose) => self.pose(pose),
@@ -78,7 +78,7 @@ impl<'a> Pantry<'a> {
 }
 
 impl Kitchen {
-    #[inline]
+    #[inline(always)]
     fn uncooked(&self, recipe: Recipe, at: u32) -> Ingredient<'_> {
         if at == record::REST { Ingredient::Rest } else { self.sample(&recipe.0[at as usize..]) }
     }
@@ -100,8 +100,10 @@ impl Cook<'_> {
     {
         let (out, pantry) = self.split(pose);
         let kitchen = pantry.kitchen;
-        let sources =
-            ingredients(pantry).map(|(ingredient, weight)| kitchen.source(ingredient, weight));
+        let sources = ingredients(pantry).map(
+            #[inline(always)]
+            |(ingredient, weight)| kitchen.source(ingredient, weight),
+        );
         kitchen.kernels.blend_all(&kitchen.layout, sources, out);
         if !kitchen.curves.is_empty() {
             kitchen.blend_curves(out, 0.0, ingredients(pantry));
@@ -109,18 +111,26 @@ impl Cook<'_> {
     }
 
     /// A record's result, in a pose that the caller may change and must free.
+    #[inline]
     fn own(&mut self, recipe: Recipe, at: u32) -> usize {
-        self.plan.gather(recipe, at);
-        self.blend_leaves(recipe)
+        self.plan.take(at).unwrap_or_else(|| {
+            self.plan.gather(recipe, at);
+            self.blend_leaves(recipe)
+        })
     }
 
     fn blend_leaves(&mut self, recipe: Recipe) -> usize {
-        if let Some(pose) = self.plan.take_leaf() {
+        if let [(at, _)] = self.plan.leaves[..]
+            && let Some(pose) = self.plan.take(at)
+        {
             return pose;
         }
         let pose = self.plan.new_pose();
         self.fill(pose, |pantry| {
-            pantry.plan.leaves.iter().map(move |&(at, weight)| (pantry.leaf(recipe, at), weight))
+            pantry.plan.leaves.iter().map(
+                #[inline(always)]
+                move |&(at, weight)| (pantry.leaf(recipe, at), weight),
+            )
         });
         self.plan.release_leaves();
         pose
@@ -131,8 +141,10 @@ impl Cook<'_> {
         self.plan.gather(recipe, recipe.word(at, record::LAYER_TOP));
         let blended = (self.plan.leaves.len() > 1).then(|| self.blend_leaves(recipe));
         let (out, pantry) = self.split(base);
-        let top = blended
-            .map_or_else(|| pantry.leaf(recipe, pantry.plan.leaves[0].0), |pose| pantry.pose(pose));
+        let top = match blended {
+            Some(pose) => pantry.pose(pose),
+            None => pantry.leaf(recipe, pantry.plan.leaves[0].0),
+        };
         let kitchen = pantry.kitchen;
         let mask = kitchen
             .masks

@@ -120,6 +120,12 @@ impl Plan {
     pub fn gather(&mut self, recipe: Recipe, at: u32) {
         self.leaves.clear();
         self.leaves.push((at, 1.0));
+        if recipe.kind(at) == record::MIX {
+            self.open_mixes(recipe);
+        }
+    }
+
+    fn open_mixes(&mut self, recipe: Recipe) {
         let mut next = 0;
         while let Some(&(leaf, share)) = self.leaves.get(next) {
             if recipe.kind(leaf) != record::MIX || self.pose_of(leaf).is_some() {
@@ -130,14 +136,13 @@ impl Plan {
             let left = &mut self.uses[leaf as usize].left;
             *left -= u32::from(*left == 1);
             self.leaves.swap_remove(next);
-            self.leaves.extend(recipe.mixed(leaf).map(|(pose, weight)| (pose, weight * share)));
+            recipe.mixed(leaf).for_each(|(pose, weight)| self.leaves.push((pose, weight * share)));
         }
     }
 
-    /// The pose of the one leaf, if it is cooked and nothing else will read it.
+    /// The pose of a record, if it is cooked and nothing else will read it.
     #[inline]
-    pub fn take_leaf(&mut self) -> Option<usize> {
-        let [(at, _)] = self.leaves[..] else { return None };
+    pub fn take(&mut self, at: u32) -> Option<usize> {
         let pose = self.pose_of(at).filter(|_| self.uses[at as usize].left == 1)?;
         self.uses[at as usize] = Use::default();
         Some(pose)
