@@ -57,7 +57,7 @@ impl Specialiser<'_> {
         pose(self.unit.b.select(counts, edit, base), additive)
     }
 
-    pub(super) fn sample(&mut self, [clip, to, from, loops]: [Val; 4], span: Span) -> Step {
+    pub(super) fn sample(&mut self, [clip, from, to, loops]: [Val; 4], span: Span) -> Step {
         let address =
             self.record(record::SAMPLE, loops, u64::from(record::SAMPLE_TO) + 1, 1, span)?;
         self.unit.b.store(address.plus(record::SAMPLE_CLIP), clip);
