@@ -8,5 +8,6 @@ mod host;
 mod library;
 mod maths;
 mod playback;
+mod random;
 mod rigs;
 mod stick;
