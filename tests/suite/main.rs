@@ -10,4 +10,7 @@ mod maths;
 mod playback;
 mod random;
 mod rigs;
+mod short;
+mod state;
 mod stick;
+mod values;

@@ -3,6 +3,7 @@
 //!
 //! `POSEC_SEEDS=1000..5000` tries other seeds. A failure shows the shortest program that failed.
 
+mod cases;
 mod expressions;
 mod functions;
 mod generator;
