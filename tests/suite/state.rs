@@ -98,7 +98,8 @@ fn a_keep_starts_afresh_after_a_short_circuit_skips_it() {
 
 #[test]
 fn entered_holds_in_the_first_update_of_a_run() {
-    let mut play = Play::body("on: bool", "output found = [entered, if on { entered } else { false }]");
+    let mut play =
+        Play::body("on: bool", "output found = [entered, if on { entered } else { false }]");
     let wanted = [[true, false], [false, true], [false, false], [false, false], [false, true]];
     assert_eq!(found::<[bool; 2], _>(&mut play, [0, 1, 1, 0, 1]), wanted);
 }

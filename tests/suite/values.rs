@@ -35,7 +35,10 @@ fn division_rounds_down_and_by_zero_gives_zero_and_a_fault() {
     }
     assert_eq!(
         play.faults(),
-        ["test.pose:1:19: an int was divided by zero", "test.pose:2:24: an int was divided by zero"]
+        [
+            "test.pose:1:57: an int was divided by zero",
+            "test.pose:2:24: an int was divided by zero"
+        ]
     );
 }
 
@@ -139,11 +142,11 @@ fn a_swizzle_reads_and_writes_components() {
 fn logic_skips_its_right_side_once_it_has_its_answer() {
     let mut play = Play::body(
         "n: int",
-        "output and = n != 0 && div(6, n) == 3
-         output or = n == 0 || div(6, n) == 1
+        "output both = n != 0 && div(6, n) == 3
+         output either = n == 0 || div(6, n) == 1
          output unguarded = n == 0 && div(6, n) == 0",
     );
-    let answers = |play: &mut Play| ["and", "or", "unguarded"].map(|it| play.get::<bool>(it));
+    let answers = |play: &mut Play| ["both", "either", "unguarded"].map(|it| play.get::<bool>(it));
     assert_eq!(answers(play.set("n", 2).update(0.0)), [true, false, false]);
     assert_eq!(answers(play.set("n", 0).update(0.0)), [false, true, true]);
     assert_eq!(play.fault_lines(), [3]);

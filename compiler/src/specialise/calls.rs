@@ -166,6 +166,8 @@ impl Specialiser<'_> {
         let value = self.inline(id, Vec::new(), blame);
         (self.folding, self.hedged) = outer;
         let value = match value {
+            // What follows from asking the host is not the mistake.
+            Err(Halt::Unknown(_)) if self.unit.b.acted_since(mark) => Value::nothing(),
             Err(Halt::Unknown(diagnostic)) => return Err(Halt::Error(diagnostic)),
             value => value?,
         };

@@ -97,6 +97,7 @@ impl<'a> Specialiser<'a> {
             site_ids: Default::default(),
             rolled: Default::default(),
             unrolled: Default::default(),
+            unprovable: Default::default(),
             folding: false,
             hedged: 0,
             scratch: layout::scratch::HEADER,

@@ -59,26 +59,37 @@ impl Specialiser<'_> {
         let Turns { each, span, count, .. } = *turns;
         let is_fixed = each.over.ty.compile_time_part().or(ty.compile_time_part()).is_some();
         let is_short = count < 2 || (each.collects && u64::from(count) <= LARGE);
-        if self.folding || is_fixed || is_short || self.unrolled.contains(&span) {
+        if self.folding || is_fixed || is_short || self.unrolled.contains(&(span, count)) {
             return self.unroll(turns, u64::MAX).map(|value| value.unwrap_or(Value::nothing()));
         }
         let start = self.checkpoint();
-        if !self.rolled.contains(&span) {
+        if !self.rolled.contains(&(span, count)) {
             if let Some(value) = self.unroll(turns, UNROLL)? {
                 return Ok(value);
             }
-            self.rolled.insert(span);
+            self.rolled.insert((span, count));
             self.roll_back(&start);
         }
-        self.hedged += 1;
-        let rolled = self.roll(turns);
-        self.hedged -= 1;
-        if !matches!(rolled, Err(Halt::Unknown(_))) {
-            return rolled;
+        loop {
+            self.hedged += 1;
+            let rolled = self.roll(turns);
+            self.hedged -= 1;
+            if !matches!(rolled, Err(Halt::Unknown(_))) {
+                return rolled;
+            }
+            self.roll_back(&start);
+            // One turn shows whether that was only a `require` which unrolling would not settle.
+            let unprovable = self.unprovable.len();
+            match self.turn(turns, Val::Int(0)) {
+                Ok(_) | Err(Halt::Left) => self.roll_back(&start),
+                Err(halt) => return Err(halt),
+            }
+            if self.unprovable.len() == unprovable {
+                break;
+            }
         }
-        self.roll_back(&start);
         let unrolled = self.unroll(turns, u64::MAX)?;
-        self.unrolled.insert(span);
+        self.unrolled.insert((span, count));
         Ok(unrolled.unwrap_or(Value::nothing()))
     }
 

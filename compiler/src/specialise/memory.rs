@@ -121,11 +121,12 @@ impl Specialiser<'_> {
             return Ok(place.clone());
         }
         self.spend(array.size(), span)?;
-        if let Some(table) = self.tables.get(array) {
-            return Ok(table.clone());
-        }
         if !array.is_constant() {
             return self.spill(ty, array, span);
+        }
+        let key = (ty.clone(), array.clone());
+        if let Some(table) = self.tables.get(&key) {
+            return Ok(table.clone());
         }
         let shape = self.array_shape(ty, array, span)?;
         let place =
@@ -137,7 +138,7 @@ impl Specialiser<'_> {
             }
             word
         });
-        self.tables.insert(array.clone(), place.clone());
+        self.tables.insert(key, place.clone());
         Ok(place)
     }
 
@@ -230,9 +231,6 @@ impl Specialiser<'_> {
         span: Span,
         what: &str,
     ) -> Step<()> {
-        if matches!(place.shape, Shape::Array(..)) && place.shape.len() != value.len() {
-            return self.wrong_length(span, place.shape.len(), value.len());
-        }
         if !place.shape.has_floats() {
             return self.store(place, value, span);
         }
@@ -241,6 +239,12 @@ impl Specialiser<'_> {
                 Word::Int => Val::Int(1),
                 _ => b.op(Op::Finite(value, word.lanes())),
             })?;
+        if finite == Val::Int(0) {
+            // Lengths that differ also give this answer, and a trial store reports them.
+            let before = self.checkpoint();
+            self.store(place, value, span)?;
+            self.roll_back(&before);
+        }
         let store = |this: &mut Self| this.store(place, value, span).map(|()| Value::nothing());
         let refuse = |this: &mut Self| {
             this.fault(span, &format!("{what} was given NaN or infinity"));

@@ -130,16 +130,18 @@ struct Specialiser<'a> {
     rig_ids: FxHashMap<RigKey, (u32, rigs::Needs)>,
     /// `None` while it is being worked out.
     constants: FxHashMap<FunctionId, Option<Value>>,
-    tables: FxHashMap<Value, Place>,
+    tables: FxHashMap<(Type, Value), Place>,
     clip_table: Option<u32>,
     outputs: FxHashMap<&'a str, Place>,
     extern_ids: FxHashMap<FunctionId, u32>,
     mask_ids: FxHashMap<Vec<u32>, u32>,
     fault_ids: FxHashMap<String, u32>,
     site_ids: FxHashMap<Span, u32>,
-    /// Loops found too long to unroll, and loops found to need it.
-    rolled: FxHashSet<Span>,
-    unrolled: FxHashSet<Span>,
+    /// Loops, with their counts, found too long to unroll; and those found to need it.
+    rolled: FxHashSet<(Span, u32)>,
+    unrolled: FxHashSet<(Span, u32)>,
+    /// Each `require`, with the user's call that led to it, that all the constants did not settle.
+    unprovable: FxHashSet<(Span, Option<Span>)>,
     /// Whether a top-level constant is being worked out, so that everything must fold.
     folding: bool,
     /// How many enclosing loops and calls have given up constants, and could try again with them.

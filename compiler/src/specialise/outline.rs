@@ -101,8 +101,11 @@ impl Specialiser<'_> {
         if !matches!(shared, Err(Halt::Unknown(_))) {
             return shared;
         }
+        let unprovable = self.unprovable.len();
         let own = make(self, Fix::Constants)?;
-        self.outlines.needy.insert(id);
+        if self.unprovable.len() == unprovable {
+            self.outlines.needy.insert(id);
+        }
         Ok(own)
     }
 
@@ -127,7 +130,9 @@ impl Specialiser<'_> {
                 return Ok(known.clone());
             }
             let outline = Rc::new(this.write_outline(id, key.3.clone(), blame, span)?);
-            this.count_copy(id);
+            if outline.function.is_some() {
+                this.count_copy(id);
+            }
             this.outlines.done.insert(key, outline.clone());
             Ok(outline)
         })
@@ -172,10 +177,7 @@ impl Specialiser<'_> {
     /// Makes the parameters of the last frame read from memory that stays as it is.
     pub(super) fn bind_places(&mut self, places: impl Iterator<Item = Place>) {
         for (index, place) in places.enumerate() {
-            self.frame_mut().locals[index] = match place.shape.words() {
-                0 => super::variables::Slot::Value(self.view(&place)),
-                _ => super::variables::Slot::Steady(place),
-            };
+            self.frame_mut().locals[index] = self.steady(place);
         }
     }
 

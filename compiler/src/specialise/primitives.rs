@@ -74,8 +74,12 @@ impl Specialiser<'_> {
 
     fn require(&mut self, holds: Val, message: &Value, span: Span) -> Step {
         let Value::Text(message) = message else { unreachable!("{message:?} is not text") };
-        if !holds.is_constant() && self.hedged > 0 {
-            return self.unknown(span, "this condition");
+        let key = (span, self.frame().blame.map(|blame| blame.span));
+        if !holds.is_constant() && !self.unprovable.contains(&key) {
+            if self.hedged > 0 {
+                return self.unknown(span, "this condition");
+            }
+            self.unprovable.insert(key);
         }
         self.demand(holds, span, message)?;
         Ok(Value::nothing())

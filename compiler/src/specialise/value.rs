@@ -231,7 +231,12 @@ impl Shape {
                     Some(first)
                         if first.words() > 0 && shapes.iter().all(|shape| shape == first) =>
                     {
-                        Shape::Array(Rc::new(first.clone()), shapes.len() as u32)
+                        let array = Shape::Array(Rc::new(first.clone()), shapes.len() as u32);
+                        // An array in memory lends its shape to any `var` that it is copied to.
+                        if fix != Fix::Least && array.is_large_array() {
+                            return Shape::of(program, ty, value, Fix::Least);
+                        }
+                        array
                     }
                     _ => Shape::Parts(shapes.into()),
                 }

@@ -85,36 +85,54 @@ impl Specialiser<'_> {
     }
 
     pub(super) fn locate(&mut self, expr: &Expr) -> Step<Slot> {
-        match &expr.kind {
-            ExprKind::Local(local) => Ok(self.slot(*local).clone()),
-            ExprKind::Field(base, index) => {
-                let whole = self.locate(base)?;
-                self.within(whole, &base.ty, Val::Int(*index as i32), expr.span)
-            }
-            ExprKind::Index(base, index) => {
-                let whole = self.locate(base)?;
-                let at = self.index(index, self.len_of(&whole))?;
-                self.within(whole, &base.ty, at, index.span)
-            }
-            _ => self.expr(expr).map(Slot::Value),
+        let (mut root, mut steps) = (expr, Vec::new());
+        while let ExprKind::Field(base, _) | ExprKind::Index(base, _) = &root.kind {
+            steps.push(root);
+            root = base;
         }
+        let whole = match root.kind {
+            ExprKind::Local(local) => self.slot(local).clone(),
+            _ => Slot::Value(self.expr(root)?),
+        };
+        // The indices come first, since one may assign to the very variable that is being read.
+        let mut indices = Vec::new();
+        for step in steps.into_iter().rev() {
+            indices.push(match &step.kind {
+                ExprKind::Field(base, field) => (&base.ty, Val::Int(*field as i32), step.span),
+                ExprKind::Index(base, index) => (&base.ty, self.word(index)?, index.span),
+                _ => unreachable!("a step is a field or an index"),
+            });
+        }
+        indices.into_iter().try_fold(whole, |whole, (ty, asked, span)| {
+            let at = self.clamped(asked, self.len_of(&whole), span)?;
+            self.within(whole, ty, at, span)
+        })
     }
 
-    /// An index, clamped to a length.
     fn index(&mut self, index: &Expr, length: u32) -> Step<Val> {
         let asked = self.word(index)?;
+        self.clamped(asked, length, index.span)
+    }
+
+    /// An index, kept within a length.
+    fn clamped(&mut self, asked: Val, length: u32, span: Span) -> Step<Val> {
         let clamped = self.unit.b.clamp(asked, Val::Int(0), Val::Int(length as i32 - 1));
         let outside = self.unit.b.compare(Compare::NotEqual, asked, clamped);
-        self.fault_if(outside, index.span, "an index was out of range")?;
+        self.fault_if(outside, span, "an index was out of range")?;
         Ok(clamped)
     }
 
     /// A field or an element, at an index that is within the whole.
     pub(super) fn within(&mut self, whole: Slot, ty: &Type, index: Val, span: Span) -> Step<Slot> {
+        // An argument whose constants take no memory has elements of several sizes.
+        let reaches =
+            |place: &Place| index.is_constant() || matches!(place.shape, Shape::Array(..));
         Ok(match whole {
-            Slot::Mutable(place) => Slot::Mutable(self.place_within(&place, index, span)?),
-            Slot::Steady(place) | Slot::Value(Value::Stored(place)) => {
-                Slot::Steady(self.place_within(&place, index, span)?)
+            Slot::Mutable(place) if reaches(&place) => Slot::Mutable(self.element(&place, index)),
+            Slot::Mutable(_) => return self.unknown(span, "this index"),
+            Slot::Steady(place) | Slot::Value(Value::Stored(place)) if reaches(&place) => {
+                let part = self.element(&place, index);
+                self.steady(part)
             }
             _ => {
                 let whole = self.fetch(whole, span)?;
@@ -122,16 +140,15 @@ impl Specialiser<'_> {
                     return Ok(Slot::Value(self.part(&whole, index.bits())));
                 }
                 let place = self.addressable(ty, &whole, span)?;
-                Slot::Steady(self.element(&place, index))
+                let part = self.element(&place, index);
+                self.steady(part)
             }
         })
     }
 
-    fn place_within(&mut self, place: &Place, index: Val, span: Span) -> Step<Place> {
-        if !index.is_constant() && !matches!(place.shape, Shape::Array(..)) {
-            return self.unknown(span, "this index");
-        }
-        Ok(self.element(place, index))
+    /// Memory that stays as it is; or, if it is all known when compiling, its value.
+    pub(super) fn steady(&mut self, place: Place) -> Slot {
+        if place.shape.words() == 0 { Slot::Value(self.view(&place)) } else { Slot::Steady(place) }
     }
 
     pub(super) fn swizzle(&mut self, vector: Val, lanes: &[u8]) -> Val {

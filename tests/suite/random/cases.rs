@@ -115,7 +115,8 @@ fn a_constant_that_changes_the_hosts_array_is_refused() {
         all[0] = 1
         all[1]
     }";
-    assert!(refusal(declarations, "output level = LEVEL").contains("when compiling"));
+    let error = refusal(declarations, "output level = LEVEL");
+    assert!(error.contains("when compiling"), "{error}");
 }
 
 #[test]
