@@ -8,6 +8,8 @@ pub struct File {
     pub items: Vec<Item>,
     /// The names of declarations too broken to keep. Their uses are not reported again.
     pub broken: Vec<Name>,
+    /// Whether a `use` did not parse, so that any name might be declared.
+    pub lost_use: bool,
 }
 
 /// An identifier, or the contents of a string.

@@ -28,6 +28,11 @@ pub fn render(diagnostic: &Diagnostic, sources: &Sources, color: bool) -> String
         let lines: Vec<_> = help.lines().take(MOST_LINES).map(message).collect();
         Level::HELP.message(lines.join("\n"))
     });
+    let renderer = if color { Renderer::styled() } else { Renderer::plain() };
+    // A file that could not be read has nothing to show.
+    if sources.file(diagnostic.span.file).text.is_empty() {
+        return renderer.render(&[Group::with_title(title).elements(help)]);
+    }
     let mut groups = Vec::new();
     let mut add = |title, level, span, label, footer: Option<Message<'static>>| {
         let (snippet, origin) = excerpt(span, label, sources);
@@ -45,7 +50,6 @@ pub fn render(diagnostic: &Diagnostic, sources: &Sources, color: bool) -> String
             .then(|| Level::NOTE.message(format!("and {more} more")));
         add(Level::NOTE.secondary_title(message(note)), Level::NOTE, *span, None, rest);
     }
-    let renderer = if color { Renderer::styled() } else { Renderer::plain() };
     // Lines are cut already.
     renderer.term_width(usize::from(u16::MAX)).render(&groups)
 }

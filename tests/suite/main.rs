@@ -3,10 +3,13 @@
 mod allocation;
 mod blends;
 mod characters;
+mod diagnostics;
 mod docs;
+mod files;
 mod host;
 mod library;
 mod maths;
+mod mutations;
 mod playback;
 mod random;
 mod rigs;

@@ -339,14 +339,14 @@ impl Specialiser<'_> {
                 (0..parts.len()).map(|at| self.merge(meeting, &part(at))).collect()
             }
             Value::Parts(_) | Value::Stored(_) => {
-                let message = "these branches give lists of different lengths";
+                let message = "these branches give arrays of different lengths";
                 Err(Halt::Unknown(Box::new(self.diagnostic(
                     codes::WRONG_LENGTH,
                     meeting.span,
                     message,
                 ))))
             }
-            _ => self.unknown(meeting.span, "which bone or curve this gives"),
+            _ => self.unknown(meeting.span, "the bone or curve that this gives"),
         }
     }
 

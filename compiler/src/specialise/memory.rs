@@ -71,7 +71,7 @@ impl Specialiser<'_> {
                 Ok(())
             }
             (Shape::Fixed(fixed), _) if **fixed == *value => Ok(()),
-            (Shape::Fixed(_), _) => self.unknown(span, "which bone or curve this gives"),
+            (Shape::Fixed(_), _) => self.unknown(span, "the bone or curve that this gives"),
             (shape, _) if shape.len() != value.len() => {
                 self.wrong_length(span, shape.len(), value.len())
             }
@@ -93,7 +93,7 @@ impl Specialiser<'_> {
         self.error(
             codes::WRONG_LENGTH,
             span,
-            format!("expected {wanted} elements, but found {found}"),
+            format!("expected an array of length {wanted}, but found one of {found}"),
         )
     }
 

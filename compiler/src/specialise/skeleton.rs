@@ -33,7 +33,7 @@ impl Specialiser<'_> {
         let kind = format!("{kind:?}").to_lowercase();
         let message = format!("`{}` has no {kind} `{name}`", self.skeleton.name);
         let help = format!(
-            "a graph sees the members of the skeleton that it is `on`; declare `{kind} {name}` there"
+            "a graph sees the members of the skeleton that it is `on`; put it on one that declares `{kind} {name}`"
         );
         Err(self.diagnostic(codes::NOT_IN_SKELETON, span, message).help(help).into())
     }

@@ -1,7 +1,7 @@
 //! Reaching into things: fields, components, elements and joints.
 
 use super::body::Body;
-use super::{codes, error, listed, quoted};
+use super::{codes, error, habits, listed, quoted};
 use crate::ast::{self, ExprKind as Ast, Name};
 use crate::hir::{Expr, ExprKind, Property, Space};
 use crate::{Diagnostic, Span, TRANSFORM_FIELDS, Type};
@@ -49,27 +49,62 @@ impl<'a> Body<'_, 'a> {
             Some((_, _, Access::Lane)) | None => {}
         }
         let message = format!("{} has no `{}`", self.a(&base.ty), name.text);
-        let fix = self.nearest(&name.text, fields.iter().map(|field| field.0));
-        let mut diagnostic = Diagnostic::new(codes::UNKNOWN_FIELD, name.span, message).suggest(fix);
-        if matches!(base.ty, Type::Bone | Type::Socket) {
-            let help = format!(
-                "a rig reads a joint in some space: `model[{}]`",
-                self.sources.text(base.span)
-            );
-            diagnostic = diagnostic.help(help);
-        } else if diagnostic.fix.is_none()
-            && self.find(&name.text, span, |names| &names.functions).is_some()
-        {
-            diagnostic = diagnostic.help(format!(
-                "call it: `{}({})`",
-                name.text,
-                self.sources.text(base.span)
-            ));
-        } else if !fields.is_empty() {
-            let names = fields.iter().map(|field| format!("`{}`", field.0));
-            diagnostic = diagnostic.help(format!("it has {}", listed(names, "and")));
-        }
+        let diagnostic = Diagnostic::new(codes::UNKNOWN_FIELD, name.span, message);
+        let diagnostic = self.advise_on_field(diagnostic, &base, name);
         self.report(diagnostic)
+    }
+
+    fn advise_on_field(&self, diagnostic: Diagnostic, base: &Expr, name: &Name) -> Diagnostic {
+        let (name, owner) = (&name.text, self.rewritable(base).unwrap_or("..."));
+        let has = |ty: &Type| self.fields(ty).iter().any(|field| field.0 == name);
+        if let Some(advice) = habits::advice(habits::fields(&base.ty), name) {
+            return advice.given(diagnostic);
+        }
+        match &base.ty {
+            Type::Bone | Type::Socket => {
+                return diagnostic
+                    .help(format!("a rig reads a joint in some space: `model[{owner}]`"));
+            }
+            Type::Trigger(payload) if has(payload) => {
+                return diagnostic.suggest(Some(format!("value.{name}")));
+            }
+            Type::Trigger(payload) if **payload == Type::Nothing => {
+                return diagnostic.help(
+                    "a trigger is tested like a `bool`; a `trigger<float>` also has a `value`",
+                );
+            }
+            Type::Transform if has(&Type::Vec3) => {
+                return diagnostic.suggest(Some(format!("position.{name}")));
+            }
+            Type::Pose if has(&Type::Clip) => return diagnostic.help("ask the clip that it plays"),
+            _ => {}
+        }
+        let fields = self.fields(&base.ty);
+        match self.nearest(name, fields.iter().map(|field| field.0)) {
+            None if self.find(name, base.span, |names| &names.functions).is_some() => {
+                diagnostic.help(format!("call it: `{name}({owner})`"))
+            }
+            None if !fields.is_empty() => {
+                let names = fields.iter().map(|field| format!("`{}`", field.0));
+                diagnostic.help(format!("it has {}", listed(names, "and")))
+            }
+            fix => diagnostic.suggest(fix),
+        }
+    }
+
+    pub(super) fn unknown_method(&mut self, receiver: &Expr, name: &Name) -> Expr {
+        let message = format!("{} has no method `{}`", self.a(&receiver.ty), name.text);
+        let diagnostic = Diagnostic::new(codes::UNKNOWN_FIELD, name.span, message);
+        let help = if self.fields(&receiver.ty).iter().any(|field| field.0 == name.text) {
+            format!("leave out the brackets: `.{}`", name.text)
+        } else if self.find(&name.text, name.span, |names| &names.functions).is_some() {
+            format!("to pass it to the function, write `|> {}(...)`", name.text)
+        } else if matches!(receiver.ty, Type::Array(..)) {
+            "an array's length is fixed; build one with `[value for i in 0..4]`".into()
+        } else {
+            "values have no methods; pass it to a function instead".into()
+        };
+        self.report(diagnostic.help(help))
     }
 
     /// `Side.Left`; or `knight.Walk`, which wants quotes.
@@ -81,9 +116,9 @@ impl<'a> Body<'_, 'a> {
             }
             let fix = self.nearest(&name.text, variants.iter().map(String::as_str));
             let message = format!("`{owner}` has no variant `{}`", name.text);
-            return Some(
-                self.report(Diagnostic::new(codes::UNKNOWN_FIELD, name.span, message).suggest(fix)),
-            );
+            let help = fix.is_none().then(|| self.name_a_variant(id));
+            let diagnostic = Diagnostic::new(codes::UNKNOWN_FIELD, name.span, message).suggest(fix);
+            return Some(self.report(Diagnostic { help, ..diagnostic }));
         }
         let is_asset = self.names[0].skeletons.contains_key(owner) && !self.is_value(owner, span);
         is_asset.then(|| {
@@ -167,7 +202,9 @@ impl<'a> Body<'_, 'a> {
                 index.span,
                 format!("there is no element {at}"),
             );
-            self.report(diagnostic.help(
+            let from_end = self.rewritable(&base).filter(|_| at < 0);
+            let fix = from_end.map(|list| format!("{list}.len - {}", at.unsigned_abs()));
+            self.report(diagnostic.suggest(fix).help(
                 "elements count from 0 to `.len - 1`; the nearest is used, and that is a fault",
             ));
         }

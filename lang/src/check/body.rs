@@ -2,13 +2,13 @@
 
 use std::ops::{Deref, DerefMut};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::declare::{Declaration, Form};
-use super::{Checker, codes};
+use super::{Checker, codes, error};
 use crate::ast::{BindingKind, Name};
 use crate::hir::{Expr, FunctionId, Kind, LocalId};
-use crate::{Diagnostic, Span, Type};
+use crate::{Code, Diagnostic, Span, Type};
 
 /// What the checks across functions need to know of one.
 #[derive(Default)]
@@ -46,8 +46,10 @@ pub(super) struct Body<'c, 'a> {
     hidden: Vec<(&'a str, Option<LocalId>)>,
     /// For each loop or `keep` that the code is in, whether a jump may leave it, and what it assigns to.
     pub loops: Vec<(bool, Vec<LocalId>)>,
-    /// The names of variables that start as an int but are assigned a float.
-    pub floats: FxHashSet<Span>,
+    /// By the span of its name, each variable that is assigned a wider type than it starts with.
+    pub widened: FxHashMap<Span, Type>,
+    /// The codes that have said this body is the wrong kind of declaration. Once is enough.
+    miscast: Vec<Code>,
     pub facts: Facts,
 }
 
@@ -90,7 +92,8 @@ impl<'c, 'a> Body<'c, 'a> {
             in_scope: FxHashMap::default(),
             hidden: Vec::new(),
             loops: Vec::new(),
-            floats: FxHashSet::default(),
+            widened: FxHashMap::default(),
+            miscast: Vec::new(),
             facts: Facts::default(),
         }
     }
@@ -153,9 +156,13 @@ impl<'c, 'a> Body<'c, 'a> {
                 format!("`{name}` is a `fn`, so it cannot {what}"),
                 format!("declare it as `node {name}`; a node lives from frame to frame"),
             ),
+            (_, Form::Chooser(_)) => (
+                format!("the chooser `{name}` cannot {what}"),
+                "do that in the graph, and pass the chooser what it needs".into(),
+            ),
             _ => (format!("`{name}` cannot {what}"), "do that in a node or a graph".into()),
         };
-        Err(self.report(Diagnostic::new(codes::NEEDS_NODE, span, message).help(help)))
+        Err(self.report_once(Diagnostic::new(codes::NEEDS_NODE, span, message).help(help)))
     }
 
     /// Reports a use of joints outside a rig.
@@ -165,7 +172,16 @@ impl<'c, 'a> Body<'c, 'a> {
         }
         let diagnostic =
             Diagnostic::new(codes::NEEDS_RIG, span, format!("only a rig can use {what}"));
-        Err(self.report(diagnostic.help("move this into a `rig`, and pipe the pose through it")))
+        Err(self
+            .report_once(diagnostic.help("move this into a `rig`, and pipe the pose through it")))
+    }
+
+    fn report_once(&mut self, diagnostic: Diagnostic) -> Expr {
+        if self.miscast.contains(&diagnostic.code) {
+            return error(diagnostic.span);
+        }
+        self.miscast.push(diagnostic.code);
+        self.report(diagnostic)
     }
 
     /// Notes something that a rig may not do, itself or through a call.

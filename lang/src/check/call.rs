@@ -19,8 +19,11 @@ impl<'a> Body<'_, 'a> {
             .map(|arg| Argument { name: arg.name.as_ref(), value: self.expr(&arg.value) });
         let args: Vec<Argument> = args.collect();
         match &callee.kind {
-            Ast::Name(name) => match self.find(name, callee.span, |names| &names.functions) {
-                Some(family) => self.call_family(&family.clone(), args, callee.span, span),
+            Ast::Name(name) => match self.family(name, callee.span) {
+                _ if self.broken.contains(name.as_str()) && !self.sources.in_library(span) => {
+                    error(span)
+                }
+                Some(family) => self.call_family(&family, args, callee.span, span),
                 None => self.unknown_function(name, callee.span),
             },
             Ast::Field(receiver, name) => {
@@ -35,9 +38,7 @@ impl<'a> Body<'_, 'a> {
                 if value.ty.is_error() {
                     return error(span);
                 }
-                let message = format!("{} has no method `{}`", self.a(&value.ty), name.text);
-                let help = format!("to pass it to a function, write `|> {}(...)`", name.text);
-                self.report(Diagnostic::new(codes::UNKNOWN_FIELD, name.span, message).help(help))
+                self.unknown_method(&value, name)
             }
             Ast::Error => error(span),
             _ => self.report(Diagnostic::new(
@@ -46,6 +47,13 @@ impl<'a> Body<'_, 'a> {
                 "only a function's name can be called",
             )),
         }
+    }
+
+    /// The functions of some name. Nothing can call a graph, so one does not hide the library's.
+    fn family(&self, name: &str, from: Span) -> Option<Vec<usize>> {
+        let family = self.find(name, from, |names| &names.functions)?;
+        let is_graph = self.declarations[family[0]].kind == Kind::Graph && !name.starts_with('_');
+        Some(self.names[1].functions.get(name).filter(|_| is_graph).unwrap_or(family).clone())
     }
 
     /// What a clip means where a pose is wanted.
@@ -112,28 +120,8 @@ impl<'a> Body<'_, 'a> {
 
     /// Whether calling a function may do more than give a value.
     pub(super) fn acts(&self, function: FunctionId) -> bool {
-        matches!(self.program.function(function).kind, Kind::Node | Kind::Extern)
-    }
-
-    fn unknown_function(&mut self, name: &str, span: Span) -> Expr {
-        if self.broken.contains(name) {
-            return error(span);
-        }
-        let diagnostic = if self.is_value(name, span) {
-            Diagnostic::new(
-                codes::UNKNOWN_FUNCTION,
-                span,
-                format!("`{name}` is a value, not a function"),
-            )
-        } else {
-            let fix = self.nearest(name, self.visible(span, |names| &names.functions));
-            Diagnostic::new(
-                codes::UNKNOWN_FUNCTION,
-                span,
-                format!("there is no function named `{name}`"),
-            )
-            .suggest(fix)
-        };
-        self.report(diagnostic)
+        let function = self.program.function(function);
+        matches!(function.kind, Kind::Node | Kind::Extern)
+            && !self.sources.in_library(function.span)
     }
 }

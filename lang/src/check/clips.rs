@@ -15,6 +15,10 @@ impl<'a> Checker<'a> {
         &mut self,
         items: impl Iterator<Item = &'a Item> + Clone,
     ) {
+        self.later_clips.extend(items.clone().filter_map(|item| match item {
+            Item::Clip(ast::Clip { name, .. }) => Some((name.text.as_str(), name.span)),
+            _ => None,
+        }));
         for item in items.clone() {
             if let Item::Curve { name, default } = item {
                 let default =
@@ -27,6 +31,7 @@ impl<'a> Checker<'a> {
         }
         for item in items {
             let Item::Clip(declared) = item else { continue };
+            self.later_clips.remove(declared.name.text.as_str());
             match Body::outside(self, &declared.name).declared_clip(declared) {
                 Some(clip) => {
                     self.add_value(
@@ -78,7 +83,8 @@ impl<'a> Checker<'a> {
         }
         match self.nearest(name, names()) {
             Some(near) => diagnostic.suggest(Some(quoted(&near))),
-            None if names().next().is_none() => diagnostic,
+            None if self.bones.contains(name) => diagnostic.label("this is a bone"),
+            None if names().next().is_none() => diagnostic.help("it has no clips at all"),
             None => {
                 diagnostic.help(format!("the clips are {}", listed(names().map(quoted), "and")))
             }
@@ -89,9 +95,19 @@ impl<'a> Checker<'a> {
 impl<'a> Body<'_, 'a> {
     /// `knight."Walk"`
     pub(super) fn clip_of(&mut self, owner: &ast::Expr, name: &Name, span: Span) -> Expr {
-        let Ast::Name(asset) = &owner.kind else {
-            let message = "only an asset's name can come before a quoted clip";
-            return self.report(Diagnostic::new(codes::UNKNOWN_ASSET, owner.span, message));
+        let asset = match &owner.kind {
+            Ast::Name(asset)
+                if self.names[0].skeletons.contains_key(asset)
+                    || self.broken.contains(asset.as_str())
+                    || !self.is_value(asset, span) =>
+            {
+                asset
+            }
+            Ast::Error => return error(span),
+            _ => {
+                let message = "only an asset's name can come before a quoted clip";
+                return self.report(Diagnostic::new(codes::UNKNOWN_ASSET, owner.span, message));
+            }
         };
         let Some(skeleton) = self.skeleton_named(asset, owner.span) else { return error(span) };
         let asset = self.program.skeletons[skeleton].asset;
@@ -108,26 +124,36 @@ impl<'a> Body<'_, 'a> {
         if let Some(cut) = cut {
             self.cut(&mut clip, cut)?;
         }
+        self.forbid_repeats(declared.options.iter().filter_map(|option| match &option.1 {
+            ClipOption::Curve { name, .. } => Some(name),
+            _ => None,
+        }));
+        // A wrong option has been reported, and the clip can do without it.
         for (span, option) in &declared.options {
-            match option {
-                ClipOption::Once => clip.loops = false,
-                ClipOption::Additive { .. } if clip.additive.is_some() => {
-                    self.bad_clip(*span, "this clip is additive already".into())?;
-                }
-                ClipOption::Additive { from, at } => {
-                    clip.additive = Some(self.reference(&clip, from.as_ref(), at.as_ref())?)
-                }
-                ClipOption::Curve { name, keys } => {
-                    let ExprKind::Curve(id) = self.curve_named(&name.text, name.span).kind else {
-                        return None;
-                    };
-                    let keys = self.keys(&clip, keys)?;
-                    clip.curves.retain(|curve| curve.0 != id);
-                    clip.curves.push((id, keys));
-                }
-            }
+            self.apply(&mut clip, *span, option);
         }
         Some(clip)
+    }
+
+    fn apply(&mut self, clip: &mut hir::Clip, span: Span, option: &'a ClipOption) -> Option<()> {
+        match option {
+            ClipOption::Once => clip.loops = false,
+            ClipOption::Additive { .. } if clip.additive.is_some() => {
+                return self.bad_clip(span, "this clip is additive already".into());
+            }
+            ClipOption::Additive { from, at } => {
+                clip.additive = Some(self.reference(clip, from.as_ref(), at.as_ref())?)
+            }
+            ClipOption::Curve { name, keys } => {
+                let ExprKind::Curve(id) = self.curve_named(&name.text, name.span).kind else {
+                    return None;
+                };
+                let keys = self.keys(clip, keys)?;
+                clip.curves.retain(|curve| curve.0 != id);
+                clip.curves.push((id, keys));
+            }
+        }
+        Some(())
     }
 
     /// An asset's clip, or one declared above. A bare string is looked up `within` an asset.
@@ -174,11 +200,13 @@ impl<'a> Body<'_, 'a> {
         let (source, time) = match from {
             Some(from) if at.is_some() || names_clip(self, from) => {
                 let other = self.fixed_clip(from, Some(clip.asset))?;
-                if other.asset != clip.asset || other.additive.is_some() {
-                    return self.bad_clip(
-                        from.span,
-                        "the reference must be a full pose from the same asset".into(),
-                    );
+                if other.asset != clip.asset {
+                    let message = "an additive clip is measured from a clip of its own asset";
+                    return self.bad_clip(from.span, message.into());
+                }
+                if other.additive.is_some() {
+                    let message = "an additive clip cannot be measured from another additive one";
+                    return self.bad_clip(from.span, message.into());
                 }
                 (other, at)
             }
@@ -218,8 +246,8 @@ impl<'a> Body<'_, 'a> {
         if (0.0..=clip.duration + SLACK).contains(&time) {
             return Some(time.min(clip.duration));
         }
-        let message =
-            format!("{time:.3} s is outside the clip, which lasts {:.3} s", clip.duration);
+        let [time, duration] = [time, clip.duration].map(|time| (time * 1e3).round() / 1e3);
+        let message = format!("{time}s is outside the clip, which lasts {duration}s");
         let fix = matches!(expr.kind, Ast::Int(1..))
             .then(|| format!("{}f", self.sources.text(expr.span)));
         self.report(Diagnostic::new(codes::BAD_CLIP, expr.span, message).suggest(fix));

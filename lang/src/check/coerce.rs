@@ -2,7 +2,7 @@
 //! literals, so each string finds its meaning and each clip gets a player of its own.
 
 use super::body::Body;
-use super::{codes, error, listed};
+use super::{codes, error};
 use crate::hir::{Expr, ExprKind, Loop, MaskEntry, Row};
 use crate::{Diagnostic, Type, deeper};
 
@@ -321,64 +321,5 @@ impl Body<'_, '_> {
         }
         let nothing = Expr { kind: ExprKind::Block(Vec::new()), ty: Type::Nothing, span };
         Expr { kind: ExprKind::Block(vec![expr, nothing]), ty: Type::Nothing, span }
-    }
-
-    /// What an expression is, for a message.
-    pub(super) fn describe(&self, expr: &Expr) -> String {
-        match &expr.kind {
-            ExprKind::Text(_) => "a string".into(),
-            ExprKind::Range(..) => "a range".into(),
-            ExprKind::Choice(meanings) => {
-                listed(meanings.iter().map(|meaning| self.a(&meaning.ty)), "or")
-            }
-            _ => self.a(&expr.ty),
-        }
-    }
-
-    fn mismatch(&mut self, expr: &Expr, want: &Type) -> Expr {
-        let (span, text) = (expr.span, self.sources.text(expr.span));
-        if let (ExprKind::Choice(meanings), Type::Loose(_)) = (&expr.kind, want) {
-            let message = format!("`{text}` could be {}", self.describe(expr));
-            let owner = meanings.iter().find(|meaning| matches!(meaning.ty, Type::Enum(_)));
-            let fix = owner.map(|owner| format!("{}.{text}", self.program.type_name(&owner.ty)));
-            return self.report(Diagnostic::new(codes::AMBIGUOUS, span, message).suggest(fix));
-        }
-        let message = format!("expected {}, but found {}", self.a(want), self.describe(expr));
-        let diagnostic = Diagnostic::new(codes::MISMATCH, span, message);
-        let short = text.len() < 40 && !text.contains('\n');
-        let rewrite = |fix: String| diagnostic.clone().suggest(short.then_some(fix));
-        let diagnostic = match (&expr.kind, &expr.ty, want) {
-            (ExprKind::If(_, _, None), ..) => {
-                diagnostic.help("an `if` gives a value only if it has an `else`")
-            }
-            (ExprKind::Text(_), _, Type::Mask) => {
-                rewrite(format!("{text}..")).help("that is the bone and all below it")
-            }
-            (ExprKind::Text(name), _, Type::Chain | Type::Enum(_)) if self.is_value(name, span) => {
-                rewrite(name.clone())
-            }
-            (ExprKind::Text(_), _, Type::Chain) => {
-                diagnostic.help("a chain runs between two bones: `\"thigh\"..\"foot\"`")
-            }
-            (ExprKind::Range(..), ..) if matches!(want, Type::Chain | Type::Mask) => {
-                diagnostic.help("a range of numbers belongs in a `for`, a `match` or a chooser")
-            }
-            (_, Type::Nothing, _) => {
-                diagnostic.help("a block gives the value of its last line, and this has none")
-            }
-            (_, Type::Float | Type::Angle, Type::Int) => rewrite(format!("int({text})")),
-            (_, Type::Bool, Type::Float) => {
-                rewrite(format!("float({text})")).help("`fade` eases between 0 and 1")
-            }
-            (_, Type::Int | Type::Float, Type::Bool) => rewrite(format!("{text} != 0")),
-            (_, Type::Int | Type::Float, Type::Vec3) => rewrite(format!("vec3({text})")),
-            (_, Type::Transform, Type::Vec3) => rewrite(format!("{text}.position")),
-            (_, Type::Transform, Type::Quat) => rewrite(format!("{text}.rotation")),
-            (_, Type::Pose, Type::Clip) => {
-                diagnostic.help("give the clip itself, without playing it")
-            }
-            _ => diagnostic,
-        };
-        self.report(diagnostic)
     }
 }

@@ -62,11 +62,14 @@ impl Column {
         }
     }
 
-    /// A value in an interval that is easy to read: the whole number nearest zero, if there is one.
-    pub fn example(self, (start, end): Interval) -> f64 {
-        let (first, last) = (self.value(start), self.value(end - 1));
-        let whole = if first > 0.0 { first.ceil() } else { last.min(0.0).floor() };
-        if (first..=last).contains(&whole) { whole + 0.0 } else { first.midpoint(last) }
+    /// A value in an interval that is easy to read, as a number of some unit: the whole number
+    /// nearest zero, if there is one.
+    pub fn example(self, (start, end): Interval, unit: f64) -> f64 {
+        let (first, last) = (self.value(start) / unit, self.value(end - 1) / unit);
+        let nearest = if first > 0.0 { first.round() } else { last.min(0.0).round() };
+        let mut wholes = [nearest, nearest + 1.0, nearest - 1.0].into_iter();
+        let whole = wholes.find(|whole| (start..end).contains(&self.rank(whole * unit)));
+        whole.map_or(first.midpoint(last), |whole| whole + 0.0)
     }
 }
 

@@ -129,7 +129,10 @@ impl<'a> Checker<'a> {
                 }
             },
             Item::Chooser(chooser) => {
-                self.add_function(&chooser.name, Kind::Fn, Form::Chooser(chooser))
+                // Its rows may play clips, and a player has state.
+                let plays = self.sources.text(chooser.result.span) == "Pose";
+                let kind = if plays { Kind::Node } else { Kind::Fn };
+                self.add_function(&chooser.name, kind, Form::Chooser(chooser))
             }
             Item::Use(_) | Item::Skeleton(_) | Item::Clip(_) | Item::Curve { .. } => {}
         }
@@ -189,7 +192,14 @@ impl<'a> Checker<'a> {
 
     fn skeleton_of(&mut self, graph: &ast::Function) -> Option<usize> {
         if let Some(on) = &graph.on {
-            return self.skeleton_named(&on.text, on.span);
+            let found = self.skeleton_named(&on.text, on.span);
+            // Unless the name is a slip for another, the graph's clips and bones are not to be had.
+            let known = self.names[0].skeletons.keys().map(String::as_str);
+            let is_slip = found.is_none()
+                && !self.broken.contains(&*on.text)
+                && self.nearest(&on.text, known).is_some();
+            self.missing_assets |= found.is_none() && !is_slip;
+            return found;
         }
         let example = self.program.skeletons.last().map_or("hero", |last| &last.name);
         let message = format!("`{}` does not say what it animates", graph.name.text);

@@ -87,11 +87,11 @@ impl<'a> Body<'_, 'a> {
                 (ExprKind::Break, Type::Never)
             }
             Ast::Break => {
-                return self.report(Diagnostic::new(
-                    codes::STRAY_JUMP,
-                    span,
-                    "`break` is outside any `for` loop",
-                ));
+                let message = match self.loops.is_empty() {
+                    true => "`break` is outside any `for` loop",
+                    false => "`break` cannot leave a `keep`'s first value or a list being built",
+                };
+                return self.report(Diagnostic::new(codes::STRAY_JUMP, span, message));
             }
         };
         Expr { kind, ty, span }

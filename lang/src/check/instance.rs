@@ -1,6 +1,6 @@
 //! Turns declarations into functions: one each, or for a generic one, one for each set of types.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::body::{Body, Facts};
 use super::declare::{Declaration, Form};
@@ -103,22 +103,34 @@ impl<'a> Checker<'a> {
         if first == self.diagnostics.len() {
             return;
         }
-        let Some((call, _)) = self.origins(id).find(|call| !self.sources.in_library(call.0)) else {
-            return;
-        };
-        let types = self.instances[id.0 as usize].generics.iter().map(|ty| self.a(ty));
-        let (name, types) = (&self.program.function(id).name, super::listed(types, "and"));
+        let callees = std::iter::once(id).chain(self.origins(id).map(|call| call.1));
+        let users =
+            self.origins(id).zip(callees).find(|(call, _)| !self.sources.in_library(call.0));
+        let Some(((call, _), called)) = users else { return };
+        let types = self.instances[called.0 as usize].generics.iter().map(|ty| self.a(ty));
+        let (function, types) = (self.program.function(called), super::listed(types, "and"));
+        let name = &function.name;
         let mut found = self.diagnostics.split_off(first);
-        if self.sources.in_library(self.program.function(id).span) {
-            found.retain(Diagnostic::is_error);
-            self.diagnostics.extend(found.into_iter().take(1).map(|inner| {
-                let message = format!("`{name}` cannot work with {types}");
-                Diagnostic::new(inner.code, call, message).note(inner.span, inner.message)
-            }));
+        if self.sources.in_library(function.span) {
+            let Some(inner) = found.into_iter().find(Diagnostic::is_error) else { return };
+            let message = format!("`{name}` cannot work with {types}");
+            let diagnostic = Diagnostic::new(codes::NO_OVERLOAD, call, message)
+                .note(inner.span, format!("in the library, {}", inner.message));
+            self.diagnostics.push(Diagnostic { help: self.library_docs(name), ..diagnostic });
         } else {
             let note = format!("`{name}` is given {types} here");
-            self.diagnostics.extend(found.into_iter().map(|inner| inner.note(call, &note)));
+            let elsewhere = found.iter_mut().filter(|inner| inner.span != call);
+            elsewhere.for_each(|inner| inner.notes.push((call, note.clone())));
+            self.diagnostics.append(&mut found);
         }
+    }
+
+    /// What the library says of its functions of some name.
+    fn library_docs(&self, name: &str) -> Option<String> {
+        self.names[1].functions.get(name)?.iter().find_map(|&index| {
+            let Form::Function(function) = self.declarations[index].form else { return None };
+            (!function.docs.is_empty()).then(|| format!("`{name}`: {}", function.docs))
+        })
     }
 
     fn check_instance(&mut self, id: FunctionId) -> Facts {
@@ -129,19 +141,19 @@ impl<'a> Checker<'a> {
         let Some(signature) = self.signature(declaration, self.program.function(id).span) else {
             return Facts::default();
         };
-        let mut floats = FxHashSet::default();
+        let mut widened = FxHashMap::default();
         let mut passes = 0;
         loop {
-            let (first, known) = (self.diagnostics.len(), floats.len());
+            let (first, known) = (self.diagnostics.len(), widened.len());
             let mut body = Body::new(self, declaration, generics.clone(), Some(id));
-            body.floats = floats;
+            body.widened = widened;
             body.check_function(id, &signature);
-            let Body { facts, floats: found, .. } = body;
+            let Body { facts, widened: found, .. } = body;
             passes += 1;
             if found.len() == known || passes == MOST_PASSES {
                 return facts;
             }
-            floats = found;
+            widened = found;
             let span = self.program.function(id).span;
             let own = self.declarations[declaration].form.span(span);
             let later = self.diagnostics.split_off(first).into_iter();

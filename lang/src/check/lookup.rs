@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 use super::body::Body;
 use super::declare::{Global, Names};
 use super::signature::member_type;
-use super::{Checker, codes, error, listed, quoted};
+use super::{Checker, codes, error, quoted};
 use crate::hir::{Context, Expr, ExprKind};
 use crate::{Diagnostic, Span, Type};
 
-const CONTEXT: [(&str, Context, Type); 4] = [
+pub(super) const CONTEXT: [(&str, Context, Type); 4] = [
     ("dt", Context::Dt, Type::Float),
     ("entered", Context::Entered, Type::Bool),
     ("root", Context::Root, Type::Transform),
@@ -81,9 +81,12 @@ impl Checker<'_> {
         let message = self.none_has("bone", name);
         let fix = self.nearest(name, self.bones.iter().copied()).map(|near| quoted(&near));
         let declared = self.names[0].values.contains_key(name).then(|| name.to_owned());
-        let diagnostic =
-            Diagnostic::new(codes::UNKNOWN_BONE, span, message).suggest(declared.or(fix));
-        self.report(diagnostic.help("`posec inspect` lists an asset's joints"))
+        let diagnostic = Diagnostic::new(codes::UNKNOWN_BONE, span, message);
+        self.report(match declared.or(fix) {
+            None if self.takes.contains_key(name) => diagnostic.label("this is a clip"),
+            None => diagnostic.help("`posec inspect` lists an asset's bones"),
+            fix => diagnostic.suggest(fix),
+        })
     }
 
     pub(super) fn none_has(&self, what: &str, name: &str) -> String {
@@ -159,11 +162,11 @@ impl Body<'_, '_> {
     fn global(&mut self, global: Global, name: &str, span: Span) -> Expr {
         let (kind, ty) = match global {
             Global::Constant(declaration) => match self.signature(declaration, span) {
-                Some(signature) => (
+                Some(signature) if !signature.result.is_error() => (
                     ExprKind::Constant(self.callee(declaration, Vec::new(), span)),
                     signature.result.clone(),
                 ),
-                None => return error(span),
+                _ => return error(span),
             },
             Global::Clip(id) => (ExprKind::Clip(id), Type::Clip),
             Global::Curve(id) => (ExprKind::Curve(id), Type::Curve),
@@ -171,36 +174,5 @@ impl Body<'_, '_> {
             Global::Member(kind) => (ExprKind::Member(kind, name.into()), member_type(kind)),
         };
         Expr { kind, ty, span }
-    }
-
-    fn unknown_name(&mut self, name: &str, span: Span) -> Expr {
-        if self.broken.contains(name) {
-            return error(span);
-        }
-        let misuse = if super::access::space(name).is_some() {
-            Some(("a space of joints", format!("name a bone in it: `{name}[bone]`")))
-        } else if self.names[0].skeletons.contains_key(name) {
-            Some(("an asset", format!("name a clip in it: `{name}.\"Walk\"`")))
-        } else if let Some(Type::Enum(id)) = self.declared_type(name, span) {
-            let variants =
-                self.program.enumeration(id).variants.iter().map(|variant| format!("`{variant}`"));
-            Some(("an enum", format!("name a variant: {}", listed(variants, "or"))))
-        } else {
-            let function = self.names[0].functions.get(name);
-            function.map(|_| ("a function", format!("call it: `{name}(...)`")))
-        };
-        if let Some((what, help)) = misuse {
-            let message = format!("`{name}` is {what}, not a value");
-            return self.report(Diagnostic::new(codes::NOT_A_VALUE, span, message).help(help));
-        }
-        let fix = if self.takes.contains_key(name) || self.bones.contains(name) {
-            Some(quoted(name))
-        } else {
-            let words = CONTEXT.iter().map(|known| known.0).chain(["true", "false"]);
-            let locals = self.in_scope.keys().copied();
-            self.nearest(name, locals.chain(self.visible(span, |names| &names.values)).chain(words))
-        };
-        let message = format!("there is nothing named `{name}` here");
-        self.report(Diagnostic::new(codes::UNKNOWN_NAME, span, message).suggest(fix))
     }
 }

@@ -13,13 +13,16 @@ mod coerce;
 mod coverage;
 mod declare;
 mod expr;
+mod habits;
 mod instance;
 mod lookup;
+mod mismatch;
 mod operators;
 mod overload;
 mod rows;
 mod signature;
 mod statement;
+mod unknown;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -54,8 +57,11 @@ struct Checker<'a> {
     names: [Names; 2],
     /// Names whose declarations were reported as wrong.
     broken: FxHashSet<&'a str>,
-    /// Whether an asset failed to load, so that no clip or bone can be called unknown.
+    /// Whether an asset failed to load or was never named, so that no clip or bone can be called
+    /// unknown. Then either there is an error, or there is no graph.
     missing_assets: bool,
+    /// The `clip` declarations that have yet to be reached.
+    later_clips: FxHashMap<&'a str, Span>,
     declarations: Vec<Declaration<'a>>,
     /// One for each of the program's functions.
     instances: Vec<Instance>,
@@ -98,7 +104,8 @@ impl<'a> Checker<'a> {
             diagnostics: Vec::new(),
             names: Default::default(),
             broken: FxHashSet::default(),
-            missing_assets: false,
+            missing_assets: catalog.assets.is_empty(),
+            later_clips: FxHashMap::default(),
             declarations: Vec::new(),
             instances: Vec::new(),
             instance_ids: FxHashMap::default(),
@@ -130,9 +137,12 @@ impl<'a> Checker<'a> {
         }
     }
 
+    fn still_suggests(&self) -> bool {
+        self.diagnostics.len() < MOST_SUGGESTIONS
+    }
+
     fn nearest<'n>(&self, name: &str, known: impl IntoIterator<Item = &'n str>) -> Option<String> {
-        let worthwhile = self.diagnostics.len() < MOST_SUGGESTIONS;
-        worthwhile.then(|| suggest::nearest(name, known))?.map(str::to_owned)
+        self.still_suggests().then(|| suggest::nearest(name, known))?.map(str::to_owned)
     }
 }
 

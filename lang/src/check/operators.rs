@@ -10,7 +10,15 @@ use crate::{Diagnostic, Span, Type, deeper};
 impl<'a> Body<'_, 'a> {
     pub(super) fn unary(&mut self, operator: Unary, operand: &'a ast::Expr, span: Span) -> Expr {
         let operand = match operator {
-            Unary::Not => self.expect(operand, &Type::Bool),
+            Unary::Not => match self.expr(operand) {
+                number if number.ty.is_number() => {
+                    let message = format!("`!` needs a `bool`, not {}", self.a(&number.ty));
+                    let fix = self.rewritable(&number).map(|text| format!("{text} == 0"));
+                    let diagnostic = Diagnostic::new(codes::BAD_OPERANDS, span, message);
+                    return self.report(diagnostic.suggest(fix));
+                }
+                operand => self.coerce(operand, &Type::Bool),
+            },
             Unary::Negate => self.value(operand),
         };
         let ty = operand.ty.clone();
@@ -27,26 +35,7 @@ impl<'a> Body<'_, 'a> {
             return error(span);
         }
         let Some([left_type, right_type, ty]) = self.operand_types(operator, &left, &right) else {
-            let (a, b) = (self.describe(&left), self.describe(&right));
-            let message = match operator {
-                Binary::Add => format!("cannot add {a} and {b}"),
-                Binary::Subtract => format!("cannot subtract {b} from {a}"),
-                Binary::Multiply => format!("cannot multiply {a} by {b}"),
-                Binary::Divide => format!("cannot divide {a} by {b}"),
-                _ => format!("cannot compare {a} with {b}"),
-            };
-            let help = match (&left.ty, &right.ty) {
-                (Type::Vec3, Type::Quat | Type::Transform) => {
-                    Some("the vector goes last: `rotation * vector`")
-                }
-                (Type::Pose | Type::Clip, _) => {
-                    Some("poses are joined by `blend`, `layer` and `add`")
-                }
-                (Type::Bool, _) | (_, Type::Bool) => Some("`float(flag)` is 0 or 1"),
-                _ => None,
-            };
-            let diagnostic = Diagnostic::new(codes::BAD_OPERANDS, span, message);
-            return self.report(Diagnostic { help: help.map(Into::into), ..diagnostic });
+            return self.bad_operands(operator, [&left, &right], span);
         };
         let (left, right) = (self.coerce(left, &left_type), self.coerce(right, &right_type));
         Expr { kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)), ty, span }

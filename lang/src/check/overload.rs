@@ -59,19 +59,42 @@ impl<'a> Body<'_, 'a> {
             _ => self.best(&candidates, &args),
         };
         let Some(best) = best else {
-            refusals.dedup_by(|a, b| a.message == b.message);
-            let refusal = match (candidates.is_empty(), refusals.len()) {
-                (true, 1) => refusals.remove(0),
+            let alike = refusals.windows(2).all(|pair| pair[0].message == pair[1].message);
+            let refusal = match refusals.into_iter().min_by_key(|refusal| refusal.fix.is_none()) {
+                Some(refusal) if alike && candidates.is_empty() => refusal,
                 _ => self.no_overload(family, &args, at),
             };
+            let refusal = self.note_hiding(refusal.help(self.usage(family)), family);
             self.report(refusal);
             return None;
         };
         let Candidate { declaration, generics, params, places, result } =
             candidates.swap_remove(best);
         let mut placed: Vec<Option<Expr>> = params.iter().map(|_| None).collect();
+        // One argument too few or out of order makes all after it misfit, and that is one mistake.
+        let mut misfit = false;
         for (arg, place) in args.into_iter().zip(places) {
-            placed[place] = Some(self.coerce(arg.value, &params[place].ty));
+            let (param, span) = (&params[place], arg.value.span);
+            let fits = self.cost(&arg.value, &param.ty).is_some();
+            if !fits && misfit && arg.name.is_none() {
+                continue;
+            }
+            let known = self.diagnostics.len();
+            let value = placed[place].insert(self.coerce(arg.value, &param.ty));
+            misfit |= !fits && value.ty.is_error();
+            if !fits && self.diagnostics.len() == known + 1 && self.diagnostics[known].span == span
+            {
+                let mut found = self.diagnostics.remove(known);
+                if arg.name.is_none() {
+                    found.label.get_or_insert(format!("this is taken as `{}`", param.name));
+                }
+                found.help.get_or_insert_with(|| self.usage(&[declaration]));
+                let found = self.note_hiding(found, family);
+                self.report(found);
+            }
+        }
+        if misfit {
+            return None;
         }
         let unknown = generics
             .iter()
@@ -139,9 +162,7 @@ impl<'a> Body<'_, 'a> {
         if let Some(unknown) = generics.iter().position(|ty| *ty == Type::Never) {
             let message =
                 format!("the arguments do not say what type `{}` is", names[unknown].text);
-            return Err(Box::new(
-                Diagnostic::new(codes::CANNOT_INFER, at, message).help(self.usage(declaration)),
-            ));
+            return Err(Box::new(Diagnostic::new(codes::CANNOT_INFER, at, message)));
         }
         let generics: Vec<Type> = generics.iter().map(Type::firm).collect();
         params.iter_mut().for_each(|param| param.ty = param.ty.substitute(&generics));
@@ -164,15 +185,34 @@ impl<'a> Body<'_, 'a> {
         let function = &self.declarations[declaration].name.text;
         let is_rig = self.declarations[declaration].kind == Kind::Rig;
         let refuse = |span, message: String, fix| {
-            let diagnostic = Diagnostic::new(codes::BAD_ARGUMENTS, span, message).suggest(fix);
-            Err(Box::new(diagnostic.help(self.usage(declaration))))
+            Err(Box::new(Diagnostic::new(codes::BAD_ARGUMENTS, span, message).suggest(fix)))
         };
+        let first = args.first().filter(|first| first.name.is_none()).map(|first| &first.value);
+        if is_rig && self.kind != Kind::Rig {
+            let is_pose = |first: &Expr| {
+                first.ty.firm() != Type::Bone && self.cost(first, &Type::Pose).is_some()
+            };
+            if !first.is_some_and(is_pose) {
+                let message =
+                    format!("the rig `{function}` needs a pose to edit: `pose |> {function}(...)`");
+                return refuse(at, message, None);
+            }
+        } else if let Some(pose) = first.filter(|first| is_rig && first.ty == Type::Pose)
+            && params[0].ty != Type::Pose
+        {
+            let message = format!("here `{function}` edits this rig's own pose, so leave this out");
+            return refuse(pose.span, message, None);
+        }
         let positional = params.len() - usize::from(is_rig);
         let mut filled = vec![false; params.len()];
         let mut places = Vec::new();
         for (index, arg) in args.iter().enumerate() {
             let place = match arg.name {
                 None if index < positional => index,
+                None if is_rig && index == positional && arg.value.ty.is_number() => {
+                    let message = "a rig's weight is given by name: `weight: ...`";
+                    return refuse(arg.value.span, message.into(), None);
+                }
                 None => {
                     return refuse(
                         arg.value.span,
@@ -203,28 +243,33 @@ impl<'a> Body<'_, 'a> {
             .zip(filled)
             .filter(|(param, filled)| !filled && !param.optional)
             .collect();
-        let lacks_pose = || {
-            args.first().is_none_or(|first| {
-                first.value.ty.firm() == Type::Bone
-                    || self.cost(&first.value, &Type::Pose).is_none()
-            })
-        };
         if missing.is_empty() {
-            Ok(places)
-        } else if params[0].name.is_empty() && lacks_pose() {
-            refuse(
-                at,
-                format!("the rig `{function}` needs a pose to edit: `pose |> {function}(...)`"),
-                None,
-            )
-        } else {
-            let names = listed(missing.iter().map(|(param, _)| format!("`{}`", param.name)), "and");
-            refuse(at, format!("`{function}` needs {names}"), None)
+            return Ok(places);
+        }
+        let names = listed(missing.iter().map(|(param, _)| format!("`{}`", param.name)), "and");
+        refuse(at, format!("`{function}` needs a value for {names}"), None)
+    }
+
+    fn usage(&self, family: &[usize]) -> String {
+        match family {
+            [only] => format!("it is declared as `{}`", self.heading(*only)),
+            _ => {
+                let headings = family.iter().map(|&each| format!("\n  {}", self.heading(each)));
+                format!("it is declared as:{}", headings.collect::<String>())
+            }
         }
     }
 
-    fn usage(&self, declaration: usize) -> String {
-        format!("it is declared as `{}`", self.heading(declaration))
+    /// A call that does not fit a script's function may be meant for the library's of that name.
+    fn note_hiding(&self, diagnostic: Diagnostic, family: &[usize]) -> Diagnostic {
+        let name = self.declarations[family[0]].name;
+        let is_public =
+            self.names[1].functions.contains_key(&name.text) && !name.text.starts_with('_');
+        if self.sources.in_library(name.span) || !is_public {
+            return diagnostic;
+        }
+        let note = format!("this hides the library's `{}`; to use both, rename it", name.text);
+        diagnostic.note(name.span, note)
     }
 
     /// A function's name and parameters, as they are written.
@@ -248,10 +293,7 @@ impl<'a> Body<'_, 'a> {
         });
         let given = if args.is_empty() { "no arguments".into() } else { listed(given, "and") };
         let message = format!("no `{}` takes {given}", self.declarations[family[0]].name.text);
-        let headings =
-            family.iter().map(|&declaration| format!("\n  {}", self.heading(declaration)));
         Diagnostic::new(codes::NO_OVERLOAD, at, message)
-            .help(format!("there are:{}", headings.collect::<String>()))
     }
 }
 

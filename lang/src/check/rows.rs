@@ -118,7 +118,7 @@ impl<'a> Body<'_, 'a> {
             // An `else` that nothing reaches guards against variants added later, and against NaN.
             if !wins && !row.cells.is_empty() {
                 let why = match cells.iter().any(Vec::is_empty) {
-                    true => "its range is empty: a range stops short of its end",
+                    true => "its range is empty: a range runs upwards, and stops short of its end",
                     false => "the rows above it take all that it matches",
                 };
                 self.report(
@@ -136,7 +136,7 @@ impl<'a> Body<'_, 'a> {
                 format!(
                     "{} = {}",
                     self.sources.text(subject.span),
-                    self.example(&subject.ty, column.example(hole))
+                    self.example(&subject.ty, *column, hole)
                 )
             });
             let values = values.collect::<Vec<_>>().join(", ");
@@ -164,7 +164,8 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn example(&self, ty: &Type, value: f64) -> String {
+    fn example(&self, ty: &Type, column: Column, hole: Interval) -> String {
+        let value = column.example(hole, if *ty == Type::Angle { 1f64.to_radians() } else { 1.0 });
         match ty {
             Type::Bool => (value != 0.0).to_string(),
             Type::Enum(id) => self
@@ -174,7 +175,7 @@ impl<'a> Body<'_, 'a> {
                 .get(value as usize)
                 .cloned()
                 .unwrap_or_default(),
-            Type::Angle => format!("{}deg", (value.to_degrees() * 1e3).round() / 1e3),
+            Type::Angle => format!("{}deg", value as f32),
             Type::Float => (value as f32).to_string(),
             _ => value.to_string(),
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::body::Body;
 use super::declare::{Declaration, Form};
-use super::{Checker, Extent, codes};
+use super::{Checker, Extent, codes, habits};
 use crate::ast::{self, MemberKind, Name, TypeKind};
 use crate::hir::Kind;
 use crate::limits::{DEPTH, STATE_BYTES};
@@ -137,10 +137,10 @@ impl Checker<'_> {
     }
 
     fn vet_function(&mut self, kind: Kind, function: &ast::Function, result: &mut Type) {
-        if let (Kind::Graph | Kind::Extern, Some(generic)) = (kind, function.generics.first()) {
+        if let (Kind::Extern, Some(generic)) = (kind, function.generics.first()) {
             self.bad_declaration(
                 generic.span,
-                "a host must know these types, so they cannot be generic",
+                "an `extern fn` cannot be generic, because the host must know its types",
             );
         }
         let Some(written) = &function.result else { return };
@@ -151,12 +151,6 @@ impl Checker<'_> {
                     "a rig edits its pose, and has no result to declare",
                 );
                 *result = Type::Nothing;
-            }
-            Kind::Graph if self.sources.text(written.span) != "Pose" => {
-                self.bad_declaration(
-                    written.span,
-                    "a graph gives a `Pose`; publish other values with `output`",
-                );
             }
             Kind::Extern if !self.can_hold(Holder::Extern, result, written.span) => {
                 *result = Type::Error
@@ -181,25 +175,32 @@ impl Checker<'_> {
         let Some(part) = inner.compile_time_part().or_else(|| inner.find(&unfit)) else {
             return true;
         };
-        let place = match holder {
-            Holder::Let => "a `let`",
-            Holder::Var => "a `var`",
-            Holder::Keep => "a `keep`",
-            Holder::Field => "a struct",
-            Holder::Input => "an input",
-            Holder::Output => "an output",
-            Holder::Extern => "a call to the host",
+        let refusal = match holder {
+            Holder::Let => "a `let` cannot name",
+            Holder::Var => "a `var` cannot hold",
+            Holder::Keep => "a `keep` cannot hold",
+            Holder::Field => "a struct cannot hold",
+            Holder::Input => "an input cannot be",
+            Holder::Output => "an output cannot be",
+            Holder::Extern => "an `extern fn` cannot take or give",
         };
         let why = match part {
-            Type::Pose => "a pose lasts one update",
+            Type::Pose => {
+                "a pose lasts one update, and stays within the graph; hold its `Clip` instead"
+            }
             Type::Trigger(_) => "a trigger lasts one update; hold a `bool`, or its `.value`",
             Type::Array(..) => "this array needs a length, as in `[float; 4]`",
-            Type::Nothing => "this gives no value",
+            Type::Nothing => {
+                "a function gives a value only if it declares one with `->`, and an `if` only with an `else`"
+            }
             _ => {
-                "it is known only when compiling; name it with `let`, or pass it to a node or a rig"
+                "it must be known when compiling; name it with `let`, or pass it to a node or a rig"
             }
         };
-        let message = format!("{place} cannot hold {}", self.a(part));
+        let message = match part {
+            Type::Nothing => "this gives no value".into(),
+            _ => format!("{refusal} {}", self.a(part)),
+        };
         self.report(Diagnostic::new(codes::CANNOT_STORE, span, message).help(why));
         false
     }
@@ -342,13 +343,15 @@ impl<'a> Body<'_, 'a> {
             return ty.clone();
         }
         let known = NAMED.iter().map(|named| named.0).chain(["trigger"]);
-        let fix = match text {
-            "f32" | "f64" | "double" | "number" => Some("float".into()),
-            "i32" | "i64" | "integer" => Some("int".into()),
-            "Vector" | "FVector" | "vector" => Some("vec3".into()),
-            _ => self.nearest(text, known.chain(self.visible(name.span, |names| &names.types))),
-        };
         let message = format!("there is no type named `{text}`");
-        self.report(Diagnostic::new(codes::UNKNOWN_TYPE, name.span, message).suggest(fix)).ty
+        let diagnostic = Diagnostic::new(codes::UNKNOWN_TYPE, name.span, message);
+        let diagnostic = match habits::advice(habits::TYPES, text) {
+            Some(advice) => advice.given(diagnostic),
+            None => {
+                let declared = self.visible(name.span, |names| &names.types);
+                diagnostic.suggest(self.nearest(text, known.chain(declared)))
+            }
+        };
+        self.report(diagnostic).ty
     }
 }

@@ -4,7 +4,7 @@ use super::body::Body;
 use super::signature::Holder;
 use super::{codes, error};
 use crate::ast::{self, Binary, BindingKind, Name, Statement};
-use crate::hir::{Expr, ExprKind, LocalId, Loop, Space};
+use crate::hir::{Context, Expr, ExprKind, LocalId, Loop, Space};
 use crate::{Diagnostic, Span, Type};
 
 impl<'a> Body<'_, 'a> {
@@ -50,7 +50,7 @@ impl<'a> Body<'_, 'a> {
         };
         let mut ty = match (written, &value.ty) {
             (Some(written), _) => self.written_type(written),
-            (None, Type::Int) if self.floats.contains(&name.span) => Type::Float,
+            (None, _) if self.widened.contains_key(&name.span) => self.widened[&name.span].clone(),
             (None, Type::Trigger(_)) if kind != BindingKind::Let => Type::Bool,
             (None, ty) => ty.firm(),
         };
@@ -109,6 +109,7 @@ impl<'a> Body<'_, 'a> {
             && unknown.code == codes::UNKNOWN_NAME
             && unknown.span == target.span
             && unknown.fix.is_none()
+            && unknown.notes.is_empty()
         {
             unknown.help = Some("declare it first, with `let`, `var` or `keep`".into());
         }
@@ -129,11 +130,15 @@ impl<'a> Body<'_, 'a> {
         if let Some(root) = root {
             self.loops.iter_mut().for_each(|enclosing| enclosing.1.push(root));
             let local = &self.locals[root.0 as usize];
-            if local.inferred
-                && local.ty == Type::Int
-                && matches!(value.ty, Type::Float | Type::Angle)
-            {
-                self.floats.insert(local.span);
+            let wider = match (&local.ty, &value.ty) {
+                (Type::Int, Type::Float | Type::Angle) => Some(Type::Float),
+                (Type::Clip, Type::Pose) if local.kind == Some(BindingKind::Var) => {
+                    Some(Type::Pose)
+                }
+                _ => None,
+            };
+            if let Some(wider) = wider.filter(|_| local.inferred && local.ty == target.ty) {
+                self.widened.insert(local.span, wider);
             }
         }
         let value = Box::new(self.coerce(value, &target.ty));
@@ -157,6 +162,9 @@ impl<'a> Body<'_, 'a> {
                     Some(BindingKind::Output) => {
                         fixed.help(format!("to publish it again, write `output {name} = ...`"))
                     }
+                    None if id.0 as usize >= self.form.params().len() => fixed.help(
+                        "a loop sets its own variable; to change an array, write `array[i] = ...`",
+                    ),
                     None => fixed.help(format!("make a copy that can: `var {name} = {name}`")),
                 }
             }
@@ -178,8 +186,18 @@ impl<'a> Body<'_, 'a> {
                 refuse("a socket cannot be moved").help("move the bone that it hangs from")
             }
             ExprKind::Joint { .. } | ExprKind::CurveValue { .. } => return Ok(None),
+            ExprKind::Constant(id) => {
+                refuse(&format!("`{}` cannot change", self.program.function(*id).name))
+                    .help("a value that changes is a `keep`, inside a node or a graph")
+            }
+            ExprKind::Context(Context::Root) => refuse("only the host can set `root`")
+                .help("to shift the pose, move its top bone in a rig"),
+            ExprKind::Curve(_) => refuse("a curve's name cannot be assigned to").help(format!(
+                "a rig sets its value: `curve({}) = ...`",
+                self.sources.text(target.span)
+            )),
             _ => refuse("this cannot be assigned to")
-                .help("a `var`, a `keep`, a joint or a curve can"),
+                .help("only a `var`, a `keep`, a joint or a curve can be"),
         };
         Err(Some(Box::new(refusal)))
     }

@@ -40,8 +40,17 @@ impl Files {
         let mut pending = VecDeque::from([(path.to_owned(), None)]);
         while let Some((path, used_at)) = pending.pop_front() {
             let Some(tree) = files.script(engine, &path, used_at) else { continue };
+            files.incomplete |= tree.lost_use;
             for item in &tree.items {
                 match item {
+                    Item::Use(written) if is_model(&written.text) => {
+                        let message = "`use` brings in a script, and this is an asset";
+                        let help = format!("declare it: `asset hero = {}`", quoted(&written.text));
+                        let refusal =
+                            Diagnostic::new(codes::UNREADABLE_SCRIPT, written.span, message);
+                        files.diagnostics.push(refusal.help(help));
+                        files.incomplete = true;
+                    }
                     Item::Use(written) => {
                         let used = files.resolve(engine, &path, written, codes::UNREADABLE_SCRIPT);
                         files.incomplete |= used.is_none();
@@ -107,10 +116,10 @@ impl Files {
         match resolve(&*engine.loader, script, &written.text) {
             Ok(resolved) => {
                 if let Some(spelled) = resolved.respelled {
-                    let message =
-                        "the file's name has other capitals, which some systems would not find";
+                    let message = "this path differs from the file's in letter case";
                     let diagnostic = Diagnostic::new(codes::LETTER_CASE, written.span, message);
-                    self.diagnostics.push(diagnostic.suggest(Some(quoted(&spelled))));
+                    let help = "it is found here, but may not be in a game's own archive";
+                    self.diagnostics.push(diagnostic.suggest(Some(quoted(&spelled))).help(help));
                 }
                 Some(resolved.paths)
             }
@@ -188,4 +197,9 @@ impl Files {
         self.assets.push(Arc::new(asset));
         Some(AssetId(self.assets.len() as u32 - 1))
     }
+}
+
+fn is_model(path: &str) -> bool {
+    let path = path.to_lowercase();
+    path.ends_with(".glb") || path.ends_with(".gltf") || path == "std:mannequin"
 }

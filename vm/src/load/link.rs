@@ -221,11 +221,12 @@ fn check_externs(code: &Code) -> Linked<()> {
             function.as_ref().and_then(|function| function.misfit(args_form, result_form))
         {
             let (args, result) = (&code.schemas[*args].name, &code.schemas[*result].name);
-            return Err(problem(
-                codes::WRONG_EXTERN,
-                *span,
-                format!("this is `{args} -> {result}`, but the host's is `{rust}`"),
-            ));
+            let name = code.program.sources.text(*span);
+            let message =
+                format!("`{name}` is `{args} -> {result}` here, but the host supplies `{rust}`");
+            let help =
+                "change this declaration, or the host's call to `define`, so that they agree";
+            return Err(Box::new(Diagnostic::new(codes::WRONG_EXTERN, *span, message).help(help)));
         }
     }
     Ok(())

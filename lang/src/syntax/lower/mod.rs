@@ -69,7 +69,8 @@ pub(super) fn file(tree: &Tree, text: &str, report: &mut Report) -> ast::File {
     let mut lowering =
         Lowering { text, rate: Rate::Unset, fps_missed: false, broken: Vec::new(), report };
     let items = lowering.with_fps_of(root, |lowering| lowering.items(root));
-    ast::File { items, broken: lowering.broken }
+    let lost_use = root.values().any(|part| lowering.is_lost_use(part));
+    ast::File { items, broken: lowering.broken, lost_use }
 }
 
 impl<'a> Lowering<'a> {
@@ -83,6 +84,15 @@ impl<'a> Lowering<'a> {
             _ => self.text(part).to_owned(),
         };
         ast::Name { text, span: part.span }
+    }
+
+    /// Whether something that did not parse was meant to bring in a file.
+    fn is_lost_use(&self, part: Part) -> bool {
+        let line = self.text(part).lines().next().unwrap_or_default();
+        let word = line.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next();
+        part.kind == Kind::Error
+            && (matches!(word, Some("use" | "import" | "include" | "from"))
+                || line.contains(".pose\""))
     }
 
     /// Leaves a node out, and notes the names that it would have declared.

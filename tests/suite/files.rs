@@ -1,0 +1,290 @@
+//! Scripts and the files that they name, as editors, exporters and file systems really leave them.
+
+use std::fs;
+
+use posec::{DiskLoader, Engine, Error, MemoryLoader, Program};
+
+use crate::diagnostics::stage::{asset, column, messages};
+
+fn fox(clips: &[&str]) -> String {
+    asset(&column(&["hip", "head"]), clips, 1.0)
+}
+
+/// Loads the first of some files, which have `Fox.glb` beside them.
+fn load(files: &[(&str, &str)]) -> Result<Program, Error> {
+    let loader = MemoryLoader::new().with("Fox.glb", fox(&["Walk"]));
+    let loader = files.iter().fold(loader, |loader, (name, text)| loader.with(name, *text));
+    Engine::new().loader(loader).load(files[0].0)
+}
+
+fn load_bytes(script: &[u8]) -> Result<Program, Error> {
+    let loader = MemoryLoader::new().with("Fox.glb", fox(&["Walk"])).with("hero.pose", script);
+    Engine::new().loader(loader).load("hero.pose")
+}
+
+/// Each diagnostic in a line.
+fn said(loaded: &Result<Program, Error>) -> Vec<String> {
+    let found = loaded.as_ref().map_or_else(Error::diagnostics, Program::warnings);
+    let line = |it: &posec::Diagnostic| {
+        let place = format!("{}:{}:{}", it.file(), it.line(), it.column());
+        format!("{place} {} {}", it.code(), it.message()).replace('\\', "/")
+    };
+    found.iter().map(line).collect()
+}
+
+/// The output `x` of the first graph, after a step of a quarter of a second.
+fn x(loaded: Result<Program, Error>) -> f32 {
+    assert_eq!(messages(&loaded), "");
+    let graph = loaded.unwrap().graphs()[0].clone();
+    let mut instance = graph.spawn();
+    instance.update(0.25);
+    instance.get(graph.output("x").unwrap()).unwrap()
+}
+
+/// A graph on the fox whose output `x` is an expression.
+fn graph_of(x: &str) -> String {
+    format!("asset fox = \"Fox.glb\"\ngraph g on fox {{\n\toutput x: float = {x}\n\t\"Walk\"\n}}\n")
+}
+
+fn encodings(text: &str) -> Vec<Vec<u8>> {
+    let utf16 =
+        |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+    let lines = ["\n", "\r\n", "\r"].map(|end| text.replace('\n', end));
+    let marked = lines.iter().flat_map(|text| [text.clone(), format!("\u{feff}{text}")]);
+    let each = |text: String| {
+        [utf16(&text, u16::to_le_bytes), utf16(&text, u16::to_be_bytes), text.into()]
+    };
+    marked.flat_map(each).collect()
+}
+
+#[test]
+fn every_encoding_and_line_ending_gives_the_same_program() {
+    let script =
+        format!("// Größe 🦊\nlet größe = 3 +\n    4\n{}", graph_of("größe\n        |> max(2)"));
+    for bytes in encodings(&script) {
+        assert_eq!(x(load_bytes(&bytes)), 7.0);
+    }
+}
+
+#[test]
+fn every_encoding_and_line_ending_gives_the_same_messages() {
+    let script = format!("let größe = nothing\n{}", graph_of("grösse"));
+    let clean = load_bytes(script.as_bytes());
+    assert_eq!(
+        said(&clean),
+        [
+            "hero.pose:1:13 E0201 there is nothing named `nothing` here",
+            "hero.pose:4:20 E0201 there is nothing named `grösse` here"
+        ]
+    );
+    for bytes in encodings(&script) {
+        assert_eq!(messages(&load_bytes(&bytes)), messages(&clean));
+    }
+}
+
+#[test]
+fn a_backslash_is_a_separator_and_paths_start_at_their_script() {
+    let loaded = load(&[
+        (
+            "game/hero.pose",
+            "use \"..\\shared\\tools.pose\"\ngraph g on fox { output x = two\n\"New\" }",
+        ),
+        ("shared/tools.pose", "asset fox = \"takes\\new.glb\"\nlet two = 2.0"),
+        ("shared/takes/new.glb", &fox(&["New"])),
+    ]);
+    assert_eq!(x(loaded), 2.0);
+}
+
+#[test]
+fn wrong_letter_case_loads_with_a_warning_if_only_one_file_fits() {
+    let script = "use \"Lib/tools.pose\"\nasset fox = \"fox.glb\"\ngraph g on fox { walk }";
+    let files = [("hero.pose", script), ("lib/Tools.pose", "clip walk = \"Walk\"")];
+    let loaded = load(&files);
+    assert_eq!(loaded.as_ref().unwrap().graphs().len(), 1);
+    let fixes = loaded.as_ref().unwrap().warnings().iter().map(|it| posec::internal::advice(it).1);
+    assert_eq!(fixes.collect::<Vec<_>>(), [Some("\"lib/Tools.pose\""), Some("\"Fox.glb\"")]);
+
+    assert_eq!(
+        said(&load(&[files[0], files[1], ("FOX.glb", "")]))[1..],
+        [
+            "hero.pose:2:13 E0802 fox.glb could mean any of FOX.glb, Fox.glb: write its letter case exactly"
+        ]
+    );
+}
+
+#[test]
+fn a_wildcard_joins_files_in_the_order_of_their_bytes() {
+    let takes =
+        ["b", "a10", "Z", "a2", "é"].map(|name| (format!("takes/{name}.glb"), fox(&[name])));
+    let script = "asset takes = \"takes/*.glb\"\ngraph g on takes { \"nothing like them\" }";
+    let mut files = vec![("hero.pose", script), ("takes/notes.txt", ""), ("takes/._b.glb", "")];
+    files.extend(takes.iter().map(|(name, text)| (name.as_str(), text.as_str())));
+    let error = load(&files).unwrap_err();
+    let [only] = error.diagnostics() else { panic!("{error}") };
+    let help = posec::internal::advice(only).0;
+    assert_eq!(help, Some(r#"the clips are "Z", "a10", "a2", "b" and "é""#));
+}
+
+#[test]
+fn a_wildcard_uses_every_script_but_its_own() {
+    let main = format!("use \"*.pose\"\n{}", graph_of("a + b"));
+    assert_eq!(
+        x(load(&[("hero.pose", &main), ("a.pose", "let a = 1"), ("b.pose", "let b = 2")])),
+        3.0
+    );
+}
+
+#[test]
+fn odd_bone_and_clip_names_work_everywhere() {
+    let bones = ["mixamorig:Hips", "Bip01 L Thigh", "DEF-shin.L", "左足首", "the \"toe\" \\ tip"];
+    let script = r#"
+        asset odd = "odd file (1).glb"
+        skeleton body from odd {
+            chain leg = "Bip01 L Thigh".."左足首"
+            mask lower = ["DEF-shin.L"..]
+            socket tip = "the ""toe"" \ tip"
+        }
+        clip wave = odd."Armature|Take 001|Layer0" { additive from "ходьба.001" }
+        rig lift() { local["the ""toe"" \ tip"].position.y = leg.len + model[tip].scale.x }
+        graph g on body { "ходьба.001" |> add(wave, mask: lower) |> lift() }
+    "#;
+    let odd = asset(&column(&bones), &["Armature|Take 001|Layer0", "ходьба.001"], 1.0);
+    let loaded = load(&[("hero.pose", script), ("odd file (1).glb", &odd)]);
+    assert_eq!(messages(&loaded), "");
+    let graph = loaded.unwrap().graph("g").unwrap();
+    assert_eq!(graph.joints().map(|joint| joint.0).collect::<Vec<_>>(), bones);
+    graph.clip("Armature|Take 001|Layer0").unwrap();
+    let (mut instance, mut pose) = (graph.spawn(), graph.model_pose());
+    instance.update(0.5);
+    instance.evaluate(&mut pose);
+    // The hips are halfway from 1 to 2, three bones of 1 follow, and the rig makes the last 4.
+    let height = pose.matrices()[graph.joint(bones[4]).unwrap()][3][1];
+    assert!((height - 8.5).abs() < 1e-3, "{height}");
+}
+
+#[test]
+fn a_confined_loader_refuses_scripts_and_assets_outside_its_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let mods = folder.path().join("mods");
+    fs::create_dir(&mods).unwrap();
+    for place in [folder.path(), &mods] {
+        fs::write(place.join("Fox.glb"), fox(&["Walk"])).unwrap();
+        fs::write(place.join("tools.pose"), "let two = 2").unwrap();
+    }
+    let load = |loader: DiskLoader, script: &str| {
+        fs::write(mods.join("hero.pose"), script).unwrap();
+        Engine::new().loader(loader).load(mods.join("hero.pose"))
+    };
+    let confined = || DiskLoader::confined(&mods).unwrap();
+    let inside = format!("use \"../mods/tools.pose\"\n{}", graph_of("two"));
+    assert_eq!(x(load(confined(), &inside)), 2.0);
+    let absolute = format!("\"{}", folder.path().join("Fox.glb").display());
+    for (from, to) in
+        [("../mods/", "../"), ("\"Fox", "\"..\\Fox"), ("\"Fox", "\"../*"), ("\"Fox.glb", &absolute)]
+    {
+        let outside = inside.replace(from, to);
+        assert_eq!(x(load(DiskLoader::new(), &outside)), 2.0);
+        let said = said(&load(confined(), &outside));
+        assert!(
+            matches!(&said[..], [only] if only.contains("outside the allowed folder")),
+            "{said:?}"
+        );
+    }
+}
+
+#[test]
+fn a_script_that_cannot_be_read_is_one_error_that_names_it() {
+    let missing = Engine::new().loader(MemoryLoader::new()).load("hero.pose");
+    assert_eq!(messages(&missing), "error[E0801]: cannot read hero.pose: there is no such file");
+    for (bytes, cause) in [
+        (&b"glTF\x02\0\0\0\x10\x27\0\0"[..], "it is a binary file, not a script"),
+        (b"\n// caf\xe9\n", "invalid UTF-8 at line 2; save the file as UTF-8"),
+    ] {
+        assert_eq!(
+            said(&load_bytes(bytes)),
+            [format!("hero.pose:1:1 E0801 cannot read hero.pose: {cause}")]
+        );
+    }
+    let folder = tempfile::tempdir().unwrap();
+    assert!(Engine::new().load(folder.path()).unwrap_err().to_string().contains("it is a folder"));
+}
+
+#[test]
+fn an_empty_script_is_a_program_with_no_graphs() {
+    assert!(load_bytes(b"").unwrap().graphs().is_empty());
+}
+
+#[test]
+fn each_file_of_a_chain_a_cycle_or_a_diamond_is_read_once() {
+    let main = format!(
+        "use \"a.pose\"\nuse \"lib/b.pose\"\nuse \"./hero.pose\"\nlet one = 1\n{}",
+        graph_of("a + b + c")
+    );
+    let files = [
+        ("lib/../hero.pose", main.as_str()),
+        ("a.pose", "use \"lib/c.pose\"\nlet a = c * 10"),
+        ("lib/b.pose", "use \"c.pose\"\nuse \"../lib/../a.pose\"\nlet b = c * 100"),
+        ("lib/c.pose", "use \"../hero.pose\"\nlet c = one + 1"),
+    ];
+    assert_eq!(x(load(&files)), 222.0);
+}
+
+#[test]
+fn a_mistake_is_shown_in_the_file_that_has_it() {
+    let files = [
+        ("hero.pose", "use \"lib/tools.pose\"\nlet two = 2"),
+        ("lib/tools.pose", "let two = 2\nfn half() -> int { 0.5 }"),
+    ];
+    assert_eq!(
+        said(&load(&files)),
+        [
+            "lib/tools.pose:1:5 E0205 `two` is declared twice",
+            "lib/tools.pose:2:20 E0401 expected an `int`, but found a `float`"
+        ]
+    );
+}
+
+#[test]
+fn a_use_that_fails_is_one_error_however_many_names_it_would_bring() {
+    for line in [
+        "use tools",
+        "use tools.pose",
+        "use",
+        "use \"tools.pose",
+        "use 'tools.pose'",
+        "use \"tools.pose\" as tools",
+        "use \"tool.pose\"",
+        "use \"tools\"",
+        "import tools",
+        "import \"tools.pose\"",
+        "from tools import double",
+        "usr \"tools.pose\"",
+    ] {
+        let main =
+            format!("{line}\ngraph g(side: Side) on fox {{ output x = double(two)\n\"Walk\" }}");
+        let tools = "asset fox = \"Fox.glb\"\nenum Side { Left }\nlet two = 2\nfn double(x: int) -> int { x * 2 }";
+        let said = said(&load(&[("hero.pose", &main), ("tools.pose", tools)]));
+        assert!(
+            matches!(&said[..], [only] if only.starts_with("hero.pose:1:")),
+            "{line}: {said:#?}"
+        );
+    }
+}
+
+#[test]
+fn a_scripts_name_wins_over_the_librarys_which_goes_on_using_its_own() {
+    let own = "let pi = 3\nfn clamp(x: float) -> float { 100 }\nfn play(x: float) -> float { x }\n\
+               fn _clock() -> float { 1000 }\n";
+    let main = format!(
+        "use \"own.pose\"\n{}",
+        graph_of("pi + clamp(1) + saturate(7) + play(20) + _clock()")
+    );
+    assert_eq!(x(load(&[("hero.pose", &main), ("own.pose", own)])), 1124.0);
+}
+
+#[test]
+fn two_names_for_one_file_are_one_asset() {
+    let script = "asset a = \"Fox.glb\"\nasset b = \"./Fox.glb\"\nskeleton c from \"Fox.glb\"\n\
+                  graph g on c { output x = dt\nblend(a.\"Walk\", b.\"Walk\", 0.5) |> layer(\"Walk\") }";
+    assert_eq!(x(load(&[("hero.pose", script)])), 0.25);
+}
