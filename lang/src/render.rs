@@ -30,8 +30,10 @@ pub fn render(diagnostic: &Diagnostic, sources: &Sources, color: bool) -> String
     });
     let renderer = if color { Renderer::styled() } else { Renderer::plain() };
     // A file that could not be read has nothing to show.
-    if sources.file(diagnostic.span.file).text.is_empty() {
-        return renderer.render(&[Group::with_title(title).elements(help)]);
+    let source = sources.file(diagnostic.span.file);
+    if source.text.is_empty() {
+        let origin = Origin::path(message(&source.name));
+        return renderer.render(&[Group::with_title(title).element(origin).elements(help)]);
     }
     let mut groups = Vec::new();
     let mut add = |title, level, span, label, footer: Option<Message<'static>>| {

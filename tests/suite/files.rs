@@ -195,7 +195,10 @@ fn a_confined_loader_refuses_scripts_and_assets_outside_its_folder() {
 #[test]
 fn a_script_that_cannot_be_read_is_one_error_that_names_it() {
     let missing = Engine::new().loader(MemoryLoader::new()).load("hero.pose");
-    assert_eq!(messages(&missing), "error[E0801]: cannot read hero.pose: there is no such file");
+    assert_eq!(
+        messages(&missing),
+        "error[E0801]: cannot read hero.pose: there is no such file\n--> hero.pose"
+    );
     for (bytes, cause) in [
         (&b"glTF\x02\0\0\0\x10\x27\0\0"[..], "it is a binary file, not a script"),
         (b"\n// caf\xe9\n", "invalid UTF-8 at line 2; save the file as UTF-8"),
