@@ -9,6 +9,11 @@ use super::variables::Slot;
 use super::{Extern, Halt, Specialiser, Step, codes};
 use crate::ir::{Address, Inst, Space, Val};
 
+/// Allocating registers takes time that grows as the square of a function's size. So one with this
+/// many instructions calls even a small function, if a copy of that has taken more than [`BULKY`].
+const CROWDED: usize = 20_000;
+const BULKY: usize = 24;
+
 /// A call that is being run.
 pub struct Frame {
     pub locals: Vec<Slot>,
@@ -139,8 +144,15 @@ impl Specialiser<'_> {
         blame: Option<Blame>,
         span: Span,
     ) -> Step {
-        if self.program.function(id).small {
-            return self.inline(id, args, blame);
+        let (function, before) = (self.program.function(id), self.unit.b.len());
+        let may_fold = || function.kind == Kind::Fn && args.iter().all(Value::is_constant);
+        let crowds = before > CROWDED && self.bulky.contains(&id) && !may_fold();
+        if function.small && !crowds {
+            let value = self.inline(id, args, blame)?;
+            if self.unit.b.len() > before + BULKY {
+                self.bulky.insert(id);
+            }
+            return Ok(value);
         }
         let outline = self.outline(id, &args, blame, span)?;
         self.call_outline(&outline, &args, blame, span)

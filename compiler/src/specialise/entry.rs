@@ -86,6 +86,7 @@ impl<'a> Specialiser<'a> {
             unit: Unit::new(Phase::Update),
             frames: Vec::new(),
             outlines: Default::default(),
+            bulky: Default::default(),
             rig_ids: Default::default(),
             constants: Default::default(),
             tables: Default::default(),

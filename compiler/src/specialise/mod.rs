@@ -127,6 +127,8 @@ struct Specialiser<'a> {
     unit: Unit,
     frames: Vec<Frame>,
     outlines: Outlines,
+    /// The small functions whose copies are longer than a call.
+    bulky: FxHashSet<FunctionId>,
     rig_ids: FxHashMap<RigKey, (u32, rigs::Needs)>,
     /// `None` while it is being worked out.
     constants: FxHashMap<FunctionId, Option<Value>>,

@@ -1,6 +1,7 @@
 //! Small programs at the specialiser's seams: where a value moves to memory, or a function stops
 //! being copied into its callers.
 
+use posec::{Engine, internal};
 use posec_tests::{Play, load};
 
 use crate::short::Short;
@@ -93,6 +94,20 @@ fn a_long_loop_may_require_something_of_an_input() {
         total
     }";
     assert_eq!(found::<i32>(sum, "sum(n)"), 1_000_000);
+}
+
+#[test]
+fn a_huge_graph_stops_copying_small_nodes() {
+    let calls: String = (0..1500).map(|i| format!("sum += damp(x + {i}, 1s)\n")).collect();
+    let script = format!(
+        "asset dummy = \"std:mannequin\"
+         graph main(x = 0.0) on dummy {{\nvar sum = 0.0\n{calls}output found = sum\nrest_pose()\n}}"
+    );
+    let mut play = Play::with(internal::inspectable(Engine::new()), &script, &[]);
+    let (_, module) = internal::inspect(play.graph()).unwrap();
+    assert_eq!(module.functions.len(), 3, "start, update and one `damp`");
+    play.update(1.0).set("x", 2f32).update(1.0);
+    assert_eq!(play.get::<f32>("found"), (1..=1500).sum::<i32>() as f32);
 }
 
 fn refusal(declarations: &str, body: &str) -> String {
