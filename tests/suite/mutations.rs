@@ -2,6 +2,7 @@
 //! specialiser trusts the checker, so a hole in the checker shows here.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
@@ -17,6 +18,20 @@ const VALUES: &str = r#"0|1|-1|3|0.5|1e30|90deg|true|false|dt|entered|root|origi
 |["head"..]|("thigh_l".."foot_l")|(0..2)|{}|return|break|{ return }|{ break }|{ return 1 }|{ return "Idle" }
 |model["head"]|[i for i in 0..2]|[[1], [2]]|(if dt > 0 { 1 } else { 2 })|("head" + transform())|(dt > 0)"#;
 
+/// Ways to put an expression, `#`, through other constructs. `$` is any of the values.
+const WRAPPERS: &str = "(if dt > 0 { # } else { $ })|(if true { # } else { # })|[#, $][0]|[#; 2][int(dt)]
+|[# for _i in 0..40][int(dt)]|[1: #][0].value|[#: 1][0].key|{ let it = #\nit }|{ var it = #\nit = $\nit }
+|{ keep it = #\nit }|{ let it = $\n# }|{ $\n# }|(match dt { ..1 => #, _ => $ })|(match $ { _ => # })
+|{ for it in $ {}\n# }|{ if (#) == ($) {}\n# }|{ output it = $\n# }|same(#)|held(#)|lerp(#, $, 0.5)";
+
+/// What the wrappers call. `held` is too long to be copied into its caller.
+fn helpers() -> String {
+    let padding = "sum += sin(dt)\n".repeat(80);
+    format!(
+        "fn same<T>(x: T) -> T {{ x }}\nnode held<T>(x: T) -> T {{ var sum = 0.0\n{padding}x }}\n"
+    )
+}
+
 /// Words that may stand for one another.
 const FAMILIES: &[&str] = &[
     "bool|int|float|angle|vec2|vec3|quat|transform|Clip|Mask|Pose|Bone|Chain|Socket|Curve|trigger|\
@@ -31,39 +46,58 @@ const FAMILIES: &[&str] = &[
     "abs|min|clamp|lerp|damp|length|normalize|play|blend|blend1d|mix|layer|add|aim|parent|curve|require",
 ];
 
-/// A script's declarations, each as its tokens.
-fn declarations(script: &str) -> Vec<Vec<(Kind, String)>> {
+/// The text of each of a script's declarations.
+fn declarations(script: &str) -> Vec<String> {
     let root = syntax::parse_lossless(FileId(0), script).0.root();
-    let tokens = root.children().map(|node| {
-        let tokens = node.descendants_with_tokens().filter_map(|part| part.into_token());
-        tokens.map(|token| (token.kind(), token.text().to_owned())).collect()
-    });
-    tokens.collect()
+    root.children().map(|node| node.to_string()).collect()
 }
 
-fn mutate(rng: &mut Rng, tokens: &mut [(Kind, String)]) {
-    let is_value = |kind: Kind| matches!(kind, Kind::Ident | Kind::Number | Kind::String);
-    let solid: Vec<usize> = (0..tokens.len()).filter(|&at| !tokens[at].0.is_trivia()).collect();
-    let values: Vec<usize> = solid.iter().copied().filter(|&at| is_value(tokens[at].0)).collect();
-    let any = |rng: &mut Rng, among: &[usize]| rng.choice(among).map_or(solid[0], |at| *at);
+/// Changes one token, or one whole expression.
+fn mutate(rng: &mut Rng, text: &mut String) -> Option<()> {
+    use Kind::{Call, Extern, False, File, Ident, Jump, NamedType, Number, Param, Paren, True};
+    let root = syntax::parse_lossless(FileId(0), text).0.root();
+    let places = |wanted: &dyn Fn(Kind, Kind) -> bool| -> Vec<Range<usize>> {
+        let parts = root.descendants_with_tokens();
+        let parts =
+            parts.filter(|part| part.parent().is_some_and(|up| wanted(part.kind(), up.kind())));
+        parts.map(|part| part.text_range().into()).collect()
+    };
+    let tokens = places(&|kind, _| kind < File && !kind.is_trivia());
+    let values = places(&|kind, parent| {
+        (matches!(kind, Ident | Number | Kind::String | True | False)
+            || (Paren..=Jump).contains(&kind))
+            && !(kind == Ident
+                && (matches!(parent, NamedType | Param | Call)
+                    || (Kind::Fn..=Extern).contains(&parent)))
+    });
     let word = |rng: &mut Rng, words: &str| {
         rng.choice(words.split('|').collect::<Vec<_>>()).unwrap().trim().to_owned()
     };
-    let family = |text: &str| FAMILIES.iter().find(|words| words.split('|').any(|it| it == text));
-    let (token, value, other) = (any(rng, &solid), any(rng, &values), any(rng, &values));
-    match rng.u8(..12) {
-        0 => tokens[token].1.clear(),
-        1 => tokens[token].1 = format!("{0} {0}", tokens[token].1),
-        2 => tokens.swap(value, other),
-        3..5 => tokens[value].1 = tokens[other].1.clone(),
-        5..9 => tokens[value].1 = word(rng, VALUES),
-        _ => {
-            let kin = solid.iter().filter_map(|&at| Some((at, family(&tokens[at].1)?)));
-            if let Some((at, words)) = rng.choice(kin.collect::<Vec<_>>()) {
-                tokens[at].1 = word(rng, words);
-            }
+    let (token, value, other) = (rng.choice(&tokens)?, rng.choice(&values)?, rng.choice(&values)?);
+    let (place, new) = match rng.u8(..16) {
+        0 => (token.clone(), "".into()),
+        1 => (token.clone(), format!("{0} {0}", &text[token.clone()])),
+        2 if value.end <= other.start => {
+            let parts = [other.clone(), value.end..other.start, value.clone()];
+            (value.start..other.end, parts.map(|part| &text[part]).concat())
         }
-    }
+        2..6 => (value.clone(), text[other.clone()].into()),
+        6..9 => (value.clone(), word(rng, VALUES)),
+        9..13 => {
+            let wrapper = word(rng, WRAPPERS).replace('$', &word(rng, VALUES));
+            (value.clone(), wrapper.replace('#', &text[value.clone()]))
+        }
+        _ => {
+            let kin = tokens.iter().filter_map(|token| {
+                let has = |words: &&&str| words.split('|').any(|word| *word == text[token.clone()]);
+                Some((token.clone(), FAMILIES.iter().find(has)?))
+            });
+            let (place, words) = rng.choice(kin.collect::<Vec<_>>())?;
+            (place, word(rng, words))
+        }
+    };
+    text.replace_range(place, &new);
+    Some(())
 }
 
 /// Whether it loads.
@@ -92,13 +126,12 @@ fn mutated_scripts_are_refused_or_run() {
     for seed in seeds.clone() {
         let mut rng = Rng::with_seed(seed);
         let mut script = rng.choice(&scripts).unwrap().clone();
-        let lengths = script.iter().enumerate().flat_map(|(at, tokens)| vec![at; tokens.len()]);
+        let lengths = script.iter().enumerate().flat_map(|(at, text)| vec![at; text.len()]);
         let changed = rng.choice(lengths.collect::<Vec<_>>()).unwrap();
         for _ in 0..[1, 1, 1, 2][rng.usize(..4)] {
             mutate(&mut rng, &mut script[changed]);
         }
-        let text = |tokens: &Vec<(Kind, String)>| tokens.iter().map(|token| &*token.1).collect();
-        let script: Vec<String> = script.iter().map(text).collect();
+        script.push(helpers());
         match catch_unwind(AssertUnwindSafe(|| load_and_run(&files, &script.join("\n")))) {
             Ok(loads) => loaded += u64::from(loads),
             Err(_) => {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::declare::{Declaration, Form};
 use super::{Checker, codes, error};
-use crate::ast::{BindingKind, Name};
+use crate::ast::{BindingKind, Function, FunctionKind, Name};
 use crate::hir::{Expr, FunctionId, Kind, LocalId};
 use crate::{Code, Diagnostic, Span, Type};
 
@@ -142,6 +142,20 @@ impl<'c, 'a> Body<'c, 'a> {
         function
     }
 
+    /// Checks a parameter's default. A graph's is worked out before its first update, and a rig's
+    /// by its caller, which may have no joints.
+    pub fn in_default<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let own = self.kind;
+        self.kind = match own {
+            Kind::Graph => Kind::Constant,
+            Kind::Rig => Kind::Node,
+            other => other,
+        };
+        let checked = check(self);
+        self.kind = own;
+        checked
+    }
+
     /// Whether this body has state and a clock.
     pub fn lives(&self) -> bool {
         matches!(self.kind, Kind::Node | Kind::Rig | Kind::Graph)
@@ -155,6 +169,11 @@ impl<'c, 'a> Body<'c, 'a> {
             (Kind::Fn, Form::Function(_)) => (
                 format!("`{name}` is a `fn`, so it cannot {what}"),
                 format!("declare it as `node {name}`; a node lives from frame to frame"),
+            ),
+            (Kind::Constant, Form::Function(_)) => (
+                format!("an input's default cannot {what}"),
+                "it is worked out once, before the first update; do that in the graph's body"
+                    .into(),
             ),
             (_, Form::Chooser(_)) => (
                 format!("the chooser `{name}` cannot {what}"),
@@ -170,10 +189,16 @@ impl<'c, 'a> Body<'c, 'a> {
         if self.kind == Kind::Rig {
             return Ok(());
         }
-        let diagnostic =
-            Diagnostic::new(codes::NEEDS_RIG, span, format!("only a rig can use {what}"));
-        Err(self
-            .report_once(diagnostic.help("move this into a `rig`, and pipe the pose through it")))
+        let (message, help) = match self.form {
+            Form::Function(Function { kind: FunctionKind::Rig, .. }) => {
+                (format!("a default cannot use {what}"), "do that in the rig's body")
+            }
+            _ => (
+                format!("only a rig can use {what}"),
+                "move this into a `rig`, and pipe the pose through it",
+            ),
+        };
+        Err(self.report_once(Diagnostic::new(codes::NEEDS_RIG, span, message).help(help)))
     }
 
     fn report_once(&mut self, diagnostic: Diagnostic) -> Expr {

@@ -89,7 +89,12 @@ impl Body<'_, '_> {
         if want.is_error() {
             return error(expr.span);
         }
-        deeper(|| self.coerce_here(expr, want))
+        let known = self.diagnostics.len();
+        let expr = deeper(|| self.coerce_here(expr, want));
+        // A name in it was found to be ambiguous, so it has no type.
+        let unsettled = self.diagnostics.len() > known
+            && want.find(&|ty| matches!(ty, Type::Loose(_))).is_some();
+        if unsettled { error(expr.span) } else { expr }
     }
 
     fn coerce_here(&mut self, expr: Expr, want: &Type) -> Expr {

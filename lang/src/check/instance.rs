@@ -187,7 +187,7 @@ impl Body<'_, '_> {
         for ((index, param), ty) in (0..).zip(self.form.params()).zip(&signature.params) {
             let ty = ty.substitute(&self.generics);
             let default = match &param.default {
-                Some(default) => Some(self.expect(default, &ty)),
+                Some(default) => Some(self.in_default(|body| body.expect(default, &ty))),
                 None => (self.kind == Kind::Graph).then(|| self.blank(&ty, param.name.span)),
             };
             self.bind_param(index as usize, ty.clone());

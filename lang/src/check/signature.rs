@@ -73,7 +73,8 @@ impl Checker<'_> {
         let mut params = Vec::new();
         body.reserve_params();
         for (index, param) in form.params().iter().enumerate() {
-            let ty = body.binding_type(param.ty.as_ref(), param.default.as_ref());
+            let ty = body
+                .in_default(|body| body.binding_type(param.ty.as_ref(), param.default.as_ref()));
             body.bind_param(index, ty.clone());
             params.push(ty);
         }
