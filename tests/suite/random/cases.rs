@@ -138,5 +138,5 @@ fn a_constant_that_changes_the_hosts_array_is_refused() {
 fn a_keep_refuses_rows_of_another_length() {
     let body = "keep rows = [row(2)]\nrows = [row(3)]";
     let error = refusal("fn row(length: int) -> [float] { [0.5; length] }", body);
-    assert!(error.contains("expected 2 elements, but found 3"), "{error}");
+    assert!(error.contains("expected an array of length 2, but found one of 3"), "{error}");
 }
