@@ -36,6 +36,7 @@ impl Kernels {
     /// Writes the weighted mean of `sources`, which are all full poses or all additive ones. Each rotation joins the
     /// sum of those before it the short way, and the sum is normalised once. With no weight at all, this writes the
     /// rest pose.
+    #[inline]
     pub fn blend(self, layout: &Layout, sources: &[Source], out: &mut [Row]) {
         self.blend_part(layout, sources, 0.0, true, out);
     }
@@ -95,6 +96,7 @@ impl Kernels {
 
     /// Writes each joint's matrix in model space, as the full product of its ancestors' and its own. This is fastest
     /// when `out` starts on a multiple of 64 bytes.
+    #[inline]
     pub fn model_matrices(self, layout: &Layout, pose: &[Row], out: &mut [Matrix]) {
         let out = &mut out[..layout.joints()];
         self.0.run(layout.scaled(), ModelMatrices { layout, pose, out });
@@ -111,6 +113,7 @@ impl Kernels {
     }
 
     /// Takes the weight of the earlier parts, whose sum is in `out`, and returns it with this part's added.
+    #[inline]
     fn blend_part(
         self,
         layout: &Layout,
@@ -129,6 +132,7 @@ impl Kernels {
         total
     }
 
+    #[inline]
     fn overlay<const ADDITIVE: bool>(
         self,
         layout: &Layout,

@@ -29,6 +29,8 @@ pub(crate) trait Lanes:
     /// `self * factor + term`, fused where that is faster.
     fn mul_add(self, factor: Self, term: Self) -> Self;
     fn sqrt(self) -> Self;
+    /// Negates the lanes in which `other` has its sign bit set.
+    fn times_sign(self, other: Self) -> Self;
     /// `then` in the lanes where `self < other`, and `otherwise` in the rest.
     fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self;
 

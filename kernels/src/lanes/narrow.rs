@@ -44,6 +44,11 @@ impl Lanes for Vec4 {
     }
 
     #[inline(always)]
+    fn times_sign(self, other: Self) -> Self {
+        self * Vec4::ONE.copysign(other)
+    }
+
+    #[inline(always)]
     fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
         Vec4::select(self.cmplt(other), then, otherwise)
     }

@@ -102,6 +102,10 @@ impl Lanes for Avx512 {
         fn sqrt(self) -> Self {
             Self(_mm512_sqrt_ps(self.0))
         }
+        fn times_sign(self, other: Self) -> Self {
+            let sign = _mm512_and_si512(_mm512_castps_si512(other.0), _mm512_set1_epi32(i32::MIN));
+            Self(_mm512_castsi512_ps(_mm512_xor_si512(_mm512_castps_si512(self.0), sign)))
+        }
         fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
             let less = _mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0);
             Self(_mm512_mask_blend_ps(less, otherwise.0, then.0))
@@ -154,6 +158,9 @@ impl Lanes for Avx2 {
         }
         fn sqrt(self) -> Self {
             Self(_mm256_sqrt_ps(self.0))
+        }
+        fn times_sign(self, other: Self) -> Self {
+            Self(_mm256_xor_ps(self.0, _mm256_and_ps(other.0, _mm256_set1_ps(-0.0))))
         }
         fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
             let less = _mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0);

@@ -116,7 +116,7 @@ impl<V: Lanes, const SCALED: bool> Group<V, SCALED> {
             self.position[i] = self.position[i] + other.position[i];
             self.scale[i] = self.scale[i] + other.scale[i];
         }
-        let sign = negate_if_negative(V::splat(1.0), dot(self.rotation, other.rotation));
+        let sign = V::splat(1.0).times_sign(dot(self.rotation, other.rotation));
         accumulate(&mut self.rotation, other.rotation, sign);
         self
     }
@@ -130,7 +130,7 @@ impl<V: Lanes, const SCALED: bool> Group<V, SCALED> {
         accumulate(&mut position, top.position, weight);
         accumulate(&mut scale, top.scale, weight);
         let cosine = dot(self.rotation, top.rotation);
-        let mut rotation = times(top.rotation, negate_if_negative(weight, cosine));
+        let mut rotation = times(top.rotation, weight.times_sign(cosine));
         accumulate(&mut rotation, self.rotation, keep * length(top.rotation));
         Self { position, rotation, scale }
     }
@@ -143,7 +143,7 @@ impl<V: Lanes, const SCALED: bool> Group<V, SCALED> {
         for i in 0..3 {
             self.scale[i] = self.scale[i] * delta.scale[i].mul_add(weight, keep);
         }
-        let [dx, dy, dz, dw] = times(delta.rotation, negate_if_negative(weight, delta.rotation[3]));
+        let [dx, dy, dz, dw] = times(delta.rotation, weight.times_sign(delta.rotation[3]));
         let dw = length(delta.rotation).mul_add(keep, dw);
         let [x, y, z, w] = self.rotation;
         self.rotation = [
@@ -193,12 +193,6 @@ pub(super) fn accumulate<V: Lanes, const N: usize>(sum: &mut [V; N], values: [V;
     for i in 0..N {
         sum[i] = values[i].mul_add(weight, sum[i]);
     }
-}
-
-#[inline(always)]
-fn negate_if_negative<V: Lanes>(value: V, test: V) -> V {
-    let zero = V::splat(0.0);
-    test.if_less(zero, zero - value, value)
 }
 
 /// Multiplying one side of a lerp by the other's length saves dividing that other by it. The length is never quite

@@ -19,26 +19,19 @@ pub fn cook<'w>(parts: &mut Parts, workspace: &'w mut Workspace) -> &'w [Row] {
     let code = parts.host.code;
     let Workspace { scratch, poses, plan, .. } = workspace;
     let mut cook = Cook { kitchen: &code.kitchen, poses, plan };
-    let (recipe, last) = (Recipe(parts.logic), parts.logic[logic::POSE as usize]);
+    let last = parts.logic[logic::POSE as usize];
+    let base = cook.plan.peel(Recipe(parts.logic), last, &code.rigs);
+    let pose = cook.base(parts, scratch, base);
     let stride = code.kitchen.stride;
-    if recipe.kind(last) == record::SAMPLE {
-        cook.fill(0, |_| std::iter::once((code.kitchen.uncooked(recipe, last), 1.0)));
-        return &poses[..stride];
-    }
-    cook.plan.draw_up(recipe, last, &code.rigs);
-    while let Some(at) = cook.plan.order.pop() {
+    while let Some(at) = cook.plan.edits.pop() {
         let recipe = Recipe(parts.logic);
-        let kind = recipe.kind(at);
-        let pose =
-            cook.own(recipe, if kind == record::MIX { at } else { recipe.word(at, record::BASE) });
-        match kind {
-            record::MIX => {}
-            record::RIG => cook.rig(parts, scratch, at, pose),
-            _ => cook.overlay(recipe, at, pose),
+        if recipe.kind(at) == record::RIG {
+            cook.rig(parts, scratch, at, pose);
+        } else {
+            let top = code.kitchen.uncooked(recipe, recipe.word(at, record::LAYER_TOP));
+            code.kitchen.overlay(recipe, at, top, &mut cook.poses[pose * stride..][..stride]);
         }
-        cook.plan.cooked(at, pose);
     }
-    let pose = cook.own(Recipe(parts.logic), last);
     &poses[pose * stride..][..stride]
 }
 
@@ -82,9 +75,71 @@ impl Kitchen {
     fn uncooked(&self, recipe: Recipe, at: u32) -> Ingredient<'_> {
         if at == record::REST { Ingredient::Rest } else { self.sample(&recipe.0[at as usize..]) }
     }
+
+    /// Does what the record of a layer or an additive pose says, with `top`, to `out`.
+    #[inline(always)]
+    fn overlay(&self, recipe: Recipe, at: u32, top: Ingredient, out: &mut [Row]) {
+        let mask = self.masks.get(recipe.word(at, record::LAYER_MASK) as usize);
+        let mask = mask.and_then(Option::as_ref);
+        let weight = f32::from_bits(recipe.word(at, record::WEIGHT));
+        let (adds, sources) = (recipe.kind(at) == record::ADD, [self.source(top, 1.0)]);
+        if adds {
+            self.kernels.add(&self.layout, out, &sources, mask, weight);
+        } else {
+            self.kernels.layer(&self.layout, out, &sources, mask, weight);
+        }
+        if !self.curves.is_empty() {
+            let kept = if adds { 1.0 } else { 1.0 - weight };
+            self.blend_curves(out, kept, std::iter::once((top, weight)));
+        }
+    }
 }
 
 impl Cook<'_> {
+    /// Cooks a record and all that it is made from. One that reads only samples needs no plan.
+    #[inline]
+    fn base(&mut self, parts: &mut Parts, scratch: &mut [u32], last: u32) -> usize {
+        let (kitchen, recipe) = (self.kitchen, Recipe(parts.logic));
+        match recipe.kind(last) {
+            record::SAMPLE => {
+                let out = &mut self.poses[..kitchen.stride];
+                let only = kitchen.uncooked(recipe, last);
+                kitchen.kernels.blend(&kitchen.layout, &[kitchen.source(only, 1.0)], out);
+                if !kitchen.curves.is_empty() {
+                    kitchen.blend_curves(out, 0.0, std::iter::once((only, 1.0)));
+                }
+            }
+            record::MIX if recipe.mixed(last).all(|(at, _)| recipe.kind(at) == record::SAMPLE) => {
+                self.fill(0, |_| {
+                    recipe.mixed(last).map(
+                        #[inline(always)]
+                        move |(at, weight)| (kitchen.uncooked(recipe, at), weight),
+                    )
+                });
+            }
+            _ => return self.planned(parts, scratch, last),
+        }
+        0
+    }
+
+    #[inline(never)]
+    fn planned(&mut self, parts: &mut Parts, scratch: &mut [u32], last: u32) -> usize {
+        self.plan.draw_up(Recipe(parts.logic), last, &parts.host.code.rigs);
+        while let Some(at) = self.plan.order.pop() {
+            let recipe = Recipe(parts.logic);
+            let kind = recipe.kind(at);
+            let base = if kind == record::MIX { at } else { recipe.word(at, record::BASE) };
+            let pose = self.own(recipe, base);
+            match kind {
+                record::MIX => {}
+                record::RIG => self.rig(parts, scratch, at, pose),
+                _ => self.overlay(recipe, at, pose),
+            }
+            self.plan.cooked(at, pose);
+        }
+        self.own(Recipe(parts.logic), last)
+    }
+
     #[inline]
     fn split(&mut self, pose: usize) -> (&mut [Row], Pantry<'_>) {
         let (before, rest) = self.poses.split_at_mut(pose * self.kitchen.stride);
@@ -145,32 +200,14 @@ impl Cook<'_> {
             Some(pose) => pantry.pose(pose),
             None => pantry.leaf(recipe, pantry.plan.leaves[0].0),
         };
-        let kitchen = pantry.kitchen;
-        let mask = kitchen
-            .masks
-            .get(recipe.word(at, record::LAYER_MASK) as usize)
-            .and_then(Option::as_ref);
-        let (weight, sources) =
-            (f32::from_bits(recipe.word(at, record::WEIGHT)), [kitchen.source(top, 1.0)]);
-        let adds = recipe.kind(at) == record::ADD;
-        if adds {
-            kitchen.kernels.add(&kitchen.layout, out, &sources, mask, weight);
-        } else {
-            kitchen.kernels.layer(&kitchen.layout, out, &sources, mask, weight);
-        }
-        if !kitchen.curves.is_empty() {
-            kitchen.blend_curves(
-                out,
-                if adds { 1.0 } else { 1.0 - weight },
-                std::iter::once((top, weight)),
-            );
-        }
+        pantry.kitchen.overlay(recipe, at, top, out);
         match blended {
             Some(pose) => self.plan.free(pose),
             None => self.plan.release_leaves(),
         }
     }
 
+    #[inline(always)]
     fn rig(&mut self, parts: &mut Parts, words: &mut [u32], at: u32, pose: usize) {
         let recipe = Recipe(parts.logic);
         let rig = parts.host.code.rigs[recipe.number(at)];

@@ -26,7 +26,7 @@ impl<'a> Recipe<'a> {
 
     /// The poses of a mix that have any weight.
     #[inline]
-    fn mixed(self, at: u32) -> impl Iterator<Item = (u32, f32)> + 'a {
+    pub fn mixed(self, at: u32) -> impl Iterator<Item = (u32, f32)> + 'a {
         let entries = &self.0[at as usize + 1..].as_chunks::<2>().0[..self.number(at)];
         entries
             .iter()
@@ -47,6 +47,8 @@ struct Use {
 pub struct Plan {
     /// By the offset of a record.
     uses: Vec<Use>,
+    /// What [`peel`](Self::peel) took off, last first.
+    pub edits: Vec<u32>,
     pub order: Vec<u32>,
     /// The samples and cooked poses that the operand in hand comes to, with their weights.
     pub leaves: Vec<(u32, f32)>,
@@ -57,14 +59,31 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(words: usize) -> Self {
-        let [order, free] = [(); 2].map(|()| Vec::with_capacity(words));
+        let [edits, order, free] = [(); 3].map(|()| Vec::with_capacity(words));
         Self {
             uses: vec![Use::default(); words],
+            edits,
             order,
             leaves: Vec::with_capacity(words),
             free,
             poses: 0,
         }
+    }
+
+    /// Takes off the end of a recipe the edits that read no pose but their base, and gives the record
+    /// under them. Nothing else can read their results, so they are done in place and need no plan.
+    #[inline]
+    pub fn peel(&mut self, recipe: Recipe, mut at: u32, rigs: &[Rig]) -> u32 {
+        self.edits.clear();
+        while match recipe.kind(at) {
+            record::SAMPLE | record::MIX => false,
+            record::RIG => rigs[recipe.number(at)].poses == 0,
+            _ => recipe.kind(recipe.word(at, record::LAYER_TOP)) == record::SAMPLE,
+        } {
+            self.edits.push(at);
+            at = recipe.word(at, record::BASE);
+        }
+        at
     }
 
     /// Lists what must be cooked for a recipe's last record, each after what it is made from. A mix

@@ -92,6 +92,8 @@ pub struct Lower<'a> {
     /// The pointers to spaces that are loaded on entry.
     bases: [Option<Value>; Space::COUNT],
     cold: bool,
+    /// The last index used in this block, and the same at a pointer's width.
+    widened: Option<(Register, Value)>,
     callees: FxHashMap<Routine, FuncRef>,
     helper_signatures: FxHashMap<i32, SigRef>,
 }
@@ -121,6 +123,7 @@ impl<'a> Lower<'a> {
             blocks: Vec::new(),
             bases: [None; Space::COUNT],
             cold: false,
+            widened: None,
             callees: FxHashMap::default(),
             helper_signatures: FxHashMap::default(),
         };
@@ -203,6 +206,7 @@ impl<'a> Lower<'a> {
         self.out.func.layout.append_block(block);
         self.out.goto_bottom(block);
         self.cold = cold;
+        self.widened = None;
         if cold {
             self.out.func.layout.set_cold(block);
         }
@@ -217,9 +221,13 @@ impl<'a> Lower<'a> {
         let base = self.bases[space as usize].filter(|_| !self.cold);
         let mut pointer = base.unwrap_or_else(|| self.load_base(space));
         if let Some(index) = index {
-            let index = self.value(Val::Register(index));
-            let index = self.out.ins().uextend(POINTER, index);
-            let bytes = self.out.ins().ishl_imm_u(index, 2);
+            let wide = self.widened.filter(|known| known.0 == index).map(|known| known.1);
+            let wide = wide.unwrap_or_else(|| {
+                let narrow = self.value(Val::Register(index));
+                self.out.ins().uextend(POINTER, narrow)
+            });
+            self.widened = Some((index, wide));
+            let bytes = self.out.ins().ishl_imm_u(wide, 2);
             pointer = self.out.ins().iadd(pointer, bytes);
         }
         let bytes = i64::from(offset) * 4;
