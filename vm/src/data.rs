@@ -21,6 +21,8 @@ pub trait Data: Words + 'static {}
 
 /// The methods of [`Data`], which no other crate can name.
 pub trait Words: Sized {
+    /// Whether it is one word, and needs no `Form` to be read or written.
+    const BARE: bool = false;
     fn fits(form: Form) -> bool;
     /// Whether it is finite, and any handle in it is this graph's own.
     fn is_sound(&self, _: Form) -> bool {
@@ -45,6 +47,16 @@ impl<'a> Form<'a> {
     fn part(self, index: usize) -> (usize, Self) {
         let (offset, id) = self.code.schemas.part(self.id, index as u32);
         (offset as usize, Self { id, ..self })
+    }
+
+    /// The form of an array's or a vector's elements, and the words that each takes.
+    #[inline]
+    fn elements<T: Words>(self) -> (Self, usize) {
+        if T::BARE {
+            return (self, 1);
+        }
+        let (_, element) = self.part(0);
+        (element, element.schema().words as usize)
     }
 
     fn write_part(self, index: usize, value: &impl Words, words: &mut [u32]) {
@@ -87,6 +99,8 @@ macro_rules! word {
 
         #[allow(unused_variables)]
         impl Words for $ty {
+            const BARE: bool = size_of::<$ty>() <= size_of::<u32>();
+
             fn fits(form: Form) -> bool {
                 matches!(form.schema().kind, $kind)
             }
@@ -150,20 +164,24 @@ impl<T: Words, const N: usize> Words for [T; N] {
             && T::fits(form.part(0).1)
     }
 
+    #[inline]
     fn is_sound(&self, form: Form) -> bool {
-        self.iter().all(|element| element.is_sound(form.part(0).1))
+        let (element, _) = form.elements::<T>();
+        self.iter().all(|value| value.is_sound(element))
     }
 
+    #[inline]
     fn write(&self, form: Form, words: &mut [u32]) {
-        let element = form.part(0).1;
-        let stride = element.schema().words as usize;
-        self.iter()
-            .enumerate()
-            .for_each(|(index, value)| value.write(element, &mut words[index * stride..]));
+        let (element, stride) = form.elements::<T>();
+        for (index, value) in self.iter().enumerate() {
+            value.write(element, &mut words[index * stride..]);
+        }
     }
 
+    #[inline]
     fn read(form: Form, words: &[u32]) -> Self {
-        std::array::from_fn(|index| form.read_part(index, words))
+        let (element, stride) = form.elements::<T>();
+        std::array::from_fn(|index| T::read(element, &words[index * stride..]))
     }
 }
 
