@@ -8,6 +8,7 @@ mod docs;
 mod files;
 mod host;
 mod library;
+mod limits;
 mod maths;
 mod mutations;
 mod playback;

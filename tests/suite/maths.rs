@@ -59,8 +59,10 @@ fn set_case(play: &mut Play, rng: &mut fastrand::Rng) -> Case {
     }
 }
 
-/// A rotation is judged by what it does to a vector.
-fn compare(expected: &[(&str, &dyn Fn(&Case) -> DVec3)], wrap: &str) {
+/// An expression, and what it should come to. A rotation is judged by what it does to a vector.
+type Expected<'a> = (&'a str, &'a dyn Fn(&Case) -> DVec3);
+
+fn compare(expected: &[Expected], wrap: &str) {
     let mut play = graph(INPUTS, expected.iter().map(|case| format!("{wrap}({})", case.0)));
     let mut rng = fastrand::Rng::with_seed(1);
     for _ in 0..500 {

@@ -2,6 +2,7 @@
 
 use posec_lang::check::codes as checks;
 use posec_lang::hir::{Expr, FunctionId, Kind};
+use posec_lang::limits::DEPTH;
 use posec_lang::{Span, Type};
 
 use super::value::{Shape, Value, Word};
@@ -132,8 +133,23 @@ impl Specialiser<'_> {
         match function.kind {
             Kind::Builtin(primitive) => self.primitive(primitive, function, &args, span),
             Kind::Extern => self.ask_host(id, args, span),
-            _ => self.run(id, args, blame, span),
+            _ => self.run(id, args, blame, span).map_err(|halt| self.traced(halt, id, span)),
         }
+    }
+
+    /// Shows the call of a user's function beside a mistake in it, which its arguments may have caused.
+    pub(super) fn traced(&self, mut halt: Halt, id: FunctionId, call: Span) -> Halt {
+        const MOST_CALLS: usize = 3;
+        let function = self.program.function(id);
+        if let Halt::Error(found) | Halt::Unknown(found) = &mut halt
+            && !self.sources.in_library(function.span)
+            && !function.params.is_empty()
+            && found.span != call
+            && found.notes.len() < MOST_CALLS
+        {
+            found.notes.push((call, format!("`{}` is called here", function.name)));
+        }
+        halt
     }
 
     /// Runs the body of a function, here or by a call.
@@ -169,6 +185,11 @@ impl Specialiser<'_> {
                     span,
                     format!("`{}` is defined by way of itself", function.name),
                 );
+            }
+            // The checker cannot follow a skeleton's members, which each graph looks up anew.
+            None if self.frames.len() > 2 * DEPTH as usize => {
+                let message = format!("declarations depend on one another more than {DEPTH} deep");
+                return self.error(checks::TOO_DEEP, span, message);
             }
             None => self.constants.insert(id, None),
         };

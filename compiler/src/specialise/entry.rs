@@ -42,7 +42,14 @@ pub fn check_skeleton(input: Input, skeleton: &Skeleton) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     for member in members {
         if let Err(halt) = specialiser.constant(member, input.program.function(member).span) {
-            found.push(*into_diagnostic(halt));
+            let diagnostic = into_diagnostic(halt);
+            // A cycle or a limit would be found again from each member that leads to it.
+            let is_last = [checks::RECURSION, checks::TOO_DEEP, checks::TOO_MUCH_CODE]
+                .contains(&diagnostic.code);
+            found.push(*diagnostic);
+            if is_last {
+                break;
+            }
             specialiser.constants.retain(|_, value| value.is_some());
         }
     }

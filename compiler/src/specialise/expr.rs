@@ -92,7 +92,7 @@ impl Specialiser<'_> {
                 let last = statements
                     .iter()
                     .try_fold(Value::nothing(), |_, statement| self.expr(statement))?;
-                self.unit.drop_vars(vars);
+                self.unit.flow.vars.truncate(vars);
                 Ok(last)
             }
             ExprKind::Bind(kind, local, value) => done(self.bind(*kind, *local, value, span)),

@@ -9,6 +9,7 @@ use posec_lang::{Span, Type};
 use super::joints::{JointCache, Written};
 use super::state::Region;
 use super::value::{Fix, Place, Value};
+use super::vars::Vars;
 use super::{Halt, Specialiser, Step, codes};
 use crate::ir::{Builder, Inst, Label, Mark, Register, Val};
 
@@ -37,8 +38,7 @@ pub struct Unit {
 /// What is true on one path.
 #[derive(Clone, Default)]
 pub struct Flow {
-    /// The `var`s that are held in registers, innermost last.
-    pub vars: Rc<Vec<Value>>,
+    pub vars: Vars,
     pub joints: Rc<JointCache>,
     /// Whether this code did not run in the last frame, if a stamp has been checked that tells.
     pub fresh: Option<Val>,
@@ -120,12 +120,6 @@ impl Unit {
         let edges =
             self.joins.iter_mut().zip(before).flat_map(|(join, &known)| &mut join.edges[known..]);
         edges.map(|edge| edge.flow.cost = edge.flow.cost.zip(cost, u64::saturating_add)).count() > 0
-    }
-
-    pub fn drop_vars(&mut self, keep: usize) {
-        if self.flow.vars.len() > keep {
-            Rc::make_mut(&mut self.flow.vars).truncate(keep);
-        }
     }
 }
 
@@ -274,7 +268,7 @@ impl Specialiser<'_> {
             let Edge { jump, value, flow } = join.edges.remove(0);
             self.unit.b.replace(jump, None);
             self.unit.restore(flow);
-            self.unit.drop_vars(join.vars);
+            self.unit.flow.vars.truncate(join.vars);
             self.unit.flow.fresh = self.unit.flow.fresh.filter(|_| !join.escaped);
             return Ok(value);
         }
@@ -285,14 +279,10 @@ impl Specialiser<'_> {
         let value =
             self.merge(&mut meeting, &edges.iter().map(|edge| &edge.value).collect::<Vec<_>>())?;
         let mut flow = edges[0].flow.clone();
-        if edges.iter().any(|edge| !Rc::ptr_eq(&edge.flow.vars, &flow.vars)) {
-            let vars = (0..join.vars).map(|var| {
-                self.merge(
-                    &mut meeting,
-                    &edges.iter().map(|edge| &edge.flow.vars[var]).collect::<Vec<_>>(),
-                )
-            });
-            flow.vars = Rc::new(vars.collect::<Step<_>>()?);
+        let changed = edges.iter().flat_map(|edge| edge.flow.vars.differences(&edges[0].flow.vars));
+        for var in changed.filter(|&var| var < join.vars).collect::<BTreeSet<_>>() {
+            let values: Vec<_> = edges.iter().map(|edge| edge.flow.vars.get(var)).collect();
+            flow.vars.set(var, self.merge(&mut meeting, &values)?);
         }
         for edge in &edges[1..] {
             flow.cost = flow.cost.zip(edge.flow.cost, u64::max);
@@ -307,7 +297,7 @@ impl Specialiser<'_> {
         }
         self.unit.b.block(label, meeting.params, false);
         self.unit.restore(flow);
-        self.unit.drop_vars(join.vars);
+        self.unit.flow.vars.truncate(join.vars);
         Ok(value)
     }
 

@@ -144,8 +144,8 @@ impl Specialiser<'_> {
         let mut words = params.clone().into_iter().map(Val::Register);
         let [turn, logic, cosmetic] = [(); 3].map(|()| words.next().unwrap_or(Val::Int(0)));
         for &var in &vars {
-            let carried = unit.flow.vars[var].map(&mut |word| words.next().unwrap_or(word));
-            Rc::make_mut(&mut unit.flow.vars)[var] = carried;
+            let carried = unit.flow.vars.get(var).map(&mut |word| words.next().unwrap_or(word));
+            unit.flow.vars.set(var, carried);
         }
         unit.b.push(Inst::Jump(head, first));
         unit.b.block(head, params, false);
@@ -209,7 +209,7 @@ impl Specialiser<'_> {
     fn words_of(&self, vars: &[usize]) -> Vec<ir::Val> {
         let mut words = Vec::new();
         for &var in vars {
-            self.unit.flow.vars[var].map(&mut |word| {
+            self.unit.flow.vars.get(var).map(&mut |word| {
                 words.push(word);
                 word
             });

@@ -20,6 +20,7 @@ mod skeleton;
 mod state;
 mod value;
 mod variables;
+mod vars;
 
 use std::collections::BTreeSet;
 use std::hash::Hash;

@@ -59,18 +59,29 @@ impl Specialiser<'_> {
         let given = self.given(&call.args)?;
         let weight = call.weight.as_ref().map_or(Ok(WHOLE), |weight| self.word(weight))?;
         let blame = self.blame(call.rig, span);
-        if let Some(base) = base {
-            return self.apply(call.rig, &base, given, weight, blame, span);
-        }
-        let args = self.completed(call.rig, given, blame)?;
+        let result = match base {
+            Some(base) => self.apply(call.rig, &base, given, weight, blame, span),
+            None => self.run_rig(call.rig, given, weight, blame, span),
+        };
+        result.map_err(|halt| self.traced(halt, call.rig, span))
+    }
+
+    /// A rig that another calls.
+    fn run_rig(
+        &mut self,
+        rig: FunctionId,
+        given: Vec<Option<Value>>,
+        weight: Val,
+        blame: Option<Blame>,
+        span: Span,
+    ) -> Step {
+        let args = self.completed(rig, given, blame)?;
         let weight = self.weight(weight, Val::Int(1), span)?;
         if weight == WHOLE {
-            return self.run(call.rig, args, blame, span);
+            return self.run(rig, args, blame, span);
         }
         let counts = self.unit.b.compare(Compare::Less, Val::Float(0), weight);
-        self.when(span, counts, false, |this| {
-            this.run_partly(call.rig, &args, weight, blame, span)
-        })?;
+        self.when(span, counts, false, |this| this.run_partly(rig, &args, weight, blame, span))?;
         Ok(Value::nothing())
     }
 

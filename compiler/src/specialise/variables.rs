@@ -1,7 +1,5 @@
 //! Locals, and the parts of them that an expression reads or an assignment writes.
 
-use std::rc::Rc;
-
 use posec_lang::hir::{self, BindingKind, CurveId, Expr, ExprKind, LocalId};
 use posec_lang::{Span, Type};
 
@@ -58,8 +56,7 @@ impl Specialiser<'_> {
                     self.store(&place, &value, span)?;
                     Slot::Mutable(place)
                 } else {
-                    Rc::make_mut(&mut self.unit.flow.vars).push(value);
-                    Slot::Var(self.unit.flow.vars.len() - 1)
+                    Slot::Var(self.unit.flow.vars.push(value))
                 }
             }
         };
@@ -70,7 +67,7 @@ impl Specialiser<'_> {
     pub(super) fn fetch(&mut self, slot: Slot, span: Span) -> Step {
         match slot {
             Slot::Value(value) => Ok(value),
-            Slot::Var(index) => Ok(self.unit.flow.vars[index].clone()),
+            Slot::Var(index) => Ok(self.unit.flow.vars.get(index).clone()),
             Slot::Mutable(place) => self.load(&place, span),
             Slot::Steady(place) => Ok(self.view(&place)),
         }
@@ -79,7 +76,7 @@ impl Specialiser<'_> {
     pub(super) fn len_of(&self, slot: &Slot) -> u32 {
         match slot {
             Slot::Value(value) => value.len(),
-            Slot::Var(index) => self.unit.flow.vars[*index].len(),
+            Slot::Var(index) => self.unit.flow.vars.get(*index).len(),
             Slot::Mutable(place) | Slot::Steady(place) => place.shape.len(),
         }
     }
@@ -186,7 +183,7 @@ impl Specialiser<'_> {
         let whole = self.read(&root, span)?;
         let whole = self.replace(whole, &path, value, span)?;
         match root {
-            Root::Slot(Slot::Var(index)) => Rc::make_mut(&mut self.unit.flow.vars)[index] = whole,
+            Root::Slot(Slot::Var(index)) => self.unit.flow.vars.set(index, whole),
             Root::Slot(Slot::Mutable(place)) => self.write_place(&place, &whole, span)?,
             Root::Slot(_) => {
                 unreachable!("the checker lets only a `var` or a `keep` be assigned to")

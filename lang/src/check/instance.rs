@@ -10,6 +10,9 @@ use crate::hir::{self, Expr, ExprKind, FunctionId, Kind, LocalId};
 use crate::limits::{CODE, DEPTH};
 use crate::{Diagnostic, Span, Type, ast};
 
+/// What each copy of a generic function counts for against the limit on code, besides its body.
+const COPY_COST: u64 = 100;
+
 pub(super) struct Instance {
     pub declaration: usize,
     generics: Vec<Type>,
@@ -73,10 +76,13 @@ impl<'a> Checker<'a> {
             self.blame_caller(id, first);
             pending.extend(facts.calls.iter().map(|call| call.0));
             let instance = &mut self.instances[id.0 as usize];
-            copied += if instance.generics.is_empty() { 0 } else { facts.size };
+            copied += if instance.generics.is_empty() { 0 } else { facts.size + COPY_COST };
             instance.facts = Some(facts);
             if let (true, Some((span, _))) = (copied > CODE, instance.origin) {
-                let message = format!("generic functions grow past the limit of {CODE} operations");
+                let message = format!(
+                    "generic functions grow past the limit of {} million operations",
+                    CODE / 1_000_000
+                );
                 self.report(Diagnostic::new(codes::TOO_MUCH_CODE, span, message));
                 return;
             }
