@@ -6,6 +6,8 @@ use posec_lang::ast::{Expr, ExprKind, Item};
 use posec_lang::{FileId, syntax};
 use serde_json::{Value, json};
 
+use crate::error::message;
+
 /// Sets an input from `NAME=VALUE`. A trigger is fired for the first update.
 pub fn set(graph: &Graph, instance: &mut Instance, setting: &str) -> Result<(), String> {
     let (path, text) = setting.split_once('=').ok_or("write it as INPUT=VALUE")?;
@@ -62,6 +64,13 @@ impl<'a> Setter<'a> {
 
     fn value(&mut self, path: &str, value: &Expr) -> Result<(), String> {
         let schema = self.schema(path)?;
+        if schema.name == "angle"
+            && matches!(value.kind, ExprKind::Int(..=-1 | 1..) | ExprKind::Float(_, None))
+        {
+            message(format_args!(
+                "warning: `{path}` was given no unit, so it is in radians; write `deg` or `rad`"
+            ));
+        }
         match (&schema.kind, &value.kind) {
             (Kind::Bool, ExprKind::Bool(value)) => self.put(path, Ok(*value)),
             (Kind::Int, ExprKind::Int(value)) => self.put(path, Ok(*value)),

@@ -5,7 +5,7 @@ use std::process::{Command, Output};
 use serde_json::{Value, json};
 
 const HERO: &str = r#"asset dummy = "std:mannequin"
-skeleton body from dummy { mask upper = "spine_01".. }
+skeleton body from dummy { mask upper = "spine_01".., bone hips = "pelvis" }
 curve Grip = 0.5
 enum Side { Left, Right }
 struct Hit { damage: float, side: Side }
@@ -111,6 +111,8 @@ fn run_prints_for_a_person_and_refuses_a_wrong_call() {
         "run hero.pose --graph echo --set n=1.5",
         "run hero.pose --graph echo --set at.position=vec3(1,2)",
         "run hero.pose --graph echo --set clip=Wlak",
+        "run hero.pose --graph echo --set yaw=45 --frames 0",
+        "run hero.pose --frames 1 --set speed=1 --bones hips",
         "run hero.pose --bones haed",
         "run empty.pose",
         "render hero.pose --clip Walk -o x.png",

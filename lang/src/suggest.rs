@@ -10,10 +10,11 @@ enum Likeness {
     OtherCase,
     HoldsAsWord,
     Edits(usize),
+    StartsWith,
 }
 
 /// The candidate most like `name`, if any is close: the same in another case, one that has the
-/// name as a word (`Walk_Loop` for `Walk`), or one a few edits away. The order of the candidates
+/// name as a word (`Walk_Loop` for `Walk`), one a few edits away, or one that starts with it. The order of the candidates
 /// does not matter.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if name.len() > LONGEST {
@@ -29,10 +30,14 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
             if candidate == name { Likeness::Same } else { Likeness::OtherCase }
         } else if holds_as_word(candidate, &letters, &wanted) {
             Likeness::HoldsAsWord
-        } else {
+        } else if let Some(count) = edits(&wanted, &letters, most_edits) {
             // Anything further than the best so far is of no interest.
-            most_edits = edits(&wanted, &letters, most_edits)?;
-            Likeness::Edits(most_edits)
+            most_edits = count;
+            Likeness::Edits(count)
+        } else if wanted.len() >= 4 && letters.starts_with(&wanted) {
+            Likeness::StartsWith
+        } else {
+            return None;
         };
         Some((likeness, letters.len().abs_diff(wanted.len()), candidate))
     });

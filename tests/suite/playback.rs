@@ -105,6 +105,12 @@ fn blend1d_weighs_the_two_nearest_clips_and_keeps_them_in_step() {
 }
 
 #[test]
+fn a_still_pose_does_not_hurry_the_clips_beside_it() {
+    let mut play = play("graph g on stick { blend1d(0.1, [0: \"Bent\", 1: \"X\"]) }");
+    assert_at(play.step(0.5), "base", [0.05, 0.0, 0.0]);
+}
+
+#[test]
 fn blend1d_of_poses_leaves_their_clocks_alone() {
     let mut play = play("graph g on stick { blend1d(0.25, [0: play(\"X\"), 1: \"Y\"]) }");
     assert_at(play.step(0.5), "base", [0.375, 0.0625, 0.0]);

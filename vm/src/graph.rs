@@ -60,6 +60,7 @@ pub struct Code {
     pub triggers: Vec<u32>,
     pub externs: Vec<Extern>,
     pub masks: Vec<(String, u32)>,
+    pub bones: Vec<(String, u32)>,
     pub faults: Vec<String>,
     pub sites: Vec<Span>,
     /// Kept only for tools.
@@ -203,12 +204,15 @@ impl Graph {
         names.iter().zip(parents).map(|(name, parent)| (name.as_str(), parent.map(JointId::index)))
     }
 
-    /// A joint's index in a pose.
+    /// A joint's index in a pose, by its name in the asset or, failing that, in the `skeleton`.
     ///
     /// # Errors
     /// If the skeleton has none of that name.
     pub fn joint(&self, name: &str) -> Result<usize, Error> {
-        position(&self.0.body.name, "bone", self.0.body.names.iter().map(String::as_str), name)
+        let Code { body, bones, .. } = &*self.0;
+        let names = body.names.iter().chain(bones.iter().map(|bone| &bone.0));
+        let index = position(&body.name, "bone", names.map(String::as_str), name)?;
+        Ok(index.checked_sub(body.names.len()).map_or(index, |alias| bones[alias].1 as usize))
     }
 
     /// A curve's index in a pose.

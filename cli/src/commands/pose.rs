@@ -31,7 +31,8 @@ pub struct Args {
 }
 
 fn seconds(text: &str) -> Result<f32, &'static str> {
-    let time = text.parse().ok().filter(|time: &f32| !time.is_nan());
+    let time =
+        text.strip_suffix('s').unwrap_or(text).parse().ok().filter(|time: &f32| !time.is_nan());
     time.ok_or("expected a number of seconds, such as 0.5")
 }
 

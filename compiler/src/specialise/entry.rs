@@ -120,7 +120,7 @@ impl<'a> Specialiser<'a> {
         self.unit.logic = Region::new(Space::Logic, Val::Int(layout::logic::HEADER as i32));
         self.unit.cosmetic =
             Region::new(Space::Cosmetic, Val::Int(layout::cosmetic::HEADER as i32));
-        self.name_masks(span)?;
+        self.name_members(span)?;
         let inputs = self.framed(graph.function, None, |this| this.start(graph))?;
         let start = std::mem::take(&mut self.unit.b);
         self.out.start = self.finish(start, format!("start {}", function.name));
@@ -147,13 +147,22 @@ impl<'a> Specialiser<'a> {
         self.size_spaces(span)
     }
 
-    fn name_masks(&mut self, span: Span) -> Step<()> {
-        let masks = self.skeleton.members.iter().filter(|(key, _)| key.0 == MemberKind::Mask);
-        let mut masks: Vec<_> = masks.map(|(key, &function)| (&key.1, function)).collect();
-        masks.sort_by_key(|mask| mask.1.0);
-        for (name, function) in masks {
-            let handle = self.constant(function, span)?.word().bits();
-            self.out.named_masks.push((name.clone(), handle));
+    /// Lists the masks and bones that a host can ask for by name.
+    fn name_members(&mut self, span: Span) -> Step<()> {
+        let mut members: Vec<_> = self.skeleton.members.iter().collect();
+        members.sort_by_key(|(_, function)| function.0);
+        for ((kind, name), &function) in members {
+            match kind {
+                MemberKind::Mask => {
+                    let handle = self.constant(function, span)?.word().bits();
+                    self.out.named_masks.push((name.clone(), handle));
+                }
+                MemberKind::Bone => {
+                    let joint = self.constant(function, span)?.bone();
+                    self.out.named_bones.extend(joint.map(|joint| (name.clone(), joint)));
+                }
+                MemberKind::Chain | MemberKind::Socket => {}
+            }
         }
         Ok(())
     }

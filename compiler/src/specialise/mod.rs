@@ -66,6 +66,7 @@ pub struct Compiled {
     /// A weight for each joint. The first mask is the full body.
     pub masks: Vec<Vec<f32>>,
     pub named_masks: Vec<(String, u32)>,
+    pub named_bones: Vec<(String, u32)>,
     /// What the `kind` and the `site` of a fault stand for.
     pub faults: Vec<String>,
     pub sites: Vec<Span>,

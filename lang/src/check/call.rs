@@ -93,6 +93,11 @@ impl<'a> Body<'_, 'a> {
         }
         let function = self.callee(chosen.declaration, chosen.generics, at);
         let mut args = chosen.args;
+        if matches!(kind, Kind::Rig | Kind::Builtin(Primitive::Layer | Primitive::Add))
+            && let Some(Some(weight)) = args.last()
+        {
+            self.warn_of_weight_over_one(weight);
+        }
         let (kind, ty) = match kind {
             Kind::Rig => {
                 let weight = args.pop().flatten();
@@ -116,6 +121,14 @@ impl<'a> Body<'_, 'a> {
         };
         // In a pipeline, a message should point at one stage and not at all that came before it.
         Expr { kind, ty, span: Span { start: at.start.clamp(span.start, span.end), ..span } }
+    }
+
+    fn warn_of_weight_over_one(&mut self, weight: &Expr) {
+        let Some(number) = self.number(weight).filter(|&number| number > 1.0) else { return };
+        let message = "a weight stops at 1, which is 100%";
+        let percent = (self.sources.text(weight.span) == number.to_string() && number <= 100.0)
+            .then(|| format!("{number}%"));
+        self.report(Diagnostic::new(codes::WEIGHT_OVER_ONE, weight.span, message).suggest(percent));
     }
 
     /// Whether calling a function may do more than give a value.

@@ -29,6 +29,8 @@ crate::codes! {
     BARE_ANGLE = "W0401",
     UNUSED_VALUE = "W0402",
     INDEX_OUT_OF_RANGE = "W0403",
+    QUAT_AS_ANGLES = "W0404",
+    WEIGHT_OVER_ONE = "W0405",
     NEEDS_NODE = "E0501",
     NEEDS_RIG = "E0502",
     NOT_IN_RIG = "E0503",

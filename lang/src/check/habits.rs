@@ -39,6 +39,7 @@ pub(super) const FUNCTIONS: &Table = &[
     (&["vector", "fvector", "vector3"], Write("vec3")),
     (&["finterpto", "vinterpto", "rinterpto", "smoothdamp"], Write("damp")),
     (&["fmod"], Write("mod")),
+    (&["lookat"], Write("aim")),
 ];
 
 pub(super) const TYPES: &Table = &[

@@ -122,6 +122,7 @@ impl<'a> Body<'_, 'a> {
                 return nothing(ExprKind::Block(Vec::new()));
             }
         };
+        self.warn_of_quat_as_angles(&target, operator, &value, span);
         let old = operator.map(|_| self.temporary(target.ty.clone(), target.span));
         if let (Some(operator), Some(old)) = (operator, old) {
             let old = Expr { kind: ExprKind::Local(old), ty: target.ty.clone(), span: target.span };
@@ -143,6 +144,35 @@ impl<'a> Body<'_, 'a> {
         }
         let value = Box::new(self.coerce(value, &target.ty));
         nothing(ExprKind::Assign { target: Box::new(target), old, value })
+    }
+
+    fn warn_of_quat_as_angles(
+        &mut self,
+        target: &Expr,
+        operator: Option<Binary>,
+        value: &Expr,
+        span: Span,
+    ) {
+        let (message, fix) = match (&target.kind, operator) {
+            (ExprKind::Swizzle(whole, _), _)
+                if whole.ty == Type::Quat && value.ty == Type::Angle =>
+            {
+                (
+                    "a rotation's components are not angles",
+                    "make one with `euler(yaw: 45deg)` or `axis_angle`",
+                )
+            }
+            (ExprKind::Field(..), Some(Binary::Add | Binary::Subtract))
+                if target.ty == Type::Quat =>
+            {
+                (
+                    "this adds components, and does not turn one rotation by another",
+                    "rotations combine with `*`: `rotation = turn * rotation`",
+                )
+            }
+            _ => return,
+        };
+        self.report(Diagnostic::new(codes::QUAT_AS_ANGLES, span, message).help(fix));
     }
 
     /// The local that a target is part of, if it is not a joint or a curve.

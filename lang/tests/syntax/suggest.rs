@@ -4,7 +4,7 @@ use posec_lang::suggest::nearest;
 
 #[test]
 fn the_likeliest_name_wins_in_any_order() {
-    let cases: [(&str, &[&str], Option<&str>); 12] = [
+    let cases: [(&str, &[&str], Option<&str>); 13] = [
         ("Wlak", &["Run", "Walk", "Survey"], Some("Walk")),
         ("walk", &["talk", "walk_loop", "WALK"], Some("WALK")),
         ("GRÖSSE", &["grösse", "GROSSE"], Some("grösse")),
@@ -12,6 +12,7 @@ fn the_likeliest_name_wins_in_any_order() {
         ("hips", &["mixamorig:Hips"], Some("mixamorig:Hips")),
         ("Arm", &["Armature", "Alarm", "LeftArm"], Some("LeftArm")),
         ("Walk", &["Sidewalks"], None),
+        ("Walk", &["Sidewalks", "Walking_A"], Some("Walking_A")),
         ("foot", &["foot_r", "foot_l"], Some("foot_l")),
         ("two_bone_ki", &["two_bone_ik", "two_bones_ik"], Some("two_bone_ik")),
         ("Jump", &["Run", "Walk"], None),
@@ -34,6 +35,7 @@ fn distances_agree_with_a_full_table() {
         let least = candidates.iter().map(|it| distance(it)).min();
         let expected = least.filter(|&edits| edits <= ((name.len() + 1) / 3).min(3));
         let found = nearest(&name, candidates.iter().map(String::as_str));
+        let found = found.filter(|it| expected.is_some() || !it.starts_with(&name));
         assert_eq!(found.map(distance), expected, "{name} among {candidates:?}");
     }
 }

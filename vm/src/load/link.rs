@@ -117,6 +117,7 @@ impl<'a> Linker<'a> {
             triggers,
             externs,
             masks: compiled.named_masks,
+            bones: compiled.named_bones,
             faults: compiled.faults,
             sites: compiled.sites,
             inspected,
