@@ -63,7 +63,9 @@ fn a_keep_starts_afresh_after_an_update_without_it() {
 fn a_keep_starts_afresh_after_a_return_skips_it() {
     let node = "node both(on: bool) -> [int; 2] {
         let before = count()
-        if !on { return [before, 0] }
+        if before > 0 {
+            if !on { return [before, 0] }
+        }
         [before, count()]
     }";
     for mut play in with_counter("on: bool", node, "output found = both(on)") {
@@ -75,12 +77,13 @@ fn a_keep_starts_afresh_after_a_return_skips_it() {
 fn a_keep_starts_afresh_after_a_break_skips_it() {
     for turns in [2, 300] {
         let body = format!(
-            "var counts = [0; {turns}]
+            "let before = count()
+             var counts = [0; {turns}]
              for i in 0..{turns} {{
-                 if i == 1 && !on {{ break }}
                  counts[i] = count()
+                 if !on {{ break }}
              }}
-             output found = [counts[0], counts[{turns} - 1], count()]"
+             output found = [counts[0], counts[{turns} - 1], min(before, count())]"
         );
         for mut play in with_counter("on: bool", "", &body) {
             let wanted = [[1, 1, 1], [2, 2, 2], [3, 0, 3], [4, 1, 4]];

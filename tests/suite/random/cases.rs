@@ -97,6 +97,19 @@ fn a_long_loop_may_require_something_of_an_input() {
 }
 
 #[test]
+fn each_turn_of_a_long_loop_sees_the_joints_that_the_last_wrote() {
+    let mut play = Play::script(
+        "rig climb() {
+             let start = model[\"c\"].position.y
+             for i in 0..1000 { local[\"a\"].position.y = model[\"c\"].position.y + 1 }
+             local[\"b\"].position.x = model[\"c\"].position.y - start
+         }
+         graph main on dummy { rest_pose() |> climb() }",
+    );
+    assert_eq!(play.step(0.1).joint("c").w_axis.to_array(), [1000.0, 1000.0, 0.0, 1.0]);
+}
+
+#[test]
 fn a_huge_graph_stops_copying_small_nodes() {
     let calls: String = (0..1500).map(|i| format!("sum += damp(x + {i}, 1s)\n")).collect();
     let script = format!(
@@ -138,5 +151,5 @@ fn a_constant_that_changes_the_hosts_array_is_refused() {
 fn a_keep_refuses_rows_of_another_length() {
     let body = "keep rows = [row(2)]\nrows = [row(3)]";
     let error = refusal("fn row(length: int) -> [float] { [0.5; length] }", body);
-    assert!(error.contains("expected an array of length 2, but found one of 3"), "{error}");
+    assert!(error.contains("E0703"), "{error}");
 }

@@ -88,6 +88,7 @@ impl Generator {
             self.scope.result = Some(result.clone());
             let mut lines: Vec<_> = self.one_in(2).then(Self::padding).into_iter().collect();
             lines.extend((0..self.rng.u32(..4)).map(|_| self.statement(depth)));
+            lines.extend(self.probes(0));
             lines.push(match kind {
                 Kind::Rig => self.rig_statement(depth),
                 _ => self.expr(&result, depth),
@@ -135,7 +136,7 @@ impl Generator {
             if given.last() == Some(&true) {
                 let is_named = given.contains(&false);
                 written.push(if is_named { format!("v{}: $", param.id) } else { "$".into() });
-                let is_built = self.one_in(3);
+                let is_built = self.one_in(4);
                 values.push(match is_built {
                     true => self.build(&param.ty, 0),
                     false => self.expr(&param.ty, depth),

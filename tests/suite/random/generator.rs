@@ -89,13 +89,13 @@ pub fn program(seed: u64) -> Program {
         scope: Scope::default(),
         functions: Vec::new(),
         outputs: HashMap::new(),
-        text: PRELUDE.into(),
+        text: [PRELUDE, super::probes::DECLARATIONS].concat(),
         work: 0,
         types: vec![Type::Int, Type::Int, Type::Float, Type::Bool],
         constants: Vec::new(),
         ids: 0,
     };
-    (0..generator.rng.usize(0..6)).for_each(|_| generator.declare_type());
+    (0..generator.rng.usize(1..6)).for_each(|_| generator.declare_type());
     for _ in 0..generator.rng.usize(0..7) {
         if generator.one_in(6) { generator.constant() } else { generator.function() }
     }
@@ -173,7 +173,7 @@ impl Generator {
                 Type::Struct(id, fields)
             }
             _ => {
-                let (element, length) = (self.newer(), self.pick(&[1, 2, 2, 3, 3, 5, 34, 66]));
+                let (element, length) = (self.newer(), self.pick(&[1, 2, 3, 3, 5, 34, 66, 66]));
                 let length = if element.size() * length > 700 { 2 } else { length };
                 element.array(length)
             }
@@ -217,7 +217,15 @@ impl Generator {
         let mut pose = self.expr(&Type::Pose, 1);
         for function in self.functions.clone() {
             match function.kind {
-                Kind::Rig => pose = self.rig_call(function, Some(pose), 1),
+                Kind::Rig if self.one_in(2) => pose = self.rig_call(function, Some(pose), 1),
+                Kind::Rig => {
+                    let local = self.variable(Type::Pose, pose);
+                    pose = self.scope.locals[self.scope.locals.len() - 1].read();
+                    lines.push(local);
+                    let edited = self.rig_call(function, Some(pose.clone()), 1);
+                    let [yes, no] = [edited, pose].map(|pose| Self::braces(vec![pose]));
+                    pose = Self::either(inputs[3].read(), yes, Some(no));
+                }
                 _ => lines.push(self.call_statement(function, 1)),
             }
         }

@@ -128,6 +128,7 @@ pub struct Machine {
     pub outputs: HashMap<usize, Value>,
     pub faults: u32,
     pub asked_host: bool,
+    pub notes: Vec<i32>,
     pub updates: i32,
     /// The calls and the turns of loops that lead here.
     pub path: Vec<usize>,

@@ -1,5 +1,5 @@
 //! Seeded random programs. The two back ends must give the same bits; and, since they share the
-//! specialiser, their outputs, joints and count of faults must be those of a separate reference.
+//! specialiser, their outputs, joints, notes and count of faults must be those of a separate reference.
 //!
 //! `POSEC_SEEDS=1000..5000` tries other seeds. A failure shows the shortest program that failed.
 
@@ -9,12 +9,14 @@ mod functions;
 mod generator;
 mod machine;
 mod places;
+mod probes;
 mod rigs;
 mod statements;
 mod types;
 
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
 use posec::{Engine, Transform, internal};
@@ -25,7 +27,7 @@ use self::generator::{Local, Program, program};
 use self::machine::{CURVE, JOINTS, Joints, Outcome, ROOT};
 use self::types::{Type, Value};
 
-const SEEDS: std::ops::Range<u64> = 0..60;
+const SEEDS: std::ops::Range<u64> = 0..80;
 const FRAMES: u32 = 8;
 
 #[test]
@@ -63,7 +65,13 @@ fn body() -> String {
 }
 
 fn play(program: &mut Program, body: &str, seed: u64) {
+    let notes = Arc::new(Mutex::new(Vec::new()));
+    let heard = notes.clone();
     let engine = Engine::new().define("triple", |(x,): (i32,)| x.wrapping_mul(3));
+    let engine = engine.define("note", move |(x,): (i32,)| {
+        heard.lock().unwrap().push(x);
+        x
+    });
     let mut play = Play::with(engine, &program.text, &[("body.gltf", body)]);
     play.each(|_, it| it.set_root(Transform { position: ROOT.into(), ..Transform::IDENTITY }));
     let mut rng = Rng::with_seed(seed);
@@ -74,13 +82,20 @@ fn play(program: &mut Program, body: &str, seed: u64) {
             }
         }
         let evaluations = [0, 1, 1, 1, 2][rng.usize(..5)];
+        let context = format!("in frame {frame} of seed {seed}");
         if program.modelled {
-            let context = format!("in frame {frame} of seed {seed}");
             program.modelled = follow(program, &mut play, evaluations, &context).is_ok();
         } else {
             play.update(0.1);
             (0..evaluations).for_each(|_| _ = play.evaluate());
         }
+        // Both back ends make each note, and poses may be cooked in any order.
+        let mut found = std::mem::take(&mut *notes.lock().unwrap());
+        let mut wanted = std::mem::take(&mut program.machine.notes).repeat(2);
+        found.sort_unstable();
+        wanted.sort_unstable();
+        assert!(found.chunks(2).all(|two| two == [two[0]; 2]), "the back ends' notes {context}");
+        assert!(!program.modelled || found == wanted, "the notes {context}: {found:?}, {wanted:?}");
         play.faults();
     }
 }

@@ -107,6 +107,10 @@ impl Generator {
 
     pub fn assignment(&mut self, depth: u32) -> Option<Code> {
         let local = self.find_local(|local| local.binding != Binding::Let)?;
+        Some(self.assignment_to(local, depth))
+    }
+
+    pub fn assignment_to(&mut self, local: Local, depth: u32) -> Code {
         let mut ty = local.ty.clone();
         while !ty.parts().is_empty() && !self.one_in(4) {
             ty = match ty {
@@ -118,7 +122,7 @@ impl Generator {
         let adds = matches!(ty, Type::Int | Type::Float | Type::Vector(_)) && !self.one_in(3);
         let sign = adds.then(|| self.pick(&['+', '-']));
         let text = format!("v{}{} {}= {value}", local.id, path.text, String::from_iter(sign));
-        Some(Code::new(text, move |machine| {
+        Code::new(text, move |machine| {
             let (indices, cell) = (path.indices(machine)?, machine.locals[&local.id].clone());
             let old = path.get(&cell.borrow(), &indices);
             let value = value.run(machine)?;
@@ -127,6 +131,6 @@ impl Generator {
                 path.set(&mut cell.borrow_mut(), &indices, new);
             }
             Ok(NOTHING)
-        }))
+        })
     }
 }

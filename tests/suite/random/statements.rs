@@ -2,6 +2,7 @@
 
 use super::generator::{Binding, Generator, Kind, gaps};
 use super::machine::{Code, Stop};
+use super::probes::digest;
 use super::types::{NOTHING, Type, Value};
 
 impl Generator {
@@ -19,7 +20,10 @@ impl Generator {
     pub fn block(&mut self, ty: &Type, depth: u32, may_leave: bool) -> Code {
         self.scoped(|this| {
             let count = this.rng.u32(..3) + u32::from(*ty == Type::Nothing);
-            let mut lines: Vec<_> = (0..count).map(|_| this.statement(depth)).collect();
+            let first = this.scope.locals.len();
+            let mut lines = if this.one_in(2) { this.probes(first) } else { Vec::new() };
+            lines.extend((0..count).map(|_| this.statement(depth)));
+            lines.extend(this.probes(first.saturating_sub(1)));
             match if may_leave { this.jump(depth) } else { None } {
                 None if *ty == Type::Nothing => {}
                 jump => lines.push(jump.unwrap_or_else(|| this.expr(ty, depth))),
@@ -55,6 +59,10 @@ impl Generator {
                 let value = self.expr(&ty, depth);
                 Some(self.output(&ty, value))
             }
+            17 => self
+                .jump(0)
+                .map(|jump| Self::either(self.condition(depth), Self::braces(vec![jump]), None)),
+            18 => self.copy_and_change(depth),
             _ => None,
         };
         statement.unwrap_or_else(|| {
@@ -102,12 +110,26 @@ impl Generator {
         })
     }
 
+    /// Most often a test of a local, which is the likeliest to change from frame to frame.
+    fn condition(&mut self, depth: u32) -> Code {
+        let ty = self.column();
+        match self.read(&ty, 0).filter(|_| !self.one_in(3)) {
+            Some(local) => {
+                Code::pure("(digest($) > 0)", vec![local], |v| (digest(&v[0]) > 0).into())
+            }
+            None => self.expr(&Type::Bool, depth),
+        }
+    }
+
     /// An `if`. No more than one of its branches leaves.
     pub fn choice(&mut self, ty: &Type, depth: u32) -> Code {
-        let (condition, leaving) = (self.expr(&Type::Bool, depth), self.rng.u32(..5));
+        let (condition, leaving) = (self.condition(depth), self.rng.u32(..5));
         let yes = self.block(ty, depth, leaving < 2);
-        let no =
-            (*ty != Type::Nothing || self.one_in(2)).then(|| self.block(ty, depth, leaving == 2));
+        let has_else = *ty != Type::Nothing || self.one_in(2);
+        Self::either(condition, yes, has_else.then(|| self.block(ty, depth, leaving == 2)))
+    }
+
+    pub fn either(condition: Code, yes: Code, no: Option<Code>) -> Code {
         let otherwise = no.as_ref().map_or(String::new(), |no| format!(" else {no}"));
         Code::new(format!("if {condition} {yes}{otherwise}"), move |machine| {
             match (condition.run(machine)?.int(), &no) {
