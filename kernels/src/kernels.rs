@@ -1,8 +1,9 @@
 //! The passes as a caller sees them: each checks its buffers and weights, then runs at the chosen width.
 
+use crate::inertia::{Inertia, inertialize};
 use crate::lanes::Width;
 use crate::mask::saturate;
-use crate::passes::{Blend, LocalTransforms, ModelMatrices, Overlay, Palette};
+use crate::passes::{Blend, LocalTransforms, ModelMatrices, ModelOverlay, Overlay, Palette};
 use crate::source::total_weight;
 use crate::{Binding, Layout, Mask, Matrix, Row, Source, Transform};
 
@@ -94,6 +95,51 @@ impl Kernels {
         self.overlay::<true>(layout, base, sources, mask, weight);
     }
 
+    /// [`layer`](Self::layer), but each joint's rotation *in model space* moves towards `top`'s. A joint with no
+    /// weight in `mask` keeps its local rotation. Positions and scales blend locally.
+    pub fn layer_in_model(
+        self,
+        layout: &Layout,
+        base: &mut [Row],
+        top: &[Row],
+        mask: Option<&Mask>,
+        weight: f32,
+    ) {
+        self.overlay_in_model::<false>(layout, base, top, mask, weight);
+    }
+
+    /// [`add`](Self::add), but each joint's rotation *in model space* becomes `delta * base`, so a joint's delta
+    /// includes all that its ancestors turn. A joint with no weight in `mask` keeps its local rotation.
+    pub fn add_in_model(
+        self,
+        layout: &Layout,
+        base: &mut [Row],
+        delta: &[Row],
+        mask: Option<&Mask>,
+        weight: f32,
+    ) {
+        self.overlay_in_model::<true>(layout, base, delta, mask, weight);
+    }
+
+    /// Hides jumps in a stream of poses by dead blending. Call it on each of them, `dt` seconds after the last.
+    ///
+    /// `pose` is the layout's rows and then any rows of curves, which never overshoot. `state` has
+    /// [`inertia_floats`](crate::inertia_floats) of `pose.len()`, and starts as zeros.
+    ///
+    /// A jump is a cut if there is no history, or if its duration is no longer than `dt`. Short of a cut or a reset,
+    /// a `dt` that is zero, negative or NaN repeats the last result.
+    #[inline]
+    pub fn inertialize(
+        self,
+        layout: &Layout,
+        pose: &mut [Row],
+        state: &mut [f32],
+        dt: f32,
+        what: Inertia,
+    ) {
+        inertialize(self.0, layout, pose, state, dt, what);
+    }
+
     /// Writes each joint's matrix in model space, as the full product of its ancestors' and its own. This is fastest
     /// when `out` starts on a multiple of 64 bytes.
     #[inline]
@@ -130,6 +176,21 @@ impl Kernels {
             out[..layout.rows()].copy_from_slice(layout.rest());
         }
         total
+    }
+
+    fn overlay_in_model<const ADDITIVE: bool>(
+        self,
+        layout: &Layout,
+        base: &mut [Row],
+        top: &[Row],
+        mask: Option<&Mask>,
+        weight: f32,
+    ) {
+        let weight = saturate(weight);
+        if weight > 0.0 {
+            self.0
+                .run(layout.scaled(), ModelOverlay::<ADDITIVE> { layout, base, top, mask, weight });
+        }
     }
 
     #[inline]

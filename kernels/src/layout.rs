@@ -8,6 +8,7 @@ use std::array;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
+use crate::walk::{Step, walk};
 use crate::{JointId, MAX_JOINTS, Transform};
 
 /// The joints in a block.
@@ -59,6 +60,7 @@ pub struct Layout {
     lanes: Box<[u16]>,
     /// By joint: how far its farthest descendant can be at rest, in its parent's units.
     reach: Box<[f32]>,
+    walk: Box<[Step]>,
     scaled: bool,
     rest: Box<[Row]>,
     identity: Box<[Row]>,
@@ -84,8 +86,9 @@ impl Layout {
         for (lane, link) in (0..).zip(&links) {
             lanes[usize::from(link.joint)] = lane;
         }
-        let reach = reach(parents, rest);
-        let mut layout = Self { links, lanes, reach, scaled, rest: [].into(), identity: [].into() };
+        let (reach, walk) = (reach(parents, rest), walk(parents, &lanes));
+        let mut layout =
+            Self { links, lanes, reach, walk, scaled, rest: [].into(), identity: [].into() };
         layout.rest = layout.pose_of(|joint| rest[joint.index()]);
         layout.identity = layout.pose_of(|_| Transform::IDENTITY);
         Ok(layout)
@@ -188,6 +191,11 @@ impl Layout {
     #[inline]
     pub(crate) fn links(&self) -> &[Link] {
         &self.links
+    }
+
+    #[inline]
+    pub(crate) fn walk(&self) -> &[Step] {
+        &self.walk
     }
 
     /// The size of what a joint carries, against which an error in its position is judged.

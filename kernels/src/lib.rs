@@ -21,6 +21,7 @@
 //! ```
 
 mod clip;
+mod inertia;
 mod joint;
 mod kernels;
 mod lanes;
@@ -28,8 +29,10 @@ mod layout;
 mod mask;
 mod passes;
 mod source;
+mod walk;
 
 pub use clip::{ClipError, PackedClip, Times};
+pub use inertia::{Inertia, inertia_floats};
 pub use joint::{Binding, JointId, MAX_JOINTS, Matrix, Transform};
 pub use kernels::Kernels;
 pub use lanes::prefetch;

@@ -1,6 +1,7 @@
 //! A weight for each joint, in lane order.
 
 use crate::layout::{LANES, Layout, Row};
+use crate::walk::{Step, prune};
 
 /// How much of a layer or an additive pose each joint takes.
 #[derive(Clone, Debug)]
@@ -9,6 +10,8 @@ pub struct Mask {
     pub(crate) weights: Box<[Row]>,
     /// By block: a bit for each lane whose weight is not zero.
     pub(crate) live: Box<[u16]>,
+    /// The joints that have weight, and their ancestors.
+    pub(crate) walk: Box<[Step]>,
 }
 
 impl Mask {
@@ -21,7 +24,9 @@ impl Mask {
             weights[lane / LANES].0[lane % LANES] = weight;
             live[lane / LANES] |= u16::from(weight > 0.0) << (lane % LANES);
         }
-        Self { weights: weights.into(), live: live.into() }
+        let by_lane: &[f32] = bytemuck::cast_slice(&weights);
+        let walk = prune(layout.walk(), |step| by_lane[usize::from(step.lane)] > 0.0);
+        Self { weights: weights.into(), live: live.into(), walk }
     }
 }
 

@@ -94,11 +94,7 @@ impl<const ADDITIVE: bool> Overlay<'_, ADDITIVE> {
         let Self { layout, base, mask, weight, .. } = self;
         for group in 0..Place::count::<V>(layout) {
             let at = Place::of::<V>(group);
-            let weight = match mask {
-                Some(mask) if at.hidden::<V>(mask) => continue,
-                Some(mask) => V::splat(weight) * V::load(&mask.weights[at.block].0[at.lane..]),
-                None => V::splat(weight),
-            };
+            let Some(weight) = at.weight::<V>(mask, weight) else { continue };
             let top = reader.read::<SCALED>(layout, at);
             let under = Group::load(layout, base, at);
             let result = if ADDITIVE { under.add(top, weight) } else { under.layer(top, weight) };

@@ -30,15 +30,23 @@ impl Place {
         (mask.live[self.block] >> self.lane) & (u16::MAX >> (LANES - V::WIDTH)) == 0
     }
 
-    /// Makes this group's rotations unit ones. What has no direction becomes the identity.
+    /// `weight` times each joint's in the mask, unless the mask hides the whole group.
+    #[inline(always)]
+    pub fn weight<V: Lanes>(self, mask: Option<&Mask>, weight: f32) -> Option<V> {
+        match mask {
+            Some(mask) if self.hidden::<V>(mask) => None,
+            Some(mask) => {
+                Some(V::splat(weight) * V::load(&mask.weights[self.block].0[self.lane..]))
+            }
+            None => Some(V::splat(weight)),
+        }
+    }
+
+    /// Makes this group's rotations unit ones.
     #[inline(always)]
     pub fn normalize<V: Lanes>(self, layout: &Layout, pose: &mut [Row]) {
         let rows = &mut pose[layout.first_row(self.block, Channel::Rotation)..];
-        let rotation = self.load(rows);
-        let (least, zero, one) = (V::splat(f32::MIN_POSITIVE), V::splat(0.0), V::splat(1.0));
-        let square = dot(rotation, rotation);
-        let [x, y, z, w] = times(rotation, least.if_less(square, one / square.sqrt(), zero));
-        self.store([x, y, z, least.if_less(square, w, one)], rows);
+        self.store(unit::<V>(self.load(rows)), rows);
     }
 
     /// This group's part of the first `N` rows.
@@ -195,6 +203,15 @@ pub(super) fn accumulate<V: Lanes, const N: usize>(sum: &mut [V; N], values: [V;
     }
 }
 
+/// What has no direction becomes the identity.
+#[inline(always)]
+pub(super) fn unit<V: Lanes>(rotation: [V; 4]) -> [V; 4] {
+    let (least, zero, one) = (V::splat(f32::MIN_POSITIVE), V::splat(0.0), V::splat(1.0));
+    let square = dot(rotation, rotation);
+    let [x, y, z, w] = times(rotation, least.if_less(square, one / square.sqrt(), zero));
+    [x, y, z, least.if_less(square, w, one)]
+}
+
 /// Multiplying one side of a lerp by the other's length saves dividing that other by it. The length is never quite
 /// zero, so that a rotation with no direction has no effect.
 #[inline(always)]
@@ -204,6 +221,6 @@ fn length<V: Lanes>(rotation: [V; 4]) -> V {
 }
 
 #[inline(always)]
-fn dot<V: Lanes>(a: [V; 4], b: [V; 4]) -> V {
+pub(super) fn dot<V: Lanes>(a: [V; 4], b: [V; 4]) -> V {
     a[0].mul_add(b[0], a[1] * b[1]) + a[2].mul_add(b[2], a[3] * b[3])
 }

@@ -5,9 +5,13 @@
 #![allow(clippy::needless_range_loop)]
 
 mod blend;
+mod coast;
 mod group;
+mod model;
 mod output;
 mod read;
 
 pub(crate) use blend::{Blend, Overlay};
+pub(crate) use coast::Coast;
+pub(crate) use model::ModelOverlay;
 pub(crate) use output::{LocalTransforms, ModelMatrices, Palette};

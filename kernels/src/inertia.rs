@@ -1,0 +1,112 @@
+//! Dead blending: after a jump, the old pose coasts to a stop while the new one fades in over it.
+//!
+//! This module keeps the history and the clock. The arithmetic on joints is in [`Coast`].
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::lanes::Width;
+use crate::layout::{LANES, Layout, Row};
+use crate::passes::Coast;
+
+/// What has happened to the input of [`Kernels::inertialize`](crate::Kernels::inertialize) since the last call.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Inertia {
+    /// It has nothing to do with what came before, which is forgotten.
+    Reset,
+    /// It has moved on smoothly.
+    Follow,
+    /// It has jumped, and the jump is to be hidden over this many seconds.
+    Jump(f32),
+}
+
+/// Motion towards the new pose decays at this rate, over the blend's duration. A jump on every frame makes the
+/// fade a spring of stiffness 3 / duration², which overshoots unless this is at least √12.
+const DRAG: f32 = 4.0;
+/// Any other motion decays at least at this rate, per second, so that limbs do not fly off in a long blend.
+const STRAY_DRAG: f32 = 20.0;
+/// Seconds. A velocity measured over less would be mostly noise.
+const SHORTEST_STEP: f32 = 1e-3;
+
+/// The start of a state. After it come the last two results, then the three poses of a [`Coast`].
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Clock {
+    /// How many of the two results can be used.
+    results: u32,
+    /// Which of them is the later, in the lowest bit.
+    latest: u32,
+    /// The seconds between them.
+    step: f32,
+    /// Of the blend under way, in seconds. Zero if there is none.
+    duration: f32,
+    elapsed: f32,
+}
+
+const CLOCK: usize = size_of::<Clock>() / size_of::<f32>();
+
+/// The length of the state that [`Kernels::inertialize`](crate::Kernels::inertialize) needs for a pose of `rows`.
+pub fn inertia_floats(rows: usize) -> usize {
+    CLOCK + 5 * rows * LANES
+}
+
+#[inline]
+pub(crate) fn inertialize(
+    width: Width,
+    layout: &Layout,
+    pose: &mut [Row],
+    state: &mut [f32],
+    dt: f32,
+    what: Inertia,
+) {
+    let floats = pose.len() * LANES;
+    let (clock, poses) = state[..inertia_floats(pose.len())].split_at_mut(CLOCK);
+    let clock: &mut Clock = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(clock));
+    let (results, coasting) = poses.split_at_mut(2 * floats);
+    let (mut last, mut before) = results.split_at_mut(floats);
+    if clock.latest & 1 == 1 {
+        (last, before) = (before, last);
+    }
+
+    let dt = if dt > 0.0 { dt.min(f32::MAX) } else { 0.0 };
+    match what {
+        Inertia::Follow => {}
+        Inertia::Jump(duration) if clock.results > 0 && dt < duration => {
+            (clock.duration, clock.elapsed) = (duration.min(f32::MAX), 0.0);
+        }
+        // A cut is no motion, so the next jump must not take a velocity from across it.
+        Inertia::Jump(_) | Inertia::Reset => (clock.results, clock.duration) = (0, 0.0),
+    }
+    if dt == 0.0 && clock.results > 0 {
+        return bytemuck::cast_slice_mut(pose).copy_from_slice(last);
+    }
+
+    if clock.elapsed + dt < clock.duration {
+        let (old, rest) = coasting.split_at_mut(floats);
+        let (velocity, heading) = rest.split_at_mut(floats);
+        let launch = (clock.elapsed == 0.0).then(|| match clock.results {
+            1 => (&*last, &*last, 0.0),
+            _ => (&*last, &*before, 1.0 / clock.step.max(SHORTEST_STEP)),
+        });
+        clock.elapsed += dt;
+        let (t, drag) = (clock.elapsed / clock.duration, (DRAG / clock.duration).min(f32::MAX));
+        let pass = Coast {
+            layout,
+            pose: bytemuck::cast_slice_mut(pose),
+            old,
+            velocity,
+            heading,
+            launch,
+            dt,
+            drag,
+            decay: (-drag * dt).exp(),
+            stray_decay: (-drag.max(STRAY_DRAG) * dt).exp(),
+            fade: t * t * (3.0 - 2.0 * t),
+        };
+        width.run(layout.scaled(), pass);
+    } else {
+        clock.duration = 0.0;
+    }
+    before.copy_from_slice(bytemuck::cast_slice(pose));
+    *clock =
+        Clock { results: clock.results.min(1) + 1, latest: !clock.latest & 1, step: dt, ..*clock };
+}
