@@ -91,6 +91,33 @@ impl Skeleton {
         (0..self.joints.len() as u16).map(JointId)
     }
 
+    /// `joint`, then its parent, and so on up.
+    pub(crate) fn lineage(&self, joint: JointId) -> impl Iterator<Item = JointId> {
+        std::iter::successors(Some(joint), |id| self.joints[id.index()].parent)
+    }
+
+    /// For each joint, whether it is one of `tops` or hangs below one.
+    pub(crate) fn below(&self, tops: &[JointId]) -> Vec<bool> {
+        let mut below = vec![false; self.joints.len()];
+        tops.iter().for_each(|top| below[top.index()] = true);
+        for (index, joint) in self.joints.iter().enumerate() {
+            below[index] |= joint.parent.is_some_and(|parent| below[parent.index()]);
+        }
+        below
+    }
+
+    /// For each joint, whether it is one of `tips` or has one below it.
+    pub(crate) fn above(&self, tips: impl IntoIterator<Item = JointId>) -> Vec<bool> {
+        let mut above = vec![false; self.joints.len()];
+        tips.into_iter().for_each(|tip| above[tip.index()] = true);
+        for (index, joint) in self.joints.iter().enumerate().rev() {
+            if let Some(parent) = joint.parent {
+                above[parent.index()] |= above[index];
+            }
+        }
+        above
+    }
+
     /// The joint of that exact name.
     pub fn find(&self, name: &str) -> Option<JointId> {
         self.ids().find(|id| self.joints[id.index()].name == name)

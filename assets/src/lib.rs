@@ -9,6 +9,7 @@ pub mod mannequin;
 mod measure;
 mod names;
 mod pack;
+mod prepare;
 mod sample;
 mod space;
 
@@ -16,7 +17,8 @@ pub use asset::{Asset, Clip, Interpolation, Joint, Keys, Mesh, Skeleton, Track};
 pub use files::{DiskLoader, Loader, MemoryLoader, ResolveError, Resolved, normalize, resolve};
 pub use import::{Cause, DEFAULT_SIZE_LIMIT, ImportError, MAX_CLIPS, import, import_all};
 pub use measure::Measures;
-pub use names::{matches_wildcard, nearest};
+pub use names::{matches_wildcard, mirrored_name, nearest};
 pub use pack::{Options, PackError, needs_scale, pack};
 pub use posec_kernels::Binding;
+pub use prepare::{Edit, PrepareError, Prepared, Root, Stride, Travel, prepare};
 pub use space::decompose;

@@ -6,6 +6,7 @@ use glam::{DMat4, DVec3, Vec3Swizzles};
 use posec_kernels::JointId;
 
 use crate::asset::{Asset, Clip, Skeleton, Track};
+use crate::names::{SIDES, has_word};
 use crate::space;
 
 /// How the hips move in a clip, in metres.
@@ -27,6 +28,10 @@ impl Asset {
     /// first animated joint; else the first of all.
     pub fn hips(&self) -> JointId {
         let joints = &self.skeleton.joints;
+        let first = |test: &dyn Fn(usize) -> bool| self.skeleton.ids().find(|id| test(id.index()));
+        if let Some(named) = first(&|joint| names_hips(&joints[joint].name)) {
+            return named;
+        }
         let mut animated = vec![false; joints.len()];
         for track in self.clips.iter().flat_map(|clip| &clip.tracks) {
             animated[track.joint.index()] = true;
@@ -35,28 +40,14 @@ impl Asset {
         for parent in joints.iter().filter_map(|joint| joint.parent) {
             children[parent.index()] += 1;
         }
-        let first = |test: &dyn Fn(usize) -> bool| self.skeleton.ids().find(|id| test(id.index()));
-        first(&|joint| names_hips(&joints[joint].name))
-            .or_else(|| first(&|joint| animated[joint] && children[joint] >= 2))
+        first(&|joint| animated[joint] && children[joint] >= 2)
             .or_else(|| first(&|joint| animated[joint]))
             .unwrap_or(JointId(0))
     }
 }
 
 fn names_hips(name: &str) -> bool {
-    // Words end at anything but a letter, and before a capital that starts a new one.
-    let letters: Vec<char> = name.chars().collect();
-    let mut spaced = String::new();
-    for (at, letter) in letters.iter().enumerate() {
-        let lower = |at: usize| letters.get(at).is_some_and(|letter| letter.is_lowercase());
-        if letter.is_uppercase() && (lower(at + 1) || lower(at.wrapping_sub(1))) {
-            spaced.push(' ');
-        }
-        spaced.push(letter.to_ascii_lowercase());
-    }
-    let has =
-        |words: &[&str]| spaced.split(|c: char| !c.is_alphabetic()).any(|w| words.contains(&w));
-    has(&["hip", "hips", "pelvis"]) && !has(&["l", "r", "left", "right"])
+    has_word(name, &["hip", "hips", "pelvis"]) && !has_word(name, &SIDES)
 }
 
 impl Clip {
@@ -66,7 +57,7 @@ impl Clip {
         // From the hips upwards: each animated joint, after the still ones below it.
         let mut links = Vec::new();
         let mut still = DMat4::IDENTITY;
-        for id in std::iter::successors(Some(hips), |id| skeleton.joints[id.index()].parent) {
+        for id in skeleton.lineage(hips) {
             let rest = &skeleton.joints[id.index()].rest;
             match tracks.get(&id) {
                 Some(track) => links.push((std::mem::take(&mut still), track, rest)),

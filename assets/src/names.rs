@@ -1,6 +1,53 @@
 //! Matching names, suggesting them, and making them unique.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+/// The words that name a side.
+pub(crate) const SIDES: [&str; 4] = ["l", "r", "left", "right"];
+
+/// Where the words of `name` are. One ends at anything but a letter, and before a capital that
+/// starts a new one.
+fn words(name: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut letters = name.char_indices().peekable();
+    std::iter::from_fn(move || {
+        let (start, mut last) = letters.find(|(_, letter)| letter.is_alphabetic())?;
+        while let Some((_, letter)) = letters.next_if(|&(at, letter)| {
+            let before_lower = || name[at..].chars().nth(1).is_some_and(char::is_lowercase);
+            letter.is_alphabetic()
+                && !(letter.is_uppercase() && (last.is_lowercase() || before_lower()))
+        }) {
+            last = letter;
+        }
+        Some(start..letters.peek().map_or(name.len(), |&(at, _)| at))
+    })
+}
+
+/// Whether any word of `name` is one of `wanted`, in any case.
+pub(crate) fn has_word(name: &str, wanted: &[&str]) -> bool {
+    words(name).any(|word| wanted.iter().any(|one| one.eq_ignore_ascii_case(&name[word.clone()])))
+}
+
+/// Each way to write a side, and its opposite. Whole words come before their initials.
+pub(crate) fn opposites() -> impl Iterator<Item = (&'static str, &'static str)> {
+    [("left", "right"), ("Left", "Right"), ("LEFT", "RIGHT"), ("l", "r"), ("L", "R")]
+        .into_iter()
+        .flat_map(|(left, right)| [(left, right), (right, left)])
+}
+
+/// `name` with each word that names a side changed for the other: `hand_l` gives `hand_r`, and
+/// `RightFoot` gives `LeftFoot`.
+pub fn mirrored_name(name: &str) -> String {
+    let mut mirrored = String::with_capacity(name.len() + 1);
+    let mut copied = 0;
+    for word in words(name) {
+        if let Some((_, other)) = opposites().find(|(side, _)| *side == &name[word.clone()]) {
+            mirrored.extend([&name[copied..word.start], other]);
+            copied = word.end;
+        }
+    }
+    mirrored + &name[copied..]
+}
 
 /// Whether `name` fits `pattern`, in which `*` stands for any run of characters.
 pub fn matches_wildcard(pattern: &str, name: &str) -> bool {
@@ -87,6 +134,26 @@ mod tests {
         }
         for (pattern, name) in [("a*a", "a"), ("*.glb", "a.glb2"), ("a*b*b", "ab"), ("a", "b")] {
             assert!(!matches_wildcard(pattern, name), "{pattern} {name}");
+        }
+    }
+
+    #[test]
+    fn only_whole_words_change_sides() {
+        for (left, right) in [
+            ("left", "right"),
+            ("hand_l", "hand_r"),
+            ("DEF-f_index.01.L", "DEF-f_index.01.R"),
+            ("l_étoile", "r_étoile"),
+            ("mixamorig:LeftFoot", "mixamorig:RightFoot"),
+            ("LHipJoint", "RHipJoint"),
+            ("Bip01 L Toe0", "Bip01 R Toe0"),
+            ("footL", "footR"),
+            ("TURN_LEFT_r", "TURN_RIGHT_l"),
+        ] {
+            assert_eq!([mirrored_name(left), mirrored_name(right)], [right, left]);
+        }
+        for name in ["", "Leg", "root", "upright", "Leftover", "CTRL", "Roll_RM", "él"] {
+            assert_eq!(mirrored_name(name), name);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Between transforms and matrices. glam's `f64` types are scalar code, so unlike its `f32` ones
 //! they round alike on every machine.
 
-use glam::{DMat3, DMat4, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 use posec_kernels::{Matrix, Transform};
 
 pub(crate) fn vector(value: [f32; 3]) -> DVec3 {
@@ -19,6 +19,11 @@ pub(crate) fn compose(transform: &Transform) -> DMat4 {
         rotation,
         vector(transform.position),
     )
+}
+
+/// As [`compose`], but quicker to multiply.
+pub(crate) fn affine(transform: &Transform) -> DAffine3 {
+    DAffine3::from_mat4(compose(transform))
 }
 
 pub(crate) fn widen(matrix: &Matrix) -> DMat4 {

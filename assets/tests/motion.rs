@@ -163,7 +163,8 @@ fn random_clips_and_cuts_follow_their_keys() {
         let clip = clip(1.0, Track { position, rotation, ..Track::new(ROOT) });
         let (from, to) =
             if rng.bool() { (0.0, 1.0) } else { (rng.f32() / 2.0, 0.5 + rng.f32() / 2.0) };
-        let packed = packed(&clip, Options { cut: Some((from, to)), additive: None }).unwrap();
+        let packed =
+            packed(&clip, Options { cut: Some((from, to)), ..Options::default() }).unwrap();
         for time in (0..40).map(|_| rng.f32() * 1.2 - 0.1) {
             let raw = clip.sample(&arm(), (from + time).clamp(from, to))[0];
             let root = play(&packed, time, ROOT);
@@ -182,7 +183,9 @@ fn an_additive_clip_added_to_its_reference_gives_the_clip() {
     source.tracks[0].scale = keys(Linear, &[0.0, 1.0], &[[2.0; 3], [1.0, 4.0, 2.0]]);
     let mut reference = source.clone();
     reference.tracks.push(Track { rotation: Some(Keys::constant(tilt)), ..Track::new(TIP) });
-    let delta = packed(&source, Options { cut: None, additive: Some((&reference, 0.0)) }).unwrap();
+    let delta =
+        packed(&source, Options { additive: Some((&reference, 0.0)), ..Options::default() })
+            .unwrap();
     assert_eq!(play(&delta, 0.5, TIP), Transform::IDENTITY);
     assert_eq!(play(&packed(&source, Options::default()).unwrap(), 0.5, TIP), arm().joints[1].rest);
 
@@ -214,7 +217,7 @@ fn noise_is_not_scale() {
 #[test]
 fn a_bad_cut_or_an_endless_clip_is_refused() {
     let short = slide(Linear, &[0.0, 1.0], &[0.0, 1.0]);
-    let cut = |from, to| packed(&short, Options { cut: Some((from, to)), additive: None });
+    let cut = |from, to| packed(&short, Options { cut: Some((from, to)), ..Options::default() });
     assert_eq!(cut(0.5, 0.5).unwrap().frames(), 1);
     assert!(cut(0.0, 1.000001).is_ok());
 

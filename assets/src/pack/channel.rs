@@ -31,7 +31,7 @@ pub(super) trait Moving {
 }
 
 /// Whether two times differ by no more than rounding.
-pub(super) fn same_instant(a: f32, b: f32) -> bool {
+pub(crate) fn same_instant(a: f32, b: f32) -> bool {
     (a - b).abs() <= 4.0 * f32::EPSILON * a.abs().max(b.abs())
 }
 

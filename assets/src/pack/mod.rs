@@ -3,10 +3,12 @@
 mod channel;
 mod schedule;
 
+use glam::DQuat;
 use posec_kernels::{ClipError, Layout, LayoutError, PackedClip, Times, Transform};
 
-use crate::asset::{Clip, Interpolation, Keys, Skeleton, Track};
+use crate::asset::{Clip, Interpolation, Joint, Keys, Skeleton, Track};
 use crate::space;
+pub(crate) use channel::same_instant;
 use schedule::Schedule;
 
 /// How far from one a scale may be and still count as none. Blender leaves up to 4e-5 of noise.
@@ -16,7 +18,7 @@ const SCALE_NOISE: f32 = 5e-5;
 const MAX_DURATION: f32 = 86_400.0;
 
 /// The most frames times joints in one clip: an hour of 75 joints at 120 frames a second.
-const MAX_TRANSFORMS: usize = 1 << 25;
+pub(crate) const MAX_TRANSFORMS: usize = 1 << 25;
 
 /// What to make of a clip as it is packed.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,6 +27,9 @@ pub struct Options<'a> {
     pub cut: Option<(f32, f32)>,
     /// Packs the difference from this clip's pose at this time, which counts from its own start.
     pub additive: Option<(&'a Clip, f32)>,
+    /// Makes an additive's rotations differences in model space, which apply on the left of the
+    /// base's model rotations. Positions and scales stay local.
+    pub in_model: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -106,6 +111,9 @@ pub fn pack(
         }
         frames.extend_from_slice(&pose);
     }
+    if let Some(reference) = reference.filter(|_| options.in_model) {
+        turn_in_model(skeleton, &reference, &mut frames);
+    }
     if frames.iter().all(|transform| is_unscaled(transform.scale)) {
         frames.iter_mut().for_each(|transform| transform.scale = [1.0; 3]);
     }
@@ -119,7 +127,8 @@ pub fn pack(
         .map_err(|cause| PackError::Frames { clip: name(), cause })
 }
 
-fn span(clip: &Clip, cut: Option<(f32, f32)>) -> Result<(f32, f32), PackError> {
+/// The start and end of what `cut` keeps of `clip`.
+pub(crate) fn span(clip: &Clip, cut: Option<(f32, f32)>) -> Result<(f32, f32), PackError> {
     let duration = clip.duration;
     let (from, to) = cut.unwrap_or((0.0, duration));
     // A script's `31f` and a file's last key may round the same instant differently.
@@ -133,7 +142,7 @@ fn span(clip: &Clip, cut: Option<(f32, f32)>) -> Result<(f32, f32), PackError> {
 }
 
 /// Most tracks of a baked clip hold one value, and need sampling only once.
-fn varies(track: &Track) -> bool {
+pub(crate) fn varies(track: &Track) -> bool {
     fn differs<const N: usize>(keys: &Keys<N>) -> bool {
         keys.interpolation == Interpolation::Cubic
             || keys.values.iter().any(|v| *v != keys.values[0])
@@ -151,5 +160,26 @@ fn difference(reference: &Transform, pose: &Transform) -> Transform {
         position: [0, 1, 2].map(|axis| pose.position[axis] - reference.position[axis]),
         rotation: turn.to_array().map(|x| x as f32),
         scale: [0, 1, 2].map(|axis| ratio(axis).unwrap_or(1.0)),
+    }
+}
+
+/// Changes the rotations of `frames` from local differences to differences in model space.
+fn turn_in_model(skeleton: &Skeleton, reference: &[Transform], frames: &mut [Transform]) {
+    let above = |turns: &[DQuat], joint: &Joint| {
+        joint.parent.map_or(DQuat::IDENTITY, |parent| turns[parent.index()])
+    };
+    let mut bases = Vec::with_capacity(reference.len());
+    for (joint, local) in skeleton.joints.iter().zip(reference) {
+        bases.push((above(&bases, joint) * space::quaternion(local.rotation)).normalize());
+    }
+    let mut turns = Vec::with_capacity(bases.len());
+    for frame in frames.chunks_mut(bases.len().max(1)) {
+        turns.clear();
+        for ((joint, base), local) in skeleton.joints.iter().zip(&bases).zip(frame) {
+            let own = *base * space::quaternion(local.rotation) * base.conjugate();
+            let turn = (above(&turns, joint) * own).normalize();
+            local.rotation = turn.to_array().map(|x| x as f32);
+            turns.push(turn);
+        }
     }
 }

@@ -64,7 +64,9 @@ fn exercise(asset: &Asset) {
         assert!(pose.iter().flat_map(|joint| joint.rotation).all(|x| x.abs() <= 1.0));
         clip.measure(skeleton, asset.hips());
         for additive in [None, Some((clip, 0.8))] {
-            if let Ok(packed) = pack(skeleton, &layout, clip, &Options { cut: None, additive }) {
+            if let Ok(packed) =
+                pack(skeleton, &layout, clip, &Options { additive, ..Options::default() })
+            {
                 assert!(packed.bytes() < 10 << 20);
             }
         }

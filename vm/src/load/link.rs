@@ -190,7 +190,7 @@ impl<'a> Linker<'a> {
             skeleton,
             layout,
             &takes[clip.take as usize],
-            &Options { cut: clip.cut, additive },
+            &Options { cut: clip.cut, additive, in_model: false },
         );
         let joints = joints.map_err(|error| problem(codes::UNPACKABLE_CLIP, clip.span, error))?;
         let mut curves: Vec<_> =

@@ -1,0 +1,73 @@
+//! Finds when a foot comes down: when any of its joints is both low and slow over the ground.
+
+use glam::{DVec3, Vec3Swizzles};
+
+use super::body::Body;
+use super::course::Course;
+use super::trace::Trace;
+
+/// What a joint must stay under to be on the ground.
+struct Limits {
+    /// In legs, above the lowest that it gets.
+    height: f64,
+    /// In legs a second, or as a share of the character's own speed if that is more.
+    speed: f64,
+    slip: f64,
+}
+
+/// It takes more to lift a foot than to keep it up, so one near a limit does not chatter.
+const LANDING: Limits = Limits { height: 0.05, speed: 0.4, slip: 0.6 };
+const STAYING: Limits = Limits { height: 0.1, speed: 0.8, slip: 1.2 };
+
+/// In seconds. A foot that is up for less has only bounced.
+const LEAST_SWING: f64 = 0.1;
+/// In legs. Where the root climbs or drops more, the ground is not level and height tells nothing.
+const LEVEL: f64 = 0.1;
+
+/// When the foot made of the joints marked in `foot` comes down.
+pub(super) fn plants(
+    foot: &[bool],
+    body: &Body,
+    trace: &Trace,
+    course: Option<&Course>,
+    loops: bool,
+) -> Vec<f32> {
+    let steps = trace.times.len() - 1;
+    let moved = |from: usize, to: usize| {
+        course
+            .map_or(DVec3::ZERO, |course| course.places[to].offset() - course.places[from].offset())
+    };
+    let in_place = course.is_some_and(|course| course.carrier.is_none());
+    let level = moved(0, steps).y.abs() < LEVEL * body.leg;
+
+    let mut grounded = vec![[false; 2]; steps];
+    for (_, path) in trace.points.iter().filter(|(joint, _)| foot[joint.index()]) {
+        let floor = path.iter().map(|point| point.y).fold(f64::MAX, f64::min);
+        for (step, grounded) in grounded.iter_mut().enumerate() {
+            let travel = moved(step, step + 1);
+            let slid = path[step + 1] - path[step] + if in_place { travel } else { DVec3::ZERO };
+            let height = if level { path[step].y - floor } else { 0.0 };
+            for (grounded, limits) in grounded.iter_mut().zip([LANDING, STAYING]) {
+                let allowed = (limits.speed * body.leg * trace.gap(step))
+                    .max(limits.slip * travel.xz().length());
+                *grounded |= height < limits.height * body.leg && slid.length() < allowed;
+            }
+        }
+    }
+
+    // A loop's first lap only settles whether the foot is down at the seam.
+    let mut plants = Vec::new();
+    let mut down = grounded.first().is_some_and(|&[lands, _]| lands);
+    let mut swing = if down { 0.0 } else { LEAST_SWING };
+    for _ in 0..=usize::from(loops) {
+        plants.clear();
+        for (step, &[lands, stays]) in grounded.iter().enumerate() {
+            down = if down { stays } else { lands };
+            if down && swing >= LEAST_SWING {
+                plants.push(trace.times[step] as f32);
+            }
+            swing = if down { 0.0 } else { swing + trace.gap(step) };
+        }
+    }
+    plants
+}
