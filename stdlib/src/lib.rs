@@ -15,5 +15,6 @@ pub const FILES: &[(&str, &str)] = files![
     "rotations.pose",
     "poses.pose",
     "smoothing.pose",
+    "weights.pose",
     "rigs.pose"
 ];

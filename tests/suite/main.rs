@@ -18,3 +18,4 @@ mod short;
 mod state;
 mod stick;
 mod values;
+mod weights;
