@@ -14,7 +14,9 @@ pub const FILES: &[(&str, &str)] = files![
     "vectors.pose",
     "rotations.pose",
     "poses.pose",
+    "blend_spaces.pose",
     "smoothing.pose",
     "weights.pose",
+    "combos.pose",
     "rigs.pose"
 ];

@@ -1,8 +1,10 @@
 //! Scripts in, behaviour out.
 
 mod allocation;
+mod blend_spaces;
 mod blends;
 mod characters;
+mod combos;
 mod diagnostics;
 mod docs;
 mod files;

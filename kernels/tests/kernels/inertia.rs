@@ -158,7 +158,7 @@ fn a_blend_keeps_its_side_as_the_poses_pass_half_a_turn_apart() {
         let mut last = stream.show(at(0.0), DT, Inertia::Follow);
         for frame in 1..70 {
             let mut input = at(2.9 + f64::from(frame) * 0.01);
-            input.joint.rotation = input.joint.rotation * if frame % 2 == 0 { -1.0 } else { 1.0 };
+            input.joint.rotation *= if frame % 2 == 0 { -1.0 } else { 1.0 };
             let shown = stream.show(input, DT, jump_at_first(frame, 1.0));
             assert!(shown.gaps(last)[1] < 0.15, "frame {frame}: {last:?} to {shown:?}");
             last = shown;
