@@ -45,7 +45,8 @@ fn firings(play: &mut Play, input: &str, updates: u8) -> Vec<usize> {
 
 #[test]
 fn motions_fire_once_at_any_update_rate() {
-    let cases: [(&str, &[(&str, &[usize])]); 4] = [
+    type Try = (&'static str, &'static [usize]);
+    let cases: [(&str, &[Try]); 4] = [
         (
             QUARTER,
             &[
