@@ -17,6 +17,12 @@ pub struct Play {
     /// Set an input, as a script would write it: speed=1.4, yaw=45deg, target=vec3(0,1,2)
     #[arg(long, value_name = "INPUT=VALUE")]
     set: Vec<String>,
+    /// Start a montage before the first update
+    #[arg(long, value_name = "MONTAGE")]
+    start: Vec<String>,
+    /// The seed of `random()` and of random choosers [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
     /// Run on the interpreter, and not as machine code
     #[arg(long)]
     interpret: bool,
@@ -24,7 +30,11 @@ pub struct Play {
 
 impl Play {
     pub fn is_given(&self) -> bool {
-        self.graph.is_some() || !self.set.is_empty() || self.interpret
+        self.graph.is_some()
+            || !self.set.is_empty()
+            || self.interpret
+            || !self.start.is_empty()
+            || self.seed.is_some()
     }
 
     /// An instance with its inputs set.
@@ -45,6 +55,12 @@ impl Play {
         for setting in &self.set {
             values::set(&graph, &mut instance, setting)
                 .map_err(|cause| Error::Usage(format!("--set {setting}: {cause}")))?;
+        }
+        instance.seed(self.seed.unwrap_or(0));
+        for name in &self.start {
+            instance.start(
+                graph.montage(name).map_err(|error| Error::Usage(format!("--start: {error}")))?,
+            );
         }
         Ok((graph, instance))
     }

@@ -58,6 +58,8 @@ impl<'a> Setter<'a> {
         match schema.kind {
             Kind::Clip => self.put(path, self.graph.clip(name)),
             Kind::Mask => self.put(path, self.graph.mask(name)),
+            Kind::Montage => self.put(path, self.graph.montage(name)),
+            Kind::Section => self.put(path, self.graph.section(name)),
             _ => self.put(path, self.graph.variant(&schema.name, name)),
         }
     }
@@ -77,7 +79,7 @@ impl<'a> Setter<'a> {
             (Kind::Float, ExprKind::Int(value)) => self.put(path, Ok(*value as f32)),
             (Kind::Float, ExprKind::Float(value, _)) => self.put(path, Ok(*value as f32)),
             (
-                Kind::Enum(..) | Kind::Clip | Kind::Mask,
+                Kind::Enum(..) | Kind::Clip | Kind::Mask | Kind::Montage | Kind::Section,
                 ExprKind::Name(name) | ExprKind::Text(name),
             ) => self.name(path, name),
             (Kind::Enum(..), ExprKind::Field(owner, name)) if is_named(owner, &schema.name) => {
@@ -149,7 +151,8 @@ fn example(schema: &internal::Schema) -> String {
         Kind::Bool => "true".into(),
         Kind::Int => "3".into(),
         Kind::Float => if schema.name == "angle" { "45deg" } else { "1.5" }.into(),
-        Kind::Enum(_, variants) => variants[0].clone(),
+        Kind::Enum(_, variants) => variants.first().cloned().unwrap_or_default(),
+        Kind::Montage | Kind::Section => "its_name".into(),
         Kind::Clip => "Walk".into(),
         Kind::Mask => "upper".into(),
         Kind::Array(_, length) => format!("[{length} values, with commas]"),
@@ -172,7 +175,7 @@ pub fn outputs(graph: &Graph, instance: &Instance) -> serde_json::Map<String, Va
         .collect()
 }
 
-fn to_json(graph: &Graph, id: SchemaId, words: &[u32]) -> Value {
+pub fn to_json(graph: &Graph, id: SchemaId, words: &[u32]) -> Value {
     let schemas = internal::schemas(graph);
     let parts = (0..schemas[id].parts()).map(|index| {
         let (offset, part) = schemas.part(id, index);
@@ -183,7 +186,9 @@ fn to_json(graph: &Graph, id: SchemaId, words: &[u32]) -> Value {
         Kind::Int => json!(words[0] as i32),
         Kind::Float => number(f32::from_bits(words[0])),
         Kind::Enum(_, variants) => json!(variants.get(words[0] as usize)),
-        kind @ (Kind::Clip | Kind::Mask) => json!(internal::handle_name(graph, kind, words[0])),
+        kind @ (Kind::Clip | Kind::Mask | Kind::Montage | Kind::Section) => {
+            json!(internal::handle_name(graph, kind, words[0]))
+        }
         Kind::Vector(_) | Kind::Array(..) => parts.collect(),
         Kind::Transform(fields) | Kind::Struct(fields) | Kind::Trigger(fields) => {
             fields.iter().map(|field| field.name.clone()).zip(parts).collect()

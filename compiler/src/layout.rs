@@ -16,7 +16,23 @@ pub mod logic {
     pub const TIME: u32 = 2;
     /// A `transform`.
     pub const ROOT: u32 = 4;
-    pub const HEADER: u32 = ROOT + 3 * super::VECTOR;
+    /// The heads of this update's [lists](super::list): of what was emitted, of the machines that
+    /// ran, and of the samples whose clips have events.
+    pub const EMITTED: u32 = ROOT + 3 * super::VECTOR;
+    pub const MACHINES: u32 = EMITTED + 1;
+    pub const EVENTFUL: u32 = MACHINES + 1;
+    /// Whether some pose has jumped in this update.
+    pub const JUMPED: u32 = EVENTFUL + 1;
+    /// Whether the host has set the root.
+    pub const ROOT_SET: u32 = JUMPED + 1;
+    /// This update's root motion, as a position and a yaw.
+    pub const MOTION: u32 = ROOT_SET + 1;
+    /// The root motion so far, as the same in four `f64`s.
+    pub const TRAVELLED: u32 = MOTION + 4;
+    /// The random generator's 64 bits.
+    pub const RANDOM: u32 = TRAVELLED + 8;
+    /// Random choosers' last draws follow, and then montages' players.
+    pub const HEADER: u32 = RANDOM + 2;
 }
 
 /// The start of an instance's cosmetic block. Each rig's state follows.
@@ -35,7 +51,16 @@ pub mod scratch {
     pub const RECORD: u32 = 1;
     /// For a rig: where its pose starts in the space of poses.
     pub const POSE: u32 = 2;
-    pub const HEADER: u32 = 3;
+    /// The rest are update's own. Whether the code that is running is fading out.
+    pub const MUTED: u32 = 3;
+    /// How many machines it is within.
+    pub const DEPTH: u32 = 4;
+    /// The last links of two lists.
+    pub const EMITTED_END: u32 = 5;
+    pub const MACHINES_END: u32 = 6;
+    /// A service's arguments, and then its result.
+    pub const SERVICE: u32 = 7;
+    pub const HEADER: u32 = SERVICE + 3 * super::VECTOR;
 }
 
 /// State is stamped with the tick in which it last ran, and starts afresh unless that was the one
@@ -49,14 +74,26 @@ pub mod record {
     pub const REST: u32 = 0;
 
     /// A record's first word is its kind, plus a number shifted by [`SHIFT`].
-    pub const SHIFT: u32 = 3;
-    pub const KIND: u32 = (1 << SHIFT) - 1;
+    pub const SHIFT: u32 = 4;
+    pub const KIND: u32 = 7;
+    /// Added to a mix: its first pose is current, and the others are fading out.
+    pub const FADES: u32 = 8;
+    /// Added to a layer or an additive pose: its rotations are joined in model space.
+    pub const IN_MODEL: u32 = 8;
 
-    /// Its number is 1 if the clip loops.
+    /// Its number is a sum of the [flags](super::sample).
     pub const SAMPLE: u32 = 0;
     pub const SAMPLE_CLIP: u32 = 1;
     pub const SAMPLE_FROM: u32 = 2;
     pub const SAMPLE_TO: u32 = 3;
+    /// Only a sample that is in step, or that may have events, has these four. Its sync group, or its
+    /// montage's player.
+    pub const SAMPLE_SOURCE: u32 = 4;
+    pub const SAMPLE_WEIGHT: u32 = 5;
+    /// The next sample of its sync group, and the next that has events.
+    pub const SAMPLE_MEMBER: u32 = 6;
+    pub const SAMPLE_EVENTFUL: u32 = 7;
+    pub const SAMPLE_WORDS: u32 = 8;
 
     /// Its number counts the pairs that follow, of a weight and a pose. The weights sum to one.
     pub const MIX: u32 = 1;
@@ -72,14 +109,88 @@ pub mod record {
     pub const LAYER_TOP: u32 = 3;
     pub const LAYER_MASK: u32 = 4;
 
-    /// Where its state starts in the cosmetic block.
-    pub const RIG_STATE: u32 = 3;
+    /// Of a rig or an inertializer: where its state starts in the cosmetic block.
+    pub const STATE: u32 = 3;
     /// The tick at which its call site last started afresh.
-    pub const RIG_BIRTH: u32 = 4;
+    pub const BIRTH: u32 = 4;
     /// The place in the script that answers for its faults.
     pub const RIG_SITE: u32 = 5;
     pub const RIG_POSES: u32 = 6;
+
+    /// Says something of its base. Its number is one of the next three, and floats follow.
+    pub const NOTE: u32 = 5;
+    /// A position and a yaw.
+    pub const MOTION: u32 = 0;
+    /// The seconds to hide a jump over.
+    pub const JUMP: u32 = 1;
+    /// Plus the curve's index: its value.
+    pub const CURVE: u32 = 2;
+    pub const NOTE_VALUES: u32 = 3;
+
+    pub const INERTIA: u32 = 6;
+    /// The tick of the last jump that reached it, and that jump's seconds.
+    pub const INERTIA_TICK: u32 = 5;
+    pub const INERTIA_SECONDS: u32 = 6;
+    pub const INERTIA_WORDS: u32 = 7;
 }
+
+/// The flags of a sample.
+pub mod sample {
+    pub const LOOPS: u32 = 1;
+    /// Its clip starts in this update, so the instant that it starts from counts.
+    pub const FIRST: u32 = 2;
+    /// Its times follow from its sync group's phase.
+    pub const IN_STEP: u32 = 4;
+    /// That group learns its weight at the end of the update.
+    pub const SHARED: u32 = 8;
+    /// Its times are those that its montage's player went through.
+    pub const MONTAGE: u32 = 16;
+    pub const INTERRUPTED: u32 = 32;
+}
+
+/// A `Sync` is the offset of these words, or zero for none.
+pub mod sync {
+    /// The cycles gone by the last update and by this one, as `f64`s.
+    pub const LAST: u32 = 0;
+    pub const PHASE: u32 = 2;
+    /// The first of its samples.
+    pub const MEMBERS: u32 = 4;
+    /// A step that no member was there to take.
+    pub const OWED: u32 = 5;
+    pub const WORDS: u32 = 6;
+}
+
+/// A list's entries each start with the offset of the next, or zero.
+pub mod list {
+    pub const NEXT: u32 = 0;
+}
+
+pub mod emitted {
+    pub const EVENT: u32 = 1;
+    pub const PAYLOAD: u32 = 2;
+}
+
+pub mod machine {
+    pub const DIAGRAM: u32 = 1;
+    pub const STATE: u32 = 2;
+    /// How many machines it is within.
+    pub const DEPTH: u32 = 3;
+    pub const WORDS: u32 = 4;
+}
+
+/// A montage's player: what it publishes for this update, its sample, and then the vm's own words.
+pub mod player {
+    pub const PLAYING: u32 = 0;
+    pub const SECTION: u32 = 1;
+    pub const WEIGHT: u32 = 2;
+    pub const JUMPED: u32 = 3;
+    pub const SAMPLE: u32 = 4;
+    pub const OWN: u32 = SAMPLE + super::record::SAMPLE_WORDS;
+    pub const WORDS: u32 = OWN + 18;
+}
+
+/// Calls to the host from this index up are for the library's services, in order.
+pub const FIRST_SERVICE: u32 = 1 << 30;
 
 /// The `Clip` that an input has until it is set: the rest pose, lasting no time.
 pub const NO_CLIP: u32 = 0;
@@ -100,6 +211,8 @@ pub struct PoseLayout {
     /// The program's curves start here, in order.
     pub curves: u32,
     pub words: u32,
+    /// The words of an inertializer's state.
+    pub inertia: u32,
 }
 
 /// The types of the parts of a value that has a fixed set of them, in the order that they lie.
@@ -111,8 +224,8 @@ pub fn parts(program: &Program, ty: &Type) -> Option<Vec<Type>> {
         }
         Type::Entry(key, value) => vec![(**key).clone(), (**value).clone()],
         Type::Trigger(payload) => vec![Type::Bool, (**payload).clone()],
-        // Its record, and whether it is additive.
-        Type::Pose => vec![Type::Int, Type::Bool],
+        // Its record, and its kind: full, additive, or additive in model space.
+        Type::Pose => vec![Type::Int, Type::Int],
         Type::Nothing | Type::Never => Vec::new(),
         _ => return None,
     })

@@ -77,7 +77,11 @@ pub(crate) fn inertialize(
         Inertia::Jump(_) | Inertia::Reset => (clock.results, clock.duration) = (0, 0.0),
     }
     if dt == 0.0 && clock.results > 0 {
-        return bytemuck::cast_slice_mut(pose).copy_from_slice(last);
+        // With nothing to hide, a paused graph still answers to its inputs.
+        return match clock.duration > 0.0 {
+            true => bytemuck::cast_slice_mut(pose).copy_from_slice(last),
+            false => last.copy_from_slice(bytemuck::cast_slice(pose)),
+        };
     }
 
     if clock.elapsed + dt < clock.duration {

@@ -126,7 +126,7 @@ impl Kernels {
     /// `pose` is the layout's rows and then any rows of curves, which never overshoot. `state` has
     /// [`inertia_floats`](crate::inertia_floats) of `pose.len()`, and starts as zeros.
     ///
-    /// A jump is a cut if there is no history, or if its duration is no longer than `dt`. Short of a cut or a reset,
+    /// A jump is a cut if there is no history, or if its duration is no longer than `dt`. While a jump is being hidden,
     /// a `dt` that is zero, negative or NaN repeats the last result.
     #[inline]
     pub fn inertialize(

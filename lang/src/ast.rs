@@ -47,12 +47,79 @@ pub enum Item {
     Constant(Binding),
     Function(Function),
     Chooser(Chooser),
+    /// `event Footstep(side: Side) { min_weight 30% }`
+    Event {
+        name: Name,
+        fields: Vec<Param>,
+        min_weight: Option<Expr>,
+    },
+    /// `window Invincible, Parry`
+    Windows(Vec<Name>),
+    /// `slot Combo, Dodge in Action`
+    Slots {
+        names: Vec<Name>,
+        group: Option<Name>,
+    },
+    Montage(Montage),
+    Layers(Layers),
+    /// `contract Operator { slot UpperBody, BodyDrag }`
+    Contract {
+        name: Name,
+        demands: Vec<(Demand, Name)>,
+    },
+}
+
+/// What a contract can ask for, by the word that starts its line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Demand {
+    Slot,
+    Machine,
+    Input,
+    Output,
+    Member(MemberKind),
+}
+
+/// `montage reload in UpperBody { ... }`
+#[derive(Debug)]
+pub struct Montage {
+    pub name: Name,
+    pub slot: Name,
+    /// `fade in 0.1s, out 0.2s`; either may be left out.
+    pub fade_in: Option<Expr>,
+    pub fade_out: Option<Expr>,
+    /// `rate 1.5`
+    pub rate: Option<Expr>,
+    /// `section shell = "Reload_Shell" { at 12f: ShellIn } -> shell`, as a clip and the name after
+    /// the arrow, which may be `stop`.
+    pub sections: Vec<(Clip, Option<Name>)>,
+}
+
+/// `interface Weapon { ... }`, `layers Gun: Weapon { ... }` or `layers Rifle extends Gun { ... }`
+#[derive(Debug)]
+pub struct Layers {
+    pub name: Name,
+    pub parent: Parent,
+    /// `let carry: Clip`, `let carry = "Idle"` or both, with `true`; or `carry = "Idle"`, with `false`.
+    pub data: Vec<(bool, Param)>,
+    /// Nodes and `fn`s, which in an interface need no body. Each is given a last parameter
+    /// `self: Self`, both names having the span of the function's name.
+    pub functions: Vec<Function>,
+}
+
+#[derive(Debug)]
+pub enum Parent {
+    /// It is an interface.
+    None,
+    Implements(Name),
+    Extends(Name),
 }
 
 /// `skeleton operator from knight { ... }`
 #[derive(Debug)]
 pub struct Skeleton {
     pub name: Name,
+    /// `skeleton operator: Biped, Armed from knight`
+    pub contracts: Vec<Name>,
     /// An asset's name, or a path as a string.
     pub from: Expr,
     pub members: Vec<Member>,
@@ -78,6 +145,8 @@ pub enum MemberKind {
 #[derive(Debug)]
 pub struct Clip {
     pub name: Name,
+    /// Whether it is `clips`, whose source is a wildcard.
+    pub many: bool,
     pub source: Expr,
     pub options: Vec<(Span, ClipOption)>,
 }
@@ -89,11 +158,34 @@ pub enum ClipOption {
     Additive {
         from: Option<Expr>,
         at: Option<Expr>,
+        /// Whether `in model` follows.
+        in_model: bool,
     },
     /// `curve Grip = [0f: 0, 20f: 1]`
     Curve {
         name: Name,
         keys: Expr,
+    },
+    RootMotion,
+    InPlace,
+    /// `distance 1.4m`
+    Distance(Expr),
+    /// One of `marker left at 0f, right at 16f`
+    Marker {
+        name: Name,
+        at: Expr,
+    },
+    /// `markers from "foot_l", "foot_r"`
+    MarkersFrom(Vec<Expr>),
+    /// `at 0f: Footstep(Left)`
+    Event {
+        at: Expr,
+        event: Expr,
+    },
+    /// `during 0f..9f: Invincible`
+    Window {
+        during: Expr,
+        window: Name,
     },
 }
 
@@ -106,6 +198,8 @@ pub struct Function {
     pub generics: Vec<Name>,
     pub params: Vec<Param>,
     pub result: Option<Type>,
+    /// `graph assassin(...): Operator, Other on operator`
+    pub contracts: Vec<Name>,
     /// For a graph, the skeleton or asset after `on`.
     pub on: Option<Name>,
     /// A block. A `Builtin` has none, and an `Extern` need not.
@@ -134,6 +228,7 @@ pub struct Param {
 
 #[derive(Debug)]
 pub struct Chooser {
+    pub pick: Pick,
     pub name: Name,
     pub docs: String,
     pub params: Vec<Param>,
@@ -141,6 +236,18 @@ pub struct Chooser {
     pub rows: Vec<Row>,
     /// Whether a row was left out because it did not parse, so that gaps prove nothing.
     pub damaged: bool,
+}
+
+/// How a chooser picks among the rows that match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pick {
+    First,
+    /// `random chooser`; a line `no_repeat` among its rows sets the flag.
+    Random {
+        no_repeat: bool,
+    },
+    /// `best chooser`
+    Best,
 }
 
 /// A row of a chooser, or an arm of a `match`.
@@ -151,6 +258,8 @@ pub struct Row {
     /// Of the cells, or of the `else`.
     pub span: Span,
     pub value: Expr,
+    /// What follows `weight` in a random chooser, or `score` in a best one.
+    pub rank: Option<Expr>,
 }
 
 #[derive(Debug)]
@@ -258,6 +367,49 @@ pub enum ExprKind {
     Block(Vec<Statement>),
     Return(Option<Box<Expr>>),
     Break,
+    /// An `If` or a `Match`, with the `over` written before its first brace.
+    Fading(Box<Expr>, Box<Over>),
+    Machine(Box<Machine>),
+    /// `locomotion is stop`; it binds as a comparison does.
+    Is(Box<Expr>, Name),
+    /// The statement `emit Landed` or `emit Footstep(Left)`
+    Emit(Box<Expr>),
+}
+
+/// `over 0.2s`, then perhaps an easing.
+#[derive(Debug)]
+pub struct Over {
+    pub time: Expr,
+    /// A `Name`, such as `inertial` or `smooth`; or an `Array`, such as `[0: 0, 0.3: 0.8, 1: 1]`.
+    pub easing: Option<Expr>,
+}
+
+/// `machine locomotion over 0.2s { ... }`
+#[derive(Debug)]
+pub struct Machine {
+    pub name: Name,
+    pub over: Option<Over>,
+    /// `state idle = "Idle"` or `state stop { ... }`
+    pub states: Vec<(Name, Expr)>,
+    /// `alias grounded = idle | cycle`
+    pub aliases: Vec<(Name, Vec<Name>)>,
+    /// `conduit takeoff, landing`
+    pub conduits: Vec<Name>,
+    pub transitions: Vec<Transition>,
+    /// Whether a line was left out because it did not parse.
+    pub damaged: bool,
+}
+
+/// `idle | stop -> cycle when moving over 0.1s inertial do { ... }`
+#[derive(Debug)]
+pub struct Transition {
+    /// States, aliases, conduits or `any`.
+    pub from: Vec<Name>,
+    pub to: Name,
+    pub when: Option<Expr>,
+    pub over: Option<Over>,
+    /// A block.
+    pub action: Option<Expr>,
 }
 
 /// What a number's unit measures.

@@ -17,7 +17,7 @@ mod types;
 pub use catalog::{AssetId, AssetInfo, Catalog, ClipInfo, JointInfo};
 pub use decode::decode;
 pub use diagnostic::{Code, Diagnostic, Severity, offer};
-pub use primitive::Primitive;
+pub use primitive::{Primitive, Service};
 pub use render::render;
 pub use source::{FileId, Source, Sources, Span};
 pub use types::{EnumId, StructId, TRANSFORM_FIELDS, Type};

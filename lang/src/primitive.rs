@@ -5,13 +5,14 @@ macro_rules! primitives {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Primitive {
             $($variant,)*
+            Service(Service),
         }
 
         impl Primitive {
             pub(crate) fn named(name: &str) -> Option<Self> {
                 match name {
                     $($($name)|* => Some(Self::$variant),)*
-                    _ => None,
+                    _ => Service::named(name).map(Self::Service),
                 }
             }
         }
@@ -53,11 +54,78 @@ primitives! {
     Mix = "mix",
     Layer = "layer",
     Add = "add",
+    WithCurve = "with_curve",
+    WithRootMotion = "_with_root_motion",
+    Inertialize = "inertialize",
+    Jump = "_jump",
+    Changed = "_changed",
+    Slot = "slot",
+    NoSync = "_no_sync",
+    NewSync = "_new_sync",
+    SampleInStep = "_sample_in_step",
+    Join = "_join",
+    Playing = "_montage_get_playing",
+    Section = "_montage_get_section",
+    MontageWeight = "_montage_get_weight",
+    Muted = "_muted",
 }
 
 impl Primitive {
-    /// Whether it adds to the recipe, which only update may do.
-    pub(crate) fn makes_pose(self) -> bool {
-        matches!(self, Self::RestPose | Self::Sample | Self::Mix | Self::Layer | Self::Add)
+    /// What it does that only update may, if anything.
+    pub(crate) fn logic(self) -> Option<&'static str> {
+        use self::Service::{Distance, DistanceAt, Random, Recall, Remember, TimeAtDistance};
+        use Primitive::*;
+        match self {
+            RestPose | Sample | Mix | Layer | Add | WithCurve | WithRootMotion | Inertialize
+            | Jump => Some("make a pose"),
+            Slot | NewSync | SampleInStep | Join => Some("make a pose"),
+            Service(Distance | DistanceAt | TimeAtDistance) => None,
+            Service(Random | Recall | Remember) => Some("draw a random number"),
+            Service(_) | Muted => Some("control a montage, or ask a pose what happened"),
+            _ => None,
+        }
     }
+}
+
+macro_rules! services {
+    ($($variant:ident = $name:literal,)*) => {
+        /// A primitive that the vm supplies as the graph runs.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Service {
+            $($variant,)*
+        }
+
+        impl Service {
+            /// In the order of their numbers.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            fn named(name: &str) -> Option<Self> {
+                match name {
+                    $($name => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+services! {
+    Curve = "_pose_curve",
+    RootMotion = "_pose_get_root_motion",
+    Remaining = "_pose_get_remaining",
+    Fired = "_pose_fired",
+    Active = "_pose_active",
+    TimeLeft = "_pose_time_left",
+    TravelLeft = "_pose_travel_left",
+    Distance = "_clip_get_distance",
+    DistanceAt = "_clip_distance_at",
+    TimeAtDistance = "_clip_time_at_distance",
+    Advance = "_advance",
+    Start = "_start",
+    Stop = "_stop",
+    JumpTo = "_jump_to",
+    Next = "_next",
+    Random = "_random",
+    Recall = "_recall",
+    Remember = "_remember",
 }

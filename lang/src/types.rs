@@ -36,6 +36,14 @@ pub enum Type {
     Clip,
     Mask,
     Pose,
+    Montage,
+    Section,
+    Sync,
+    Slot,
+    Event,
+    Window,
+    /// With its index among the program's diagrams.
+    Machine(u32),
     Bone,
     Chain,
     Socket,
@@ -62,6 +70,12 @@ pub(crate) const NAMED: &[(&str, Type)] = &[
     ("Clip", Type::Clip),
     ("Mask", Type::Mask),
     ("Pose", Type::Pose),
+    ("Montage", Type::Montage),
+    ("Section", Type::Section),
+    ("Sync", Type::Sync),
+    ("Slot", Type::Slot),
+    ("Event", Type::Event),
+    ("Window", Type::Window),
     ("Bone", Type::Bone),
     ("Chain", Type::Chain),
     ("Socket", Type::Socket),
@@ -73,7 +87,7 @@ pub const TRANSFORM_FIELDS: [(&str, Type); 3] =
     [("position", Type::Vec3), ("rotation", Type::Quat), ("scale", Type::Vec3)];
 
 impl Type {
-    pub(crate) fn array(element: Type, length: Option<u32>) -> Self {
+    pub fn array(element: Type, length: Option<u32>) -> Self {
         if element == Type::Error { element } else { Type::Array(Arc::new(element), length) }
     }
 
@@ -107,8 +121,10 @@ impl Type {
 
     /// The part of this type, if any, that exists only when compiling.
     pub fn compile_time_part(&self) -> Option<&Type> {
-        use Type::{Bone, Chain, Curve, Socket, Text};
-        self.find(&|ty| matches!(ty, Bone | Chain | Socket | Curve | Text))
+        use Type::{Bone, Chain, Curve, Event, Machine, Slot, Socket, Text, Window};
+        self.find(&|ty| {
+            matches!(ty, Bone | Chain | Socket | Curve | Text | Slot | Event | Window | Machine(_))
+        })
     }
 
     pub(crate) fn is_error(&self) -> bool {

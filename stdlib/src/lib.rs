@@ -14,6 +14,8 @@ pub const FILES: &[(&str, &str)] = files![
     "vectors.pose",
     "rotations.pose",
     "poses.pose",
+    "sync.pose",
+    "gameplay.pose",
     "blend_spaces.pose",
     "smoothing.pose",
     "weights.pose",

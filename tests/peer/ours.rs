@@ -5,9 +5,6 @@ use posec::{Engine, Graph, Instance, MemoryLoader, ModelPose};
 use crate::protocol::{Character, Crowd, Result, STEP, Scene, Workload};
 use crate::scene::Subject;
 
-/// What `character.pose` calls the clips that W1 chooses among.
-const CHOICES: [&str; 3] = ["first", "second", "third"];
-
 /// The name and the text of a workload's script, then of the one that it uses.
 pub fn scripts(subject: &Subject, workload: Workload) -> [(&'static str, &'static str); 2] {
     let script = match workload {
@@ -32,10 +29,10 @@ pub fn crowd(subject: &Subject, scene: &Scene, workload: Workload) -> Result<Box
 }
 
 fn w1(graph: &Graph, scene: &Scene) -> Result<impl Crowd + use<>> {
-    let (clip, start) = (graph.input("clip")?, graph.input("start")?);
+    let (which, start) = (graph.input("which")?, graph.input("start")?);
     let mut crowd = Actors::new(graph, scene, |_: &mut Instance, _: &Character| {});
     for (character, instance, _) in &mut crowd.actors {
-        instance.set(clip, graph.clip(CHOICES[character.clip])?);
+        instance.set(which, character.clip as i32);
         instance.set(start, character.times[character.clip]);
     }
     Ok(crowd)

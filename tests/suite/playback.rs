@@ -69,7 +69,7 @@ fn a_looping_clip_of_one_key_is_a_still_pose() {
 #[test]
 fn a_player_restarts_when_asked_or_when_its_clip_changes() {
     let mut play = play(
-        "graph g(up = false, again: trigger) on stick { play(if up { \"Y\" } else { \"X\" }, restart: again) }",
+        "graph g(up = false, again: trigger) on stick { play(if up { \"Y\" } else { \"X\" }, restart: again, over: 0s) }",
     );
     assert_at(play.step(0.5).fire("again", ()).step(0.25), "base", [0.25, 0.0, 0.0]);
     assert_at(play.step(0.25), "base", [0.5, 0.0, 0.0]);

@@ -15,6 +15,7 @@ use crate::schema::{Kind, Schema, SchemaId};
 /// | `vec2`, `vec3`, `quat` | `[f32; 2]`, `[f32; 3]`, `[f32; 4]` |
 /// | `transform` | [`Transform`] |
 /// | an enum, `Clip`, `Mask` | [`Variant`], [`Clip`], [`Mask`] |
+/// | an interface, `Montage`, `Section` | [`Variant`], [`Montage`], [`Section`] |
 /// | `[T; N]` | `[T; N]` |
 /// | a struct of up to 12 fields | a tuple of them, in order |
 pub trait Data: Words + 'static {}
@@ -81,6 +82,20 @@ pub struct Clip {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Mask {
     pub(crate) graph: u32,
+    pub(crate) handle: u32,
+}
+
+/// A montage, from [`Graph::montage`](crate::Graph::montage).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Montage {
+    pub(crate) program: u32,
+    pub(crate) handle: u32,
+}
+
+/// A section's name, from [`Graph::section`](crate::Graph::section).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Section {
+    pub(crate) program: u32,
     pub(crate) handle: u32,
 }
 
@@ -152,6 +167,21 @@ word!(
             if let Kind::Enum(owner, _) = form.schema().kind { owner } else { EnumId(u32::MAX) };
         Variant { program: form.code.program.id, owner, index }
     }
+);
+
+word!(
+    Montage,
+    Kind::Montage,
+    |montage, form| montage.program == form.code.program.id,
+    montage.handle,
+    |handle| Montage { program: form.code.program.id, handle }
+);
+word!(
+    Section,
+    Kind::Section,
+    |section, form| section.program == form.code.program.id,
+    section.handle,
+    |handle| Section { program: form.code.program.id, handle }
 );
 
 impl<T: Data, const N: usize> Data for [T; N] {}

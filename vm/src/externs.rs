@@ -6,11 +6,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use posec_compiler::Host;
-use posec_lang::Span;
+use posec_compiler::layout::FIRST_SERVICE;
+use posec_lang::{Service, Span};
 
 use crate::data::{Data, Form};
 use crate::fault::{Faults, Misuse};
 use crate::graph::Code;
+use crate::logic::serve;
 use crate::schema::SchemaId;
 
 /// A Rust function, with its types put away.
@@ -59,7 +61,10 @@ pub struct Callbacks<'a> {
 }
 
 impl Host for Callbacks<'_> {
-    fn call(&mut self, index: u32, scratch: &mut [u32]) {
+    fn call(&mut self, index: u32, scratch: &mut [u32], logic: &mut [u32]) {
+        if let Some(service) = index.checked_sub(FIRST_SERVICE) {
+            return serve(self, Service::ALL[service as usize], scratch, logic);
+        }
         let Extern { function, offset, args, result, .. } = &self.code.externs[index as usize];
         let (answered, words) = scratch[*offset as usize..].split_at_mut(1);
         answered[0] = 0;
@@ -73,6 +78,6 @@ impl Host for Callbacks<'_> {
     }
 
     fn fault(&mut self, kind: i32, site: i32) {
-        self.faults.record(kind, site as u32);
+        self.faults.count(kind, site as u32, 1);
     }
 }

@@ -25,13 +25,19 @@ pub enum Misuse {
     UnsoundAnswer = -6,
     ForeignPose = -7,
     Others = -8,
+    ForeignMontage = -9,
+    /// Its site is the montage's handle.
+    Section = -10,
+    Rate = -11,
+    Events = -12,
+    Motion = -13,
 }
 
 pub struct Faults<W>(pub W);
 
 impl Faults<&mut [u32]> {
     #[cold]
-    pub fn record(&mut self, kind: i32, site: u32) {
+    pub fn count(&mut self, kind: i32, site: u32, times: u32) {
         let (used, records) = self.0.split_at_mut(1);
         let (records, _) = records.as_chunks_mut::<3>();
         let known = records[..used[0] as usize]
@@ -46,11 +52,11 @@ impl Faults<&mut [u32]> {
             };
             used[0] += 1;
         }
-        records[index][2] = records[index][2].saturating_add(1);
+        records[index][2] = records[index][2].saturating_add(times);
     }
 
     pub fn misuse(&mut self, misuse: Misuse, site: u32) {
-        self.record(misuse as i32, site);
+        self.count(misuse as i32, site, 1);
     }
 
     pub fn clear(&mut self) {
@@ -117,6 +123,20 @@ impl<'a> Fault<'a> {
             }
             _ if self.is(Misuse::ForeignPose) => {
                 "it was evaluated into a pose made for another skeleton".into()
+            }
+            _ if self.is(Misuse::ForeignMontage) => {
+                "a montage of another program or asset was given a command".into()
+            }
+            _ if self.is(Misuse::Section) => format!(
+                "`{}` was sent to a section that it lacks",
+                self.code.program.montages[self.site - 1].name
+            ),
+            _ if self.is(Misuse::Rate) => "a montage's rate was negative, NaN or infinite".into(),
+            _ if self.is(Misuse::Events) => {
+                "an event was lost, past the limit of 65,536 in one update".into()
+            }
+            _ if self.is(Misuse::Motion) => {
+                "the root motion was too large to hold, and was taken as none".into()
             }
             _ => "there were faults at more places than are listed".into(),
         }

@@ -9,15 +9,19 @@ use posec_assets::Asset;
 use posec_compiler::specialise::Rig;
 use posec_compiler::{Executable, ir, layout};
 use posec_kernels::{Binding, JointId, Matrix};
-use posec_lang::hir::{Curve, Enum};
+use posec_lang::hir::{self, Curve, Enum};
 use posec_lang::{EnumId, Sources, Span};
+use rustc_hash::FxHashMap;
 
 use crate::data::Form;
 use crate::evaluate::Kitchen;
 use crate::externs::Extern;
+use crate::logic::Notes;
 use crate::schema::{Field, Kind, SchemaId, Schemas};
 use crate::workspace::Needs;
-use crate::{Clip, Data, Error, Instance, LocalPose, Mask, ModelPose, Palette, Variant};
+use crate::{
+    Clip, Data, Error, Instance, LocalPose, Mask, ModelPose, Montage, Palette, Section, Variant,
+};
 
 /// What a program's graphs share.
 pub struct Shared {
@@ -25,6 +29,29 @@ pub struct Shared {
     pub sources: Arc<Sources>,
     pub enums: Vec<Enum>,
     pub curves: Vec<Curve>,
+    pub events: Vec<hir::Event>,
+    pub ended: Option<hir::EventId>,
+    pub slots: Vec<hir::Slot>,
+    pub montages: Vec<hir::Montage>,
+    pub sections: Vec<String>,
+    pub diagrams: Vec<hir::Diagram>,
+}
+
+impl Shared {
+    pub fn new(id: u32, sources: Arc<Sources>, program: &hir::Program) -> Self {
+        Self {
+            id,
+            sources,
+            enums: program.enums.clone(),
+            curves: program.curves.clone(),
+            events: program.events.clone(),
+            ended: program.ended,
+            slots: program.slots.clone(),
+            montages: program.montages.clone(),
+            sections: program.sections.clone(),
+            diagrams: program.diagrams.clone(),
+        }
+    }
 }
 
 /// What the graphs on one asset share.
@@ -63,6 +90,18 @@ pub struct Code {
     pub bones: Vec<(String, u32)>,
     pub faults: Vec<String>,
     pub sites: Vec<Span>,
+    /// The type of each event's payload, and where in the tables those of clips' events lie.
+    pub event_schemas: Vec<SchemaId>,
+    pub payloads: FxHashMap<hir::FunctionId, u32>,
+    /// Where montages' players start in the logic block.
+    pub players: u32,
+    /// Each mask's weight at the hips, which is a layer's share of the root motion.
+    pub hips_in_masks: Vec<f32>,
+    /// Whether its clips have events, whether it may have root motion, and whether it needs final
+    /// weights for those or for anything else.
+    pub eventful: bool,
+    pub travels: bool,
+    pub settles: bool,
     /// Kept only for tools.
     pub inspected: Option<(Arc<Asset>, ir::Module)>,
 }
@@ -116,6 +155,11 @@ handle! {
     Trigger<T = ()>
 }
 
+handle! {
+    /// A kind of event, for [`Event::payload`](crate::Event::payload). `T` is a tuple of its fields.
+    EventKind<T = ()>
+}
+
 impl Graph {
     /// Its name in the script.
     pub fn name(&self) -> &str {
@@ -164,6 +208,47 @@ impl Graph {
             .map(|()| Trigger(port, PhantomData))
     }
 
+    /// A kind of event whose fields are the tuple `T`. `Ended` has `(Montage, bool)`.
+    ///
+    /// # Errors
+    /// If there is none, or its fields are not `T`.
+    pub fn event<T: Data>(&self, name: &str) -> Result<EventKind<T>, Error> {
+        let index = position(
+            self.name(),
+            "event",
+            self.0.program.events.iter().map(|event| &*event.name),
+            name,
+        )?;
+        let port = Port {
+            graph: self.0.id,
+            index: index as u32,
+            offset: 0,
+            schema: self.0.event_schemas[index],
+        };
+        self.0.expect::<T>(name, port.schema).map(|()| EventKind(port, PhantomData))
+    }
+
+    /// A montage, to start or to give to an input.
+    ///
+    /// # Errors
+    /// If the program has none of that name.
+    pub fn montage(&self, name: &str) -> Result<Montage, Error> {
+        let Shared { id, montages, .. } = &*self.0.program;
+        let index =
+            position(self.name(), "montage", montages.iter().map(|montage| &*montage.name), name)?;
+        Ok(Montage { program: *id, handle: index as u32 + 1 })
+    }
+
+    /// The section of some name, in whichever montages have one.
+    ///
+    /// # Errors
+    /// If none has.
+    pub fn section(&self, name: &str) -> Result<Section, Error> {
+        let Shared { id, sections, .. } = &*self.0.program;
+        let index = position(self.name(), "section", sections.iter().map(String::as_str), name)?;
+        Ok(Section { program: *id, handle: index as u32 + 1 })
+    }
+
     /// A declared clip, or one of the asset's, to give to an input.
     ///
     /// # Errors
@@ -181,7 +266,7 @@ impl Graph {
         Ok(Mask { graph: self.0.id, handle: named(self.name(), "mask", &self.0.masks, name)? })
     }
 
-    /// A variant of an enum, to give to an input or to compare with an output.
+    /// A variant of an enum, or some layers of an interface, to give to an input or to compare with an output.
     ///
     /// # Errors
     /// If the program has no such enum, or that has no such variant.
@@ -257,6 +342,11 @@ impl fmt::Debug for Graph {
 impl Code {
     pub fn can_play(&self, handle: u32) -> bool {
         handle == layout::NO_CLIP || self.kitchen.clip(handle).is_some()
+    }
+
+    #[inline]
+    pub fn notes(&self, clip: u32) -> Option<&Notes> {
+        self.kitchen.clip(clip).map(|clip| &clip.notes)
     }
 
     /// Follows a path such as `targets[2].y`.

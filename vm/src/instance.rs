@@ -11,6 +11,7 @@ use crate::data::Form;
 use crate::externs::Callbacks;
 use crate::fault::{self, Faults, Misuse};
 use crate::graph::{Code, Port};
+use crate::logic::{Scales, double, montage, set_double, settle};
 use crate::workspace::Workspace;
 use crate::{Data, Fault, Input, Output, Pose, Trigger, evaluate};
 
@@ -53,7 +54,8 @@ impl Instance {
     pub(crate) fn new(code: Arc<Code>) -> Self {
         let words = vec![0; code.logic_words + code.cosmetic_words + fault::WORDS].into();
         let mut instance = Self { code, words };
-        instance.set_root(Transform::IDENTITY);
+        write_root(&mut instance.words, Transform::IDENTITY);
+        Scales::with(&instance.code, |_| ());
         let mut parts = instance.parts();
         parts.logic[logic::TICK as usize] = FIRST_TICK;
         parts.cosmetic[cosmetic::TICK as usize] = FIRST_TICK;
@@ -70,7 +72,7 @@ impl Instance {
     }
 
     #[cold]
-    fn misuse(&mut self, misuse: Misuse, site: u32) {
+    pub(crate) fn misuse(&mut self, misuse: Misuse, site: u32) {
         self.parts().host.faults.misuse(misuse, site);
     }
 
@@ -111,7 +113,7 @@ impl Instance {
             .then(|| T::read(Form { code: &self.code, id: schema }, &self.words[offset as usize..]))
     }
 
-    /// Where the character stands in the world.
+    /// Where the character stands in the world. Until it is set, it follows the root motion.
     pub fn root(&self) -> Transform {
         fn lanes<const N: usize>(words: &[u32], part: u32) -> [f32; N] {
             std::array::from_fn(|lane| {
@@ -136,10 +138,8 @@ impl Instance {
         {
             return self.misuse(Misuse::Root, 0);
         }
-        let words = self.words[logic::ROOT as usize..].chunks_mut(VECTOR as usize);
-        for (words, part) in words.zip([&position[..], &rotation.map(|x| x / length), &scale]) {
-            words.iter_mut().zip(part).for_each(|(word, lane)| *word = lane.to_bits());
-        }
+        write_root(&mut self.words, Transform { rotation: rotation.map(|x| x / length), ..root });
+        self.words[logic::ROOT_SET as usize] = 1;
     }
 
     /// Runs the graph's logic over a step of `dt` seconds. It touches no joint, and gives the same
@@ -153,9 +153,15 @@ impl Instance {
             parts.host.faults.misuse(Misuse::Step, 0);
             0.0
         };
-        let now = time(parts.logic, logic::TIME) + f64::from(dt);
+        let now = double(parts.logic, logic::TIME) + f64::from(dt);
         start_frame(parts.logic, logic::TICK, logic::TIME, now);
+        if !code.program.montages.is_empty() {
+            montage::advance(code, parts.logic, dt);
+        }
         run_logic(&mut parts, code.update, dt);
+        if code.settles || parts.logic[logic::JUMPED as usize] != 0 {
+            settle(&mut parts);
+        }
         code.triggers.iter().for_each(|&fired| parts.logic[fired as usize] = 0);
     }
 
@@ -169,8 +175,8 @@ impl Instance {
         posec_kernels::prefetch(pose.rows());
         let mut parts = self.parts();
         let code = parts.host.code;
-        let now = time(parts.logic, logic::TIME);
-        let dt = ((now - time(parts.cosmetic, cosmetic::TIME)) as f32).min(LONGEST_STEP);
+        let now = double(parts.logic, logic::TIME);
+        let dt = ((now - double(parts.cosmetic, cosmetic::TIME)) as f32).min(LONGEST_STEP);
         start_frame(parts.cosmetic, cosmetic::TICK, cosmetic::TIME, now);
         Workspace::with(code.needs, |workspace| {
             workspace.scratch[scratch::DT as usize] = dt.to_bits();
@@ -203,14 +209,15 @@ fn run_logic(parts: &mut Parts, function: ir::FunctionId, dt: f32) {
     });
 }
 
-#[inline]
-fn time(block: &[u32], at: u32) -> f64 {
-    f64::from_bits(u64::from(block[at as usize]) | u64::from(block[at as usize + 1]) << 32)
+pub fn write_root(logic: &mut [u32], Transform { position, rotation, scale }: Transform) {
+    let words = logic[logic::ROOT as usize..].chunks_mut(VECTOR as usize);
+    for (words, part) in words.zip([&position[..], &rotation, &scale]) {
+        words.iter_mut().zip(part).for_each(|(word, lane)| *word = lane.to_bits());
+    }
 }
 
 #[inline]
 fn start_frame(block: &mut [u32], tick: u32, time: u32, now: f64) {
     block[tick as usize] = block[tick as usize].wrapping_add(1);
-    block[time as usize] = now.to_bits() as u32;
-    block[time as usize + 1] = (now.to_bits() >> 32) as u32;
+    set_double(block, time, now);
 }

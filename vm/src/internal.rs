@@ -7,7 +7,7 @@ pub use crate::evaluate::pose_layout;
 pub use crate::graph::Port;
 pub use crate::load::codes;
 pub use crate::schema::{Field, Kind, Schema, SchemaId, Schemas};
-use crate::{Diagnostic, Engine, Error, Graph, Instance};
+use crate::{Diagnostic, Engine, Error, Event, Graph, Instance};
 
 /// Makes graphs keep their asset and their IR.
 pub fn inspectable(engine: Engine) -> Engine {
@@ -44,10 +44,24 @@ pub fn curves(graph: &Graph) -> impl Iterator<Item = &str> {
     graph.0.program.curves.iter().map(|curve| curve.name.as_str())
 }
 
-/// The name that a clip's or a mask's handle has.
+/// The name that a handle has.
 pub fn handle_name<'a>(graph: &'a Graph, kind: &Kind, handle: u32) -> Option<&'a str> {
-    let known = if matches!(kind, Kind::Clip) { &graph.0.body.clips } else { &graph.0.masks };
-    known.iter().find(|known| known.1 == handle).map(|known| known.0.as_str())
+    let (code, index) = (&graph.0, handle.wrapping_sub(1) as usize);
+    let among = |known: &'a [(String, u32)]| {
+        known.iter().find(|known| known.1 == handle).map(|known| &known.0)
+    };
+    let name = match kind {
+        Kind::Clip => among(&code.body.clips),
+        Kind::Mask => among(&code.masks),
+        Kind::Montage => code.program.montages.get(index).map(|montage| &montage.name),
+        _ => code.program.sections.get(index),
+    };
+    name.map(String::as_str)
+}
+
+/// The type of an event's payload, and its words.
+pub fn payload<'a>(event: &'a Event) -> (SchemaId, &'a [u32]) {
+    (event.code.event_schemas[event.id.0 as usize], event.words())
 }
 
 /// An instance's logic block.

@@ -34,24 +34,28 @@ mod data;
 mod engine;
 mod error;
 mod evaluate;
+mod event;
 mod externs;
 mod fault;
+mod gameplay;
 mod graph;
 mod instance;
 #[doc(hidden)]
 pub mod internal;
 mod load;
+mod logic;
 mod pose;
 mod program;
 #[allow(missing_docs)] // Public only through `internal`.
 mod schema;
 mod workspace;
 
-pub use data::{Clip, Data, Mask, Variant};
+pub use data::{Clip, Data, Mask, Montage, Section, Variant};
 pub use engine::Engine;
 pub use error::{Diagnostic, Error};
+pub use event::Event;
 pub use fault::Fault;
-pub use graph::{Graph, Input, Output, Trigger};
+pub use graph::{EventKind, Graph, Input, Output, Trigger};
 pub use instance::Instance;
 pub use pose::{LocalPose, ModelPose, Palette, Pose};
 pub use posec_assets::{DiskLoader, Loader, MemoryLoader};

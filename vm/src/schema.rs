@@ -25,6 +25,8 @@ pub enum Kind {
     Enum(EnumId, Vec<String>),
     Clip,
     Mask,
+    Montage,
+    Section,
     /// The parts of these four are fields.
     Vector(Vec<Field>),
     Transform(Vec<Field>),
@@ -96,6 +98,8 @@ impl Schemas {
             Type::Enum(id) => Kind::Enum(*id, program.enumeration(*id).variants.clone()),
             Type::Clip => Kind::Clip,
             Type::Mask => Kind::Mask,
+            Type::Montage => Kind::Montage,
+            Type::Section => Kind::Section,
             Type::Transform => {
                 Kind::Transform(fields(TRANSFORM_FIELDS.map(|field| field.0).into()))
             }

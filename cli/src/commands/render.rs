@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::value_parser;
+use glam::{Mat4, Quat};
 use posec_assets::{Asset, Clip};
 
 use crate::asset;
@@ -57,9 +58,9 @@ pub fn run(args: &Args) -> Result<(), Error> {
         (true, true, _) => {
             Err(Error::Usage("--clip is for an asset; a script plays its graph".into()))
         }
-        (false, _, true) => {
-            Err(Error::Usage("--graph, --set and --interpret are for a `.pose` script".into()))
-        }
+        (false, _, true) => Err(Error::Usage(
+            "--graph, --set, --start, --seed and --interpret are for a `.pose` script".into(),
+        )),
         (true, ..) => render_graph(args, format),
         (false, ..) => render_clip(args, format),
     }
@@ -78,7 +79,14 @@ fn render_graph(args: &Args, format: Format) -> Result<(), Error> {
             instance.evaluate(&mut pose);
             played += 1;
         }
-        Frame { time: f64::from(played) / args.fps, joints: pose.matrices().to_vec() }
+        let root = instance.root();
+        let root =
+            Mat4::from_rotation_translation(Quat::from_array(root.rotation), root.position.into());
+        let joints = pose
+            .matrices()
+            .iter()
+            .map(|joint| (root * Mat4::from_cols_array_2d(joint)).to_cols_array_2d());
+        Frame { time: f64::from(played) / args.fps, joints: joints.collect() }
     });
     let frames: Vec<Frame> = frames.collect();
     instance.faults().for_each(|fault| message(format_args!("fault: {fault}")));

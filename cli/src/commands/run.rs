@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use posec::{Fault, Graph, Instance, ModelPose, Transform, internal};
+use posec::{Event, Fault, Graph, Instance, ModelPose, Transform, internal};
 use posec_assets::decompose;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use super::write_json;
 use crate::error::Error;
 use crate::script::{Play, parse_fps};
-use crate::values::{number, outputs};
+use crate::values::{number, outputs, to_json};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -96,13 +96,17 @@ fn line(
 ) -> Line {
     let place = |at: Transform| json!({ "position": at.position.map(number), "rotation": at.rotation.map(number), "scale": at.scale.map(number) });
     let fault = |fault: Fault| json!({ "message": fault.message(), "file": fault.file(), "line": fault.line(), "column": fault.column(), "count": fault.count() });
+    let event = |event: Event| {
+        let (schema, words) = internal::payload(&event);
+        json!({ "name": event.name(), "weight": number(event.weight()), "payload": to_json(graph, schema, words) })
+    };
     let (matrices, curves) =
         pose.map_or((&[][..], &[][..]), |pose| (pose.matrices(), pose.curves()));
     Line {
         frame,
         time,
-        states: Map::new(),
-        events: Vec::new(),
+        states: instance.states().map(|(machine, state)| (machine, state.into())).collect(),
+        events: instance.events().map(event).collect(),
         outputs: outputs(graph, instance),
         faults: instance.faults().map(fault).collect(),
         root: place(instance.root()),
@@ -119,10 +123,26 @@ fn line(
 
 fn write_for_person(out: &mut dyn Write, line: &Line, instance: &Instance) -> io::Result<()> {
     write!(out, "frame {:<4} {:7.3} s", line.frame, line.time)?;
+    for (machine, state) in &line.states {
+        write!(out, "   {machine} is {}", brief(state))?;
+    }
+    if instance.root() != Transform::IDENTITY {
+        write!(out, "   root at {}", brief(&line.root["position"]))?;
+    }
     for (name, value) in line.outputs.iter().chain(&line.curves) {
         write!(out, "   {name} = {}", brief(value))?;
     }
     writeln!(out)?;
+    for event in &line.events {
+        let payload =
+            Some(brief(&event["payload"])).filter(|payload| payload != "()").unwrap_or_default();
+        writeln!(
+            out,
+            "    event: {}{payload} at weight {}",
+            brief(&event["name"]),
+            brief(&event["weight"])
+        )?;
+    }
     let width = super::column_width("", line.bones.keys().map(String::as_str));
     for (name, bone) in &line.bones {
         writeln!(

@@ -26,8 +26,8 @@ impl Memory<'_> {
 /// What running code asks of its caller. A panic cannot unwind through machine code, so one that
 /// leaves either method aborts the process.
 pub trait Host {
-    /// Runs an `extern fn`, whose arguments and results are in the module's scratch space.
-    fn call(&mut self, index: u32, scratch: &mut [u32]);
+    /// Runs an `extern fn` or a service, whose arguments and results are in the module's scratch space.
+    fn call(&mut self, index: u32, scratch: &mut [u32], logic: &mut [u32]);
     fn fault(&mut self, kind: i32, site: i32);
 }
 

@@ -1,7 +1,7 @@
 //! Calls: their arguments, small functions copied into their callers, constants and externs.
 
 use posec_lang::check::codes as checks;
-use posec_lang::hir::{Expr, FunctionId, Kind};
+use posec_lang::hir::{Expr, FunctionId, Kind, LocalId};
 use posec_lang::limits::DEPTH;
 use posec_lang::{Span, Type};
 
@@ -21,6 +21,8 @@ pub struct Frame {
     /// The joins that `return` and `break` leave for.
     pub exit: usize,
     pub loop_exit: usize,
+    /// The `keep`s that a machine has placed, so that its transitions can see them.
+    pub placed: Vec<LocalId>,
     /// In the library, the user's call that led here.
     pub blame: Option<Blame>,
 }
@@ -65,7 +67,7 @@ impl Specialiser<'_> {
         let function = self.program.function(id);
         self.spend(u64::from(function.locals) / 8, function.span)?;
         let locals = vec![Slot::Value(Value::nothing()); function.locals as usize];
-        self.frames.push(Frame { locals, exit: 0, loop_exit: 0, blame });
+        self.frames.push(Frame { locals, exit: 0, loop_exit: 0, placed: Vec::new(), blame });
         let result = code(self);
         self.frames.pop();
         result

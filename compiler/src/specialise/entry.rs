@@ -1,7 +1,8 @@
 //! A graph's entry points: the function that starts an instance, and the one that updates it.
 
+use posec_lang::ast::Demand;
 use posec_lang::check::codes as checks;
-use posec_lang::hir::{Graph, MemberKind, Skeleton};
+use posec_lang::hir::{Graph, MemberKind, Promise, Skeleton};
 use posec_lang::{Diagnostic, Span, Type, deeper};
 
 use super::flow::{Phase, Unit};
@@ -35,7 +36,7 @@ pub fn specialise(
 
 /// Finds the mistakes in a skeleton's members, whether or not a graph uses them.
 pub fn check_skeleton(input: Input, skeleton: &Skeleton) -> Vec<Diagnostic> {
-    let no_pose = PoseLayout { joints: Vec::new(), curves: 0, words: 0 };
+    let no_pose = PoseLayout { joints: Vec::new(), curves: 0, words: 0, inertia: 0 };
     let mut specialiser = Specialiser::new(input, skeleton, no_pose, true);
     let mut members: Vec<_> = skeleton.members.values().copied().collect();
     members.sort_by_key(|member| member.0);
@@ -108,6 +109,11 @@ impl<'a> Specialiser<'a> {
             unprovable: Default::default(),
             folding: false,
             hedged: 0,
+            slots: Default::default(),
+            machines: Default::default(),
+            jumps: false,
+            last_inertia: None,
+            eventful: program.clips.iter().any(|clip| !clip.events.is_empty()),
             scratch: layout::scratch::HEADER,
             code: 0,
             steps: 0,
@@ -120,6 +126,7 @@ impl<'a> Specialiser<'a> {
         self.unit.logic = Region::new(Space::Logic, Val::Int(layout::logic::HEADER as i32));
         self.unit.cosmetic =
             Region::new(Space::Cosmetic, Val::Int(layout::cosmetic::HEADER as i32));
+        self.place_players(span)?;
         self.name_members(span)?;
         let inputs = self.framed(graph.function, None, |this| this.start(graph))?;
         let start = std::mem::take(&mut self.unit.b);
@@ -128,23 +135,52 @@ impl<'a> Specialiser<'a> {
         self.unit.flow = Default::default();
         let now = self.tick();
         self.unit.previous = self.unit.b.subtract(now, Val::Int(1));
-        let [pose, additive] = self
-            .framed(graph.function, None, |this| {
-                this.bind_places(inputs.into_iter());
-                this.body(graph.function)
-            })?
-            .words();
+        self.last_inertia = None;
+        self.prologue();
+        let mut pose = self.framed(graph.function, None, |this| {
+            this.bind_places(inputs.into_iter());
+            this.body(graph.function)
+        })?;
+        let last = pose.parts()[0].word();
+        if self.jumps && !(last.is_constant() && self.last_inertia == Some(last)) {
+            pose = self.inertialize(&pose, span)?;
+        }
+        let [pose, additive] = pose.words();
         let full = self.unit.b.not(additive);
         self.demand(full, span, "a graph's pose cannot be additive; `add` it to a full pose")?;
         let pose = self.unit.b.select(full, pose, Val::Int(record::REST as i32));
         self.unit.b.store(Address::at(Space::Logic, layout::logic::POSE), pose);
         self.check_work(span)?;
+        self.keep_promises(graph)?;
+        self.work_out_payloads()?;
         if self.lacks_scale() {
             return Err(Halt::NeedsScale);
         }
         let update = std::mem::take(&mut self.unit.b);
         self.out.update = self.finish(update, format!("update {}", function.name));
         self.size_spaces(span)
+    }
+
+    fn keep_promises(&self, graph: &Graph) -> Step<()> {
+        let program = self.program;
+        let is_kept = |promise: &&Promise| {
+            let name = &promise.name.text;
+            match promise.kind {
+                Demand::Slot => {
+                    self.slots.iter().any(|&slot| program.slots[slot as usize].name == *name)
+                }
+                Demand::Machine => {
+                    self.machines.iter().any(|&id| program.diagrams[id as usize].name == *name)
+                }
+                Demand::Input => self.out.inputs.iter().any(|input| input.name == *name),
+                Demand::Output => self.out.outputs.iter().any(|output| output.name == *name),
+                Demand::Member(kind) => self.skeleton.members.contains_key(&(kind, name.clone())),
+            }
+        };
+        let broken = graph.promises.iter().find(|promise| !is_kept(promise));
+        broken.map_or(Ok(()), |promise| {
+            Err(promise.broken_by(&program.function(graph.function).name).into())
+        })
     }
 
     /// Lists the masks and bones that a host can ask for by name.

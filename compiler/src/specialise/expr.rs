@@ -98,7 +98,10 @@ impl Specialiser<'_> {
             ExprKind::Bind(kind, local, value) => done(self.bind(*kind, *local, value, span)),
             ExprKind::Output(name, value) => {
                 let (value, place) = (self.expr(value)?, self.outputs[name.as_str()].clone());
-                self.store_finite(&place, &value, false, span, &format!("the output `{name}`"))?;
+                let what = format!("the output `{name}`");
+                self.unless_muted(span, |this| {
+                    this.store_finite(&place, &value, false, span, &what)
+                })?;
                 Ok(value)
             }
             ExprKind::Assign { target, old, value } => done(self.assign(target, *old, value, span)),
@@ -106,6 +109,15 @@ impl Specialiser<'_> {
             ExprKind::Return(value) => {
                 let value = self.expr(value)?;
                 self.leave(self.frame().exit, value)
+            }
+            ExprKind::Fade(fade) => self.fade(fade, span),
+            ExprKind::Standing { machine, state, weighs } => {
+                self.standing(machine, *state, *weighs)
+            }
+            ExprKind::Emit(event, payload) => done(self.emit(*event, payload, span)),
+            ExprKind::Restart(restarts, code) => {
+                let restarts = self.word(restarts)?;
+                self.restarted(restarts, code)
             }
             ExprKind::Break => self.leave(self.frame().loop_exit, Value::nothing()),
         }

@@ -131,15 +131,19 @@ impl Specialiser<'_> {
         let shape = self.array_shape(ty, array, span)?;
         let place =
             Place { address: Address::at(Space::Tables, self.out.tables.len() as u32), shape };
-        array.map(&mut |word| {
+        self.add_to_tables(array);
+        self.tables.insert(key, place.clone());
+        Ok(place)
+    }
+
+    pub(super) fn add_to_tables(&mut self, constant: &Value) {
+        constant.map(&mut |word| {
             match word {
                 Val::Vector(lanes) => self.out.tables.extend(lanes),
                 _ => self.out.tables.push(word.bits()),
             }
             word
         });
-        self.tables.insert(key, place.clone());
-        Ok(place)
     }
 
     /// A copy of an array in which any element can be read or written.

@@ -7,15 +7,20 @@ mod calls;
 pub mod codes;
 mod entry;
 mod expr;
+mod fades;
 mod flow;
+mod inertia;
 mod joints;
 mod loops;
+mod machines;
 mod memory;
+mod montages;
 mod operators;
 mod outline;
 mod primitives;
 mod recipe;
 mod rigs;
+mod signals;
 mod skeleton;
 mod state;
 mod value;
@@ -70,6 +75,16 @@ pub struct Compiled {
     /// What the `kind` and the `site` of a fault stand for.
     pub faults: Vec<String>,
     pub sites: Vec<Span>,
+    /// Where in the tables the payload lies of each event on those clips.
+    pub payloads: FxHashMap<FunctionId, u32>,
+    /// Where montages' players start in the logic block.
+    pub players: u32,
+    /// Whether it asks how far clips travel.
+    pub measures: bool,
+    /// Whether it has a sync group that needs its members' final weights.
+    pub syncs: bool,
+    /// Whether it sets root motion itself.
+    pub moves: bool,
     /// Whether its poses hold scale.
     pub scaled: bool,
 }
@@ -150,6 +165,14 @@ struct Specialiser<'a> {
     folding: bool,
     /// How many enclosing loops and calls have given up constants, and could try again with them.
     hedged: u32,
+    /// The slots and machines that the graph has.
+    slots: FxHashSet<u32>,
+    machines: FxHashSet<u32>,
+    /// Whether any pose can jump, and the last record that hides jumps.
+    jumps: bool,
+    last_inertia: Option<Val>,
+    /// Whether any clip has events, so that a sample needs room to be listed.
+    eventful: bool,
     scratch: u32,
     /// Instructions in the functions that are finished or set aside.
     code: u64,

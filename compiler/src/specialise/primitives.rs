@@ -6,7 +6,7 @@ use posec_lang::{Primitive, Span};
 use super::value::Value;
 use super::{Specialiser, Step, codes};
 use crate::ir::{self, Binary, Compare, Math, Op, Unary, Val};
-use crate::layout::{FULL_BODY, record};
+use crate::layout::{FULL_BODY, player, record};
 
 impl Specialiser<'_> {
     pub(super) fn primitive(
@@ -63,7 +63,33 @@ impl Specialiser<'_> {
             Primitive::RestPose => {
                 return Ok(super::recipe::pose(Val::Int(record::REST as i32), Val::Int(0)));
             }
-            Primitive::Sample => return self.sample([0, 1, 2, 3].map(arg), span),
+            Primitive::Sample => return self.sample([0, 1, 2, 3, 4].map(arg), span),
+            Primitive::SampleInStep => return self.sample_in_step([0, 1, 2, 3].map(arg), span),
+            Primitive::NoSync => Val::Int(0),
+            Primitive::NewSync => self.new_sync(span)?,
+            Primitive::Join => {
+                self.join_sync(arg(0), args[1].parts()[0].word(), arg(2));
+                return Ok(Value::nothing());
+            }
+            Primitive::WithCurve => {
+                let Value::Curve(curve) = args[1] else {
+                    unreachable!("{:?} is not a curve", args[1])
+                };
+                return self.note(&args[0], record::CURVE + curve.0, &[arg(2)], span);
+            }
+            Primitive::WithRootMotion => {
+                self.out.moves = true;
+                return self.note(&args[0], record::MOTION, &[1, 2, 3, 4].map(arg), span);
+            }
+            Primitive::Inertialize => return self.inertialize(&args[0], span),
+            Primitive::Jump => return self.jump(&args[0], arg(1), arg(2), span),
+            Primitive::Changed => self.changed(arg(0), span)?,
+            Primitive::Slot => return self.slot_pose(args, span),
+            Primitive::Playing => self.published(arg(0), player::PLAYING, ir::Type::Int),
+            Primitive::Section => self.published(arg(0), player::SECTION, ir::Type::Int),
+            Primitive::MontageWeight => self.published(arg(0), player::WEIGHT, ir::Type::Float),
+            Primitive::Muted => self.muted(),
+            Primitive::Service(service) => return self.service(service, function, args, span),
             Primitive::Mix => return self.mix(&args[0], span),
             Primitive::Layer => return self.overlay(record::LAYER, args, span),
             Primitive::Add => return self.overlay(record::ADD, args, span),

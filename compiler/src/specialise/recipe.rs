@@ -3,12 +3,13 @@
 use posec_lang::Span;
 
 use super::flow::Cost;
+use super::state::Region;
 use super::value::Value;
 use super::{Specialiser, Step};
 use crate::ir::{Address, Binary, Compare, Op, Space, Val};
-use crate::layout::record;
+use crate::layout::{record, sample, sync};
 
-const NONE: Val = Val::Float(0);
+pub const NONE: Val = Val::Float(0);
 pub const WHOLE: Val = Val::Float(1f32.to_bits());
 
 pub fn pose(record: Val, additive: Val) -> Value {
@@ -35,7 +36,7 @@ impl Specialiser<'_> {
     }
 
     /// A float, or zero and a fault if it is not finite.
-    fn finite(&mut self, value: Val, span: Span, what: &str) -> Step<Val> {
+    pub(super) fn finite(&mut self, value: Val, span: Span, what: &str) -> Step<Val> {
         let finite = self.unit.b.op(Op::Finite(value, 1));
         self.sound_or(span, finite, value, NONE, &format!("{what} was NaN or infinite"))
     }
@@ -57,15 +58,81 @@ impl Specialiser<'_> {
         pose(self.unit.b.select(counts, edit, base), additive)
     }
 
-    pub(super) fn sample(&mut self, [clip, from, to, loops]: [Val; 4], span: Span) -> Step {
-        let address =
-            self.record(record::SAMPLE, loops, u64::from(record::SAMPLE_TO) + 1, 1, span)?;
+    /// The record of a sample, with some flags besides those that every sample has.
+    fn sample_record(
+        &mut self,
+        [clip, loops, restarts]: [Val; 3],
+        flags: Val,
+        span: Span,
+    ) -> Step<Address> {
+        let starts = if self.eventful || !self.program.windows.is_empty() {
+            self.fresh(span)?
+        } else {
+            Val::Int(0)
+        };
+        let b = &mut self.unit.b;
+        let first = if self.eventful || !self.program.windows.is_empty() {
+            b.binary(Binary::Or, starts, restarts)
+        } else {
+            starts
+        };
+        let first = b.multiply(first, Val::Int(sample::FIRST as i32));
+        let own = b.add(loops, first);
+        let number = b.add(own, flags);
+        let words = if self.eventful || flags != Val::Int(0) {
+            record::SAMPLE_WORDS
+        } else {
+            record::SAMPLE_SOURCE
+        };
+        let address = self.record(record::SAMPLE, number, words.into(), 1, span)?;
         self.unit.b.store(address.plus(record::SAMPLE_CLIP), clip);
+        Ok(address)
+    }
+
+    pub(super) fn sample(
+        &mut self,
+        [clip, from, to, loops, restarts]: [Val; 5],
+        span: Span,
+    ) -> Step {
+        let address = self.sample_record([clip, loops, restarts], Val::Int(0), span)?;
         let end = self.finite(to, span, "a clip's time")?;
         let start = if from == to { end } else { self.finite(from, span, "a clip's time")? };
         self.unit.b.store(address.plus(record::SAMPLE_FROM), start);
         self.unit.b.store(address.plus(record::SAMPLE_TO), end);
         Ok(pose(self.offset(address), self.clip_facts(clip).additive))
+    }
+
+    /// A sample whose times follow from a sync group's phase.
+    pub(super) fn sample_in_step(
+        &mut self,
+        [clip, group, loops, shared]: [Val; 4],
+        span: Span,
+    ) -> Step {
+        self.out.syncs |= shared != Val::Int(0);
+        let shared = self.unit.b.multiply(shared, Val::Int(sample::SHARED as i32));
+        let flags = self.unit.b.add(shared, Val::Int(sample::IN_STEP as i32));
+        let address = self.sample_record([clip, loops, Val::Int(0)], flags, span)?;
+        self.unit.b.store(address.plus(record::SAMPLE_SOURCE), group);
+        Ok(pose(self.offset(address), self.clip_facts(clip).additive))
+    }
+
+    pub(super) fn new_sync(&mut self, span: Span) -> Step<Val> {
+        let (fresh, address) =
+            (self.fresh(span)?, self.reserve(Space::Logic, sync::WORDS.into(), span)?);
+        self.when(span, fresh, true, |this| {
+            (0..sync::WORDS).for_each(|word| this.unit.b.store(address.plus(word), Val::Int(0)));
+            Ok(())
+        })?;
+        Ok(self.offset(address))
+    }
+
+    /// Makes a sample a member of its group now, with a weight of the caller's choosing.
+    pub(super) fn join_sync(&mut self, group: Val, member: Val, weight: Val) {
+        let [group, sample] = [group, member].map(|offset| Region::new(Space::Logic, offset).next);
+        let next = self.int_at(group.plus(sync::MEMBERS));
+        self.unit.b.store(sample.plus(record::SAMPLE_MEMBER), next);
+        self.unit.b.store(sample.plus(record::SAMPLE_WEIGHT), weight);
+        self.unit.b.store(group.plus(sync::MEMBERS), member);
     }
 
     pub(super) fn mix(&mut self, entries: &Value, span: Span) -> Step {
@@ -110,9 +177,10 @@ impl Specialiser<'_> {
     pub(super) fn overlay(&mut self, kind: u32, args: &[Value], span: Span) -> Step {
         let ([_, under], [top, over]) = (args[0].words(), args[1].words());
         let (fits, message) = match kind {
-            record::ADD => {
-                (over, "`add` needs an additive pose; declare its clip with `{ additive from 0s }`")
-            }
+            record::ADD => (
+                self.unit.b.compare(Compare::NotEqual, over, Val::Int(0)),
+                "`add` needs an additive pose; declare its clip with `{ additive from 0s }`",
+            ),
             _ => {
                 let same = self.unit.b.compare(Compare::Equal, under, over);
                 (same, "an additive pose cannot be layered with a full one; join them with `add`")
@@ -120,7 +188,18 @@ impl Specialiser<'_> {
         };
         self.demand(fits, span, message)?;
         let weight = self.weight(args[3].word(), fits, span)?;
+        let in_model = args
+            .get(4)
+            .map_or_else(|| self.unit.b.compare(Compare::Equal, over, Val::Int(2)), Value::word);
         let address = self.record(kind, Val::Int(0), u64::from(record::LAYER_MASK) + 1, 2, span)?;
+        if in_model != Val::Int(0) {
+            let header = self.unit.b.select(
+                in_model,
+                Val::Int((kind | record::IN_MODEL) as i32),
+                Val::Int(kind as i32),
+            );
+            self.unit.b.store(address, header);
+        }
         self.unit.b.store(address.plus(record::LAYER_TOP), top);
         self.unit.b.store(address.plus(record::LAYER_MASK), args[2].word());
         Ok(self.edited(address, &args[0], weight))

@@ -163,13 +163,7 @@ impl Specialiser<'_> {
             self.unit.b.store(address.plus(record::RIG_SITE), blame.site);
         }
         if needs.state > 0 {
-            let state = self.reserve(Space::Cosmetic, needs.state, span)?;
-            let (state, fresh) = (self.offset(state), self.fresh(span)?);
-            self.unit.b.store(address.plus(record::RIG_STATE), state);
-            let (now, birth) =
-                (self.tick(), self.unit.b.load(ir::Type::Int, address.plus(record::RIG_BIRTH)));
-            let birth = self.unit.b.select(fresh, now, birth);
-            self.unit.b.store(address.plus(record::RIG_BIRTH), birth);
+            self.tie_state(address, needs.state, span)?;
         }
         self.unit.charge(Cost { evaluate: needs.work, ..Cost::default() });
         self.check_work(span)?;
@@ -195,7 +189,7 @@ impl Specialiser<'_> {
                 .load(ir::Type::Int, Address::at(Space::Scratch, scratch::RECORD))
                 .register();
             let address = Address { space: Space::Logic, index, offset: 0 };
-            let [state, birth, site] = [record::RIG_STATE, record::RIG_BIRTH, record::RIG_SITE]
+            let [state, birth, site] = [record::STATE, record::BIRTH, record::RIG_SITE]
                 .map(|at| this.unit.b.load(ir::Type::Int, address.plus(at)));
             this.find_own_pose();
 

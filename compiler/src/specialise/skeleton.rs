@@ -152,9 +152,7 @@ impl Specialiser<'_> {
         let program = self.program;
         let words =
             |handle: u32| match handle.checked_sub(1).map(|index| program.clip(ClipId(index))) {
-                Some(clip) => {
-                    [clip.duration.to_bits(), clip.loops.into(), clip.additive.is_some().into()]
-                }
+                Some(clip) => [clip.duration.to_bits(), clip.loops.into(), clip.kind()],
                 None => [0; WORDS as usize],
             };
         if handle.is_constant() {

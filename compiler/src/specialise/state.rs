@@ -79,7 +79,7 @@ impl Specialiser<'_> {
         Ok(fresh)
     }
 
-    pub(super) fn keep(&mut self, first: &Expr, span: Span) -> Step<Place> {
+    pub(super) fn keep(&mut self, first: &Expr, placed: Option<Place>, span: Span) -> Step<Place> {
         let fresh = self.fresh(span)?;
         let mut kept = None;
         self.when(span, fresh, true, |this| {
@@ -87,7 +87,7 @@ impl Specialiser<'_> {
             this.unit.flow.fresh = Some(Val::Int(1));
             let value = this.expr(first)?;
             let shape = this.shape(&first.ty, &value, Fix::Least, span)?;
-            let place = kept.insert(this.state(shape, span)?);
+            let place = kept.insert(placed.map_or_else(|| this.state(shape, span), Ok)?);
             this.store_finite(place, &value, true, span, "a `keep`")
         })?;
         kept.ok_or(super::Halt::Left)

@@ -46,7 +46,13 @@ impl Specialiser<'_> {
         span: Span,
     ) -> Step<()> {
         let slot = match kind {
-            BindingKind::Keep => Slot::Mutable(self.keep(first, span)?),
+            BindingKind::Keep => {
+                let placed = match (self.frame().placed.contains(&local), self.slot(local)) {
+                    (true, Slot::Mutable(place)) => Some(place.clone()),
+                    _ => None,
+                };
+                Slot::Mutable(self.keep(first, placed, span)?)
+            }
             BindingKind::Let | BindingKind::Output => Slot::Value(self.expr(first)?),
             BindingKind::Var => {
                 let value = self.expr(first)?;

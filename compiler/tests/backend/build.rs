@@ -89,7 +89,7 @@ pub enum Event {
 pub struct Recorder(pub Vec<Event>);
 
 impl Host for Recorder {
-    fn call(&mut self, index: u32, scratch: &mut [u32]) {
+    fn call(&mut self, index: u32, scratch: &mut [u32], _: &mut [u32]) {
         self.0.push(Event::Extern { index, scratch: scratch.to_vec() });
         scratch.reverse();
     }

@@ -116,14 +116,23 @@ fn the_old_pose_coasts_to_a_stop() {
 }
 
 #[test]
-fn no_time_repeats_the_last_result_and_changes_nothing_after() {
+fn with_nothing_to_hide_no_time_still_shows_the_input() {
+    for mut stream in streams() {
+        stream.show(at(0.0), DT, Inertia::Follow);
+        assert!(stream.show(at(1.0), 0.0, Inertia::Follow).gap(at(1.0)) < 1e-5);
+    }
+}
+
+#[test]
+fn in_a_jump_no_time_repeats_the_last_result_and_changes_nothing_after() {
     for (mut paused, mut plain) in streams().zip(streams()) {
         let mut last = paused.show(at(0.0), 0.0, Inertia::Follow);
         plain.show(at(0.0), 0.0, Inertia::Follow);
         for frame in 1..40 {
             let input = at(f64::from(frame) * 0.01 + f64::from(frame / 7 % 2));
             let what = if frame % 7 == 0 { Inertia::Jump(0.2) } else { Inertia::Follow };
-            for (dt, what) in [(0.0, what), (f32::NAN, Inertia::Follow), (-1.0, Inertia::Follow)] {
+            let pauses = [(0.0, what), (f32::NAN, Inertia::Follow), (-1.0, Inertia::Follow)];
+            for (dt, what) in pauses.into_iter().filter(|_| frame >= 7) {
                 assert!(paused.show(input, dt, what).gap(last) < 1e-12);
             }
             last = paused.show(input, DT, Inertia::Follow);

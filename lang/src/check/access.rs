@@ -1,6 +1,7 @@
 //! Reaching into things: fields, components, elements and joints.
 
 use super::body::Body;
+use super::overload::Argument;
 use super::{codes, error, habits, listed, quoted};
 use crate::ast::{self, ExprKind as Ast, Name};
 use crate::hir::{Expr, ExprKind, Property, Space};
@@ -25,15 +26,29 @@ enum Access {
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn field(&mut self, base: &'a ast::Expr, name: &Name, span: Span) -> Expr {
+        if let Ast::Name(state) = &base.kind
+            && let Some(keep) = self.state_keep(state, name, span)
+        {
+            return keep;
+        }
         if let Ast::Name(owner) = &base.kind
             && !self.in_scope.contains_key(owner.as_str())
             && let Some(found) = self.qualified(owner, name, span)
         {
             return found;
         }
-        let base = Box::new(self.value(base));
+        let base = Box::new(self.receiver(base, &name.text));
         if base.ty.is_error() {
             return error(span);
+        }
+        if let Some(layers) = self.layers_of(&base) {
+            return self.datum(layers, *base, name, span);
+        }
+        if let Some(function) = self.library_member(&base.ty, &format!("get_{}", name.text)) {
+            return Expr {
+                span,
+                ..self.call_library(&function, vec![Argument::placed(*base)], name.span, span)
+            };
         }
         if let Some((lanes, ty)) = swizzle(&base.ty, &name.text) {
             return Expr { kind: ExprKind::Swizzle(base, lanes), ty, span };
@@ -76,6 +91,12 @@ impl<'a> Body<'_, 'a> {
             Type::Transform if has(&Type::Vec3) => {
                 return diagnostic.suggest(Some(format!("position.{name}")));
             }
+            ty if self.library_member(ty, name).is_some() => {
+                return diagnostic.help(format!("call it: `.{name}(...)`"));
+            }
+            Type::Machine(_) => {
+                return diagnostic.help("ask a machine `is state`, or `.weight(state)`");
+            }
             Type::Pose if has(&Type::Clip) => return diagnostic.help("ask the clip that it plays"),
             _ => {}
         }
@@ -95,15 +116,18 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn unknown_method(&mut self, receiver: &Expr, name: &Name) -> Expr {
         let message = format!("{} has no method `{}`", self.a(&receiver.ty), name.text);
         let diagnostic = Diagnostic::new(codes::UNKNOWN_FIELD, name.span, message);
-        let help = if self.fields(&receiver.ty).iter().any(|field| field.0 == name.text) {
-            format!("leave out the brackets: `.{}`", name.text)
-        } else if self.find(&name.text, name.span, |names| &names.functions).is_some() {
-            format!("to pass it to the function, write `|> {}(...)`", name.text)
-        } else if matches!(receiver.ty, Type::Array(..)) {
-            "an array's length is fixed; build one with `[value for i in 0..4]`".into()
-        } else {
-            "values have no methods; pass it to a function instead".into()
-        };
+        let is_property =
+            self.library_member(&receiver.ty, &format!("get_{}", name.text)).is_some();
+        let help =
+            if is_property || self.fields(&receiver.ty).iter().any(|field| field.0 == name.text) {
+                format!("leave out the brackets: `.{}`", name.text)
+            } else if self.find(&name.text, name.span, |names| &names.functions).is_some() {
+                format!("to pass it to the function, write `|> {}(...)`", name.text)
+            } else if matches!(receiver.ty, Type::Array(..)) {
+                "an array's length is fixed; build one with `[value for i in 0..4]`".into()
+            } else {
+                "values have no methods; pass it to a function instead".into()
+            };
         self.report(diagnostic.help(help))
     }
 

@@ -5,9 +5,10 @@ use std::ops::{Deref, DerefMut};
 use rustc_hash::FxHashMap;
 
 use super::declare::{Declaration, Form};
+use super::machines::Sight;
 use super::{Checker, codes, error};
 use crate::ast::{BindingKind, Function, FunctionKind, Name};
-use crate::hir::{Expr, FunctionId, Kind, LocalId};
+use crate::hir::{Expr, ExprKind, FunctionId, Kind, LocalId};
 use crate::{Code, Diagnostic, Span, Type};
 
 /// What the checks across functions need to know of one.
@@ -51,6 +52,10 @@ pub(super) struct Body<'c, 'a> {
     /// The codes that have said this body is the wrong kind of declaration. Once is enough.
     miscast: Vec<Code>,
     pub facts: Facts,
+    /// The layers that it is part of.
+    pub owner: Option<usize>,
+    /// In a machine's transition, what that can see.
+    pub sight: Option<Sight>,
 }
 
 impl<'a> Deref for Body<'_, 'a> {
@@ -74,8 +79,8 @@ impl<'c, 'a> Body<'c, 'a> {
         generics: Vec<Type>,
         id: Option<FunctionId>,
     ) -> Self {
-        let Declaration { name, kind, form, .. } = checker.declarations[declaration];
-        Self { generics, id, kind, form, ..Self::outside(checker, name) }
+        let Declaration { name, kind, form, owner, .. } = checker.declarations[declaration];
+        Self { generics, id, kind, form, owner, ..Self::outside(checker, name) }
     }
 
     /// For the expressions of a declaration that is no function.
@@ -95,6 +100,8 @@ impl<'c, 'a> Body<'c, 'a> {
             widened: FxHashMap::default(),
             miscast: Vec::new(),
             facts: Facts::default(),
+            owner: None,
+            sight: None,
         }
     }
 
@@ -105,9 +112,17 @@ impl<'c, 'a> Body<'c, 'a> {
     }
 
     pub fn bind(&mut self, name: &'a Name, ty: Type) -> LocalId {
-        let id = self.temporary(ty, name.span);
-        self.hidden.push((&name.text, self.in_scope.insert(&name.text, id)));
+        self.bind_word(&name.text, ty, name.span)
+    }
+
+    pub fn bind_word(&mut self, name: &'a str, ty: Type, span: Span) -> LocalId {
+        let id = self.temporary(ty, span);
+        self.hidden.push((name, self.in_scope.insert(name, id)));
         id
+    }
+
+    pub fn local(&self, id: LocalId, span: Span) -> Expr {
+        Expr { kind: ExprKind::Local(id), ty: self.locals[id.0 as usize].ty.clone(), span }
     }
 
     /// Makes room for the parameters, which come before any local of their defaults.
@@ -151,7 +166,7 @@ impl<'c, 'a> Body<'c, 'a> {
             Kind::Rig => Kind::Node,
             other => other,
         };
-        let checked = check(self);
+        let checked = self.scope(check);
         self.kind = own;
         checked
     }

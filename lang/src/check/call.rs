@@ -3,7 +3,7 @@
 use super::body::Body;
 use super::overload::Argument;
 use super::{codes, error};
-use crate::ast::{self, ExprKind as Ast};
+use crate::ast::{self, ExprKind as Ast, Name};
 use crate::hir::{Expr, ExprKind, FunctionId, Kind, RigCall};
 use crate::{Diagnostic, Primitive, Span, Type};
 
@@ -14,31 +14,31 @@ impl<'a> Body<'_, 'a> {
         args: &'a [ast::Argument],
         span: Span,
     ) -> Expr {
-        let args = args
-            .iter()
-            .map(|arg| Argument { name: arg.name.as_ref(), value: self.expr(&arg.value) });
-        let args: Vec<Argument> = args.collect();
+        if let Ast::Field(receiver, name) = &callee.kind {
+            return self.method(receiver, name, args, span);
+        }
+        let mut args = self.arguments(args);
         match &callee.kind {
-            Ast::Name(name) => match self.family(name, callee.span) {
-                _ if self.broken.contains(name.as_str()) && !self.sources.in_library(span) => {
-                    error(span)
+            Ast::Name(name) => {
+                if let Some((layers, own)) = self.own_member(name, false, callee.span) {
+                    return self.linked_call(
+                        layers,
+                        own,
+                        &Name { text: name.clone(), span: callee.span },
+                        args,
+                        span,
+                    );
                 }
-                Some(family) => self.call_family(&family, args, callee.span, span),
-                None => self.unknown_function(name, callee.span),
-            },
-            Ast::Field(receiver, name) => {
-                let value = self.value(receiver);
-                if value.ty == Type::Pose && name.text == "curve" {
-                    let mut read = self.call_library("curve", args, name.span, span);
-                    if let ExprKind::CurveValue { pose, .. } = &mut read.kind {
-                        *pose = Some(Box::new(value));
+                if let Some(probe) = self.sighted_call(name, &mut args, span) {
+                    return probe;
+                }
+                match self.family(name, callee.span) {
+                    _ if self.broken.contains(name.as_str()) && !self.sources.in_library(span) => {
+                        error(span)
                     }
-                    return read;
+                    Some(family) => self.call_family(&family, args, callee.span, span),
+                    None => self.unknown_function(name, callee.span),
                 }
-                if value.ty.is_error() {
-                    return error(span);
-                }
-                self.unknown_method(&value, name)
             }
             Ast::Error => error(span),
             _ => self.report(Diagnostic::new(
@@ -49,8 +49,72 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
+    pub(super) fn arguments(&mut self, args: &'a [ast::Argument]) -> Vec<Argument<'a>> {
+        args.iter()
+            .map(|arg| Argument { name: arg.name.as_ref(), value: self.expr(&arg.value) })
+            .collect()
+    }
+
+    /// What comes before a dot. A trigger is often named after the montage that it starts.
+    pub(super) fn receiver(&mut self, receiver: &'a ast::Expr, member: &str) -> Expr {
+        let value = self.value(receiver);
+        match (&receiver.kind, &value.ty) {
+            (Ast::Name(name), Type::Bool | Type::Trigger(_))
+                if member != "value"
+                    && self.program.montages.iter().any(|montage| montage.name == *name) =>
+            {
+                let montage = self.declared_name(name, receiver.span);
+                self.coerce(montage, &Type::Montage)
+            }
+            _ => value,
+        }
+    }
+
+    /// The library's function for a method of a type; or with the name `get_x`, for its `.x`.
+    pub(super) fn library_member(&self, of: &Type, name: &str) -> Option<String> {
+        let owner = matches!(of, Type::Pose | Type::Clip | Type::Montage)
+            .then(|| self.program.type_name(of).to_lowercase())?;
+        Some(format!("_{owner}_{name}")).filter(|name| self.names[1].functions.contains_key(name))
+    }
+
+    fn method(
+        &mut self,
+        receiver: &'a ast::Expr,
+        name: &Name,
+        args: &'a [ast::Argument],
+        span: Span,
+    ) -> Expr {
+        let value = self.receiver(receiver, &name.text);
+        if let (Type::Machine(_), "weight", [only]) = (&value.ty, name.text.as_str(), args)
+            && let Ast::Name(state) = &only.value.kind
+        {
+            return self.standing(value, state, only.value.span, true, span);
+        }
+        if value.ty.is_error() {
+            return error(span);
+        }
+        let mut args = self.arguments(args);
+        if let Some(layers) = self.layers_of(&value) {
+            return self.linked_call(layers, value, name, args, span);
+        }
+        if value.ty == Type::Pose && name.text == "curve" && self.kind == Kind::Rig {
+            let mut read = self.call_library("curve", args, name.span, span);
+            if let ExprKind::CurveValue { pose, .. } = &mut read.kind {
+                *pose = Some(Box::new(value));
+            }
+            return read;
+        }
+        let Some(function) =
+            self.library_member(&value.ty, &name.text).filter(|_| !name.text.starts_with("get_"))
+        else {
+            return self.unknown_method(&value, name);
+        };
+        args.insert(0, Argument::placed(value));
+        self.call_library(&function, args, name.span, span)
+    }
+
     /// The functions of some name. Nothing can call a graph, so one does not hide the library's.
-    fn family(&self, name: &str, from: Span) -> Option<Vec<usize>> {
+    pub(super) fn family(&self, name: &str, from: Span) -> Option<Vec<usize>> {
         let family = self.find(name, from, |names| &names.functions)?;
         let is_graph = self.declarations[family[0]].kind == Kind::Graph && !name.starts_with('_');
         Some(self.names[1].functions.get(name).filter(|_| is_graph).unwrap_or(family).clone())
@@ -65,7 +129,13 @@ impl<'a> Body<'_, 'a> {
         self.call_library("play", vec![Argument { name: None, value: clip }], span, span)
     }
 
-    fn call_library(&mut self, name: &str, args: Vec<Argument>, at: Span, span: Span) -> Expr {
+    pub(super) fn call_library(
+        &mut self,
+        name: &str,
+        args: Vec<Argument>,
+        at: Span,
+        span: Span,
+    ) -> Expr {
         match self.names[1].functions.get(name).cloned() {
             Some(family) => self.call_family(&family, args, at, span),
             None => self.unknown_function(name, at),
@@ -73,12 +143,19 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// Calls the best of the declarations that share a name, which is written `at` a place.
-    fn call_family(&mut self, family: &[usize], args: Vec<Argument>, at: Span, span: Span) -> Expr {
+    pub(super) fn call_family(
+        &mut self,
+        family: &[usize],
+        args: Vec<Argument>,
+        at: Span,
+        span: Span,
+    ) -> Expr {
         let Some(chosen) = self.choose(family, args, at) else { return error(span) };
         let declaration = &self.declarations[chosen.declaration];
         let (name, kind) = (declaration.name, declaration.kind);
         let allowed = match kind {
-            Kind::Node => self.needs_node(at, &format!("call the node `{}`", name.text)),
+            Kind::Node => self
+                .needs_node(at, &format!("call the node `{}`", super::overload::shown(&name.text))),
             Kind::Rig => self.needs_node(at, &format!("use the rig `{}`", name.text)),
             Kind::Builtin(Primitive::Curve) => self.needs_rig(at, "`curve`"),
             Kind::Graph => {
@@ -94,7 +171,7 @@ impl<'a> Body<'_, 'a> {
         let function = self.callee(chosen.declaration, chosen.generics, at);
         let mut args = chosen.args;
         if matches!(kind, Kind::Rig | Kind::Builtin(Primitive::Layer | Primitive::Add))
-            && let Some(Some(weight)) = args.last()
+            && let Some(Some(weight)) = if kind == Kind::Rig { args.last() } else { args.get(3) }
         {
             self.warn_of_weight_over_one(weight);
         }
@@ -113,8 +190,10 @@ impl<'a> Body<'_, 'a> {
                 (ExprKind::CurveValue { pose: None, curve }, Type::Float)
             }
             _ => {
-                if matches!(kind, Kind::Builtin(primitive) if primitive.makes_pose()) {
-                    self.does_logic(at, "make a pose");
+                if let Kind::Builtin(primitive) = kind
+                    && let Some(what) = primitive.logic()
+                {
+                    self.does_logic(at, what);
                 }
                 (ExprKind::Call(function, args), chosen.result)
             }

@@ -32,15 +32,23 @@ impl<'a> Checker<'a> {
         for item in items {
             let Item::Clip(declared) = item else { continue };
             self.later_clips.remove(declared.name.text.as_str());
-            match Body::outside(self, &declared.name).declared_clip(declared) {
-                Some(clip) => {
-                    self.add_value(
-                        &declared.name,
-                        Global::Clip(ClipId(self.program.clips.len() as u32)),
-                    );
-                    self.program.clips.push(clip);
-                }
-                None => _ = self.broken.insert(&declared.name.text),
+            let mut body = Body::outside(self, &declared.name);
+            let clips = if declared.many {
+                body.declared_clips(declared)
+            } else {
+                body.declared_clip(declared).map(|clip| vec![clip])
+            };
+            let Some(clips) = clips else {
+                self.broken.insert(&declared.name.text);
+                continue;
+            };
+            let first = self.program.clips.len() as u32;
+            self.program.clips.extend(clips);
+            if declared.many {
+                self.add_value(&declared.name, Global::Clips(self.clip_sets.len()));
+                self.clip_sets.push((first..self.program.clips.len() as u32).map(ClipId).collect());
+            } else {
+                self.add_value(&declared.name, Global::Clip(ClipId(first)));
             }
         }
     }
@@ -95,6 +103,11 @@ impl<'a> Checker<'a> {
 impl<'a> Body<'_, 'a> {
     /// `knight."Walk"`
     pub(super) fn clip_of(&mut self, owner: &ast::Expr, name: &Name, span: Span) -> Expr {
+        if let Ast::Name(set) = &owner.kind
+            && let Some(clip) = self.clip_in_set(set, name, span)
+        {
+            return clip;
+        }
         let asset = match &owner.kind {
             Ast::Name(asset)
                 if self.names[0].skeletons.contains_key(asset)
@@ -114,16 +127,92 @@ impl<'a> Body<'_, 'a> {
         Expr { span, ..self.clip_named(&name.text, Some(asset), name.span) }
     }
 
-    fn declared_clip(&mut self, declared: &'a ast::Clip) -> Option<hir::Clip> {
-        let (source, cut) = match &declared.source.kind {
-            Ast::Index(source, cut) => (&**source, Some(&**cut)),
-            _ => (&declared.source, None),
-        };
-        let mut clip = self.fixed_clip(source, None)?;
-        (clip.name, clip.span) = (declared.name.text.clone(), declared.name.span);
-        if let Some(cut) = cut {
-            self.cut(&mut clip, cut)?;
+    /// `loco."Loco_Walk"`
+    fn clip_in_set(&mut self, set: &str, name: &Name, span: Span) -> Option<Expr> {
+        let mut meanings = self.names[0].values.get(set)?.iter();
+        let clips = meanings.find_map(|meaning| {
+            if let Global::Clips(index) = meaning.1 { Some(&self.clip_sets[index]) } else { None }
+        })?;
+        let names = || clips.iter().map(|&id| &self.program.clip(id).name[set.len() + 1..]);
+        if let Some(index) = names().position(|known| known == name.text) {
+            return Some(Expr { kind: ExprKind::Clip(clips[index]), ty: Type::Clip, span });
         }
+        let diagnostic = Diagnostic::new(
+            codes::UNKNOWN_CLIP,
+            name.span,
+            format!("`{set}` has no clip named {}", quoted(&name.text)),
+        );
+        let fix = self.nearest(&name.text, names()).map(|near| quoted(&near));
+        Some(self.report(diagnostic.suggest(fix)))
+    }
+
+    /// The clips of an asset whose names fit a wildcard.
+    fn declared_clips(&mut self, declared: &'a ast::Clip) -> Option<Vec<hir::Clip>> {
+        let span = declared.source.span;
+        let (asset, pattern) = match &declared.source.kind {
+            Ast::Text(pattern) => (None, pattern),
+            Ast::Quoted(owner, pattern) if let Ast::Name(name) = &owner.kind => {
+                let skeleton = self.skeleton_named(name, owner.span)?;
+                (Some(self.program.skeletons[skeleton].asset), &pattern.text)
+            }
+            Ast::Error => return None,
+            _ => {
+                return self.bad_clip(
+                    span,
+                    "`clips` takes a name with a `*` in it, such as `knight.\"Walk*\"`".into(),
+                );
+            }
+        };
+        let takes = self.catalog.assets.iter().map(|asset| asset.clips.len()).sum();
+        let fits = |clip: &&hir::Clip| {
+            asset.is_none_or(|asset| clip.asset == asset) && fits_wildcard(pattern, &clip.name)
+        };
+        let clips: Vec<_> = self.program.clips[..takes].iter().filter(fits).cloned().collect();
+        if clips.is_empty() {
+            if !self.missing_assets {
+                self.report(Diagnostic::new(
+                    codes::UNKNOWN_CLIP,
+                    span,
+                    format!("no clip's name fits {}", quoted(pattern)),
+                ));
+            }
+            return None;
+        }
+        let named = |clip: hir::Clip| hir::Clip {
+            name: format!("{}.{}", declared.name.text, clip.name),
+            ..clip
+        };
+        Some(clips.into_iter().map(|clip| self.with_options(named(clip), declared)).collect())
+    }
+
+    pub(super) fn declared_clip(&mut self, declared: &'a ast::Clip) -> Option<hir::Clip> {
+        let clip = self.edited_clip(&declared.source)?;
+        Some(self.with_options(hir::Clip { name: declared.name.text.clone(), ..clip }, declared))
+    }
+
+    /// A clip, perhaps cut or mirrored.
+    fn edited_clip(&mut self, source: &'a ast::Expr) -> Option<hir::Clip> {
+        match &source.kind {
+            Ast::Index(whole, cut) => {
+                let mut clip = crate::deeper(|| self.edited_clip(whole))?;
+                self.cut(&mut clip, cut).map(|()| clip)
+            }
+            Ast::Call(function, args)
+                if matches!(&function.kind, Ast::Name(name) if name == "mirror")
+                    && args.len() == 1 =>
+            {
+                let mut clip = crate::deeper(|| self.edited_clip(&args[0].value))?;
+                clip.mirrored ^= true;
+                clip.additive.iter_mut().for_each(|from| from.mirrored ^= true);
+                clip.markers.iter_mut().for_each(|marker| marker.2 ^= true);
+                Some(clip)
+            }
+            _ => self.fixed_clip(source, None),
+        }
+    }
+
+    fn with_options(&mut self, mut clip: hir::Clip, declared: &'a ast::Clip) -> hir::Clip {
+        clip.span = declared.name.span;
         self.forbid_repeats(declared.options.iter().filter_map(|option| match &option.1 {
             ClipOption::Curve { name, .. } => Some(name),
             _ => None,
@@ -132,7 +221,8 @@ impl<'a> Body<'_, 'a> {
         for (span, option) in &declared.options {
             self.apply(&mut clip, *span, option);
         }
-        Some(clip)
+        clip.events.sort_by(|a, b| a.0.total_cmp(&b.0));
+        clip
     }
 
     fn apply(&mut self, clip: &mut hir::Clip, span: Span, option: &'a ClipOption) -> Option<()> {
@@ -141,8 +231,11 @@ impl<'a> Body<'_, 'a> {
             ClipOption::Additive { .. } if clip.additive.is_some() => {
                 return self.bad_clip(span, "this clip is additive already".into());
             }
-            ClipOption::Additive { from, at } => {
-                clip.additive = Some(self.reference(clip, from.as_ref(), at.as_ref())?)
+            ClipOption::Additive { from, at, in_model } => {
+                clip.additive = Some(Reference {
+                    in_model: *in_model,
+                    ..self.reference(clip, from.as_ref(), at.as_ref())?
+                })
             }
             ClipOption::Curve { name, keys } => {
                 let ExprKind::Curve(id) = self.curve_named(&name.text, name.span).kind else {
@@ -152,6 +245,7 @@ impl<'a> Body<'_, 'a> {
                 clip.curves.retain(|curve| curve.0 != id);
                 clip.curves.push((id, keys));
             }
+            _ => return self.annotate(clip, span, option),
         }
         Some(())
     }
@@ -170,15 +264,39 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn cut(&mut self, clip: &mut hir::Clip, cut: &'a ast::Expr) -> Option<()> {
-        let Ast::Range(start, end) = &cut.kind else {
-            return self.bad_clip(cut.span, "a cut is a range of time, such as `[4f..31f]`".into());
+    /// A range of time within a clip.
+    pub(super) fn times(
+        &mut self,
+        clip: &hir::Clip,
+        range: &'a ast::Expr,
+        what: &str,
+    ) -> Option<(f32, f32)> {
+        let Ast::Range(start, end) = &range.kind else {
+            return self
+                .bad_clip(range.span, format!("{what} is a range of time, such as `4f..31f`"));
         };
         let start = start.as_ref().map_or(Some(0.0), |start| self.time(clip, start))?;
         let end = end.as_ref().map_or(Some(clip.duration), |end| self.time(clip, end))?;
         if end < start {
-            return self.bad_clip(cut.span, "this cut ends before it starts".into());
+            return self.bad_clip(range.span, format!("{what} cannot end before it starts"));
         }
+        Some((start, end))
+    }
+
+    fn cut(&mut self, clip: &mut hir::Clip, cut: &'a ast::Expr) -> Option<()> {
+        let (start, end) = self.times(clip, cut, "a cut")?;
+        let keeps = |time: &mut f32| {
+            *time -= start;
+            (0.0..=end - start).contains(time)
+        };
+        clip.events.retain_mut(|event| keeps(&mut event.0));
+        clip.markers.retain_mut(|marker| keeps(&mut marker.0));
+        clip.windows.retain_mut(|window| {
+            (window.0, window.1) = (window.0.max(start) - start, window.1.min(end) - start);
+            window.0 < window.1
+        });
+        clip.distance =
+            clip.distance.map(|whole| whole * (end - start) / clip.duration.max(f32::MIN_POSITIVE));
         let offset = clip.cut.map_or(0.0, |cut| cut.0);
         clip.cut = Some((offset + start, offset + end));
         clip.duration = end - start;
@@ -213,7 +331,9 @@ impl<'a> Body<'_, 'a> {
             time => (clip.clone(), time.or(at)),
         };
         let time = time.map_or(Some(0.0), |time| self.time(&source, time))?;
-        Some(Reference { take: source.take, time: source.cut.map_or(0.0, |cut| cut.0) + time })
+        let time = source.cut.map_or(0.0, |cut| cut.0) + time;
+        let own = (source.take, source.mirrored) == (clip.take, clip.mirrored);
+        Some(Reference { take: source.take, time, mirrored: source.mirrored, own, in_model: false })
     }
 
     fn keys(&mut self, clip: &hir::Clip, keys: &'a ast::Expr) -> Option<Vec<(f32, f32)>> {
@@ -235,13 +355,13 @@ impl<'a> Body<'_, 'a> {
         self.length(found.len() as f64, keys.span).map(|_| found)
     }
 
-    fn float(&mut self, expr: &'a ast::Expr) -> Option<f32> {
+    pub(super) fn float(&mut self, expr: &'a ast::Expr) -> Option<f32> {
         let expr = self.expect(expr, &Type::Float);
         self.known_number(&expr).map(|number| number as f32)
     }
 
     /// A time within a clip.
-    fn time(&mut self, clip: &hir::Clip, expr: &'a ast::Expr) -> Option<f32> {
+    pub(super) fn time(&mut self, clip: &hir::Clip, expr: &'a ast::Expr) -> Option<f32> {
         let time = self.float(expr)?;
         if (0.0..=clip.duration + SLACK).contains(&time) {
             return Some(time.min(clip.duration));
@@ -254,8 +374,20 @@ impl<'a> Body<'_, 'a> {
         None
     }
 
-    fn bad_clip<T>(&mut self, span: Span, message: String) -> Option<T> {
+    pub(super) fn bad_clip<T>(&mut self, span: Span, message: String) -> Option<T> {
         self.report(Diagnostic::new(codes::BAD_CLIP, span, message));
         None
     }
+}
+
+/// Each `*` stands for any run of characters.
+fn fits_wildcard(pattern: &str, name: &str) -> bool {
+    let Some((head, rest)) = pattern.split_once('*') else { return pattern == name };
+    let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let between = name.strip_prefix(head).and_then(|name| name.strip_suffix(tail));
+    between
+        .and_then(|name| {
+            middle.split('*').try_fold(name, |name, part| Some(name.split_once(part)?.1))
+        })
+        .is_some()
 }

@@ -1,5 +1,5 @@
 //! The checker's diagnostics: E02 for names, E03 for assets, E04 for types, E05 for what may be
-//! done where, E06 for choosers, and E09 for limits.
+//! done where, E06 for choosers and machines, and E09 for limits.
 
 crate::codes! {
     UNKNOWN_NAME = "E0201",
@@ -10,6 +10,8 @@ crate::codes! {
     AMBIGUOUS = "E0206",
     NOT_A_VALUE = "E0207",
     BAD_DECLARATION = "E0208",
+    BAD_LAYERS = "E0209",
+    BROKEN_CONTRACT = "E0210",
     UNKNOWN_CLIP = "E0301",
     UNKNOWN_BONE = "E0302",
     UNKNOWN_CURVE = "E0303",
@@ -39,6 +41,8 @@ crate::codes! {
     GAP = "E0601",
     BAD_ROW = "E0602",
     DEAD_ROW = "W0601",
+    DEAD_STATE = "W0602",
+    DEAD_TRANSITION = "W0603",
     TOO_DEEP = "E0901",
     TOO_MUCH_CODE = "E0902",
     TOO_MUCH_STATE = "E0903",

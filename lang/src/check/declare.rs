@@ -4,10 +4,12 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::annotations::Handle;
+use super::body::Body;
 use super::signature::Resolution;
 use super::{Checker, Extent, codes};
 use crate::ast::{self, FunctionKind, Item, MemberKind, Name};
-use crate::hir::{self, ClipId, CurveId, FunctionId, Kind};
+use crate::hir::{self, ClipId, CurveId, EventId, FunctionId, Kind};
 use crate::{AssetId, Diagnostic, EnumId, Primitive, Span, StructId, Type};
 
 /// The names of the scripts, or of the library. Each map is a namespace of its own.
@@ -20,6 +22,7 @@ pub(super) struct Names {
     pub values: FxHashMap<String, Vec<(Span, Global)>>,
     /// Assets and skeletons, as indices into the program's skeletons.
     pub skeletons: FxHashMap<String, (Span, usize)>,
+    pub contracts: FxHashMap<String, (Span, Vec<(ast::Demand, Name)>)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,6 +32,11 @@ pub(super) enum Global {
     Curve(CurveId),
     Variant(EnumId, u32),
     Member(MemberKind),
+    Handle(Handle, u32),
+    /// An index into the sets of clips.
+    Clips(usize),
+    /// Layers that leave something for a child to give.
+    Incomplete(usize),
 }
 
 /// Anything that becomes a function.
@@ -37,6 +45,8 @@ pub(super) struct Declaration<'a> {
     pub kind: Kind,
     pub form: Form<'a>,
     pub signature: Resolution,
+    /// The layers that it is part of.
+    pub owner: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -46,6 +56,12 @@ pub(super) enum Form<'a> {
     Struct(StructId, &'a [ast::Param]),
     Constant(&'a ast::Binding),
     Member(&'a ast::Member),
+    /// The payload of an event on a clip.
+    Payload(EventId, &'a ast::Expr),
+    /// A value of some layers, and the declaration above that gives its type.
+    Datum(&'a ast::Param, Option<usize>),
+    /// What calls a function of whichever layers are linked.
+    Dispatch(&'a ast::Function),
     /// The expressions of a clip or a curve.
     Bare,
 }
@@ -53,10 +69,10 @@ pub(super) enum Form<'a> {
 impl<'a> Form<'a> {
     pub fn params(self) -> &'a [ast::Param] {
         match self {
-            Form::Function(function) => &function.params,
+            Form::Function(function) | Form::Dispatch(function) => &function.params,
             Form::Chooser(chooser) => &chooser.params,
             Form::Struct(_, fields) => fields,
-            Form::Constant(_) | Form::Member(_) | Form::Bare => &[],
+            _ => &[],
         }
     }
 
@@ -76,12 +92,38 @@ impl<'a> Checker<'a> {
             file.items.iter().for_each(|item| self.declare_item(item));
             wanted.extend((first..self.declarations.len()).filter(|_| whole));
         }
+        let first = self.declarations.len();
+        self.name_slots_and_montages(items());
+        self.declare_layers(
+            items()
+                .filter_map(
+                    |item| if let Item::Layers(layers) = item { Some(layers) } else { None },
+                )
+                .collect(),
+        );
+        wanted.extend(first..self.declarations.len());
         for item in items() {
             if let Item::Skeleton(skeleton) = item {
                 self.declare_skeleton(skeleton);
             }
         }
         self.declare_curves_and_clips(items());
+        let (mut events, mut montages) = (0.., 0..);
+        for item in items() {
+            match item {
+                Item::Event { name, min_weight, .. } => {
+                    let event = events.next().unwrap_or(0);
+                    wanted.push(self.structs[self.program.events[event].payload.0 as usize].0);
+                    min_weight
+                        .iter()
+                        .for_each(|weight| Body::outside(self, name).min_weight(event, weight));
+                }
+                Item::Montage(montage) => {
+                    self.declare_montage(montages.next().unwrap_or(0), montage)
+                }
+                _ => {}
+            }
+        }
         for declaration in wanted {
             self.require(declaration);
         }
@@ -107,12 +149,15 @@ impl<'a> Checker<'a> {
                 let variants = variants.iter().map(|variant| variant.text.clone()).collect();
                 self.program.enums.push(hir::Enum { name: name.text.clone(), variants });
             }
-            Item::Struct { name, fields } => {
+            Item::Struct { name, fields } | Item::Event { name, fields, .. } => {
                 let id = StructId(self.program.structs.len() as u32);
                 self.add_type(name, Type::Struct(id));
                 self.structs.push((self.declarations.len(), Extent::default()));
                 self.program.structs.push(hir::Struct { name: name.text.clone(), fields: vec![] });
                 self.add_function(name, Kind::Fn, Form::Struct(id, fields));
+                if matches!(item, Item::Event { .. }) {
+                    self.declare_event(name, id);
+                }
             }
             Item::Constant(binding) => {
                 let index =
@@ -131,9 +176,28 @@ impl<'a> Checker<'a> {
             Item::Chooser(chooser) => {
                 // Its rows may play clips, and a player has state.
                 let plays = self.sources.text(chooser.result.span) == "Pose";
-                let kind = if plays { Kind::Node } else { Kind::Fn };
+                let draws = matches!(chooser.pick, ast::Pick::Random { .. });
+                let kind = if plays || draws { Kind::Node } else { Kind::Fn };
                 self.add_function(&chooser.name, kind, Form::Chooser(chooser))
             }
+            Item::Windows(names) => {
+                for name in names {
+                    self.add_value(
+                        name,
+                        Global::Handle(Handle::Window, self.program.windows.len() as u32),
+                    );
+                    self.program.windows.push(name.text.clone());
+                }
+            }
+            Item::Contract { name, demands } => {
+                let contracts = &mut self.names_at(name.span).contracts;
+                if let Some((first, _)) =
+                    contracts.insert(name.text.clone(), (name.span, demands.clone()))
+                {
+                    self.duplicate(name, first);
+                }
+            }
+            Item::Slots { .. } | Item::Montage(_) | Item::Layers(_) => {}
             Item::Use(_) | Item::Skeleton(_) | Item::Clip(_) | Item::Curve { .. } => {}
         }
     }
@@ -161,6 +225,7 @@ impl<'a> Checker<'a> {
         };
         self.missing_assets |= asset.is_none();
         let index = self.add_skeleton(&skeleton.name, asset);
+        self.hold_skeleton_to_contracts(skeleton);
         self.forbid_repeats(skeleton.members.iter().map(|member| &member.name));
         for member in &skeleton.members {
             self.add_value(&member.name, Global::Member(member.kind));
@@ -174,10 +239,13 @@ impl<'a> Checker<'a> {
     }
 
     /// Makes sure that a declaration is checked, as far as it can be with no call to it.
-    fn require(&mut self, declaration: usize) -> Option<FunctionId> {
-        let Declaration { name, form, kind, .. } = self.declarations[declaration];
+    pub(super) fn require(&mut self, declaration: usize) -> Option<FunctionId> {
+        let Declaration { name, form, kind, owner, .. } = self.declarations[declaration];
         self.signature(declaration, name.span)?;
-        self.forbid_twin(declaration);
+        match owner {
+            Some(layers) => self.check_override(declaration, layers),
+            None => self.forbid_twin(declaration),
+        }
         if !form.generics().is_empty() {
             return None;
         }
@@ -185,7 +253,13 @@ impl<'a> Checker<'a> {
         self.instances[function.0 as usize].wanted = true;
         if let (Kind::Graph, Form::Function(graph)) = (kind, form) {
             let skeleton = self.skeleton_of(graph)?;
-            self.program.graphs.push(hir::Graph { function, skeleton, outputs: Vec::new() });
+            let promises = self.promises(&graph.contracts);
+            self.program.graphs.push(hir::Graph {
+                function,
+                skeleton,
+                outputs: Vec::new(),
+                promises,
+            });
         }
         Some(function)
     }
@@ -240,8 +314,14 @@ impl<'a> Checker<'a> {
         &mut self.names[usize::from(self.sources.in_library(span))]
     }
 
-    fn add_declaration(&mut self, name: &'a Name, kind: Kind, form: Form<'a>) -> usize {
-        self.declarations.push(Declaration { name, kind, form, signature: Resolution::Unseen });
+    pub(super) fn add_declaration(&mut self, name: &'a Name, kind: Kind, form: Form<'a>) -> usize {
+        self.declarations.push(Declaration {
+            name,
+            kind,
+            form,
+            signature: Resolution::Unseen,
+            owner: None,
+        });
         self.declarations.len() - 1
     }
 
@@ -250,7 +330,7 @@ impl<'a> Checker<'a> {
         self.names_at(name.span).functions.entry(name.text.clone()).or_default().push(index);
     }
 
-    fn add_type(&mut self, name: &Name, ty: Type) {
+    pub(super) fn add_type(&mut self, name: &Name, ty: Type) {
         match self.names_at(name.span).types.entry(name.text.clone()) {
             Entry::Vacant(free) => _ = free.insert((name.span, ty)),
             Entry::Occupied(taken) => {
@@ -261,11 +341,16 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn add_value(&mut self, name: &Name, global: Global) {
-        let alone =
-            |global| matches!(global, Global::Constant(_) | Global::Clip(_) | Global::Curve(_));
+        let alone = |global| match global {
+            Global::Constant(_) | Global::Clip(_) | Global::Clips(_) | Global::Curve(_) => {
+                Some(None)
+            }
+            Global::Handle(kind, _) => Some(Some(kind)),
+            _ => None,
+        };
         let meanings = self.names_at(name.span).values.entry(name.text.clone()).or_default();
-        let rival =
-            alone(global).then(|| meanings.iter().find(|meaning| alone(meaning.1))).flatten();
+        let rival = alone(global)
+            .and_then(|kind| meanings.iter().find(|meaning| alone(meaning.1) == Some(kind)));
         if let Some(&(first, _)) = rival {
             self.duplicate(name, first);
         } else if !matches!(global, Global::Member(_))

@@ -48,7 +48,7 @@ impl<'a> Body<'_, 'a> {
             Ast::Call(callee, args) => return self.call(callee, args, span),
             Ast::Unary(operator, operand) => return self.unary(*operator, operand, span),
             Ast::Binary(operator, left, right) => {
-                let (left, right) = (self.expr(left), self.expr(right));
+                let (left, right) = (self.expr(left), self.scope(|body| body.expr(right)));
                 return self.binary(*operator, left, right, span);
             }
             Ast::Range(start, end) => {
@@ -72,24 +72,33 @@ impl<'a> Body<'_, 'a> {
             Ast::If(condition, yes, no) => {
                 let condition = Box::new(self.expect(condition, &Type::Bool));
                 let yes = Box::new(self.expr(yes));
-                let no = no.as_ref().map(|no| Box::new(self.expr(no)));
+                let no = no.as_ref().map(|no| Box::new(self.scope(|body| body.expr(no))));
                 let ty = no.as_ref().map_or(Type::Nothing, |no| yes.ty.join(&no.ty));
                 (ExprKind::If(condition, yes, no), ty)
             }
             Ast::Match { subject, arms, damaged } => {
                 let subject = self.value(subject);
                 let head = Span { end: subject.span.end, ..span };
-                return Expr { span, ..self.rows(vec![subject], arms, *damaged, head) };
+                return Expr { span, ..self.rows(vec![subject], arms, *damaged, head, Self::expr) };
             }
             Ast::Block(statements) => return self.scope(|body| body.block(statements, span)),
             Ast::Return(value) => return self.return_with(value.as_deref(), span),
+            Ast::Fading(choice, over) => return self.fading(choice, over, span),
+            Ast::Machine(machine) => return self.machine(machine, span),
+            Ast::Is(machine, state) => {
+                let machine = self.value(machine);
+                return self.standing(machine, &state.text, state.span, false, span);
+            }
+            Ast::Emit(event) => return self.emit(event, span),
             Ast::Break if self.loops.last().is_some_and(|innermost| innermost.0) => {
                 (ExprKind::Break, Type::Never)
             }
             Ast::Break => {
                 let message = match self.loops.is_empty() {
                     true => "`break` is outside any `for` loop",
-                    false => "`break` cannot leave a `keep`'s first value or a list being built",
+                    false => {
+                        "`break` cannot leave a fade, a `keep`'s first value or a list being built"
+                    }
                 };
                 return self.report(Diagnostic::new(codes::STRAY_JUMP, span, message));
             }
@@ -125,8 +134,7 @@ impl<'a> Body<'_, 'a> {
     fn return_with(&mut self, value: Option<&'a ast::Expr>, span: Span) -> Expr {
         let Some(result) = self.result.clone().filter(|_| self.loops.iter().all(|outer| outer.0))
         else {
-            let message =
-                "`return` cannot leave a default, a `keep`'s first value or a list being built";
+            let message = "`return` cannot leave a default, a fade, a `keep`'s first value or a list being built";
             return self.report(Diagnostic::new(codes::STRAY_JUMP, span, message));
         };
         let value = match value {

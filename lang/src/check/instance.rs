@@ -206,15 +206,17 @@ impl Body<'_, '_> {
             Form::Function(function) => {
                 function.body.as_ref().map(|body| self.function_body(body, &result))
             }
-            Form::Chooser(chooser) => {
-                let table = self.rows(values, &chooser.rows, chooser.damaged, span);
-                Some(self.coerce(table, &result))
-            }
+            Form::Chooser(chooser) => Some(self.chooser(chooser, values, &result, span)),
             Form::Struct(..) => {
                 Some(Expr { kind: ExprKind::Parts(values), ty: result.clone(), span })
             }
             Form::Constant(ast::Binding { value, .. })
             | Form::Member(ast::Member { value, .. }) => Some(self.expect(value, &result)),
+            Form::Payload(event, written) => Some(self.payload(event, written)),
+            Form::Datum(datum, _) => {
+                datum.default.as_ref().map(|value| self.expect(value, &result))
+            }
+            Form::Dispatch(_) => Some(self.dispatch(&values, &result, span)),
             Form::Bare => None,
         };
         let locals = self.locals.len() as u32;

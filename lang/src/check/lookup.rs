@@ -8,6 +8,7 @@ use super::body::Body;
 use super::declare::{Global, Names};
 use super::signature::member_type;
 use super::{Checker, codes, error, quoted};
+use crate::ast::Name;
 use crate::hir::{Context, Expr, ExprKind};
 use crate::{Diagnostic, Span, Type};
 
@@ -129,12 +130,16 @@ impl Body<'_, '_> {
 
     pub(super) fn name(&mut self, name: &str, span: Span) -> Expr {
         if let Some(&id) = self.in_scope.get(name) {
-            return Expr {
-                kind: ExprKind::Local(id),
-                ty: self.locals[id.0 as usize].ty.clone(),
-                span,
-            };
+            return self.local(id, span);
         }
+        if let Some((layers, own)) = self.own_member(name, true, span) {
+            return self.datum(layers, own, &Name { text: name.into(), span }, span);
+        }
+        self.sighted_name(name, span).unwrap_or_else(|| self.declared_name(name, span))
+    }
+
+    /// What a name means when no local hides it.
+    pub(super) fn declared_name(&mut self, name: &str, span: Span) -> Expr {
         let globals = self.find(name, span, |names| &names.values).cloned().unwrap_or_default();
         let mut meanings: Vec<Expr> =
             globals.iter().map(|found| self.global(found.1, name, span)).collect();
@@ -151,8 +156,12 @@ impl Body<'_, '_> {
         }
         if meanings.len() > 1 {
             // With nothing to go by, a name means the one thing that is not a variant or a member.
-            let plain =
-                |meaning: &&Expr| !matches!(meaning.kind, ExprKind::Int(_) | ExprKind::Member(..));
+            let plain = |meaning: &&Expr| {
+                !matches!(
+                    (&meaning.kind, &meaning.ty),
+                    (ExprKind::Int(_), Type::Enum(_) | Type::Section) | (ExprKind::Member(..), _)
+                )
+            };
             let guess = meanings.iter().find(plain).map(|meaning| Arc::new(meaning.ty.clone()));
             return Expr { kind: ExprKind::Choice(meanings), ty: Type::Loose(guess), span };
         }
@@ -169,6 +178,19 @@ impl Body<'_, '_> {
                 _ => return error(span),
             },
             Global::Clip(id) => (ExprKind::Clip(id), Type::Clip),
+            Global::Handle(kind, id) => (ExprKind::Int(id as i32), kind.ty()),
+            Global::Clips(set) => {
+                let clips = self.clip_sets[set].iter().map(|&id| Expr {
+                    kind: ExprKind::Clip(id),
+                    ty: Type::Clip,
+                    span,
+                });
+                (
+                    ExprKind::Parts(clips.collect()),
+                    Type::array(Type::Clip, Some(self.clip_sets[set].len() as u32)),
+                )
+            }
+            Global::Incomplete(layers) => return self.incomplete(layers, span),
             Global::Curve(id) => (ExprKind::Curve(id), Type::Curve),
             Global::Variant(id, index) => (ExprKind::Int(index as i32), Type::Enum(id)),
             Global::Member(kind) => (ExprKind::Member(kind, name.into()), member_type(kind)),

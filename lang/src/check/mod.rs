@@ -4,25 +4,34 @@
 //! *loose* until `coerce` learns from its place what it should be.
 
 mod access;
+mod annotations;
 mod body;
 mod call;
 mod call_graph;
+mod choosers;
 mod clips;
 pub mod codes;
 mod coerce;
+mod contracts;
 mod coverage;
 mod declare;
+mod dispatch;
 mod expr;
+mod fades;
 mod habits;
 mod instance;
+mod layers;
 mod lookup;
+mod machines;
 mod mismatch;
+mod montages;
 mod operators;
 mod overload;
 mod rows;
 mod signature;
 mod statement;
 mod unknown;
+mod wiring;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -73,6 +82,14 @@ struct Checker<'a> {
     bones: FxHashSet<&'a str>,
     /// The constants whose numbers have been asked for, by declaration.
     numbers: FxHashMap<usize, Option<f64>>,
+    /// The constants that give the payloads of clips' events, by where each is written.
+    payloads: FxHashMap<Span, FunctionId>,
+    /// The clips that each `clips` declaration made.
+    clip_sets: Vec<Vec<ClipId>>,
+    diagram_ids: FxHashMap<Span, u32>,
+    layers: Vec<layers::Layers<'a>>,
+    /// For some layers and the first declaration of a function, the declaration that dispatches it.
+    dispatchers: FxHashMap<(usize, usize), usize>,
     /// How many declarations are waiting on the one being resolved.
     waiting: u32,
 }
@@ -113,6 +130,11 @@ impl<'a> Checker<'a> {
             takes,
             bones: joints.map(|joint| joint.name.as_str()).collect(),
             numbers: FxHashMap::default(),
+            payloads: FxHashMap::default(),
+            clip_sets: Vec::new(),
+            diagram_ids: FxHashMap::default(),
+            layers: Vec::new(),
+            dispatchers: FxHashMap::default(),
             waiting: 0,
         }
     }

@@ -12,6 +12,20 @@ pub(super) struct Argument<'a> {
     pub value: Expr,
 }
 
+impl Argument<'_> {
+    pub fn placed(value: Expr) -> Self {
+        Self { name: None, value }
+    }
+}
+
+/// The library declares `pose.curve(c)` as `_pose_curve(pose, c)`. This is the name that a script uses.
+pub(super) fn shown(name: &str) -> &str {
+    ["_pose_", "_clip_", "_montage_"]
+        .iter()
+        .find_map(|owner| name.strip_prefix(owner))
+        .unwrap_or(name)
+}
+
 pub(super) struct Chosen {
     pub declaration: usize,
     pub generics: Vec<Type>,
@@ -182,7 +196,7 @@ impl<'a> Body<'_, 'a> {
         args: &[Argument],
         at: Span,
     ) -> Result<Vec<usize>, Box<Diagnostic>> {
-        let function = &self.declarations[declaration].name.text;
+        let function = shown(&self.declarations[declaration].name.text);
         let is_rig = self.declarations[declaration].kind == Kind::Rig;
         let refuse = |span, message: String, fix| {
             Err(Box::new(Diagnostic::new(codes::BAD_ARGUMENTS, span, message).suggest(fix)))
@@ -275,7 +289,10 @@ impl<'a> Body<'_, 'a> {
     /// A function's name and parameters, as they are written.
     fn heading(&self, declaration: usize) -> String {
         let declaration = &self.declarations[declaration];
-        let params = declaration.form.params().iter().map(|param| {
+        let name = shown(&declaration.name.text);
+        let params =
+            declaration.form.params().iter().skip(usize::from(name != declaration.name.text));
+        let params = params.filter(|param| param.name.span != declaration.name.span).map(|param| {
             let last = param
                 .default
                 .as_ref()
@@ -283,7 +300,7 @@ impl<'a> Body<'_, 'a> {
                 .or(param.ty.as_ref().map(|ty| ty.span));
             self.sources.text(param.name.span.to(last.unwrap_or(param.name.span)))
         });
-        format!("{}({})", declaration.name.text, params.collect::<Vec<_>>().join(", "))
+        format!("{name}({})", params.collect::<Vec<_>>().join(", "))
     }
 
     fn no_overload(&self, family: &[usize], args: &[Argument], at: Span) -> Diagnostic {
@@ -292,7 +309,8 @@ impl<'a> Body<'_, 'a> {
             None => self.describe(&arg.value),
         });
         let given = if args.is_empty() { "no arguments".into() } else { listed(given, "and") };
-        let message = format!("no `{}` takes {given}", self.declarations[family[0]].name.text);
+        let message =
+            format!("no `{}` takes {given}", shown(&self.declarations[family[0]].name.text));
         Diagnostic::new(codes::NO_OVERLOAD, at, message)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::body::Body;
 use super::coverage::{self, Column, Interval};
+use super::declare::Form;
 use super::{codes, error};
 use crate::ast::{self, ExprKind as Ast};
 use crate::hir::{Expr, ExprKind, Row, Test};
@@ -15,6 +16,7 @@ impl<'a> Body<'_, 'a> {
         rows: &'a [ast::Row],
         damaged: bool,
         head: Span,
+        mut value: impl FnMut(&mut Self, &'a ast::Expr) -> Expr,
     ) -> Expr {
         let subjects: Vec<Expr> =
             subjects.into_iter().map(|subject| self.subject(subject)).collect();
@@ -23,7 +25,10 @@ impl<'a> Body<'_, 'a> {
         for row in rows {
             let cells = self.cells(&subjects, row);
             sound &= cells.is_some();
-            checked.push(Row { cells: cells.unwrap_or_default(), value: self.expr(&row.value) });
+            checked.push(Row {
+                cells: cells.unwrap_or_default(),
+                value: self.scope(|body| value(body, &row.value)),
+            });
         }
         if sound {
             self.check_coverage(&subjects, &checked, rows, head);
@@ -76,9 +81,16 @@ impl<'a> Body<'_, 'a> {
                 Some(Test::Range(known(start)?, known(end)?))
             }
             (Ast::Range(..), _) => refuse("only numbers can be matched by a range".into()),
-            (_, Type::Bool | Type::Enum(_) | Type::Int | Type::Float | Type::Angle) => {
-                self.bound(option, ty).map(Test::Equal)
-            }
+            (
+                _,
+                Type::Bool
+                | Type::Enum(_)
+                | Type::Section
+                | Type::Montage
+                | Type::Int
+                | Type::Float
+                | Type::Angle,
+            ) => self.bound(option, ty).map(Test::Equal),
             _ => refuse(
                 "only a number, a `bool` or an enum can be matched; this column takes `_`".into(),
             ),
@@ -116,7 +128,8 @@ impl<'a> Body<'_, 'a> {
         };
         for ((row, cells), wins) in written.iter().zip(&table).zip(found.wins) {
             // An `else` that nothing reaches guards against variants added later, and against NaN.
-            if !wins && !row.cells.is_empty() {
+            let is_ranked = matches!(self.form, Form::Chooser(chooser) if chooser.pick != ast::Pick::First && chooser.name.span == head);
+            if !wins && !row.cells.is_empty() && (!is_ranked || cells.iter().any(Vec::is_empty)) {
                 let why = match cells.iter().any(Vec::is_empty) {
                     true => "its range is empty: a range runs upwards, and stops short of its end",
                     false => "the rows above it take all that it matches",
@@ -158,6 +171,8 @@ impl<'a> Body<'_, 'a> {
             Type::Enum(id) => {
                 Column::Whole(0, self.program.enumeration(*id).variants.len().max(1) as i64)
             }
+            Type::Section => Column::Whole(0, self.program.sections.len() as i64 + 1),
+            Type::Montage => Column::Whole(0, self.program.montages.len() as i64 + 1),
             Type::Int => Column::Whole(i32::MIN.into(), i64::from(i32::MAX) + 1),
             Type::Float | Type::Angle => Column::Real,
             _ => Column::Opaque,
@@ -175,6 +190,9 @@ impl<'a> Body<'_, 'a> {
                 .get(value as usize)
                 .cloned()
                 .unwrap_or_default(),
+            Type::Section | Type::Montage if value == 0.0 => "(none)".into(),
+            Type::Section => self.program.sections[value as usize - 1].clone(),
+            Type::Montage => self.program.montages[value as usize - 1].name.clone(),
             Type::Angle => format!("{}deg", value as f32),
             Type::Float => (value as f32).to_string(),
             _ => value.to_string(),

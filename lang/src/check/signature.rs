@@ -30,6 +30,7 @@ pub(super) enum Holder {
     Var,
     Keep,
     Field,
+    Datum,
     Input,
     Output,
     Extern,
@@ -80,13 +81,21 @@ impl Checker<'_> {
         }
         let result = match form {
             Form::Function(_) if kind == Kind::Graph => Type::Pose,
-            Form::Function(function) => {
+            Form::Function(function) | Form::Dispatch(function) => {
                 function.result.as_ref().map_or(Type::Nothing, |result| body.written_type(result))
             }
             Form::Chooser(chooser) => body.written_type(&chooser.result),
             Form::Struct(id, _) => Type::Struct(id),
             Form::Constant(binding) => body.binding_type(binding.ty.as_ref(), Some(&binding.value)),
             Form::Member(member) => member_type(member.kind),
+            Form::Payload(event, _) => Type::Struct(body.program.events[event.0 as usize].payload),
+            Form::Datum(_, Some(first)) => {
+                body.signature(first, name.span).map_or(Type::Error, |first| first.result.clone())
+            }
+            Form::Datum(datum, None) => {
+                let ty = body.binding_type(datum.ty.as_ref(), datum.default.as_ref());
+                if body.can_hold(Holder::Datum, &ty, name.span) { ty } else { Type::Error }
+            }
             Form::Bare => Type::Nothing,
         };
         let mut signature = Signature { params, result };
@@ -166,9 +175,9 @@ impl Checker<'_> {
             (Holder::Input, Type::Trigger(payload)) => payload,
             _ => ty,
         };
-        let sized = !matches!(holder, Holder::Var | Holder::Keep);
+        let sized = !matches!(holder, Holder::Var | Holder::Keep | Holder::Datum);
         let unfit = |ty: &Type| match ty {
-            Type::Pose | Type::Trigger(_) => holder != Holder::Var,
+            Type::Pose | Type::Sync | Type::Trigger(_) => holder != Holder::Var,
             Type::Array(_, None) => sized,
             Type::Nothing => inner == ty && !matches!(holder, Holder::Input | Holder::Extern),
             _ => false,
@@ -181,6 +190,7 @@ impl Checker<'_> {
             Holder::Var => "a `var` cannot hold",
             Holder::Keep => "a `keep` cannot hold",
             Holder::Field => "a struct cannot hold",
+            Holder::Datum => "layers cannot give",
             Holder::Input => "an input cannot be",
             Holder::Output => "an output cannot be",
             Holder::Extern => "an `extern fn` cannot take or give",
@@ -188,6 +198,9 @@ impl Checker<'_> {
         let why = match part {
             Type::Pose => {
                 "a pose lasts one update, and stays within the graph; hold its `Clip` instead"
+            }
+            Type::Sync => {
+                "a sync group is made anew in each update, by `sync()` or `stride(speed)`"
             }
             Type::Trigger(_) => "a trigger lasts one update; hold a `bool`, or its `.value`",
             Type::Array(..) => "this array needs a length, as in `[float; 4]`",
@@ -326,6 +339,9 @@ impl<'a> Body<'_, 'a> {
         let generics = self.form.generics();
         if let Some(index) = generics.iter().position(|generic| generic.text == text) {
             return self.generics[index].clone();
+        }
+        if let Some(layers) = self.owner.filter(|_| text == "Self") {
+            return Type::Enum(self.layers[layers].interface);
         }
         match self.declared_type(text, name.span) {
             Some(Type::Struct(id)) => {

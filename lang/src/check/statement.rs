@@ -89,9 +89,10 @@ impl<'a> Body<'_, 'a> {
         bind(BindingKind::Let, Box::new(Expr { kind, ty, span }))
     }
 
-    fn sealed(&mut self, check: impl FnOnce(&mut Self) -> Expr) -> Expr {
+    /// Checks code that no `return` or `break` may leave.
+    pub(super) fn sealed(&mut self, check: impl FnOnce(&mut Self) -> Expr) -> Expr {
         self.loops.push((false, Vec::new()));
-        let checked = check(self);
+        let checked = self.scope(check);
         self.loops.pop();
         checked
     }

@@ -16,11 +16,15 @@ pub(super) fn pair(mut tokens: Vec<Token>, text: &str, report: &mut Report) -> V
     let paired = Vec::with_capacity(tokens.len() + 1);
     let mut pairing =
         Pairing { text, report, paired, open: Vec::new(), depths: [0; 3], excess: [0; 3] };
-    let mut start = 0;
+    let (mut start, mut members_end) = (0, 0);
     for at in 0..tokens.len().saturating_sub(1) {
-        if tokens[at].first && parser::starts_declaration(tokens[at], tokens[at + 1], text) {
+        if parser::holds_declarations(&tokens[at..], text) {
+            members_end = end_of_members(&tokens, at, text).unwrap_or(at);
+        }
+        if parser::starts_declaration(&tokens[at..], text) {
+            let member = at < members_end && parser::may_be_member(tokens[at], text);
             tokens[at].kind = Kind::Keyword;
-            if tokens[at].indent <= tokens[start].indent {
+            if !member && tokens[at].indent <= tokens[start].indent {
                 pairing.declaration(&tokens[start..at]);
                 start = at;
             }
@@ -29,6 +33,23 @@ pub(super) fn pair(mut tokens: Vec<Token>, text: &str, report: &mut Report) -> V
     pairing.declaration(&tokens[start..]);
     pairing.paired.push(Token { first: true, ..Token::empty(Kind::FileEnd, text.len() as u32) });
     pairing.paired
+}
+
+/// The `}` of a declaration that holds others, if it comes before any that it cannot hold.
+fn end_of_members(tokens: &[Token], start: usize, text: &str) -> Option<usize> {
+    let mut depth = 0;
+    for (at, &token) in tokens.iter().enumerate().skip(start + 1) {
+        match token.kind {
+            Kind::OpenBrace => depth += 1,
+            Kind::CloseBrace if depth <= 1 => return Some(at),
+            Kind::CloseBrace => depth -= 1,
+            _ if parser::holds_declarations(&tokens[at..], text) => break,
+            _ if depth > 0 && parser::may_be_member(token, text) => {}
+            _ if parser::starts_declaration(&tokens[at..], text) => break,
+            _ => {}
+        }
+    }
+    None
 }
 
 #[derive(Clone, Copy)]

@@ -21,6 +21,7 @@ crate::codes! {
     UNTYPED = "E0128",
     PIPE_TARGET = "E0129",
     LEADING_OPERATOR = "E0130",
+    REPEATED = "E0131",
 
     MALFORMED_NUMBER = "E0150",
     UNKNOWN_UNIT = "E0151",

@@ -93,18 +93,24 @@ kinds! {
     File,
     /// What did not parse.
     Error,
-    Fps, Use, Asset, Skeleton, Clip, Curve, Enum, Struct, Chooser,
+    Fps, Use, Asset, Skeleton, Clip, Curve, Enum, Struct, Chooser, RandomChooser, BestChooser,
+    Clips, Event, Windows, Slots, Montage, Interface, Layers, Contract,
     Fn, Node, Rig, Graph, Extern, Builtin,
     /// Braces round anything but statements.
     Entries,
-    Bone, Chain, Mask, Socket, Once, Additive,
-    Generics, Params, Param, Row, Pattern,
+    Bone, Chain, Mask, Socket,
+    Once, Additive, RootMotion, InPlace, Distance, Markers, Marker, MarkersFrom, At, During,
+    MinWeight, Section, Fade, FadeIn, FadeOut, Rate, Contracts, Demand,
+    State, Alias, Conduit, Transition, Sources, When, Over,
+    Generics, Params, Param, Row, Pattern, NoRepeat,
+    /// `weight 3` or `score x`, after a row.
+    Rank,
     NamedType, ArrayType, KeyedType,
-    Block, Binding, Assign, ForLoop,
+    Block, Binding, Assign, ForLoop, Emit,
     /// `name: value` in a call, or `key: value` in an array.
     Pair,
     Paren, Field, Index, Call, Pipe, Unary, Binary, Range, Array, Repeat, Comprehension,
-    IfElse, Ternary, MatchOn, Jump,
+    IfElse, Ternary, MatchOn, Jump, Machine, Is,
 }
 
 impl Kind {

@@ -8,6 +8,8 @@ use crate::{VALID, parse};
 
 const WORDS: &str = "let var keep if else match for in break return true false output fps use asset \
     skeleton from bone mask clip once additive at curve enum struct fn node rig graph on chooser extern \
+    clips event window slot montage section fade out rate marker markers during model interface layers \
+    extends contract random best weight score no_repeat machine state alias conduit when over do is emit \
     builtin def const mut elif while loop continue and or not a b _ s é 速 ( ) [ ] { } ( ) { } , : ; . .. \
     ..= -> => | |> = += + - * / ! && || == < >= > % ** ? ++ & :: # // /// /* */ \" \"x\" ' “ ” 1 30 .5 5. \
     1e 6f 0.5f 2cm 9% 1e99 99999999999 @ \\ − \u{a0} \u{feff} \u{202e} \u{301} \u{1b} \0 🦊";
@@ -41,9 +43,23 @@ fn soup(rng: &mut Rng, words: &[&str], length: usize) -> String {
 #[test]
 fn token_soup() {
     let (mut rng, words) = (Rng::with_seed(1), Vec::from_iter(WORDS.split(' ')));
-    let starts =
-        ["", "let a = ", "fn f() {\n", "fn f(", "chooser c() -> T {", "clip a = b {", "enum E {"];
-    for round in 0..6000 {
+    let starts = [
+        "",
+        "let a = ",
+        "fn f() {\n",
+        "fn f(",
+        "chooser c() -> T {",
+        "clip a = b {",
+        "enum E {",
+        "let a = machine m {",
+        "let a = machine m { a -> b ",
+        "let a = if a over ",
+        "montage m in S {",
+        "layers A: B {",
+        "contract C {",
+        "random chooser c() -> T { else => a ",
+    ];
+    for round in 0..12_000 {
         let length = rng.usize(..16);
         check(&(starts[round % starts.len()].to_owned() + &soup(&mut rng, &words, length)));
     }
@@ -52,7 +68,7 @@ fn token_soup() {
 #[test]
 fn mutated_scripts() {
     let (mut rng, words) = (Rng::with_seed(2), Vec::from_iter(WORDS.split(' ')));
-    for round in 0..900 {
+    for round in 0..1500 {
         let mut text = VALID[round % VALID.len()].1.to_owned();
         for _ in 0..rng.usize(1..4) {
             let start = text.floor_char_boundary(rng.usize(..=text.len()));

@@ -19,6 +19,11 @@ const SHAPES: &[(&str, &str, &str)] = &[
     ("if ", "a", " {}"),
     ("if a {} else ", "{}", ""),
     ("match a { _ => ", "a", "}"),
+    ("machine m { state a = ", "a", "}"),
+    ("machine m { state a {", "a", "}}"),
+    ("machine m { a -> a when ", "a", "}"),
+    ("machine m { a -> a do { emit ", "a", "}}"),
+    ("if a over ", "a", " {}"),
     ("for i in a {", "", "}"),
     ("", "a", " + a"),
     ("", "a", "\n|> f"),
@@ -110,6 +115,10 @@ fn long_runs_of_anything_end() {
         "fps 1\n",
         "///\n",
         "if a {} elif ",
+        "layers a: b {\n",
+        "machine m over t [",
+        "a is ",
+        "when a\n",
     ];
     for run in runs {
         for start in ["", "fn f() { "] {

@@ -12,10 +12,13 @@ mod trees;
 use posec_lang::{Diagnostic, Sources, ast, syntax};
 
 /// Scripts with no mistakes, which use all of the grammar between them.
-const VALID: [(&str, &str); 3] = [
+const VALID: [(&str, &str); 6] = [
     ("declarations", include_str!("valid/declarations.pose")),
     ("expressions", include_str!("valid/expressions.pose")),
     ("lines", include_str!("valid/lines.pose")),
+    ("gameplay", include_str!("valid/gameplay.pose")),
+    ("machines", include_str!("valid/machines.pose")),
+    ("words", include_str!("valid/words.pose")),
 ];
 
 struct Parsed {

@@ -75,6 +75,74 @@ const MENDED_FILES: &[(&str, &str)] = &[
     ("fn f() {\n    a\n    }\n    b\n}", "fn f() { a\nb }"),
     ("fn f() {}\n}\nlet a = 1", "fn f() {}\nlet a = 1"),
     ("clip a = b {\n    once\ncurve C = 1", "clip a = b { once }\ncurve C = 1"),
+    ("montage m on S {}", "montage m in S {}"),
+    ("montage m in S { a = \"A\" }", "montage m in S { section a = \"A\" }"),
+    ("montage m in S { section a = b => a }", "montage m in S { section a = b -> a }"),
+    ("montage m in S { rate 1, rate 2 }", "montage m in S { rate 1 }"),
+    ("montage m in S { fade in 1s, in 2s }", "montage m in S { fade in 1s }"),
+    ("clip a = b { at 1s => E }", "clip a = b { at 1s: E }"),
+    (
+        "random chooser c() -> T { else => a score 1 }",
+        "random chooser c() -> T { else => a weight 1 }",
+    ),
+    ("best chooser c() -> T { else => a weight 1 }", "best chooser c() -> T { else => a score 1 }"),
+    ("chooser c() -> T {\n    no_repeat\n    else => a\n}", "chooser c() -> T { else => a }"),
+    ("layers A implements B {}", "layers A: B {}"),
+    ("interface A { carry: Clip }", "interface A { let carry: Clip }"),
+    ("layers A: B { var a = 1 }", "layers A: B { let a = 1 }"),
+    (
+        "layers A: B {\n    node f() { a }\n\nnode g() { b }",
+        "layers A: B { node f() { a } }\nnode g() { b }",
+    ),
+    (
+        "layers A: B {\n    node f() {\n        a\n    node g() { b }\n}",
+        "layers A: B { node f() { a }\nnode g() { b } }",
+    ),
+    ("contract C {\n    slot A\n\nslot A", "contract C { slot A }\nslot A"),
+];
+
+/// Lines of a machine.
+const MENDED_LINES: &[(&str, &str)] = &[
+    ("a => b", "a -> b"),
+    ("a > b when c", "a -> b when c"),
+    ("a to b", "a -> b"),
+    ("a -> b if c", "a -> b when c"),
+    ("a -> b\n            if c over 1s", "a -> b when c over 1s"),
+    ("a -> b when c = 1", "a -> b when c == 1"),
+    ("a -> b when c { emit E }", "a -> b when c do { emit E }"),
+    ("a, b -> c", "a | b -> c"),
+    ("a || b -> c", "a | b -> c"),
+    ("a or b -> c", "a | b -> c"),
+    ("a -> b when c\n        * -> a", "a -> b when c\nany -> a"),
+    ("idle = \"Idle\"", "state idle = \"Idle\""),
+    ("idle { a }", "state idle { a }"),
+    ("both = a | b", "alias both = a | b"),
+    ("alias both = a, b", "alias both = a | b"),
+    ("state idle: a", "state idle = a"),
+];
+
+const BROKEN_LINES: &[&str] = &[
+    "state idle",
+    "state = a",
+    "state idle = f(,)",
+    "stat idle = a",
+    "state idle {\n            a b\n        }",
+    "state idle\n            a\n        }",
+    "alias both = a |",
+    "conduit",
+    "let speed = 1",
+    "a b when c",
+    "a ->",
+    "a -> b -> c",
+    "a -> b | c",
+    "a -> b c",
+    "a -> b when c +\n        over 1s",
+    "a -> when c\n        over 1s\n        do { d }",
+    "a -> b when c when d",
+    "a -> b over",
+    "a -> b over 1s over 2s",
+    "a -> b do emit E",
+    "\"Idle\" -> b",
 ];
 
 const BROKEN_STATEMENTS: &[&str] = &[
@@ -118,7 +186,6 @@ const BROKEN_STATEMENTS: &[&str] = &[
     "match a {\n        1 => ,\n        2 => b\n    }",
     "match a {\n        1 => b\n        < 5 => c\n    }",
     "fn inner() { a }",
-    "emit Landed",
     "0.2 s",
     "30 %",
     "0.5f",
@@ -131,13 +198,23 @@ const BROKEN_STATEMENTS: &[&str] = &[
     "0xff",
     "2147483648",
     "1e39",
+    "machine { state a = b }",
+    "machine over 0.2s { state a = b }",
+    "machine m over { state a = b }",
+    "machine m 0.2s { state a = b }",
+    "machine m\n        state a = b\n    }",
+    "if a over { b } else { c }",
+    "if a over 1s smooth fast { b }",
+    "m is not idle",
+    "m is \"idle\"",
+    "m is a == b",
+    "emit Landed, Fell",
+    "state idle = a",
 ];
 
 const BROKEN_FILES: &[&str] = &[
     "grpah trot(speed: float) on fox {\n    a b c\n}",
     "machine moves {\n    state idle = \"Idle\"\n}",
-    "random chooser pick() -> Clip { else => a }",
-    "slot Combo, Dodge in Action",
     "half(a: float) -> float { a / 2 }",
     "play(\"Walk\")",
     "use weapons",
@@ -161,7 +238,7 @@ const BROKEN_FILES: &[&str] = &[
     "skeleton s from a {\n    chain leg = \"a\" \"b\"\n    bone head = \"head\"\n}",
     "clip a = b\n    once\n    additive\n}",
     "clip a = b { onec }",
-    "clip a = b {\n    marker left at 0s, right at 1s\n    once\n}",
+    "clip a = b {\n    makrer left at 0s, right at 1s\n    once\n}",
     "clip a = b { additive from }",
     "clip a = b.\"Walk {\n    once\n}",
     "enum E { A = 1, B }",
@@ -174,6 +251,31 @@ const BROKEN_FILES: &[&str] = &[
     "fps = 30\nlet a = 6f",
     "fps 30\nfps 60\nlet a = 6f",
     "clip a = b { fps 30 }\nlet c = 6f",
+    "chooser c(a: int) -> T {\n    1 => a weight 3\n    1 => b weight 2\n}",
+    "random pick() -> T { else => a }",
+    "random chooser c() -> T { else => a weight }",
+    "event A, B",
+    "event A { min_weight = 30% }",
+    "slot A in",
+    "window A B",
+    "clip a = b { marker left 0s }",
+    "clip a = b { markers \"l\", \"r\" }",
+    "clip a = b { at 1s Step }",
+    "clip a = b { during 0s..1s }",
+    "clip a = b { additive in world }",
+    "montage m {\n    section start = a\n    section end = b\n}",
+    "montag m in S {\n    section start = a\n    section end = b\n}",
+    "montage m in S\n    section start = a\n}",
+    "montage m in S {\n    section start = a b\n    section end = b\n}",
+    "montage m in S { section a = b -> }",
+    "montage m in S { fade 0.2s }",
+    "layers A {\n    node f() { a }\n}",
+    "layers A: B {\n    node f() -> Pose\n    let a = 1\n}",
+    "layers A: B {\n    hold(a: Pose) { a }\n    let b = 1\n}",
+    "layers A: B {\n    rig f() { a }\n}",
+    "interface A { let carry }",
+    "contract C { slots A, B }",
+    "graph g(): on s { a }",
 ];
 
 /// Whatever the mistake, what follows it must be read as usual.
@@ -183,6 +285,10 @@ fn in_function(statement: &str) -> String {
     format!("fn f() {{\n    {statement}\n    let next = 1\n}}")
 }
 
+fn in_machine(line: &str) -> String {
+    in_function(&format!("machine m {{\n        {line}\n        state last = z\n    }}"))
+}
+
 /// The source, its errors and what is left of its tree.
 fn show(source: &str) -> String {
     let parsed = parse(&(source.to_owned() + AFTER));
@@ -190,6 +296,7 @@ fn show(source: &str) -> String {
     assert_eq!(parsed.diagnostics.len(), 1, "{source}\n{messages}");
     assert!(tree.contains("constant after = 1\n"), "{source}\n{tree}");
     assert_eq!(tree.contains("Let next = 1"), source.contains("let next = 1"), "{source}\n{tree}");
+    assert_eq!(tree.contains("state last = z"), source.contains("state last"), "{source}\n{tree}");
     format!("{source}\n---\n{messages}---\n{}\n", tree.replace("constant after = 1\n", ""))
 }
 
@@ -212,7 +319,7 @@ fn past_limits() -> String {
 fn every_code_has_a_snapshot() {
     let mended =
         |&(wrong, right): &(&str, &str)| show_mended(&in_function(wrong), &in_function(right));
-    let snapshots: [(&str, String); 5] = [
+    let snapshots: [(&str, String); 7] = [
         ("mended_statements", MENDED_STATEMENTS.iter().map(mended).collect()),
         (
             "mended_files",
@@ -220,6 +327,14 @@ fn every_code_has_a_snapshot() {
         ),
         ("broken_statements", BROKEN_STATEMENTS.iter().map(|it| show(&in_function(it))).collect()),
         ("broken_files", BROKEN_FILES.iter().map(|it| show(it)).collect()),
+        (
+            "mended_machines",
+            MENDED_LINES
+                .iter()
+                .map(|(wrong, right)| show_mended(&in_machine(wrong), &in_machine(right)))
+                .collect(),
+        ),
+        ("broken_machines", BROKEN_LINES.iter().map(|it| show(&in_machine(it))).collect()),
         ("past_limits", past_limits()),
     ];
     for (name, snapshot) in &snapshots {
@@ -259,6 +374,7 @@ fn a_mistake_in_a_heading_does_not_hide_those_in_its_block() {
 #[test]
 fn a_fix_mends_its_mistake() {
     let statements = MENDED_STATEMENTS.iter().map(|(wrong, _)| in_function(wrong));
+    let statements = statements.chain(MENDED_LINES.iter().map(|(wrong, _)| in_machine(wrong)));
     let mut fixed = 0;
     for mut text in statements.chain(MENDED_FILES.iter().map(|(wrong, _)| wrong.to_string())) {
         let error = parse(&text).diagnostics.remove(0);

@@ -40,16 +40,14 @@ fn item(item: &Item) -> String {
             let member =
                 |it: &Member| format!("{:?} {} = {}", it.kind, it.name.text, expr(&it.value));
             format!(
-                "skeleton {} from {} {}",
+                "skeleton {}{} from {} {}",
                 it.name.text,
+                contracts(&it.contracts),
                 expr(&it.from),
                 braces(&it.members, member)
             )
         }
-        Item::Clip(it) => {
-            let options = braces(&it.options, |(_, option)| clip_option(option));
-            format!("clip {} = {} {options}", it.name.text, expr(&it.source))
-        }
+        Item::Clip(it) => format!("clip{} {}", if it.many { "s" } else { "" }, clip(it)),
         Item::Curve { name, default } => {
             format!("curve {}{}", name.text, after(" = ", default.as_ref(), expr))
         }
@@ -60,39 +58,123 @@ fn item(item: &Item) -> String {
             format!("struct {}({})", name.text, list(fields, ", ", param))
         }
         Item::Constant(it) => format!("constant {}", binding(it)),
-        Item::Function(it) => format!(
-            "{}{:?} {}{}({}){}{}{}",
-            docs(&it.docs),
-            it.kind,
-            it.name.text,
-            list(&it.generics, "", |it| format!("<{}>", it.text)),
-            list(&it.params, ", ", param),
-            after(" -> ", it.result.as_ref(), ty),
-            after(" on ", it.on.as_ref(), name),
-            after(" ", it.body.as_ref(), expr),
-        ),
+        Item::Function(it) => function(it),
         Item::Chooser(it) => format!(
-            "{}chooser {}({}) -> {} {}",
+            "{}{}chooser {}({}) -> {} {}",
             docs(&it.docs),
+            if it.pick == Pick::First { String::new() } else { format!("{:?} ", it.pick) },
             it.name.text,
             list(&it.params, ", ", param),
             ty(&it.result),
             rows(&it.rows, it.damaged),
         ),
+        Item::Event { name, fields, min_weight } => {
+            let min_weight = after(" min_weight ", min_weight.as_ref(), expr);
+            format!("event {}({}){min_weight}", name.text, list(fields, ", ", param))
+        }
+        Item::Windows(names) => format!("windows {}", list(names, ", ", name)),
+        Item::Slots { names, group } => {
+            format!("slots {}{}", list(names, ", ", name), after(" in ", group.as_ref(), name))
+        }
+        Item::Montage(it) => format!(
+            "montage {} in {}{}{}{} {}",
+            it.name.text,
+            it.slot.text,
+            after(" fade_in ", it.fade_in.as_ref(), expr),
+            after(" fade_out ", it.fade_out.as_ref(), expr),
+            after(" rate ", it.rate.as_ref(), expr),
+            braces(&it.sections, |(it, next)| clip(it) + &after(" -> ", next.as_ref(), name)),
+        ),
+        Item::Layers(it) => {
+            let heading = match &it.parent {
+                Parent::None => format!("interface {}", it.name.text),
+                Parent::Implements(parent) => format!("layers {}: {}", it.name.text, parent.text),
+                Parent::Extends(parent) => {
+                    format!("layers {} extends {}", it.name.text, parent.text)
+                }
+            };
+            let datum = |(new, it): &_| format!("{}{}", if *new { "let " } else { "" }, param(it));
+            format!("{heading} {} {}", braces(&it.data, datum), braces(&it.functions, function))
+        }
+        Item::Contract { name, demands } => {
+            let demands = braces(demands, |(kind, name)| format!("{kind:?} {}", name.text));
+            format!("contract {} {demands}", name.text)
+        }
     }
+}
+
+fn contracts(names: &[Name]) -> String {
+    list(names, "", |it| format!(": {}", it.text))
+}
+
+fn function(it: &Function) -> String {
+    format!(
+        "{}{:?} {}{}({}){}{}{}{}",
+        docs(&it.docs),
+        it.kind,
+        it.name.text,
+        list(&it.generics, "", |it| format!("<{}>", it.text)),
+        list(&it.params, ", ", param),
+        after(" -> ", it.result.as_ref(), ty),
+        contracts(&it.contracts),
+        after(" on ", it.on.as_ref(), name),
+        after(" ", it.body.as_ref(), expr),
+    )
+}
+
+fn clip(it: &Clip) -> String {
+    let options = braces(&it.options, |(_, option)| clip_option(option));
+    format!("{} = {} {options}", it.name.text, expr(&it.source))
+}
+
+fn over(it: &Over) -> String {
+    format!("over <{}>{}", expr(&it.time), after(" easing ", it.easing.as_ref(), expr))
+}
+
+fn machine(it: &Machine) -> String {
+    let states = it.states.iter().map(|(it, pose)| format!("state {} = {}", it.text, expr(pose)));
+    let alias =
+        |(it, of): &(Name, Vec<_>)| format!("alias {} = {}", it.text, list(of, " | ", name));
+    let transition = |it: &Transition| {
+        format!(
+            "{} -> {}{}{}{}",
+            list(&it.from, " | ", name),
+            it.to.text,
+            after(" when ", it.when.as_ref(), expr),
+            after(" ", it.over.as_ref(), over),
+            after(" do ", it.action.as_ref(), expr),
+        )
+    };
+    let lines: Vec<_> = states
+        .chain(it.aliases.iter().map(alias))
+        .chain(it.conduits.iter().map(|it| format!("conduit {}", it.text)))
+        .chain(it.transitions.iter().map(transition))
+        .collect();
+    let (fade, lines) = (after(" ", it.over.as_ref(), over), braces(&lines, String::clone));
+    format!("machine {}{fade} {lines}{}", it.name.text, if it.damaged { " damaged" } else { "" })
 }
 
 fn clip_option(option: &ClipOption) -> String {
     match option {
         ClipOption::Once => "once".into(),
-        ClipOption::Additive { from, at } => {
+        ClipOption::Additive { from, at, in_model } => {
             format!(
-                "additive{}{}",
+                "additive{}{}{}",
                 after(" from ", from.as_ref(), expr),
-                after(" at ", at.as_ref(), expr)
+                after(" at ", at.as_ref(), expr),
+                if *in_model { " in model" } else { "" },
             )
         }
         ClipOption::Curve { name, keys } => format!("curve {} = {}", name.text, expr(keys)),
+        ClipOption::RootMotion => "root_motion".into(),
+        ClipOption::InPlace => "in_place".into(),
+        ClipOption::Distance(length) => format!("distance {}", expr(length)),
+        ClipOption::Marker { name, at } => format!("marker {} at {}", name.text, expr(at)),
+        ClipOption::MarkersFrom(bones) => format!("markers from {}", list(bones, ", ", expr)),
+        ClipOption::Event { at, event } => format!("at {}: {}", expr(at), expr(event)),
+        ClipOption::Window { during, window } => {
+            format!("during {}: {}", expr(during), window.text)
+        }
     }
 }
 
@@ -117,7 +199,10 @@ fn ty(it: &Type) -> String {
 
 fn rows(rows: &[Row], damaged: bool) -> String {
     let cell = |it: &Pattern| format!("<{}>", list(&it.options, " | ", expr));
-    let row = |it: &Row| format!("{}=> {}", list(&it.cells, "", cell), expr(&it.value));
+    let row = |it: &Row| {
+        let rank = after(" rank ", it.rank.as_ref(), expr);
+        format!("{}=> {}{rank}", list(&it.cells, "", cell), expr(&it.value))
+    };
     braces(rows, row) + if damaged { " damaged" } else { "" }
 }
 
@@ -182,5 +267,9 @@ fn expr(it: &Expr) -> String {
         ExprKind::Block(statements) => braces(statements, statement),
         ExprKind::Return(value) => format!("(return{})", after(" ", value.as_deref(), expr)),
         ExprKind::Break => "(break)".into(),
+        ExprKind::Fading(branches, fade) => format!("({} {})", over(fade), expr(branches)),
+        ExprKind::Machine(it) => machine(it),
+        ExprKind::Is(machine, state) => format!("({} is {})", expr(machine), state.text),
+        ExprKind::Emit(event) => format!("(emit {})", expr(event)),
     })
 }

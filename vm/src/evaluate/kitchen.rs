@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use posec_compiler::layout::{PoseLayout, record};
+use posec_compiler::layout::{PoseLayout, record, sample, sync};
 use posec_kernels::{Channel, JointId, Kernels, Layout, Mask, PackedClip, Row, Source};
+
+use crate::logic::{Notes, Recipe, in_step_time};
 
 const ROW: usize = size_of::<Row>() / size_of::<f32>();
 
@@ -26,6 +28,7 @@ pub struct Playable {
     pub additive: bool,
     /// The index of each curve that it has, and its keys.
     pub curves: Vec<(usize, Vec<(f32, f32)>)>,
+    pub notes: Notes,
 }
 
 /// Something that a pass reads directly. What makes one, or a [`Source`] of it, is always inlined:
@@ -55,6 +58,7 @@ pub fn pose_layout(layout: &Layout, curves: usize) -> PoseLayout {
         joints: (0..layout.joints()).map(joint).collect(),
         curves: (layout.rows() * ROW) as u32,
         words: (stride(layout, curves) * ROW) as u32,
+        inertia: super::inertia::words(stride(layout, curves)),
     }
 }
 
@@ -75,13 +79,16 @@ impl Kitchen {
 
     /// What a sample's record stands for.
     #[inline(always)]
-    pub fn sample(&self, words: &[u32]) -> Ingredient<'_> {
-        let Some(clip) = self.clip(words[record::SAMPLE_CLIP as usize]) else {
+    pub fn sample(&self, recipe: Recipe, at: u32) -> Ingredient<'_> {
+        let Some(clip) = self.clip(recipe.word(at, record::SAMPLE_CLIP)) else {
             return Ingredient::Rest;
         };
-        let time = f32::from_bits(words[record::SAMPLE_TO as usize]);
+        if recipe.is(at, sample::IN_STEP) {
+            return Ingredient::Sample(clip, time_in_step(recipe, at, &clip.notes));
+        }
+        let time = recipe.float(at, record::SAMPLE_TO);
         let wraps = !(0.0..=clip.duration).contains(&time)
-            && words[0] >> record::SHIFT != 0
+            && recipe.is(at, sample::LOOPS)
             && clip.duration > 0.0;
         Ingredient::Sample(clip, if wraps { time.rem_euclid(clip.duration) } else { time })
     }
@@ -111,24 +118,30 @@ impl Kitchen {
         // A pose that is not kept at all may hold anything.
         curves.iter_mut().for_each(|value| *value = if kept > 0.0 { *value * kept } else { 0.0 });
         for (ingredient, weight) in ingredients {
-            let (values, keyed, time) = match ingredient {
-                Ingredient::Rest => (&self.curves[..], &[][..], 0.0),
-                Ingredient::Cooked(pose) => (self.curves_of(pose), &[][..], 0.0),
-                Ingredient::Sample(clip, time) if clip.additive => {
-                    (&[][..], &clip.curves[..], time)
-                }
-                Ingredient::Sample(clip, time) => {
-                    (&self.curves[..], &clip.curves[..], time.clamp(0.0, clip.duration))
-                }
-            };
-            let mut keyed = keyed.iter().peekable();
             for (index, value) in curves.iter_mut().enumerate() {
-                let own =
-                    keyed.next_if(|curve| curve.0 == index).map(|curve| value_at(&curve.1, time));
-                *value += weight * own.or(values.get(index).copied()).unwrap_or(0.0);
+                *value += weight
+                    * match ingredient {
+                        Ingredient::Rest => self.curves[index],
+                        Ingredient::Cooked(pose) => self.curves_of(pose)[index],
+                        Ingredient::Sample(clip, time) => self.curve_at(clip, index, time),
+                    };
             }
         }
     }
+
+    pub fn curve_at(&self, clip: &Playable, curve: usize, time: f32) -> f32 {
+        match clip.curves.binary_search_by_key(&curve, |keyed| keyed.0) {
+            Ok(index) => value_at(&clip.curves[index].1, time.clamp(0.0, clip.duration)),
+            Err(_) if clip.additive => 0.0,
+            Err(_) => self.curves[curve],
+        }
+    }
+}
+
+fn time_in_step(recipe: Recipe, at: u32, clip: &Notes) -> f32 {
+    let time = in_step_time(recipe, at, clip, sync::PHASE);
+    let wraps = recipe.is(at, sample::LOOPS) && clip.duration > 0.0;
+    (if wraps { time - (time / clip.duration).floor() * clip.duration } else { time }) as f32
 }
 
 /// Straight lines between keys, and level before the first and after the last.

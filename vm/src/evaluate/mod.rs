@@ -1,17 +1,17 @@
 //! Cooks the recipe that update left, in passes over a few poses that stay in the cache.
 
+mod inertia;
 mod kitchen;
 mod plan;
 
 use posec_compiler::layout::{logic, record, scratch};
 use posec_kernels::Row;
 
-use self::kitchen::Ingredient;
-use self::plan::Recipe;
 use crate::instance::Parts;
+use crate::logic::Recipe;
 use crate::workspace::Workspace;
 
-pub use self::kitchen::{Kitchen, Playable, pose_layout, stride};
+pub use self::kitchen::{Ingredient, Kitchen, Playable, pose_layout, stride};
 pub use self::plan::Plan;
 
 /// The finished pose.
@@ -27,6 +27,8 @@ pub fn cook<'w>(parts: &mut Parts, workspace: &'w mut Workspace) -> &'w [Row] {
         let recipe = Recipe(parts.logic);
         if recipe.kind(at) == record::RIG {
             cook.rig(parts, scratch, at, pose);
+        } else if matches!(recipe.kind(at), record::NOTE | record::INERTIA) {
+            cook.touch_up(parts, scratch, at, pose);
         } else {
             let top = code.kitchen.uncooked(recipe, recipe.word(at, record::LAYER_TOP));
             code.kitchen.overlay(recipe, at, top, &mut cook.poses[pose * stride..][..stride]);
@@ -72,8 +74,8 @@ impl<'a> Pantry<'a> {
 
 impl Kitchen {
     #[inline(always)]
-    fn uncooked(&self, recipe: Recipe, at: u32) -> Ingredient<'_> {
-        if at == record::REST { Ingredient::Rest } else { self.sample(&recipe.0[at as usize..]) }
+    pub fn uncooked(&self, recipe: Recipe, at: u32) -> Ingredient<'_> {
+        if at == record::REST { Ingredient::Rest } else { self.sample(recipe, at) }
     }
 
     /// Does what the record of a layer or an additive pose says, with `top`, to `out`.
@@ -83,10 +85,16 @@ impl Kitchen {
         let mask = mask.and_then(Option::as_ref);
         let weight = f32::from_bits(recipe.word(at, record::WEIGHT));
         let (adds, sources) = (recipe.kind(at) == record::ADD, [self.source(top, 1.0)]);
-        if adds {
-            self.kernels.add(&self.layout, out, &sources, mask, weight);
-        } else {
-            self.kernels.layer(&self.layout, out, &sources, mask, weight);
+        let Self { kernels, layout, .. } = self;
+        match (adds, top) {
+            (true, Ingredient::Cooked(top)) if recipe.word(at, 0) & record::IN_MODEL != 0 => {
+                kernels.add_in_model(layout, out, top, mask, weight)
+            }
+            (_, Ingredient::Cooked(top)) if recipe.word(at, 0) & record::IN_MODEL != 0 => {
+                kernels.layer_in_model(layout, out, top, mask, weight)
+            }
+            (true, _) => kernels.add(layout, out, &sources, mask, weight),
+            (false, _) => kernels.layer(layout, out, &sources, mask, weight),
         }
         if !self.curves.is_empty() {
             let kept = if adds { 1.0 } else { 1.0 - weight };
@@ -133,6 +141,7 @@ impl Cook<'_> {
             match kind {
                 record::MIX => {}
                 record::RIG => self.rig(parts, scratch, at, pose),
+                record::NOTE | record::INERTIA => self.touch_up(parts, scratch, at, pose),
                 _ => self.overlay(recipe, at, pose),
             }
             self.plan.cooked(at, pose);
@@ -191,10 +200,23 @@ impl Cook<'_> {
         pose
     }
 
+    /// Does what a note or an inertializer says to a pose.
+    fn touch_up(&mut self, parts: &mut Parts, words: &[u32], at: u32, pose: usize) {
+        let (recipe, rows) = (Recipe(parts.logic), self.kitchen.layout.rows());
+        let (out, _) = self.split(pose);
+        if recipe.kind(at) == record::INERTIA {
+            inertia::inertialize(parts, at, out, f32::from_bits(words[scratch::DT as usize]));
+        } else if let Some(curve) = recipe.number(at).checked_sub(record::CURVE as usize) {
+            bytemuck::cast_slice_mut(&mut out[rows..])[curve] =
+                recipe.word(at, record::NOTE_VALUES);
+        }
+    }
+
     /// Puts a layer or an additive pose on its base.
     fn overlay(&mut self, recipe: Recipe, at: u32, base: usize) {
         self.plan.gather(recipe, recipe.word(at, record::LAYER_TOP));
-        let blended = (self.plan.leaves.len() > 1).then(|| self.blend_leaves(recipe));
+        let in_model = recipe.word(at, 0) & record::IN_MODEL != 0;
+        let blended = (self.plan.leaves.len() > 1 || in_model).then(|| self.blend_leaves(recipe));
         let (out, pantry) = self.split(base);
         let top = match blended {
             Some(pose) => pantry.pose(pose),

@@ -3,37 +3,7 @@
 use posec_compiler::layout::record;
 use posec_compiler::specialise::Rig;
 
-/// The logic block, read as records.
-#[derive(Clone, Copy)]
-pub struct Recipe<'a>(pub &'a [u32]);
-
-impl<'a> Recipe<'a> {
-    /// The rest pose counts as a sample.
-    #[inline]
-    pub fn kind(self, at: u32) -> u32 {
-        if at == record::REST { record::SAMPLE } else { self.0[at as usize] & record::KIND }
-    }
-
-    #[inline]
-    pub fn number(self, at: u32) -> usize {
-        (self.0[at as usize] >> record::SHIFT) as usize
-    }
-
-    #[inline]
-    pub fn word(self, at: u32, field: u32) -> u32 {
-        self.0[(at + field) as usize]
-    }
-
-    /// The poses of a mix that have any weight.
-    #[inline]
-    pub fn mixed(self, at: u32) -> impl Iterator<Item = (u32, f32)> + 'a {
-        let entries = &self.0[at as usize + 1..].as_chunks::<2>().0[..self.number(at)];
-        entries
-            .iter()
-            .map(|&[weight, pose]| (pose, f32::from_bits(weight)))
-            .filter(|entry| entry.1 > 0.0)
-    }
-}
+use crate::logic::Recipe;
 
 #[derive(Clone, Copy, Default)]
 struct Use {
@@ -78,7 +48,11 @@ impl Plan {
         while match recipe.kind(at) {
             record::SAMPLE | record::MIX => false,
             record::RIG => rigs[recipe.number(at)].poses == 0,
-            _ => recipe.kind(recipe.word(at, record::LAYER_TOP)) == record::SAMPLE,
+            record::NOTE | record::INERTIA => true,
+            _ => {
+                recipe.kind(recipe.word(at, record::LAYER_TOP)) == record::SAMPLE
+                    && recipe.word(at, 0) & record::IN_MODEL == 0
+            }
         } {
             self.edits.push(at);
             at = recipe.word(at, record::BASE);
@@ -105,6 +79,7 @@ impl Plan {
             self.visit(recipe, recipe.word(at, record::BASE));
             let others = match kind {
                 record::RIG => record::RIG_POSES..record::RIG_POSES + rigs[recipe.number(at)].poses,
+                record::NOTE | record::INERTIA => 0..0,
                 _ => record::LAYER_TOP..record::LAYER_TOP + 1,
             };
             others.for_each(|field| self.visit(recipe, recipe.word(at, field)));

@@ -4,14 +4,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use posec_assets::{Asset, Options, pack};
+use posec_assets::Asset;
 use posec_compiler::ir::Space;
 use posec_compiler::specialise::{self, Compiled, Input};
 use posec_compiler::{Executable, layout};
 use posec_kernels::{Kernels, Layout, Mask};
 use posec_lang::hir::{self, ClipId};
-use posec_lang::{AssetId, Diagnostic, Span};
+use posec_lang::{AssetId, Diagnostic, Span, Type};
 
+use super::clips::playable;
 use super::codes;
 use crate::data::Form;
 use crate::evaluate::{Kitchen, Playable, pose_layout, stride};
@@ -37,7 +38,7 @@ pub struct Linker<'a> {
     shared: Arc<Shared>,
     /// With its layouts without scale and with it.
     bodies: HashMap<AssetId, (Arc<Body>, [Arc<Layout>; 2])>,
-    clips: HashMap<(ClipId, bool), Arc<Playable>>,
+    clips: HashMap<(ClipId, bool, bool), Arc<Playable>>,
 }
 
 impl<'a> Linker<'a> {
@@ -84,6 +85,18 @@ impl<'a> Linker<'a> {
             .map(|called| self.host_function(called, &mut schemas))
             .collect();
 
+        let event_schemas = program
+            .events
+            .iter()
+            .map(|event| schemas.of(program, &Type::Struct(event.payload)))
+            .collect();
+        let hips =
+            if compiled.masks.len() > 1 { self.assets[asset.0 as usize].hips().index() } else { 0 };
+        let any_clip =
+            |test: fn(&hir::Clip) -> bool| compiled.clips.iter().any(|&id| test(program.clip(id)));
+        let eventful = any_clip(|clip| !clip.events.is_empty());
+        let travels = compiled.moves || any_clip(|clip| clip.root == hir::Root::Sent);
+
         let sizes = compiled.module.sizes.map(|words| words as usize);
         let inspected = self
             .engine
@@ -120,6 +133,13 @@ impl<'a> Linker<'a> {
             bones: compiled.named_bones,
             faults: compiled.faults,
             sites: compiled.sites,
+            event_schemas,
+            payloads: compiled.payloads,
+            players: compiled.players,
+            hips_in_masks: compiled.masks.iter().map(|mask| mask[hips]).collect(),
+            eventful,
+            travels,
+            settles: eventful || travels || compiled.syncs,
             inspected,
         };
         check_externs(&code).map(|()| Graph(Arc::new(code)))
@@ -161,7 +181,8 @@ impl<'a> Linker<'a> {
                 compiled.clips.last().map_or(0, |&last| layout::clip_handle(last) as usize + 1)
             ];
         for &id in &compiled.clips {
-            clips[layout::clip_handle(id) as usize] = Some(self.clip(id, &layout)?);
+            clips[layout::clip_handle(id) as usize] =
+                Some(self.clip(id, &layout, compiled.measures)?);
         }
         let masks = (0..).zip(&compiled.masks);
         let masks = masks
@@ -179,26 +200,16 @@ impl<'a> Linker<'a> {
         })
     }
 
-    fn clip(&mut self, id: ClipId, layout: &Layout) -> Linked<Arc<Playable>> {
-        if let Some(known) = self.clips.get(&(id, layout.scaled())) {
+    fn clip(&mut self, id: ClipId, layout: &Layout, measures: bool) -> Linked<Arc<Playable>> {
+        let key = (id, layout.scaled(), measures);
+        if let Some(known) = self.clips.get(&key) {
             return Ok(known.clone());
         }
         let clip = self.input.program.clip(id);
-        let Asset { skeleton, clips: takes, .. } = &*self.assets[clip.asset.0 as usize];
-        let additive = clip.additive.map(|from| (&takes[from.take as usize], from.time));
-        let joints = pack(
-            skeleton,
-            layout,
-            &takes[clip.take as usize],
-            &Options { cut: clip.cut, additive, in_model: false },
-        );
-        let joints = joints.map_err(|error| problem(codes::UNPACKABLE_CLIP, clip.span, error))?;
-        let mut curves: Vec<_> =
-            clip.curves.iter().map(|(curve, keys)| (curve.0 as usize, keys.clone())).collect();
-        curves.sort_by_key(|curve| curve.0);
+        let playable = playable(&self.assets[clip.asset.0 as usize], layout, clip, measures);
         let playable =
-            Playable { joints, duration: clip.duration, additive: additive.is_some(), curves };
-        Ok(self.clips.entry((id, layout.scaled())).or_insert(Arc::new(playable)).clone())
+            playable.map_err(|error| problem(codes::UNPACKABLE_CLIP, clip.span, error))?;
+        Ok(self.clips.entry(key).or_insert(Arc::new(playable)).clone())
     }
 
     fn host_function(&self, called: &specialise::Extern, schemas: &mut Schemas) -> Extern {

@@ -1,5 +1,6 @@
 //! From a path to a program: read, check, then compile each graph.
 
+mod clips;
 #[allow(missing_docs)] // Public only through `internal`.
 pub mod codes;
 mod files;
@@ -40,12 +41,7 @@ pub fn load(engine: &Engine, path: &Path) -> Result<Program, Error> {
     }
     let mut graphs = Vec::new();
     if is_sound(&found) {
-        let shared = Shared {
-            id: new_id(),
-            sources: sources.clone(),
-            enums: program.enums.clone(),
-            curves: program.curves.clone(),
-        };
+        let shared = Shared::new(new_id(), sources.clone(), &program);
         let mut linker = Linker::new(engine, input, &assets, shared);
         graphs.extend(
             program

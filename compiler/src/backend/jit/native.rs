@@ -18,6 +18,7 @@ pub(super) struct Context<'a> {
     spaces: [*mut u32; Space::COUNT],
     helpers: *const usize,
     scratch_words: usize,
+    logic_words: usize,
     host: &'a mut dyn Host,
 }
 
@@ -70,7 +71,10 @@ unsafe extern "C" fn call_extern(context: &mut Context, index: u32) {
     // SAFETY: an extern counts as touching the scratch space, so the caller of `Native::run` lent at
     // least this many words, and the machine code that shares them is waiting for this call.
     let scratch = unsafe { std::slice::from_raw_parts_mut(start, context.scratch_words) };
-    context.host.call(index, scratch);
+    let start = context.spaces[Space::Logic as usize];
+    // SAFETY: this is the logic space just as the caller lent it, and it is apart from the scratch.
+    let logic = unsafe { std::slice::from_raw_parts_mut(start, context.logic_words) };
+    context.host.call(index, scratch, logic);
 }
 
 extern "C" fn report_fault(context: &mut Context, kind: i32, site: i32) {
@@ -134,6 +138,7 @@ impl Native {
             ],
             helpers: self.helpers.as_ptr(),
             scratch_words: self.scratch_words,
+            logic_words: memory.logic.len(),
             host,
         };
         // SAFETY: the IR keeps its addresses inside the module's sizes, which the caller vouches

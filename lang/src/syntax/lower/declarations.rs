@@ -1,16 +1,20 @@
 //! Lowers declarations and their parts. `None` means that something is too broken to keep.
 
 use super::{Kind, Lowering, Part};
-use crate::Span;
 use crate::ast::*;
 
 impl Lowering<'_> {
-    pub(super) fn items(&mut self, file: Part) -> Vec<Item> {
+    /// Lowers each declaration in a file or a block, given where the one before it ends.
+    pub(super) fn documented<T>(
+        &mut self,
+        scope: Part,
+        mut lower: impl FnMut(&mut Self, Part, u32) -> Option<T>,
+    ) -> Vec<T> {
         let mut items = Vec::new();
         let mut previous_end = 0;
-        for part in file.parts() {
+        for part in scope.parts() {
             if part.is_value() {
-                match self.item(part, previous_end) {
+                match lower(self, part, previous_end) {
                     Some(item) => items.push(item),
                     None => self.discard(part),
                 }
@@ -36,13 +40,13 @@ impl Lowering<'_> {
         docs.join("\n")
     }
 
-    fn item(&mut self, part: Part, previous_end: u32) -> Option<Item> {
+    pub(super) fn item(&mut self, part: Part, previous_end: u32) -> Option<Item> {
         match part.kind {
             Kind::Error => return None,
             Kind::Binding => return self.binding(part).map(Item::Constant),
             _ => {}
         }
-        let mut values = part.values();
+        let mut values = part.values().filter(|it| it.kind != Kind::Contracts);
         let name = self.name(values.next()?);
         let body = part.find(Kind::Entries);
         let intact = body.filter(|body| body.find(Kind::Error).is_none());
@@ -52,16 +56,21 @@ impl Lowering<'_> {
             Kind::Skeleton => {
                 let from = self.expr(values.next()?);
                 let members = body.map(|body| self.scoped_entries(body, Self::member));
-                Item::Skeleton(Skeleton { name, from, members: members.unwrap_or_default() })
+                let (contracts, members) = (self.contracts(part), members.unwrap_or_default());
+                Item::Skeleton(Skeleton { name, contracts, from, members })
             }
-            Kind::Clip => {
-                let source = values.next()?;
-                // The block's `fps` covers the cut as well.
-                self.with_fps_of(body.unwrap_or(part), |this| {
-                    let source = this.expr(source);
-                    let options = body.map(|body| this.entries(body, Self::clip_option));
-                    Item::Clip(Clip { name, source, options: options.unwrap_or_default() })
-                })
+            Kind::Clip | Kind::Clips => Item::Clip(self.clip(part)?),
+            Kind::Event => self.event(part, name),
+            Kind::Windows => Item::Windows(self.names(part)),
+            Kind::Slots => {
+                let mut names = self.names(part);
+                let group = part.find(Kind::In).and_then(|_| names.pop());
+                Item::Slots { names, group }
+            }
+            Kind::Montage => Item::Montage(self.montage(name, values.next()?, body?)),
+            Kind::Interface | Kind::Layers => Item::Layers(self.layers(part, name, body?)),
+            Kind::Contract => {
+                Item::Contract { name, demands: self.scoped_entries(body?, Self::demands).concat() }
             }
             Kind::Curve => Item::Curve { name, default: values.next().map(|it| self.expr(it)) },
             Kind::Enum => {
@@ -71,27 +80,42 @@ impl Lowering<'_> {
             Kind::Struct => {
                 Item::Struct { name, fields: self.scoped_entries(intact?, Self::param) }
             }
-            Kind::Chooser => Item::Chooser(Chooser {
-                name,
-                docs: self.docs(previous_end, part),
-                params: self.entries(values.next()?, Self::param),
-                result: self.ty(values.next()?)?,
-                rows: self.scoped_entries(body?, Self::row),
-                damaged: intact.is_none(),
-            }),
-            _ => Item::Function(self.function(part, name, self.docs(previous_end, part))?),
+            Kind::Chooser | Kind::RandomChooser | Kind::BestChooser => {
+                let no_repeat = body?.find(Kind::NoRepeat).is_some();
+                let pick = match part.kind {
+                    Kind::RandomChooser => Pick::Random { no_repeat },
+                    Kind::BestChooser => Pick::Best,
+                    _ => Pick::First,
+                };
+                let params = self.entries(values.next()?, Self::param);
+                let result = self.ty(values.next()?)?;
+                let mut rows = self.scoped_entries(body?, Self::row);
+                // A rank here has been reported. It may have been meant to part rows that overlap.
+                let misranked = pick == Pick::First && rows.iter().any(|row| row.rank.is_some());
+                if misranked {
+                    rows.iter_mut().for_each(|row| row.rank = None);
+                }
+                let (docs, damaged) =
+                    (self.docs(previous_end, part), intact.is_none() || misranked);
+                Item::Chooser(Chooser { pick, name, docs, params, result, rows, damaged })
+            }
+            _ => Item::Function(self.function(part, previous_end)?),
         })
+    }
+
+    fn contracts(&self, declaration: Part) -> Vec<Name> {
+        declaration.find(Kind::Contracts).map(|list| self.names(list)).unwrap_or_default()
     }
 
     pub(super) fn scoped_entries<T>(
         &mut self,
         braces: Part,
-        lower: fn(&mut Self, Part) -> Option<T>,
+        lower: impl FnMut(&mut Self, Part) -> Option<T>,
     ) -> Vec<T> {
         self.with_fps_of(braces, |this| this.entries(braces, lower))
     }
 
-    fn function(&mut self, part: Part, name: Name, docs: String) -> Option<Function> {
+    pub(super) fn function(&mut self, part: Part, previous_end: u32) -> Option<Function> {
         let kind = match part.kind {
             Kind::Fn => FunctionKind::Fn,
             Kind::Node => FunctionKind::Node,
@@ -101,14 +125,21 @@ impl Lowering<'_> {
             Kind::Builtin => FunctionKind::Builtin,
             _ => return None,
         };
-        let (generics, params) = Default::default();
-        let mut function =
-            Function { kind, name, docs, generics, params, result: None, on: None, body: None };
+        let mut function = Function {
+            kind,
+            name: self.name(part.values().next()?),
+            docs: self.docs(previous_end, part),
+            generics: Vec::new(),
+            params: Vec::new(),
+            result: None,
+            contracts: Vec::new(),
+            on: None,
+            body: None,
+        };
         for part in part.values().skip(1) {
             match part.kind {
-                Kind::Generics => {
-                    function.generics = part.values().map(|it| self.name(it)).collect()
-                }
+                Kind::Generics => function.generics = self.names(part),
+                Kind::Contracts => function.contracts = self.names(part),
                 Kind::Params => function.params = self.entries(part, Self::param),
                 Kind::Ident => function.on = Some(self.name(part)),
                 Kind::Block => function.body = Some(self.expr(part)),
@@ -130,29 +161,13 @@ impl Lowering<'_> {
         Some(Member { kind, name, value })
     }
 
-    fn clip_option(&mut self, part: Part) -> Option<(Span, ClipOption)> {
-        let option = match part.kind {
-            Kind::Once => ClipOption::Once,
-            Kind::Additive => {
-                let mut values = part.values().map(|value| self.expr(value));
-                ClipOption::Additive { from: values.next(), at: values.next() }
-            }
-            Kind::Curve => {
-                let Binding { name, value, .. } = self.binding(part)?;
-                ClipOption::Curve { name, keys: value }
-            }
-            _ => return None,
-        };
-        Some((part.span, option))
-    }
-
     pub(super) fn binding(&mut self, part: Part) -> Option<Binding> {
         let Param { name, ty, default } = self.param(part)?;
         Some(Binding { name, ty, value: default? })
     }
 
     /// A name, then perhaps a type, then perhaps a value.
-    fn param(&mut self, part: Part) -> Option<Param> {
+    pub(super) fn param(&mut self, part: Part) -> Option<Param> {
         let mut values = part.values().peekable();
         let name = self.name(values.next()?);
         let mut ty = values.next_if(|it| it.kind.is_type()).and_then(|it| self.ty(it));
@@ -183,7 +198,9 @@ impl Lowering<'_> {
         let cells: Vec<_> = patterns.map(|it| self.pattern(it)).collect();
         let first = part.parts().next()?.span;
         let span = cells.last().map_or(first, |last| first.to(last.span));
-        Some(Row { cells, span, value: self.expr(part.values().last()?) })
+        let value = self.expr(part.values().nth(cells.len())?);
+        let rank = part.find(Kind::Rank).and_then(|rank| Some(self.expr(rank.values().next()?)));
+        Some(Row { cells, span, value, rank })
     }
 
     fn pattern(&mut self, part: Part) -> Pattern {

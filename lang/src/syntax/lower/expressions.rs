@@ -58,8 +58,10 @@ impl Lowering<'_> {
                 over: self.boxed(values.next()?),
             },
             Kind::IfElse => {
+                let mut values = values.filter(|it| it.kind != Kind::Over);
                 let (condition, then) = (self.boxed(values.next()?), self.boxed(values.next()?));
-                ExprKind::If(condition, then, values.next().map(|it| self.boxed(it)))
+                let otherwise = values.next().map(|it| self.boxed(it));
+                self.fading(part, ExprKind::If(condition, then, otherwise))
             }
             Kind::Ternary => {
                 let condition = self.boxed(values.next()?);
@@ -70,10 +72,14 @@ impl Lowering<'_> {
                 ExprKind::If(condition, blocks.next()?, blocks.next())
             }
             Kind::MatchOn => {
-                let (subject, arms) = (self.boxed(values.next()?), values.next()?);
+                let (subject, arms) = (self.boxed(values.next()?), values.last()?);
                 let damaged = arms.find(Kind::Error).is_some();
-                ExprKind::Match { subject, arms: self.scoped_entries(arms, Self::row), damaged }
+                let arms = self.scoped_entries(arms, Self::row);
+                self.fading(part, ExprKind::Match { subject, arms, damaged })
             }
+            Kind::Machine => ExprKind::Machine(Box::new(self.machine(part)?)),
+            Kind::Is => ExprKind::Is(self.boxed(values.next()?), self.name(values.next()?)),
+            Kind::Emit => ExprKind::Emit(self.boxed(values.next()?)),
             Kind::Block => self.with_fps_of(part, |this| {
                 ExprKind::Block(values.map(|it| this.statement(it)).collect())
             }),

@@ -1,8 +1,11 @@
 //! The lossless tree to the `ast`. The parser leaves every node whole but for `Error` nodes, so
 //! this reads a node's parts by position. It works on the green tree, which allocates no cursors.
 
+mod clips;
 mod declarations;
 mod expressions;
+mod layers;
+mod machines;
 mod numbers;
 
 use rowan::{GreenNodeData, NodeOrToken};
@@ -68,7 +71,7 @@ pub(super) fn file(tree: &Tree, text: &str, report: &mut Report) -> ast::File {
     let root = Part { kind: Kind::File, span, node: Some(tree.green()) };
     let mut lowering =
         Lowering { text, rate: Rate::Unset, fps_missed: false, broken: Vec::new(), report };
-    let items = lowering.with_fps_of(root, |lowering| lowering.items(root));
+    let items = lowering.with_fps_of(root, |lowering| lowering.documented(root, Lowering::item));
     let lost_use = root.values().any(|part| lowering.is_lost_use(part));
     ast::File { items, broken: lowering.broken, lost_use }
 }
@@ -84,6 +87,10 @@ impl<'a> Lowering<'a> {
             _ => self.text(part).to_owned(),
         };
         ast::Name { text, span: part.span }
+    }
+
+    fn names(&self, list: Part) -> Vec<ast::Name> {
+        list.values().map(|name| self.name(name)).collect()
     }
 
     /// Whether something that did not parse was meant to bring in a file.
@@ -110,7 +117,11 @@ impl<'a> Lowering<'a> {
     }
 
     /// Lowers each entry of a pair of braces, and discards those that give nothing.
-    fn entries<T>(&mut self, braces: Part, lower: fn(&mut Self, Part) -> Option<T>) -> Vec<T> {
+    fn entries<T>(
+        &mut self,
+        braces: Part,
+        mut lower: impl FnMut(&mut Self, Part) -> Option<T>,
+    ) -> Vec<T> {
         let kept = braces.values().filter_map(|part| {
             let entry = if part.kind == Kind::Error { None } else { lower(self, part) };
             if entry.is_none() {

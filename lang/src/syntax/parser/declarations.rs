@@ -1,7 +1,7 @@
 //! What stands at the top of a file. A new declaration is a line in `DECLARATIONS`, its rules, a
 //! node kind, and its lowering.
 
-use super::{Context, Kind, Parsed, Parser, Rule, Stop, Token};
+use super::{Context, Kind, Parsed, Parser, Rule, Stop, Token, is_connective};
 use crate::syntax::{codes, quoted};
 
 struct Declaration {
@@ -14,7 +14,7 @@ struct Declaration {
     body: Body,
 }
 
-enum Body {
+pub(super) enum Body {
     None,
     Optional(Rule),
     Required(Rule),
@@ -31,7 +31,7 @@ impl Declaration {
 }
 
 const INSIDE: &str = "statements belong inside a `fn`, `node`, `rig` or `graph`";
-const BLOCK: Rule = |p| p.block();
+pub(super) const BLOCK: Rule = |p| p.block();
 
 #[rustfmt::skip]
 const DECLARATIONS: &[Declaration] = &[
@@ -39,6 +39,11 @@ const DECLARATIONS: &[Declaration] = &[
     declaration("asset", Kind::Asset, |p| p.asset(), Body::None),
     declaration("skeleton", Kind::Skeleton, |p| p.skeleton(), Body::Optional(|p| p.members())),
     declaration("clip", Kind::Clip, |p| p.clip(), Body::Optional(|p| p.clip_options())),
+    declaration("clips", Kind::Clips, |p| p.clip(), Body::Optional(|p| p.clip_options())),
+    declaration("event", Kind::Event, |p| p.event(), Body::Optional(|p| p.event_options())),
+    declaration("window", Kind::Windows, |p| p.names(Kind::Declared, "a name"), Body::None),
+    declaration("slot", Kind::Slots, |p| p.slots(), Body::None),
+    declaration("montage", Kind::Montage, |p| p.montage(), Body::Required(|p| p.montage_lines())),
     declaration("curve", Kind::Curve, |p| p.curve(), Body::None),
     declaration("enum", Kind::Enum, |p| p.declared(), Body::Required(|p| p.variants())),
     declaration("struct", Kind::Struct, |p| p.declared(), Body::Required(|p| p.fields())).or(&["class"]),
@@ -47,6 +52,11 @@ const DECLARATIONS: &[Declaration] = &[
     declaration("rig", Kind::Rig, |p| p.signature(), Body::Required(BLOCK)),
     declaration("graph", Kind::Graph, |p| p.graph(), Body::Required(BLOCK)),
     declaration("chooser", Kind::Chooser, |p| p.chooser(), Body::Required(|p| p.rows())),
+    declaration("random", Kind::RandomChooser, |p| p.qualified_chooser(), Body::Required(|p| p.random_rows())),
+    declaration("best", Kind::BestChooser, |p| p.qualified_chooser(), Body::Required(|p| p.best_rows())),
+    declaration("interface", Kind::Interface, |p| p.declared(), Body::Required(|p| p.interface_members())),
+    declaration("layers", Kind::Layers, |p| p.layers(), Body::Required(|p| p.layer_members())),
+    declaration("contract", Kind::Contract, |p| p.declared(), Body::Required(|p| p.demands())),
     declaration("extern", Kind::Extern, |p| p.qualified_fn(), Body::Optional(BLOCK)),
     declaration("builtin", Kind::Builtin, |p| p.qualified_fn(), Body::None),
 ];
@@ -55,14 +65,30 @@ fn find(word: &str) -> Option<&'static Declaration> {
     DECLARATIONS.iter().find(|declaration| declaration.word == word)
 }
 
-/// Whether two tokens can only be the start of a declaration at the top of a file. So `curve`,
-/// which also stands inside a clip, does not count.
-pub(in crate::syntax) fn starts_declaration(word: Token, next: Token, text: &str) -> bool {
-    word.kind == Kind::Ident
-        && !next.first
-        && matches!(next.kind, Kind::Ident | Kind::String)
-        && find(word.text(text)).is_some_and(|declaration| declaration.kind != Kind::Curve)
-        && !matches!(next.text(text), "and" | "or")
+/// The kind of declaration whose word starts a line, with a name or a path after it.
+fn leading<'t>(tokens: &[Token], text: &'t str) -> Option<(Kind, &'t str)> {
+    let [word, next, ..] = *tokens else { return None };
+    let named = !next.first && matches!(next.kind, Kind::Ident | Kind::String);
+    if !(word.first && word.kind == Kind::Ident && named) {
+        return None;
+    }
+    Some((find(word.text(text))?.kind, next.text(text)))
+}
+
+/// Whether tokens can only be the start of a declaration. So `curve`, which also stands inside a
+/// clip, does not count.
+pub(in crate::syntax) fn starts_declaration(tokens: &[Token], text: &str) -> bool {
+    leading(tokens, text).is_some_and(|(kind, name)| kind != Kind::Curve && !is_connective(name))
+}
+
+/// Whether tokens start a declaration whose members look like declarations.
+pub(in crate::syntax) fn holds_declarations(tokens: &[Token], text: &str) -> bool {
+    matches!(leading(tokens, text), Some((Kind::Interface | Kind::Layers | Kind::Contract, _)))
+}
+
+/// Whether a word may start one of those members.
+pub(in crate::syntax) fn may_be_member(word: Token, text: &str) -> bool {
+    matches!(word.text(text), "node" | "fn" | "slot")
 }
 
 impl Parser<'_> {
@@ -79,12 +105,18 @@ impl Parser<'_> {
         } else {
             return self.constant();
         };
-        let before_block = !matches!(declaration.body, Body::None);
-        let heading = self.within(Context { before_block, ..self.context }, declaration.heading);
+        self.heading_and_body(first, declaration.heading, &declaration.body)?;
+        self.finish(mark, declaration.kind)
+    }
+
+    /// All that follows the word, which is at the token `first`.
+    pub(super) fn heading_and_body(&mut self, first: usize, heading: Rule, body: &Body) -> Parsed {
+        let before_block = !matches!(body, Body::None);
+        let heading = self.within(Context { before_block, ..self.context }, heading);
         if let Err(Stop::TooDeep) = heading {
             return heading;
         }
-        match declaration.body {
+        match body {
             Body::None => {}
             // The body's own mistakes are worth telling.
             Body::Optional(body) | Body::Required(body) if heading.is_err() => {
@@ -94,8 +126,7 @@ impl Parser<'_> {
             Body::Optional(_) if self.next() != Kind::OpenBrace && !self.at_unopened_block() => {}
             Body::Optional(body) | Body::Required(body) => body(self)?,
         }
-        heading?;
-        self.finish(mark, declaration.kind)
+        heading
     }
 
     /// A `let`, or else whatever is no declaration.
@@ -117,6 +148,11 @@ impl Parser<'_> {
                 self.error(error.suggest(Some(format!("let {}", self.word(0)))));
             }
             Kind::Ident if self.word(0) == "const" => self.respell(Kind::Let, "let"),
+            Kind::Ident if self.at_machine() => {
+                let error = self.here(codes::MISPLACED, "a machine cannot stand at the top level");
+                self.error(error.help("move it inside a graph or a node"));
+                return self.abandon_declaration();
+            }
             Kind::Ident => return self.unknown_declaration(),
             _ => return self.expected_with("a declaration", Some(INSIDE)),
         }
@@ -217,6 +253,7 @@ impl Parser<'_> {
 
     fn skeleton(&mut self) -> Parsed {
         self.declared()?;
+        self.contracts()?;
         if self.peek() == Kind::Equals {
             self.respell(Kind::Keyword, "from");
         } else if !self.eat_word("from") {
@@ -225,29 +262,33 @@ impl Parser<'_> {
         if self.eat(Kind::String) { Ok(()) } else { self.name(Kind::Ident, "an asset or a path") }
     }
 
-    fn clip(&mut self) -> Parsed {
-        self.declared()?;
-        self.equals()?;
-        self.expression()
-    }
-
     fn curve(&mut self) -> Parsed {
         self.declared()?;
         if self.eat(Kind::Equals) { self.expression() } else { Ok(()) }
     }
 
     fn qualified_fn(&mut self) -> Parsed {
-        if !self.eat_word("fn") {
-            let stop = self.expected_with("`fn`", None);
-            if self.peek() == Kind::Ident && self.word_leads() {
-                self.bump();
-            }
-            return self.abandon_names().and(stop);
-        }
+        self.second_word("fn")?;
         self.signature()
     }
 
-    fn signature(&mut self) -> Parsed {
+    fn qualified_chooser(&mut self) -> Parsed {
+        self.second_word("chooser")?;
+        self.chooser()
+    }
+
+    fn second_word(&mut self, word: &str) -> Parsed {
+        if self.eat_word(word) {
+            return Ok(());
+        }
+        let stop = self.expected_with(&format!("`{word}`"), None);
+        if self.peek() == Kind::Ident && self.word_leads() {
+            self.bump();
+        }
+        self.abandon_names().and(stop)
+    }
+
+    pub(super) fn signature(&mut self) -> Parsed {
         self.declared()?;
         if self.peek() == Kind::Less {
             self.node(Kind::Generics, |p| p.generics())?;
@@ -271,6 +312,7 @@ impl Parser<'_> {
         if self.peek() == Kind::OpenParen {
             self.params()?;
         }
+        self.contracts()?;
         if self.word(0) == "on" {
             self.bump_as(Kind::Keyword);
             self.name(Kind::Ident, "the name of a skeleton or an asset")?;
@@ -288,7 +330,7 @@ impl Parser<'_> {
         }
     }
 
-    fn params(&mut self) -> Parsed {
+    pub(super) fn params(&mut self) -> Parsed {
         if self.peek() != Kind::OpenParen {
             return self.expected_with("`(`", Some("with no parameters, write `()`"));
         }

@@ -1,6 +1,6 @@
 //! Operators and their precedence.
 
-use super::{Kind, Mark, Parsed, Parser, Stop};
+use super::{Kind, Mark, Parsed, Parser, Stop, is_connective};
 use crate::Diagnostic;
 use crate::syntax::{codes, quoted, respell};
 
@@ -64,6 +64,7 @@ impl Parser<'_> {
             Ident if ended && !self.word_leads() => return None,
             Ident if self.word(0) == "and" => And,
             Ident if self.word(0) == "or" => Or,
+            Ident if self.word(0) == "is" => Is,
             Bar => Or,
             Equals if self.context.condition => Equal,
             kind => kind,
@@ -73,7 +74,7 @@ impl Parser<'_> {
             Question => Level::Ternary,
             Or if !self.context.pattern => Level::Or,
             And => Level::And,
-            Plus | Star | Slash if ended && matches!(self.ahead(1), FatArrow | Comma) => {
+            Plus | Star | Slash if ended && matches!(self.ahead(1), FatArrow | Arrow | Comma) => {
                 return None;
             }
             Plus | PlusPlus => Level::Sum,
@@ -81,7 +82,7 @@ impl Parser<'_> {
             // Any other operator that starts a line may start a new entry.
             _ if ended => return None,
             DotDot | DotDotEquals => Level::Range,
-            Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual => Level::Comparison,
+            Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual | Is => Level::Comparison,
             Minus => Level::Sum,
             Power => Level::Power,
             _ => return None,
@@ -93,6 +94,7 @@ impl Parser<'_> {
     fn operation(&mut self, operator: Kind, level: Level) -> Result<Kind, Stop> {
         match operator {
             Kind::Question => return self.ternary().map(|()| Kind::Ternary),
+            Kind::Is => return self.state_test().map(|()| Kind::Is),
             Kind::PlusPlus => {
                 self.no_such(self.span(), "`++`", "write `count += 1`");
                 return Err(Stop::Mistake);
@@ -127,6 +129,20 @@ impl Parser<'_> {
             let help = "move it to the end of the line above, or put both lines in parentheses";
             self.error(self.here(codes::LEADING_OPERATOR, message).help(help));
         }
+    }
+
+    fn state_test(&mut self) -> Parsed {
+        self.bump_as(Kind::Keyword);
+        let denied = self.word(0) == "not" && self.ahead(1) == Kind::Ident;
+        if denied && !is_connective(self.word(1)) {
+            self.no_such(self.span(), "`is not`", "write `!(machine is state)`");
+            return Err(Stop::Mistake);
+        }
+        if self.peek().is_literal() {
+            let help = "`is` tests the state of a machine; values are compared with `==`";
+            return self.expected_with("the name of a state", Some(help));
+        }
+        self.name(Kind::Ident, "the name of a state")
     }
 
     fn function_as_operator(&mut self) -> Parsed {
@@ -188,6 +204,7 @@ impl Parser<'_> {
         loop {
             let kind = match self.peek() {
                 Kind::OpenParen => self.arguments()?,
+                Kind::OpenBracket if self.at_easing() => return Ok(()),
                 Kind::OpenBracket => self.bracketed(Self::expression).map(|()| Kind::Index)?,
                 _ if self.next() == Kind::Dot && self.ahead(2) != Kind::FatArrow => self.field()?,
                 Kind::Dot => self.field()?,

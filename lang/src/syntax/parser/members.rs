@@ -1,11 +1,12 @@
-//! The parts of declarations: members, options, variants, parameters, types and rows.
+//! The parts of declarations: members, variants, parameters, types and rows.
 
 use super::{Commas, Context, Kind, Parsed, Parser, Rule};
 use crate::Diagnostic;
+use crate::ast::Pick;
 use crate::syntax::{codes, quoted};
 
 /// Entries that start with a word: the word, the node, and the rule for the rest.
-type Words = [(&'static str, Kind, Rule)];
+pub(super) type Words = [(&'static str, Kind, Rule)];
 
 const NAMED_VALUE: Rule = |p| p.named_value(Kind::Declared);
 
@@ -16,23 +17,13 @@ const MEMBERS: &Words = &[
     ("socket", Kind::Socket, NAMED_VALUE),
 ];
 
-const CLIP_OPTIONS: &Words = &[
-    ("once", Kind::Once, |_| Ok(())),
-    ("additive", Kind::Additive, |p| p.additive()),
-    ("curve", Kind::Curve, |p| p.named_value(Kind::Ident)),
-];
-
 impl Parser<'_> {
     pub(super) fn members(&mut self) -> Parsed {
         self.braces(Kind::Entries, Commas::Between, |p| p.worded("a member of a skeleton", MEMBERS))
     }
 
-    pub(super) fn clip_options(&mut self) -> Parsed {
-        self.braces(Kind::Entries, Commas::Between, |p| p.worded("a clip option", CLIP_OPTIONS))
-    }
-
-    fn worded(&mut self, what: &str, words: &Words) -> Parsed {
-        let Some(&(_, kind, rest)) = words.iter().find(|(word, ..)| self.at_word(word)) else {
+    pub(super) fn worded(&mut self, what: &str, words: &Words) -> Parsed {
+        let Some(&(_, kind, rest)) = words.iter().find(|(word, ..)| *word == self.word(0)) else {
             if !matches!(self.next(), Kind::Ident | Kind::Keyword) {
                 return self.expected_with(what, None);
             }
@@ -48,7 +39,20 @@ impl Parser<'_> {
         })
     }
 
-    fn named_value(&mut self, name: Kind) -> Parsed {
+    /// Reports an entry whose word was left out, and reads it as if the word were there.
+    pub(super) fn unworded(
+        &mut self,
+        what: &str,
+        word: &str,
+        kind: Kind,
+        rest: fn(&mut Self) -> Parsed,
+    ) -> Parsed {
+        let error = self.here(codes::EXPECTED, format!("{what} is declared with `{word}`"));
+        self.error(error.suggest(Some(format!("{word} {}", self.word(0)))));
+        self.node(kind, rest)
+    }
+
+    pub(super) fn named_value(&mut self, name: Kind) -> Parsed {
         self.name(name, "a name")?;
         self.value()
     }
@@ -56,19 +60,6 @@ impl Parser<'_> {
     /// `= value`, to the end of the entry. The name before it outlives a mistake in it.
     pub(super) fn value(&mut self) -> Parsed {
         self.rest_of_entry(|p| p.equals().and_then(|()| p.expression()))
-    }
-
-    fn additive(&mut self) -> Parsed {
-        for word in ["from", "at"] {
-            if !self.eat_word(word) {
-                break;
-            }
-            if self.at_end_of_entry() {
-                return self.expected_with("a value", None);
-            }
-            self.expression()?;
-        }
-        Ok(())
     }
 
     pub(super) fn variants(&mut self) -> Parsed {
@@ -159,15 +150,73 @@ impl Parser<'_> {
     }
 
     pub(super) fn rows(&mut self) -> Parsed {
-        self.braces(Kind::Entries, Commas::Between, |p| p.row(true))
+        self.braces(Kind::Entries, Commas::Between, |p| p.chooser_line(Pick::First))
+    }
+
+    pub(super) fn random_rows(&mut self) -> Parsed {
+        const PICK: Pick = Pick::Random { no_repeat: false };
+        self.braces(Kind::Entries, Commas::Between, |p| p.chooser_line(PICK))
+    }
+
+    pub(super) fn best_rows(&mut self) -> Parsed {
+        self.braces(Kind::Entries, Commas::Between, |p| p.chooser_line(Pick::Best))
     }
 
     pub(super) fn arms(&mut self) -> Parsed {
-        self.braces(Kind::Entries, Commas::Between, |p| p.row(false))
+        self.braces(Kind::Entries, Commas::Between, |p| {
+            p.node(Kind::Row, |p| {
+                p.cells(false)?;
+                if p.at_emit() { p.emit() } else { p.expression() }
+            })
+        })
     }
 
-    fn row(&mut self, columns: bool) -> Parsed {
-        let mark = self.mark();
+    fn chooser_line(&mut self, pick: Pick) -> Parsed {
+        if self.at_word("no_repeat") && self.alone() {
+            if !matches!(pick, Pick::Random { .. }) {
+                self.wrong_chooser("random");
+            }
+            return self.node(Kind::NoRepeat, |p| {
+                p.bump_as(Kind::Keyword);
+                Ok(())
+            });
+        }
+        self.node(Kind::Row, |p| {
+            p.cells(true)?;
+            p.expression()?;
+            if p.at_word("weight") || p.at_word("score") {
+                p.node(Kind::Rank, |p| p.rank(pick))?;
+            }
+            Ok(())
+        })
+    }
+
+    fn rank(&mut self, pick: Pick) -> Parsed {
+        match (pick, self.word(0)) {
+            (Pick::Random { .. }, "score") => self.respell(Kind::Keyword, "weight"),
+            (Pick::Best, "weight") => self.respell(Kind::Keyword, "score"),
+            (_, word) => {
+                if pick == Pick::First {
+                    self.wrong_chooser(if word == "weight" { "random" } else { "best" });
+                }
+                self.bump_as(Kind::Keyword);
+            }
+        }
+        self.setting()
+    }
+
+    /// Reports a word that needs another kind of chooser. One change mends every row, so only the
+    /// first is reported.
+    fn wrong_chooser(&mut self, kind: &str) {
+        if !std::mem::replace(&mut self.context.wrong_chooser, true) {
+            let message = format!("`{}` belongs in a `{kind} chooser`", self.word(0));
+            let help = format!("remove it, or start the declaration with `{kind} chooser`");
+            self.error(self.here(codes::MISPLACED, message).help(help));
+        }
+    }
+
+    /// A row as far as its `=>`.
+    fn cells(&mut self, columns: bool) -> Parsed {
         if !self.eat(Kind::Else) {
             self.pattern(columns)?;
             while self.eat(Kind::Comma) && self.peek() != Kind::FatArrow {
@@ -177,8 +226,7 @@ impl Parser<'_> {
         if !self.eat_or_respell(Kind::FatArrow, &[Kind::Arrow, Kind::Colon, Kind::Equals]) {
             return self.expected_with("`=>`", None);
         }
-        self.expression()?;
-        self.finish(mark, Kind::Row)
+        Ok(())
     }
 
     fn pattern(&mut self, columns: bool) -> Parsed {

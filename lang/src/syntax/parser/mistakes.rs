@@ -174,7 +174,11 @@ impl Parser<'_> {
         let after = self.token(1);
         match after.kind {
             _ if after.first => false,
-            Kind::Ident => !matches!(self.word(1), "and" | "or"),
+            Kind::Ident => match self.word(1) {
+                "and" | "or" => matches!(self.ahead(2), Kind::Equals | Kind::Colon),
+                "is" => self.ahead(2) != Kind::Ident,
+                _ => true,
+            },
             Kind::OpenParen => {
                 let next = self.tokens[self.after(self.at + 1)];
                 next.kind == Kind::OpenBrace && !next.first && !self.context.before_block

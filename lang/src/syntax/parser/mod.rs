@@ -4,8 +4,11 @@
 //! entry (a statement, row, member or declaration), which becomes an `Error` node. So every other
 //! node is whole.
 
+mod clips;
 mod declarations;
 mod expressions;
+mod layers;
+mod machines;
 mod members;
 mod mistakes;
 mod operands;
@@ -14,7 +17,7 @@ mod statements;
 
 use rustc_hash::FxHashMap;
 
-pub(super) use declarations::starts_declaration;
+pub(super) use declarations::{holds_declarations, may_be_member, starts_declaration};
 
 use super::lexer::{Token, Trivia};
 use super::tree::{Builder, Mark};
@@ -53,10 +56,19 @@ struct Context {
     bracketed: bool,
     /// A `{` starts the block that follows, and is no value.
     before_block: bool,
+    /// A `[` may start the curve after the time of an `over`.
+    before_easing: bool,
     /// `=` is a slip for `==`.
     condition: bool,
     /// `|` parts the options of a pattern.
     pattern: bool,
+    /// A row of this chooser has been reported as belonging in another kind.
+    wrong_chooser: bool,
+}
+
+/// Whether a word may follow a value or a name, as in `clip weight 3`.
+fn is_connective(word: &str) -> bool {
+    matches!(word, "and" | "or" | "is" | "when" | "over" | "do" | "weight" | "score" | "at")
 }
 
 struct Parser<'a> {
@@ -206,6 +218,36 @@ impl<'a> Parser<'a> {
             _ => self.expected_name(what)?,
         }
         Ok(())
+    }
+
+    /// A name that may be on the next line, if a comma or an operator ends this one.
+    fn continued_name(&mut self, kind: Kind, what: &str) -> Parsed {
+        use Kind::*;
+        let continued = matches!(self.previous().kind, Comma | Bar | Arrow | Equals);
+        let entry = self.context.in_braces && self.word_leads() && !is_connective(self.word(1));
+        if self.next() == Ident && continued && !entry {
+            self.bump_as(kind);
+            return Ok(());
+        }
+        self.name(kind, what)
+    }
+
+    /// `a, b, c`
+    fn names(&mut self, kind: Kind, what: &str) -> Parsed {
+        self.name(kind, what)?;
+        while self.names_go_on() {
+            self.bump();
+            self.continued_name(kind, what)?;
+        }
+        Ok(())
+    }
+
+    /// Whether a comma is next that leads to another name, and not to another entry.
+    fn names_go_on(&self) -> bool {
+        use Kind::*;
+        let entry =
+            self.token(1).kind.closes() || matches!(self.ahead(2), Ident | Number | Arrow | Bar);
+        self.peek() == Comma && (self.context.commas == Commas::Never || !entry)
     }
 
     fn mark(&self) -> Mark {

@@ -8,6 +8,7 @@ impl Parser<'_> {
     pub(super) fn operand(&mut self) -> Parsed {
         match self.next() {
             Kind::Number if self.at_spaced_unit() => self.spaced_unit(),
+            Kind::Ident if self.at_machine() => self.node(Kind::Machine, Self::machine),
             Kind::Ident | Kind::Number | Kind::String | Kind::True | Kind::False => {
                 self.bump();
                 Ok(())
@@ -18,7 +19,7 @@ impl Parser<'_> {
             Kind::If => self.if_else(),
             Kind::Match => self.node(Kind::MatchOn, |p| {
                 p.bump();
-                p.heading(false, Self::expression)?;
+                p.heading(false, Self::subject)?;
                 p.arms()
             }),
             Kind::Return | Kind::Break => self.node(Kind::Jump, |p| {
@@ -28,6 +29,12 @@ impl Parser<'_> {
             }),
             _ => self.expected("a value"),
         }
+    }
+
+    /// What an `if` or a `match` tests, and how long its branches fade.
+    fn subject(&mut self) -> Parsed {
+        self.expression()?;
+        self.optional_over()
     }
 
     fn at_spaced_unit(&self) -> bool {
@@ -68,7 +75,7 @@ impl Parser<'_> {
         })
     }
 
-    fn array(&mut self) -> Parsed {
+    pub(super) fn array(&mut self) -> Parsed {
         let (mark, mut kind) = (self.mark(), Kind::Array);
         self.bracketed(|p| {
             if p.next().closes() {
@@ -107,7 +114,7 @@ impl Parser<'_> {
     fn if_else(&mut self) -> Parsed {
         let mark = self.mark();
         self.bump_as(Kind::If);
-        self.heading(true, Self::expression)?;
+        self.heading(true, Self::subject)?;
         self.block()?;
         // `else =>` starts the next row of a table.
         if self.next() == Kind::Else && !matches!(self.ahead(1), Kind::FatArrow | Kind::Arrow) {

@@ -57,6 +57,7 @@ impl Parser<'_> {
                 _ if !token.first => false,
                 Kind::PipeInto | Kind::OpenBrace | Kind::And | Kind::Or | Kind::Dot => false,
                 Kind::Else if self.tokens[at + 1].kind != Kind::FatArrow => false,
+                Kind::Ident if self.starts_clause(at) => false,
                 // It ends the block whose `{` was left out.
                 Kind::Stray => token.indent < indent,
 
@@ -87,7 +88,13 @@ impl Parser<'_> {
     /// leaves an `Error` node, and the block is still read.
     pub(super) fn heading(&mut self, condition: bool, rule: fn(&mut Self) -> Parsed) -> Parsed {
         let (mark, first) = (self.mark(), self.at);
-        let context = Context { before_block: true, condition, pattern: false, ..self.context };
+        let context = Context {
+            before_block: true,
+            condition,
+            before_easing: false,
+            pattern: false,
+            ..self.context
+        };
         let parsed = self.within(context, |p| {
             rule(p)?;
             if p.next() == Kind::OpenBrace { Ok(()) } else { p.expected("`{`") }
@@ -99,7 +106,7 @@ impl Parser<'_> {
 
     /// The first token not yet taken that `ends` accepts or that closes the brackets round
     /// `first`. Brackets opened since `first` are stepped over.
-    fn find_from(&self, first: usize, ends: impl Fn(usize) -> bool) -> usize {
+    pub(super) fn find_from(&self, first: usize, ends: impl Fn(usize) -> bool) -> usize {
         let mut at = first;
         while !self.tokens[at].kind.closes() && (at < self.at || !ends(at)) {
             at = self.after(at);
@@ -117,7 +124,9 @@ impl Parser<'_> {
         while self.at < end {
             let listed =
                 self.context.commas == Commas::BetweenNames && self.previous().kind == Kind::Comma;
-            if listed && self.next() == Kind::Ident {
+            // A montage's sections are named from outside it.
+            let section = self.previous().text(self.text) == "section" && !self.token(0).first;
+            if (listed || section) && self.next() == Kind::Ident {
                 self.bump_as(Kind::Declared)
             } else {
                 self.bump()

@@ -20,6 +20,7 @@ impl Parser<'_> {
             (Kind::Let | Kind::Var | Kind::Keep, _) => self.bump(),
             (Kind::For, _) => return self.nested(Self::for_loop),
             (Kind::Ident, "output") if leads => self.bump_as(Kind::Output),
+            (Kind::Ident, "emit") if leads => return self.emit(),
             (Kind::Ident, "const") if leads => self.respell(Kind::Let, "let"),
             (Kind::Ident, "while" | "loop") if leads || self.ahead(1) == Kind::OpenBrace => {
                 return self.nested(Self::endless_loop);
@@ -50,8 +51,19 @@ impl Parser<'_> {
         self.binding(mark)
     }
 
+    pub(super) fn at_emit(&self) -> bool {
+        self.word(0) == "emit" && self.word_leads()
+    }
+
+    pub(super) fn emit(&mut self) -> Parsed {
+        self.node(Kind::Emit, |p| {
+            p.bump_as(Kind::Keyword);
+            p.expression()
+        })
+    }
+
     /// Whether the next token is a whole statement.
-    fn alone(&self) -> bool {
+    pub(super) fn alone(&self) -> bool {
         matches!(self.ahead(1), Kind::LineEnd | Kind::Semicolon) || self.ahead(1).closes()
     }
 

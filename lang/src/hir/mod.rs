@@ -1,11 +1,17 @@
 //! A checked program: every name resolved, every expression typed, every conversion written out,
 //! and a copy of each generic function for each set of types that it is used with.
 
+mod clips;
+mod fades;
+
 use rustc_hash::FxHashMap;
 
+pub use self::clips::{Clip, Curve, Event, EventId, Montage, Reference, Root, Section, Slot};
+pub use self::fades::{Blend, Diagram, Fade, Machine, Probe, Steering, Transition};
 pub use crate::ast::{Binary, BindingKind, MemberKind, Unary};
+use crate::ast::{Demand, Name};
 use crate::types::NAMED;
-use crate::{AssetId, Catalog, EnumId, Primitive, Span, StructId, Type};
+use crate::{AssetId, EnumId, Primitive, Span, StructId, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FunctionId(pub u32);
@@ -29,6 +35,20 @@ pub struct Program {
     pub curves: Vec<Curve>,
     pub skeletons: Vec<Skeleton>,
     pub graphs: Vec<Graph>,
+    pub events: Vec<Event>,
+    /// The library's event for the end of a montage.
+    pub ended: Option<EventId>,
+    pub windows: Vec<String>,
+    pub slots: Vec<Slot>,
+    /// A montage's handle is one more than its index.
+    pub montages: Vec<Montage>,
+    pub sections: Vec<String>,
+    pub diagrams: Vec<Diagram>,
+    /// Whether anything fades, so that code can be muted.
+    pub fades: bool,
+    pub emits: bool,
+    /// How many random choosers remember their last draw.
+    pub memories: u32,
 }
 
 impl Program {
@@ -64,6 +84,7 @@ impl Program {
             Type::Loose(Some(guess)) => name(guess),
             Type::Nothing | Type::Never => "nothing".into(),
             Type::Text => "Text".into(),
+            Type::Machine(_) => "machine".into(),
             Type::Generic(_) => "T".into(),
             _ => NAMED.iter().find(|named| named.1 == *ty).map_or("_", |named| named.0).into(),
         }
@@ -82,57 +103,6 @@ pub struct Struct {
     pub fields: Vec<(String, Type)>,
 }
 
-/// An asset's clip, as it is or as a `clip` declaration changes it.
-#[derive(Clone, Debug)]
-pub struct Clip {
-    pub name: String,
-    pub span: Span,
-    pub asset: AssetId,
-    /// Its place among the asset's clips.
-    pub take: u32,
-    /// Where it starts and ends in that take.
-    pub cut: Option<(f32, f32)>,
-    pub duration: f32,
-    pub loops: bool,
-    pub additive: Option<Reference>,
-    /// Times and values, in order of time. In an additive clip, the values are what is added.
-    pub curves: Vec<(CurveId, Vec<(f32, f32)>)>,
-}
-
-impl Clip {
-    /// A take as its asset has it.
-    pub(crate) fn plain(catalog: &Catalog, asset: AssetId, take: u32) -> Self {
-        let span = catalog.asset(asset).span;
-        let info = &catalog.asset(asset).clips[take as usize];
-        let (name, duration) = (info.name.clone(), info.duration);
-        Self {
-            name,
-            span,
-            asset,
-            take,
-            cut: None,
-            duration,
-            loops: true,
-            additive: None,
-            curves: Vec::new(),
-        }
-    }
-}
-
-/// The pose that an additive clip is measured from: a moment of a take of the same asset.
-#[derive(Clone, Copy, Debug)]
-pub struct Reference {
-    pub take: u32,
-    pub time: f32,
-}
-
-#[derive(Clone, Debug)]
-pub struct Curve {
-    pub name: String,
-    /// Its value in clips that lack it.
-    pub default: f32,
-}
-
 #[derive(Debug)]
 pub struct Skeleton {
     pub name: String,
@@ -147,6 +117,16 @@ pub struct Graph {
     /// An index into the program's skeletons.
     pub skeleton: usize,
     pub outputs: Vec<(String, Type)>,
+    pub promises: Vec<Promise>,
+}
+
+/// One thing that a contract demands.
+#[derive(Debug)]
+pub struct Promise {
+    /// Where the graph or the skeleton names it.
+    pub contract: Name,
+    pub kind: Demand,
+    pub name: Name,
 }
 
 #[derive(Debug)]
@@ -194,7 +174,7 @@ pub struct Expr {
 #[derive(Clone, Debug)]
 pub enum ExprKind {
     Error,
-    /// Also a `bool` and an enum's variant.
+    /// Also a `bool`, an enum's variant, and an event, a window, a slot, a montage or a section.
     Int(i32),
     Float(f32),
     /// Zero, or the identity.
@@ -255,6 +235,17 @@ pub enum ExprKind {
     Loop(Box<Loop>),
     Return(Box<Expr>),
     Break,
+    Fade(Box<Fade>),
+    /// Whether a machine is in a state, or that state's weight.
+    Standing {
+        machine: Box<Expr>,
+        state: u32,
+        weighs: bool,
+    },
+    /// With its payload.
+    Emit(EventId, Box<Expr>),
+    /// The second, whose state starts afresh if the first holds.
+    Restart(Box<Expr>, Box<Expr>),
     /// The meanings of a name that has several. Found only while checking.
     Choice(Vec<Expr>),
 }

@@ -1,0 +1,189 @@
+//! Events and windows, and the options that write them and other notes on a clip.
+
+use super::body::Body;
+use super::declare::{Form, Global};
+use super::{Checker, codes, error, quoted};
+use crate::ast::{self, ClipOption, ExprKind as Ast, Name};
+use crate::hir::{self, EventId, Expr, ExprKind, FunctionId, Kind, Root};
+use crate::{Diagnostic, Span, StructId, Type, suggest};
+
+impl<'a> Checker<'a> {
+    pub(super) fn declare_event(&mut self, name: &'a Name, payload: StructId) {
+        let id = self.program.events.len() as u32;
+        if self.sources.in_library(name.span) && name.text == "Ended" {
+            self.program.ended = Some(EventId(id));
+        }
+        self.add_value(name, Global::Handle(Handle::Event, id));
+        self.program.events.push(hir::Event { name: name.text.clone(), payload, min_weight: 0.0 });
+    }
+
+    /// The declared thing of some kind that a name means, whatever locals there are.
+    pub(super) fn handle_named(&mut self, kind: Handle, name: &str, span: Span) -> Option<u32> {
+        let of_kind = |meanings: &Vec<(Span, Global)>| {
+            meanings.iter().find_map(|meaning| match meaning.1 {
+                Global::Handle(found, id) if found == kind => Some(id),
+                _ => None,
+            })
+        };
+        let found = self.find(name, span, |names| &names.values).and_then(of_kind);
+        if found.is_none() && !self.broken.contains(name) {
+            let word = format!("{kind:?}").to_lowercase();
+            let known =
+                self.names[0].values.iter().filter(|(_, meanings)| of_kind(meanings).is_some());
+            let diagnostic = Diagnostic::new(
+                codes::UNKNOWN_NAME,
+                span,
+                format!("there is no {word} named `{name}`"),
+            );
+            let diagnostic = match self.nearest(name, known.map(|known| known.0.as_str())) {
+                None => diagnostic.help(format!("declare it: `{word} {name}`")),
+                fix => diagnostic.suggest(fix),
+            };
+            self.report(diagnostic);
+        }
+        found
+    }
+
+    /// The kind of `Landed` or `Footstep(Left)`.
+    fn event_of(&mut self, event: &ast::Expr) -> Option<EventId> {
+        let name = if let Ast::Call(name, _) = &event.kind { name } else { event };
+        match &name.kind {
+            Ast::Name(text) => self.handle_named(Handle::Event, text, name.span).map(EventId),
+            Ast::Error => None,
+            _ => {
+                let message = "an event is its name, then any payload: `Footstep(Left)`";
+                self.report(Diagnostic::new(codes::MISMATCH, event.span, message));
+                None
+            }
+        }
+    }
+}
+
+/// What a name can stand for that is only a number.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Handle {
+    Event,
+    Window,
+    Slot,
+    Montage,
+    Section,
+}
+
+impl Handle {
+    pub fn ty(self) -> Type {
+        match self {
+            Handle::Event => Type::Event,
+            Handle::Window => Type::Window,
+            Handle::Slot => Type::Slot,
+            Handle::Montage => Type::Montage,
+            Handle::Section => Type::Section,
+        }
+    }
+}
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn min_weight(&mut self, event: usize, weight: &'a ast::Expr) {
+        match self.float(weight) {
+            Some(share @ 0.0..=1.0) => self.program.events[event].min_weight = share,
+            Some(_) => {
+                self.bad_declaration(weight.span, "a weight goes from 0 to 1, or 0% to 100%")
+            }
+            None => {}
+        }
+    }
+
+    pub(super) fn payload(&mut self, id: EventId, event: &'a ast::Expr) -> Expr {
+        let (name, args) = match &event.kind {
+            Ast::Call(name, args) => (name.span, self.arguments(args)),
+            _ => (event.span, Vec::new()),
+        };
+        let constructor = self.structs[self.program.events[id.0 as usize].payload.0 as usize].0;
+        self.call_family(&[constructor], args, name, event.span)
+    }
+
+    pub(super) fn emit(&mut self, event: &'a ast::Expr, span: Span) -> Expr {
+        let Some(id) = self.event_of(event).filter(|_| self.needs_node(span, "`emit`").is_ok())
+        else {
+            return error(span);
+        };
+        self.does_logic(span, "emit an event");
+        self.program.emits = true;
+        Expr {
+            kind: ExprKind::Emit(id, Box::new(self.payload(id, event))),
+            ty: Type::Nothing,
+            span,
+        }
+    }
+
+    /// The options that say nothing of a clip's joints.
+    pub(super) fn annotate(
+        &mut self,
+        clip: &mut hir::Clip,
+        span: Span,
+        option: &'a ClipOption,
+    ) -> Option<()> {
+        match option {
+            ClipOption::RootMotion => clip.root = Root::Sent,
+            ClipOption::InPlace => clip.root = Root::InPlace,
+            ClipOption::Distance(distance) => match self.float(distance)? {
+                ..0.0 => return self.bad_clip(span, "a distance cannot be negative".into()),
+                distance => clip.distance = Some(distance),
+            },
+            ClipOption::Marker { name, at } => {
+                let time = self.time(clip, at)?;
+                if clip.markers.iter().any(|marker| marker.0 == time) {
+                    return self.bad_clip(at.span, "there is a marker at this time already".into());
+                }
+                clip.markers.push((time, name.text.clone(), false));
+            }
+            ClipOption::MarkersFrom(feet) => {
+                clip.feet = feet.iter().map(|foot| self.foot(clip, foot)).collect::<Option<_>>()?;
+            }
+            ClipOption::Event { at, event } => {
+                let (time, id) = (self.time(clip, at)?, self.event_of(event)?);
+                clip.events.push((time, id, self.payload_constant(id, event)?));
+            }
+            ClipOption::Window { during, window } => {
+                let id = self.handle_named(Handle::Window, &window.text, window.span)?;
+                let (start, end) = self.times(clip, during, "a window")?;
+                if start == end {
+                    return self.bad_clip(
+                        during.span,
+                        "this window lasts no time; for an instant, use an event".into(),
+                    );
+                }
+                clip.windows.push((start, end, id));
+            }
+            ClipOption::Once | ClipOption::Additive { .. } | ClipOption::Curve { .. } => {}
+        }
+        Some(())
+    }
+
+    fn payload_constant(&mut self, id: EventId, event: &'a ast::Expr) -> Option<FunctionId> {
+        if let Some(&known) = self.payloads.get(&event.span) {
+            return Some(known);
+        }
+        let name = self.name;
+        let declaration = self.add_declaration(name, Kind::Constant, Form::Payload(id, event));
+        let function = self.require(declaration)?;
+        self.payloads.insert(event.span, function);
+        Some(function)
+    }
+
+    fn foot(&mut self, clip: &hir::Clip, foot: &ast::Expr) -> Option<u32> {
+        let Ast::Text(name) = &foot.kind else {
+            return self.bad_clip(foot.span, "name a foot as the asset does, in quotes".into());
+        };
+        let asset = self.catalog.asset(clip.asset);
+        let names = || asset.joints.iter().map(|joint| joint.name.as_str());
+        let found = names().position(|joint| joint == name);
+        if found.is_none() {
+            let message = format!("`{}` has no bone named {}", asset.name, quoted(name));
+            self.report(
+                Diagnostic::new(codes::UNKNOWN_BONE, foot.span, message)
+                    .suggest(suggest::nearest(name, names()).map(quoted)),
+            );
+        }
+        found.map(|joint| joint as u32)
+    }
+}

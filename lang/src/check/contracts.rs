@@ -1,0 +1,65 @@
+//! Contracts: what a graph or a skeleton must have. Only the specialiser knows which slots and
+//! machines a graph really has, so it checks those.
+
+use super::{Checker, codes};
+use crate::Diagnostic;
+use crate::ast::{self, Demand, Name};
+use crate::hir::Promise;
+
+impl Checker<'_> {
+    /// All that some contracts demand.
+    pub(super) fn promises(&mut self, contracts: &[Name]) -> Vec<Promise> {
+        let mut promises = Vec::new();
+        for contract in contracts {
+            if let Some((_, demands)) =
+                self.find(&contract.text, contract.span, |names| &names.contracts)
+            {
+                let promise = |(kind, name): &(Demand, Name)| Promise {
+                    contract: contract.clone(),
+                    kind: *kind,
+                    name: name.clone(),
+                };
+                promises.extend(demands.iter().map(promise));
+            } else if !self.broken.contains(&*contract.text) {
+                let fix = self
+                    .nearest(&contract.text, self.visible(contract.span, |names| &names.contracts));
+                let message = format!("there is no contract named `{}`", contract.text);
+                self.report(
+                    Diagnostic::new(codes::UNKNOWN_NAME, contract.span, message).suggest(fix),
+                );
+            }
+        }
+        promises
+    }
+
+    pub(super) fn hold_skeleton_to_contracts(&mut self, skeleton: &ast::Skeleton) {
+        for promise in self.promises(&skeleton.contracts) {
+            let is_kept = |member: &ast::Member| {
+                Demand::Member(member.kind) == promise.kind && member.name.text == promise.name.text
+            };
+            if !skeleton.members.iter().any(is_kept) && !self.broken.contains(&*promise.name.text) {
+                self.report(promise.broken_by(&skeleton.name.text));
+            }
+        }
+    }
+}
+
+impl Promise {
+    pub fn broken_by(&self, owner: &str) -> Diagnostic {
+        let word = match self.kind {
+            Demand::Member(kind) => format!("{kind:?}"),
+            other => format!("{other:?}"),
+        };
+        let (word, name, contract) = (word.to_lowercase(), &self.name.text, &self.contract.text);
+        let message =
+            format!("`{owner}` lacks the {word} `{name}`, which the contract `{contract}` demands");
+        let diagnostic = Diagnostic::new(codes::BROKEN_CONTRACT, self.contract.span, message)
+            .note(self.name.span, "demanded here");
+        match self.kind {
+            Demand::Slot => {
+                diagnostic.help(format!("pipe the graph's pose through `slot({name})`"))
+            }
+            _ => diagnostic,
+        }
+    }
+}

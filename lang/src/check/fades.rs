@@ -1,0 +1,145 @@
+//! `if … over` and `match … over`, and the blends that they share with machines.
+
+use super::body::Body;
+use super::overload::Argument;
+use super::{codes, error};
+use crate::ast::{self, ExprKind as Ast};
+use crate::hir::{Blend, Expr, ExprKind, Fade, LocalId, Steering};
+use crate::{Diagnostic, Span, Type};
+
+/// The easings of one fade, as they are gathered.
+pub(super) struct Easings {
+    pub progress: LocalId,
+    pub all: Vec<Expr>,
+}
+
+pub(super) fn int(value: usize, span: Span) -> Expr {
+    Expr { kind: ExprKind::Int(value as i32), ty: Type::Int, span }
+}
+
+impl<'a> Body<'_, 'a> {
+    /// Starts on a fade, which only update can have.
+    pub(super) fn easings(&mut self, span: Span, what: &str) -> Result<Easings, Expr> {
+        self.needs_node(span, what)?;
+        self.does_logic(span, "make a pose");
+        self.program.fades = true;
+        // A fade is far more code than its text.
+        self.facts.size += 100;
+        Ok(Easings { progress: self.temporary(Type::Float, span), all: Vec::new() })
+    }
+
+    /// A pose that runs on while it fades, so nothing can jump out of it.
+    pub(super) fn fading_pose(&mut self, pose: &'a ast::Expr) -> Expr {
+        self.sealed(|body| body.expect(pose, &Type::Pose))
+    }
+
+    pub(super) fn blend(&mut self, over: &'a ast::Over, easings: &mut Easings) -> Blend {
+        let time = self.sealed(|body| body.expect(&over.time, &Type::Float));
+        if self.number(&time).is_some_and(|seconds| seconds < 0.0) {
+            self.report(Diagnostic::new(
+                codes::MISMATCH,
+                time.span,
+                "a fade cannot last a negative time",
+            ));
+        }
+        let word = |word: &str| matches!(&over.easing, Some(ast::Expr { kind: Ast::Name(name), .. }) if name == word);
+        let easing =
+            over.easing.as_ref().filter(|_| !word("inertial") && !word("linear")).map(|easing| {
+                let eased = self.sealed(|body| body.easing(easing, easings.progress));
+                easings.all.push(self.coerce(eased, &Type::Float));
+                easings.all.len() as u32 - 1
+            });
+        Blend { time, easing, inertial: word("inertial") }
+    }
+
+    /// A function of one float, or a curve.
+    fn easing(&mut self, easing: &'a ast::Expr, progress: LocalId) -> Expr {
+        let span = easing.span;
+        let mut args = vec![Argument::placed(self.local(progress, span))];
+        if let Ast::Name(name) = &easing.kind {
+            if let Some(family) = self.family(name, span).filter(|_| !self.is_curve(name, span)) {
+                return self.call_family(&family, args, span, span);
+            }
+            if !self.is_value(name, span) && !self.broken.contains(name.as_str()) {
+                let known = ["inertial", "linear", "smooth", "ease_in", "ease_out", "ease_in_out"];
+                let diagnostic = Diagnostic::new(
+                    codes::UNKNOWN_FUNCTION,
+                    span,
+                    format!("there is no easing named `{name}`"),
+                );
+                let help = format!(
+                    "write `{}`, a `fn` of one float, or a curve such as `[0: 0, 0.3: 0.8, 1: 1]`",
+                    known.join("`, `")
+                );
+                let fix = self.nearest(name, known);
+                return self.report(diagnostic.suggest(fix).help(help));
+            }
+        }
+        args.push(Argument::placed(self.expr(easing)));
+        self.call_library("ease", args, span, span)
+    }
+
+    fn is_curve(&mut self, name: &str, span: Span) -> bool {
+        self.is_value(name, span) && matches!(self.name(name, span).ty, Type::Array(..))
+    }
+
+    pub(super) fn fading(
+        &mut self,
+        choice: &'a ast::Expr,
+        over: &'a ast::Over,
+        span: Span,
+    ) -> Expr {
+        let mut easings = match self.easings(over.time.span, "fade") {
+            Ok(easings) => easings,
+            Err(error) => return error,
+        };
+        let mut branches = Vec::new();
+        let selector = match &choice.kind {
+            Ast::Match { subject, arms, damaged } => {
+                let subject = self.value(subject);
+                let head = Span { end: subject.span.end, ..span };
+                let table = self.rows(vec![subject], arms, *damaged, head, |body, value| {
+                    branches.push(body.fading_pose(value));
+                    int(branches.len() - 1, value.span)
+                });
+                self.coerce(table, &Type::Int)
+            }
+            _ => self.selector(choice, &mut branches),
+        };
+        let blend = self.blend(over, &mut easings);
+        if selector.ty.is_error() {
+            return error(span);
+        }
+        let steering = Steering::Select(Box::new(selector), Box::new(blend));
+        let fade = Fade { branches, easings: easings.all, progress: easings.progress, steering };
+        Expr { kind: ExprKind::Fade(Box::new(fade)), ty: Type::Pose, span }
+    }
+
+    /// The index of the branch that a chain of `if`s takes.
+    fn selector(&mut self, choice: &'a ast::Expr, branches: &mut Vec<Expr>) -> Expr {
+        let span = choice.span;
+        match &choice.kind {
+            Ast::If(condition, yes, Some(no)) => {
+                let condition = self.scope(|body| body.expect(condition, &Type::Bool));
+                branches.push(self.fading_pose(yes));
+                let yes = int(branches.len() - 1, span);
+                let no = crate::deeper(|| self.selector(no, branches));
+                let ty = no.ty.clone();
+                Expr {
+                    kind: ExprKind::If(Box::new(condition), Box::new(yes), Some(Box::new(no))),
+                    ty,
+                    span,
+                }
+            }
+            Ast::If(..) => self.report(Diagnostic::new(
+                codes::MISMATCH,
+                span,
+                "an `if` that fades needs an `else` to fade from",
+            )),
+            _ => {
+                branches.push(self.fading_pose(choice));
+                int(branches.len() - 1, span)
+            }
+        }
+    }
+}

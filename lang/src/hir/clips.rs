@@ -1,0 +1,130 @@
+//! Clips, what is written on them, and the montages made of them.
+
+use super::{ClipId, CurveId, FunctionId};
+use crate::{AssetId, Catalog, Span, StructId};
+
+/// An asset's clip, as it is or as a declaration changes it. Times count from the start of its cut.
+#[derive(Clone, Debug)]
+pub struct Clip {
+    pub name: String,
+    pub span: Span,
+    pub asset: AssetId,
+    /// Its place among the asset's clips.
+    pub take: u32,
+    /// Where it starts and ends in that take.
+    pub cut: Option<(f32, f32)>,
+    pub duration: f32,
+    pub loops: bool,
+    pub mirrored: bool,
+    pub additive: Option<Reference>,
+    pub root: Root,
+    /// How far it goes, if the script says.
+    pub distance: Option<f32>,
+    /// Times and values, in order of time. In an additive clip, the values are what is added.
+    pub curves: Vec<(CurveId, Vec<(f32, f32)>)>,
+    /// Each one's time, its kind, and the constant that gives its payload.
+    pub events: Vec<(f32, EventId, FunctionId)>,
+    /// Each one's start, end and index.
+    pub windows: Vec<(f32, f32, u32)>,
+    /// Each one's time and name, and whether that is to be mirrored.
+    pub markers: Vec<(f32, String, bool)>,
+    /// The joints whose plants are markers too.
+    pub feet: Vec<u32>,
+}
+
+/// What becomes of a clip's travel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Root {
+    /// It stays in the joints.
+    Kept,
+    /// It is taken out of them.
+    InPlace,
+    /// It is taken out, and moves the character.
+    Sent,
+}
+
+impl Clip {
+    /// A take as its asset has it.
+    pub(crate) fn plain(catalog: &Catalog, asset: AssetId, take: u32) -> Self {
+        let info = &catalog.asset(asset).clips[take as usize];
+        Self {
+            name: info.name.clone(),
+            span: catalog.asset(asset).span,
+            asset,
+            take,
+            cut: None,
+            duration: info.duration,
+            loops: true,
+            mirrored: false,
+            additive: None,
+            root: Root::Kept,
+            distance: None,
+            curves: Vec::new(),
+            events: Vec::new(),
+            windows: Vec::new(),
+            markers: Vec::new(),
+            feet: Vec::new(),
+        }
+    }
+
+    /// 0 for a full pose, 1 for an additive one, and 2 for one that is additive in model space.
+    pub fn kind(&self) -> u32 {
+        self.additive.map_or(0, |from| 1 + u32::from(from.in_model))
+    }
+}
+
+/// The pose that an additive clip is measured from: a moment of a take of the same asset.
+#[derive(Clone, Copy, Debug)]
+pub struct Reference {
+    pub take: u32,
+    pub time: f32,
+    pub mirrored: bool,
+    /// Whether it is a moment of the clip itself.
+    pub own: bool,
+    pub in_model: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Curve {
+    pub name: String,
+    /// Its value in clips that lack it.
+    pub default: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct EventId(pub u32);
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub name: String,
+    pub payload: StructId,
+    /// A clip lighter than this does not send it.
+    pub min_weight: f32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub name: String,
+    /// One montage at a time plays among the slots that share this number.
+    pub group: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Montage {
+    pub name: String,
+    pub slot: u32,
+    pub fade_in: f32,
+    pub fade_out: f32,
+    pub rate: f32,
+    /// At least one. Their clips are of one asset and one kind.
+    pub sections: Vec<Section>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Section {
+    /// Its handle: one more than an index into the program's names of sections.
+    pub name: u32,
+    pub clip: ClipId,
+    /// The index of the section that follows.
+    pub next: Option<u32>,
+}

@@ -1,0 +1,82 @@
+//! Machines and fading branches, which are one construct with two ways to steer it.
+
+use super::{Expr, LocalId};
+use crate::Type;
+
+/// Poses of which one is current, while those before it fade out.
+#[derive(Clone, Debug)]
+pub struct Fade {
+    pub branches: Vec<Expr>,
+    /// Each gives the current branch's weight from `progress`, which goes from 0 to 1.
+    pub easings: Vec<Expr>,
+    pub progress: LocalId,
+    pub steering: Steering,
+}
+
+#[derive(Clone, Debug)]
+pub enum Steering {
+    /// An int says which branch is current.
+    Select(Box<Expr>, Box<Blend>),
+    Machine(Box<Machine>),
+}
+
+/// How one branch takes over from another.
+#[derive(Clone, Debug)]
+pub struct Blend {
+    pub time: Expr,
+    /// Without one, it is linear.
+    pub easing: Option<u32>,
+    pub inertial: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Machine {
+    /// An index into the program's diagrams.
+    pub id: u32,
+    /// The machine itself, for `is` and `.weight`.
+    pub local: LocalId,
+    pub elapsed: LocalId,
+    /// In a condition, how long its transition lasts.
+    pub lasts: LocalId,
+    /// In a probe, the current state's pose.
+    pub pose: LocalId,
+    /// The `keep`s of states that transitions name.
+    pub kept: Vec<(LocalId, Type)>,
+    pub probes: Vec<Probe>,
+    /// Of a transition that has none of its own.
+    pub blend: Blend,
+    pub transitions: Vec<Transition>,
+}
+
+/// Something that a condition asks of the current state's pose. It is kept from the last update.
+#[derive(Clone, Debug)]
+pub struct Probe {
+    pub local: LocalId,
+    /// Its value on entering a state.
+    pub first: Expr,
+    pub update: Expr,
+    /// For each state, whether a way out of it asks.
+    pub states: Vec<bool>,
+}
+
+/// States are numbered from zero, and conduits after them.
+#[derive(Clone, Debug)]
+pub struct Transition {
+    pub from: Vec<u32>,
+    /// The states that it leaves only through `any` or an alias, and so does not lead back to.
+    pub indirect: Vec<u32>,
+    pub to: u32,
+    pub when: Option<Expr>,
+    pub blend: Option<Blend>,
+    pub action: Option<Expr>,
+}
+
+/// A machine as a person sees it.
+#[derive(Clone, Debug)]
+pub struct Diagram {
+    pub name: String,
+    pub states: Vec<String>,
+    pub conduits: Vec<String>,
+    /// From, to, and what is written after them.
+    pub arrows: Vec<(Vec<u32>, u32, String)>,
+}

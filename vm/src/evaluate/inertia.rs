@@ -1,0 +1,32 @@
+//! Runs an inertializer on its own words of the cosmetic block.
+
+use posec_compiler::layout::{cosmetic, record};
+use posec_kernels::{Inertia, Row, inertia_floats};
+
+use crate::instance::Parts;
+use crate::logic::Recipe;
+
+/// The evaluate in which it last ran, its call site's birth, and the last jump that it hid.
+const HEADER: usize = 3;
+
+pub fn words(rows: usize) -> u32 {
+    (HEADER + inertia_floats(rows)) as u32
+}
+
+pub fn inertialize(parts: &mut Parts, at: u32, pose: &mut [Row], dt: f32) {
+    let (recipe, kitchen) = (Recipe(parts.logic), &parts.host.code.kitchen);
+    let tick = parts.cosmetic[cosmetic::TICK as usize];
+    let state = &mut parts.cosmetic[recipe.word(at, record::STATE) as usize..]
+        [..words(pose.len()) as usize];
+    let (header, history) = state.split_at_mut(HEADER);
+    let [birth, jump] = [record::BIRTH, record::INERTIA_TICK].map(|field| recipe.word(at, field));
+    let what = if header[..2] != [tick.wrapping_sub(1), birth] {
+        Inertia::Reset
+    } else if header[2] != jump {
+        Inertia::Jump(recipe.float(at, record::INERTIA_SECONDS))
+    } else {
+        Inertia::Follow
+    };
+    header.copy_from_slice(&[tick, birth, jump]);
+    kitchen.kernels.inertialize(&kitchen.layout, pose, bytemuck::cast_slice_mut(history), dt, what);
+}

@@ -1,0 +1,116 @@
+//! An instance's gameplay: its events, root motion, states and montages.
+
+use posec_assets::Stride;
+use posec_compiler::layout::{list, logic, machine};
+use posec_kernels::Transform;
+
+use crate::fault::Misuse;
+use crate::logic::montage::Track;
+use crate::logic::{Recipe, seed, transform};
+use crate::{Event, Instance, Montage, Section, event};
+
+impl Instance {
+    /// The events of the last update, in order of time.
+    pub fn events(&self) -> impl Iterator<Item = Event<'_>> {
+        event::events(&self.code, &self.words)
+    }
+
+    /// How the last update moved the character, in the frame that it started from: a move, and a
+    /// turn about Y.
+    pub fn root_motion(&self) -> Transform {
+        let [x, y, z, yaw] =
+            [0, 1, 2, 3].map(|part| Recipe(&self.words).float(logic::MOTION, part).into());
+        transform(Stride { position: [x, y, z], yaw })
+    }
+
+    /// Each machine that ran in the last update and was not fading out, with its state. A nested
+    /// machine's name is its path, `outer.inner`. This is for tools, and allocates.
+    pub fn states(&self) -> impl Iterator<Item = (String, &str)> {
+        let (recipe, mut path) = (Recipe(&self.words), Vec::new());
+        recipe.list(logic::MACHINES, list::NEXT).map(move |at| {
+            let diagram = &self.code.program.diagrams[recipe.word(at, machine::DIAGRAM) as usize];
+            path.truncate(recipe.word(at, machine::DEPTH) as usize);
+            path.push(diagram.name.as_str());
+            (path.join("."), diagram.states[recipe.word(at, machine::STATE) as usize].as_str())
+        })
+    }
+
+    /// Seeds the generator that `random()` and random choosers draw from. It starts at zero.
+    pub fn seed(&mut self, value: u64) {
+        seed(&mut self.words, value);
+    }
+
+    /// Starts a montage from its first section, and interrupts any other in its group. The next
+    /// update plays its first step.
+    pub fn start(&mut self, montage: Montage) {
+        self.start_at_rate(montage, 1.0);
+    }
+
+    /// As [`start`](Self::start), at a multiple of its own rate. One that is negative or not finite
+    /// starts nothing, and is a fault.
+    pub fn start_at_rate(&mut self, montage: Montage, rate: f32) {
+        if !(0.0..=f32::MAX).contains(&rate) {
+            return self.misuse(Misuse::Rate, 0);
+        }
+        self.command(montage, None, |track, logic| {
+            track.start(logic, rate);
+            true
+        });
+    }
+
+    /// Fades a montage out, if it is playing.
+    pub fn stop(&mut self, montage: Montage) {
+        self.command(montage, None, |track, logic| {
+            track.stop(logic);
+            true
+        });
+    }
+
+    /// Sends a playing montage to the start of one of its sections.
+    pub fn jump(&mut self, montage: Montage, section: Section) {
+        self.command(montage, Some(section), |track, logic| {
+            track.go_to(logic, section.handle, true)
+        });
+    }
+
+    /// Says which section is to follow the one that is playing, this once.
+    pub fn next(&mut self, montage: Montage, section: Section) {
+        self.command(montage, Some(section), |track, logic| {
+            track.go_to(logic, section.handle, false)
+        });
+    }
+
+    /// Whether a montage has been started, and has neither ended nor been interrupted.
+    pub fn playing(&self, montage: Montage) -> bool {
+        self.section(montage).is_some()
+    }
+
+    /// The section that a montage is playing.
+    pub fn section(&self, montage: Montage) -> Option<Section> {
+        let Montage { program, handle } = montage;
+        let track = Track::new(&self.code, handle).filter(|_| program == self.code.program.id)?;
+        track
+            .is_playing(&self.words)
+            .then(|| Section { program, handle: track.section(&self.words) })
+    }
+
+    /// `act` tells whether the montage has the section that it was given.
+    fn command(
+        &mut self,
+        montage: Montage,
+        section: Option<Section>,
+        act: impl FnOnce(Track, &mut [u32]) -> bool,
+    ) {
+        let own = self.code.program.id;
+        let is_own = montage.program == own && section.is_none_or(|section| section.program == own);
+        match Track::new(&self.code, montage.handle)
+            .filter(|_| is_own)
+            .map(|track| act(track, &mut self.words))
+        {
+            None if is_own && montage.handle == 0 => {}
+            None => self.misuse(Misuse::ForeignMontage, 0),
+            Some(false) => self.misuse(Misuse::Section, montage.handle),
+            Some(true) => {}
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! What the logic knows of a clip.
+
+use posec_assets::Travel;
+use posec_lang::hir::{EventId, FunctionId};
+
+pub struct Notes {
+    pub duration: f64,
+    /// In order of time.
+    pub events: Vec<Cue>,
+    /// Each one's start, end and index.
+    pub windows: Vec<(f32, f32, u32)>,
+    /// Measured only if it is taken out of the joints, or the graph asks for distances.
+    pub travel: Option<Travel>,
+    /// Whether its travel moves the character.
+    pub sends: bool,
+    pub phases: Phases,
+}
+
+/// An event on a clip.
+#[derive(Clone, Copy)]
+pub struct Cue {
+    pub time: f64,
+    pub event: EventId,
+    pub payload: FunctionId,
+}
+
+/// How a looping clip's time follows a sync group's phase. A cycle of phase is one round of the
+/// markers' names, shared evenly among them; a clip without markers is one cycle.
+pub struct Phases {
+    /// From the first marker of the name that sorts first, round to that marker again.
+    times: Vec<f64>,
+    per_cycle: f64,
+}
+
+impl Phases {
+    pub fn new(duration: f64, mut markers: Vec<(f32, String)>) -> Self {
+        markers
+            .iter_mut()
+            .filter(|marker| f64::from(marker.0) >= duration)
+            .for_each(|marker| marker.0 = 0.0);
+        markers.sort_by(|a, b| a.0.total_cmp(&b.0));
+        markers.dedup_by_key(|marker| marker.0);
+        let count = markers.len();
+        let Some(first) = (0..count).min_by_key(|&index| &markers[index].1) else {
+            return Self { times: vec![0.0, duration], per_cycle: 1.0 };
+        };
+        let time =
+            |index: usize| f64::from(markers[index % count].0) + (index / count) as f64 * duration;
+        let repeats = |&period: &usize| {
+            count.is_multiple_of(period)
+                && (period..count).all(|at| markers[at].1 == markers[at - period].1)
+        };
+        Self {
+            times: (first..=first + count).map(time).collect(),
+            per_cycle: (1..count).find(repeats).unwrap_or(count) as f64,
+        }
+    }
+
+    /// The interval between markers that a phase lies in: its number, and its start and end.
+    fn interval(&self, phase: f64) -> (f64, f64, f64) {
+        let (number, count) = ((phase * self.per_cycle).floor(), self.times.len() - 1);
+        let laps = (number / count as f64).floor();
+        let index = ((number - laps * count as f64) as usize).min(count - 1);
+        let before = laps * (self.times[count] - self.times[0]);
+        (number, before + self.times[index], before + self.times[index + 1])
+    }
+
+    /// It goes on past the clip's end, lap after lap.
+    pub fn time(&self, phase: f64) -> f64 {
+        let (number, start, end) = self.interval(phase);
+        start + (phase * self.per_cycle - number) * (end - start)
+    }
+
+    /// The seconds that a cycle takes at the pace of this phase, and the phases between which that holds.
+    pub fn pace(&self, phase: f64) -> (f64, [f64; 2]) {
+        let (number, start, end) = self.interval(phase);
+        ((end - start) * self.per_cycle, [number / self.per_cycle, (number + 1.0) / self.per_cycle])
+    }
+}
