@@ -1,7 +1,9 @@
 //! Plays a graph as machine code and on the interpreter at once, and insists that they agree.
 
+use std::fmt::Debug;
+
 use glam::Mat4;
-use posec::{Data, Engine, Graph, Instance, ModelPose, Program, internal};
+use posec::{Data, Engine, Graph, Instance, ModelPose, Program, Transform, internal};
 
 use crate::load_with;
 
@@ -100,6 +102,29 @@ impl Play {
 
     pub fn curve(&self, name: &str) -> f32 {
         self.pose().curves()[self.graph().curve(name).unwrap()]
+    }
+
+    /// The names and weights of the last update's events.
+    pub fn events(&self) -> Vec<(String, f32)> {
+        self.agreed(|instance| {
+            instance.events().map(|event| (event.name().to_owned(), event.weight())).collect()
+        })
+    }
+
+    /// The last update's.
+    pub fn root_motion(&self) -> Transform {
+        self.agreed(Instance::root_motion)
+    }
+
+    pub fn root(&self) -> Transform {
+        self.agreed(Instance::root)
+    }
+
+    /// What both instances answer.
+    fn agreed<T: PartialEq + Debug>(&self, ask: impl Fn(&Instance) -> T) -> T {
+        let [jit, interpreted] = self.sides.each_ref().map(|side| ask(&side.instance));
+        assert_eq!(jit, interpreted, "the back ends differ");
+        jit
     }
 
     /// The faults since this was last asked, as they print.
