@@ -6,6 +6,7 @@
 
 mod archive;
 mod compile;
+mod machine;
 mod ours;
 mod protocol;
 mod scene;
@@ -98,7 +99,9 @@ fn measure() -> Result<()> {
         check(workload, &mut *crowd, &mut ozz)?;
         crowds.push((workload, crowd, [f64::MAX; 2]));
     }
+    let (mut wanderers, mut machine) = (machine::Wanderers::new(&subject)?, f64::MAX);
     for _ in 0..ROUNDS {
+        machine = machine.min(wanderers.round());
         for (workload, crowd, [ours, theirs]) in &mut crowds {
             *ours = ours.min(crowd.round());
             *theirs = theirs.min(ozz.ask(&Request::Round(*workload))?);
@@ -114,6 +117,7 @@ fn measure() -> Result<()> {
         println!("{workload:?}  posec {ours:5.0}  ozz-animation-rs {theirs:6.0}  {ratio:5.1}×");
         ratios.push(format!(r#""{workload:?}": {{"lone": {ratio:.2}}}"#));
     }
+    println!("The update of a machine of 12 states and 30 transitions: {:.0}", machine * 1e9);
     println!("{{{}}}", ratios.join(", "));
     Ok(())
 }

@@ -14,17 +14,20 @@ pub fn scripts(subject: &Subject, workload: Workload) -> [(&'static str, &'stati
     [script, ("character.pose", subject.script)]
 }
 
-pub fn crowd(subject: &Subject, scene: &Scene, workload: Workload) -> Result<Box<dyn Crowd>> {
-    let scripts = scripts(subject, workload);
-    let mut files =
-        scripts.iter().fold(MemoryLoader::new(), |files, &(name, text)| files.with(name, text));
+/// The one graph of a script, which is given with its name.
+pub fn graph(subject: &Subject, (name, text): (&str, &str)) -> Result<Graph> {
+    let mut files = MemoryLoader::new().with(name, text).with("character.pose", subject.script);
     if let Some(path) = &subject.file {
         files = files.with(&subject.name, std::fs::read(path)?);
     }
-    let program = Engine::new().loader(files).load(scripts[0].0)?;
+    Ok(Engine::new().loader(files).load(name)?.graphs()[0].clone())
+}
+
+pub fn crowd(subject: &Subject, scene: &Scene, workload: Workload) -> Result<Box<dyn Crowd>> {
+    let graph = graph(subject, scripts(subject, workload)[0])?;
     Ok(match workload {
-        Workload::W1 => Box::new(w1(&program.graph("w1")?, scene)?),
-        Workload::W2 => Box::new(w2(&program.graph("w2")?, scene)?),
+        Workload::W1 => Box::new(w1(&graph, scene)?),
+        Workload::W2 => Box::new(w2(&graph, scene)?),
     })
 }
 
