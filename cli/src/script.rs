@@ -39,9 +39,7 @@ impl Play {
 
     /// An instance with its inputs set.
     pub fn start(&self, path: &Path) -> Result<(Graph, Instance), Error> {
-        let loaded = engine().interpret(self.interpret).load(path);
-        diagnostics(&loaded).iter().for_each(show);
-        let program = loaded.map_err(|_| Error::Reported)?;
+        let program = load(engine().interpret(self.interpret), path)?;
         let graph = match (&self.graph, program.graphs().first()) {
             (_, None) => {
                 return Err(Error::Files(format!("{} has no `graph` to play", path.display())));
@@ -68,6 +66,17 @@ impl Play {
 
 pub fn engine() -> Engine {
     internal::inspectable(Engine::new())
+}
+
+pub fn is_script(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pose"))
+}
+
+/// Shows a script's errors and warnings as it loads it.
+pub fn load(engine: Engine, path: &Path) -> Result<Program, Error> {
+    let loaded = engine.load(path);
+    diagnostics(&loaded).iter().for_each(show);
+    loaded.map_err(|_| Error::Reported)
 }
 
 pub fn diagnostics(loaded: &Result<Program, posec::Error>) -> &[Diagnostic] {

@@ -28,10 +28,50 @@ graph echo(n: int, yaw: angle, at: transform, hit: trigger<Hit>, jump: trigger, 
 }
 "#;
 
+const LOGIC: &str = r#"asset dummy = "std:mannequin"
+enum Reaction { Light, Heavy, Knockdown, Death }
+enum Rise { BackRise, RollLeft, RollRight, KipUp }
+
+chooser hit_reaction(damage: float, headshot: bool) -> Reaction {
+    0..999, true => Death
+    0..20,  _    => Light
+    20..60, _    => Heavy
+    60..99, _    => Knockdown
+    else         => Light
+}
+
+chooser wake_up(down: float, threat: bool) -> Rise {
+    ..2s,   _     => BackRise
+    2s..5s, true  => RollLeft
+    2s..5s, false => RollRight
+    5s..,   _     => KipUp
+}
+
+event Step(side: Rise)
+slot Body
+montage wave in Body { section all = "Aim"[0s..0.2s] }
+clip walk = "Walk" { root_motion, at 0.15s: Step(KipUp) }
+
+graph g(damage = 0.0, headshot = false, down = 3s, threat = false) on dummy {
+    output reaction = hit_reaction(damage, headshot)
+    output rise = wake_up(down, threat)
+    output luck = random()
+    machine outer {
+        state note = "Idle"
+        state moving = machine inner { state pace = walk }
+        conduit gate
+        note -> gate when elapsed > 0.05s && damage < 1 && down<damage * 0 + 9
+        gate -> moving
+    } |> slot(Body)
+}
+"#;
+
 const WRONG: &str = "asset dummy = \"std:mannequin\"\ngraph g on dummy {\n    \"Wlak\" |> aim(\"head\", vec3(1), limit: 45)\n}\n";
 
 fn posec_in(folder: &std::path::Path, arguments: &str) -> Output {
-    for (name, text) in [("hero.pose", HERO), ("wrong.pose", WRONG), ("empty.pose", "")] {
+    for (name, text) in
+        [("hero.pose", HERO), ("wrong.pose", WRONG), ("empty.pose", ""), ("logic.pose", LOGIC)]
+    {
         std::fs::write(folder.join(name), text).unwrap();
     }
     Command::new(env!("CARGO_BIN_EXE_posec"))
@@ -176,4 +216,55 @@ fn render_draws_what_the_graph_plays() {
     );
     assert_eq!(posec_in(folder.path(), "render wrong.pose -o out.png").status.code(), Some(1));
     assert!(folder.path().join("out.png").exists());
+}
+
+#[test]
+fn choosers_pick_as_their_tables_say() {
+    let output = |sets: &str, name: &str| {
+        lines(&format!("run logic.pose --json --frames 1 {sets}"))[0]["outputs"][name].clone()
+    };
+    assert_eq!(output("--set damage=5 --set headshot=true", "reaction"), "Death");
+    assert_eq!(output("--set damage=35", "reaction"), "Heavy");
+    assert_eq!(
+        [output("--set threat=true", "rise"), output("--set threat=false", "rise")],
+        ["RollLeft", "RollRight"]
+    );
+    assert_eq!(
+        [output("--set down=1.9", "rise"), output("--set down=5", "rise")],
+        ["BackRise", "KipUp"]
+    );
+    assert!(
+        output("--seed 1", "luck") == output("--seed 1", "luck")
+            && output("--seed 1", "luck") != output("--seed 2", "luck")
+    );
+}
+
+#[test]
+fn inspect_shows_coverage_and_diagrams() {
+    insta::assert_snapshot!(transcript(&["inspect logic.pose", "inspect empty.pose"]));
+    let report = &lines("inspect logic.pose --json")[0];
+    assert_eq!(report["choosers"][0]["else"][1], json!({ "damage": "99..", "headshot": "false" }));
+    assert_eq!(
+        (&report["choosers"][1]["else"], &report["machines"][0]["states"]),
+        (&json!([]), &json!(["note", "moving"]))
+    );
+}
+
+#[test]
+fn run_prints_states_events_and_the_root() {
+    let played = lines("run logic.pose --json --fps 10 --frames 11 --no-pose");
+    assert_eq!(
+        (&played[0]["states"], &played[1]["states"]),
+        (&json!({ "outer": "note" }), &json!({ "outer": "moving", "outer.inner": "pace" }))
+    );
+    assert_eq!(
+        played[2]["events"],
+        json!([{ "name": "Step", "weight": 1.0, "payload": { "side": "KipUp" } }])
+    );
+    assert!((played[10]["root"]["position"][2].as_f64().unwrap() - 1.4).abs() < 0.01);
+    let waved = lines("run logic.pose --json --fps 10 --frames 2 --start wave");
+    assert_eq!(
+        waved[1]["events"][0]["payload"],
+        json!({ "montage": "wave", "interrupted": false })
+    );
 }

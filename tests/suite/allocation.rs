@@ -11,14 +11,27 @@ rig plant(leg: Chain, guide: Pose) {
     let foot = guide.model[leg[2]].position
     two_bone_ik(leg, foot + vec3(0, damp(ground(foot)), 0), weight: curve(Grip))
 }
+event Step
+window Guard
+slot Body
+clip walk = \"Walk\" { root_motion, at 0.1s: Step, during 0s..0.2s: Guard }
+montage wave in Body { section all = \"Aim\"[0s..0.1s] { at 0s: Step } }
 graph g(speed: float, hit: trigger) on dummy {
+    if !wave.playing { wave.start() }
+    let group = stride(speed)
+    let walking = machine m over 0.1s {
+        state a = play(walk, sync: group)
+        state b = walk
+        a -> b when speed > 1 || active(Guard) do { emit Step }
+        b -> a when speed < 1 || done over 0.2s inertial
+    } |> slot(Body)
     keep history = [0.0; 500]
     history[int(speed * 200)] = 1 / speed
     output oldest = history[0]
     let legs = blend1d(speed, [0: \"Idle\", 1.4: \"Walk\", 3.5: \"Run\"])
     let many = mix([float(i): play(\"Walk\", start: i * 0.1s) for i in 0..30])
     let body = if speed > 2 { legs |> layer(many, \"spine_01\"..) } else { legs }
-    body |> add(play(flinch, restart: hit)) |> plant(\"thigh_l\"..\"foot_l\", legs) |> aim(\"head\", vec3(1))
+    blend(body, walking, 0.5) |> add(play(flinch, restart: hit)) |> plant(\"thigh_l\"..\"foot_l\", legs) |> aim(\"head\", vec3(1))
 }";
 
 #[test]
@@ -36,11 +49,13 @@ fn not_even_the_first_frame_or_one_with_faults() {
         assert!(allocation_counter::measure(|| hero = Some(graph.spawn())).count_total > 0);
         let mut hero = hero.unwrap();
 
+        let mut events = 0;
         let counted = allocation_counter::measure(|| {
             for frame in 0..200 {
                 hero.set(speed, (frame % 40) as f32 / 10.0);
                 hero.fire(hit, ());
                 hero.update(1.0 / 60.0);
+                events += hero.events().count();
                 hero.evaluate(&mut model);
                 hero.evaluate(&mut local);
                 hero.evaluate(&mut palette);
@@ -49,5 +64,6 @@ fn not_even_the_first_frame_or_one_with_faults() {
             hero.clear_faults();
         });
         assert_eq!(counted.count_total, 0);
+        assert!(events > 30 && hero.root().position[2] > 0.0);
     }
 }

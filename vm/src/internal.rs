@@ -7,7 +7,8 @@ pub use crate::evaluate::pose_layout;
 pub use crate::graph::Port;
 pub use crate::load::codes;
 pub use crate::schema::{Field, Kind, Schema, SchemaId, Schemas};
-use crate::{Diagnostic, Engine, Error, Event, Graph, Instance};
+use crate::{Diagnostic, Engine, Error, Event, Graph, Instance, Program};
+use posec_lang::hir::{Diagram, Table};
 
 /// Makes graphs keep their asset and their IR.
 pub fn inspectable(engine: Engine) -> Engine {
@@ -17,6 +18,10 @@ pub fn inspectable(engine: Engine) -> Engine {
 /// `None` unless the engine was [`inspectable`].
 pub fn inspect(graph: &Graph) -> Option<(&Asset, &Module)> {
     graph.0.inspected.as_ref().map(|(asset, module)| (&**asset, module))
+}
+
+pub fn outline(program: &Program) -> (&[Table], &[Diagram]) {
+    (&program.outline.0, &program.outline.1)
 }
 
 pub fn render(diagnostic: &Diagnostic, color: bool) -> String {

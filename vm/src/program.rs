@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use posec_lang::hir::{Diagram, Table};
+
 use crate::{Diagnostic, Error, Graph};
 
 /// A compiled script. It is cheap to clone, and can be shared among threads.
@@ -10,6 +12,8 @@ pub struct Program {
     pub(crate) path: Arc<str>,
     pub(crate) graphs: Arc<[Graph]>,
     pub(crate) warnings: Arc<[Diagnostic]>,
+    /// Its choosers and machines, for tools.
+    pub(crate) outline: Arc<(Vec<Table>, Vec<Diagram>)>,
 }
 
 impl Program {

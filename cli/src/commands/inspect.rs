@@ -15,7 +15,8 @@ const MAX_INDENT: usize = 40;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A glTF or GLB file, or `std:mannequin`
+    /// A glTF or GLB file, `std:mannequin`, or a `.pose` script
+    #[arg(value_name = "FILE")]
     asset: PathBuf,
     /// Print JSON
     #[arg(long)]
@@ -46,6 +47,9 @@ struct Clip<'a> {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
+    if crate::script::is_script(&args.asset) {
+        return super::inspect_script::run(&args.asset, args.json, out);
+    }
     let asset = asset::open(&args.asset)?;
     let skeleton = &asset.skeleton;
     let name = |id: posec_kernels::JointId| skeleton.joints[id.index()].name.as_str();

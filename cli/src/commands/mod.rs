@@ -3,6 +3,7 @@
 
 mod check;
 mod inspect;
+mod inspect_script;
 mod pose;
 mod render;
 mod run;
@@ -20,7 +21,7 @@ pub enum Command {
     Check(check::Args),
     /// Play a graph, and print what happens in each update
     Run(run::Args),
-    /// List an asset's joints and clips
+    /// List an asset's joints and clips, or a script's choosers and machines
     Inspect(inspect::Args),
     /// Print every joint's place at one instant of a clip
     Pose(pose::Args),

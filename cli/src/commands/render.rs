@@ -9,7 +9,7 @@ use posec_assets::{Asset, Clip};
 use crate::asset;
 use crate::error::{Error, message};
 use crate::render::{Format, Frame, MAX_CELLS, MAX_FRAMES, Schedule, View, render};
-use crate::script::{Play, parse_fps};
+use crate::script::{Play, is_script, parse_fps};
 
 /// How long a graph is played for, unless `--frames` says.
 const GRAPH_SECONDS: f64 = 2.0;
@@ -52,9 +52,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<(), Error> {
     let format = Format::of(&args.output)?;
-    let is_script =
-        args.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pose"));
-    match (is_script, args.clip.is_some(), args.play.is_given()) {
+    match (is_script(&args.file), args.clip.is_some(), args.play.is_given()) {
         (true, true, _) => {
             Err(Error::Usage("--clip is for an asset; a script plays its graph".into()))
         }

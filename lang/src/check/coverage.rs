@@ -22,7 +22,7 @@ pub(super) enum Column {
 }
 
 impl Column {
-    fn all(self) -> Interval {
+    pub fn all(self) -> Interval {
         match self {
             Column::Whole(start, end) => (start, end),
             Column::Real => (self.rank(f32::MIN.into()), self.rank(f32::MAX.into()) + 1),
@@ -37,7 +37,7 @@ impl Column {
         }
     }
 
-    fn value(self, rank: i64) -> f64 {
+    pub fn value(self, rank: i64) -> f64 {
         match self {
             Column::Real => {
                 f64::from(f32::from_bits(rank.unsigned_abs() as u32)) * rank.signum() as f64
@@ -78,10 +78,17 @@ pub(super) struct Coverage {
     pub wins: Vec<bool>,
     /// Inputs that no row matches.
     pub gap: Option<Vec<Interval>>,
+    /// Inputs that reach `else`, each region as wide as it can be; and whether there are more.
+    pub otherwise: Vec<Vec<Interval>>,
+    pub has_more: bool,
 }
 
-/// `None` if the search would take too long.
-pub(super) fn search(columns: &[Column], rows: &[Vec<Vec<Interval>>]) -> Option<Coverage> {
+/// `None` if the search would take too long. `otherwise` is the index of the `else` row.
+pub(super) fn search(
+    columns: &[Column],
+    rows: &[Vec<Vec<Interval>>],
+    otherwise: Option<usize>,
+) -> Option<Coverage> {
     let open_from = |row: &Vec<Vec<Interval>>| {
         let narrow = row.iter().zip(columns).rposition(|(cell, column)| *cell != [column.all()]);
         narrow.map_or(0, |last| last + 1)
@@ -90,11 +97,18 @@ pub(super) fn search(columns: &[Column], rows: &[Vec<Vec<Interval>>]) -> Option<
         columns,
         rows,
         open_from: rows.iter().map(open_from).collect(),
+        otherwise,
         path: Vec::new(),
         steps: (STEPS_PER_ROW * (rows.len() + 1)).min(MOST_STEPS),
-        found: Coverage { wins: vec![false; rows.len()], gap: None },
+        found: Coverage {
+            wins: vec![false; rows.len()],
+            gap: None,
+            otherwise: Vec::new(),
+            has_more: false,
+        },
     };
     search.visit(&(0..rows.len()).collect::<Vec<_>>())?;
+    search.found.otherwise.sort_unstable();
     Some(search.found)
 }
 
@@ -103,6 +117,7 @@ struct Search<'a> {
     rows: &'a [Vec<Vec<Interval>>],
     /// For each row, the column from which it matches anything.
     open_from: Vec<usize>,
+    otherwise: Option<usize>,
     /// The piece of each column so far.
     path: Vec<Interval>,
     steps: usize,
@@ -110,6 +125,38 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// Notes that the path leads to the `else` row, unless a region already shows that.
+    fn note_otherwise(&mut self, row: usize) {
+        const MOST_REGIONS: usize = 64;
+        let rest = self.columns[self.path.len()..].iter().map(|column| column.all());
+        let mut region: Vec<Interval> = self.path.iter().copied().chain(rest).collect();
+        let holds = |outer: &[Interval], inner: &[Interval]| {
+            outer.iter().zip(inner).all(|(a, b)| a.0 <= b.0 && b.1 <= a.1)
+        };
+        if self.found.otherwise.iter().any(|known| holds(known, &region)) {
+            return;
+        }
+        // It grows along each column in turn, until it meets a row that lies in its way.
+        for column in 0..region.len() {
+            let meets = |at: usize, cell: &Vec<Interval>| {
+                at == column || cell.iter().any(|run| run.0 < region[at].1 && region[at].0 < run.1)
+            };
+            let in_the_way = self.rows[..row]
+                .iter()
+                .filter(|cells| cells.iter().enumerate().all(|(at, cell)| meets(at, cell)));
+            let own = region[column];
+            region[column] = in_the_way.flat_map(|cells| &cells[column]).fold(
+                self.columns[column].all(),
+                |(start, end), run| {
+                    if run.1 <= own.0 { (start.max(run.1), end) } else { (start, end.min(run.0)) }
+                },
+            );
+        }
+        self.found.otherwise.retain(|known| !holds(&region, known));
+        self.found.has_more = self.found.otherwise.len() == MOST_REGIONS;
+        self.found.otherwise.extend((!self.found.has_more).then_some(region));
+    }
+
     fn visit(&mut self, matching: &[usize]) -> Option<()> {
         let column = self.path.len();
         match matching.first() {
@@ -122,6 +169,9 @@ impl Search<'_> {
             }
             Some(&first) if self.open_from[first] <= column => {
                 self.found.wins[first] = true;
+                if self.otherwise == Some(first) && !self.found.has_more {
+                    self.note_otherwise(first);
+                }
                 return Some(());
             }
             Some(_) => {}

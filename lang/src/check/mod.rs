@@ -30,6 +30,7 @@ mod overload;
 mod rows;
 mod signature;
 mod statement;
+mod tables;
 mod unknown;
 mod wiring;
 

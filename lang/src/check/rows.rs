@@ -115,7 +115,8 @@ impl<'a> Body<'_, 'a> {
             row.cells.iter().zip(&columns).map(|(tests, column)| column.intervals(tests)).collect()
         };
         let table: Vec<_> = rows.iter().map(intervals).collect();
-        let Some(found) = coverage::search(&columns, &table) else {
+        let otherwise = written.iter().position(|row| row.cells.is_empty());
+        let Some(found) = coverage::search(&columns, &table, otherwise) else {
             if rows.iter().all(|row| row.cells.iter().any(|tests| !tests.is_empty())) {
                 let diagnostic = Diagnostic::new(
                     codes::GAP,
@@ -126,6 +127,7 @@ impl<'a> Body<'_, 'a> {
             }
             return;
         };
+        self.describe_table(subjects, &columns, &found, head);
         for ((row, cells), wins) in written.iter().zip(&table).zip(found.wins) {
             // An `else` that nothing reaches guards against variants added later, and against NaN.
             let is_ranked = matches!(self.form, Form::Chooser(chooser) if chooser.pick != ast::Pick::First && chooser.name.span == head);
@@ -179,7 +181,7 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn example(&self, ty: &Type, column: Column, hole: Interval) -> String {
+    pub(super) fn example(&self, ty: &Type, column: Column, hole: Interval) -> String {
         let value = column.example(hole, if *ty == Type::Angle { 1f64.to_radians() } else { 1.0 });
         match ty {
             Type::Bool => (value != 0.0).to_string(),

@@ -4,6 +4,8 @@
 mod clips;
 mod fades;
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 pub use self::clips::{Clip, Curve, Event, EventId, Montage, Reference, Root, Section, Slot};
@@ -44,6 +46,8 @@ pub struct Program {
     pub montages: Vec<Montage>,
     pub sections: Vec<String>,
     pub diagrams: Vec<Diagram>,
+    /// By the span of each chooser's name. One too tangled to search is left out.
+    pub tables: BTreeMap<Span, Table>,
     /// Whether anything fades, so that code can be muted.
     pub fades: bool,
     pub emits: bool,
@@ -118,6 +122,18 @@ pub struct Graph {
     pub skeleton: usize,
     pub outputs: Vec<(String, Type)>,
     pub promises: Vec<Promise>,
+}
+
+/// A chooser as a person sees it.
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub name: String,
+    pub columns: Vec<String>,
+    /// Each one's text, and whether it can win.
+    pub rows: Vec<(String, bool)>,
+    /// The inputs that reach `else`, as the cells of rows, which may overlap; and whether that is all.
+    pub otherwise: Vec<Vec<String>>,
+    pub is_whole: bool,
 }
 
 /// One thing that a contract demands.

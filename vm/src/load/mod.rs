@@ -63,5 +63,6 @@ pub fn load(engine: &Engine, path: &Path) -> Result<Program, Error> {
         path: path.display().to_string().into(),
         graphs: graphs.into(),
         warnings: diagnostics.into(),
+        outline: Arc::new((program.tables.into_values().collect(), program.diagrams)),
     })
 }
