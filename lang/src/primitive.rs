@@ -46,6 +46,7 @@ primitives! {
     Dot = "dot",
     IsFinite = "is_finite",
     Require = "require",
+    Known = "_known",
     Parent = "parent",
     Curve = "curve",
     FullBody = "_full_body",

@@ -232,7 +232,7 @@ fn bad_keys_do_not_compile() {
         (script(&[strafes(), vec![vec2(6.0, 1e-6)]].concat(), false), "are the same"),
         (script(&many, false), "at most 64"),
         (graph("vec2(0): \"X\", vec2(1 / 0.0): \"Y\""), "infinite"),
-        (graph("vec2(0): \"X\", at: \"Y\""), "known when compiling"),
+        (graph("vec2(0): \"X\", at: \"Y\""), "each key of a 2D blend must be known when compiling"),
     ] {
         let files = [("stick.gltf", &*file(Transform::IDENTITY))];
         let error = load_with(Engine::new(), &format!("{script}\n{ASSET}"), &files)

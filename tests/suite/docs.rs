@@ -68,7 +68,9 @@ fn entries() -> Vec<Entry> {
         while let Some(line) = lines.next() {
             docs.extend(line.strip_prefix("/// "));
             let mut heading = line.trim_start_matches("builtin ").to_owned();
-            let Some(("fn" | "node" | "rig" | "let", rest)) = heading.split_once(' ') else {
+            let Some(("fn" | "node" | "rig" | "let" | "enum" | "event", rest)) =
+                heading.split_once(' ')
+            else {
                 continue;
             };
             let name = rest.split(['(', '<', ' ']).next().unwrap().to_owned();
@@ -80,7 +82,7 @@ fn entries() -> Vec<Entry> {
             }
             let body = heading
                 .find(" { ")
-                .filter(|_| !heading.contains('\n'))
+                .filter(|_| !heading.contains('\n') && !heading.starts_with("enum"))
                 .or(heading.rfind(" {").filter(|_| heading.ends_with('{')));
             heading.truncate(body.or(heading.find(" = _")).unwrap_or(heading.len()));
             let docs = std::mem::take(&mut docs).join("\n");

@@ -102,6 +102,8 @@ pub struct Code {
     pub eventful: bool,
     pub travels: bool,
     pub settles: bool,
+    /// Whether a recipe may be weighed at all, for that or for a question or a jump.
+    pub weighs: bool,
     /// Kept only for tools.
     pub inspected: Option<(Arc<Asset>, ir::Module)>,
 }

@@ -55,7 +55,9 @@ impl Instance {
         let words = vec![0; code.logic_words + code.cosmetic_words + fault::WORDS].into();
         let mut instance = Self { code, words };
         write_root(&mut instance.words, Transform::IDENTITY);
-        Scales::with(&instance.code, |_| ());
+        if instance.code.weighs {
+            Scales::with(&instance.code, |_| ());
+        }
         let mut parts = instance.parts();
         parts.logic[logic::TICK as usize] = FIRST_TICK;
         parts.cosmetic[cosmetic::TICK as usize] = FIRST_TICK;

@@ -151,6 +151,7 @@ impl<'a> Specialiser<'a> {
         let pose = self.unit.b.select(full, pose, Val::Int(record::REST as i32));
         self.unit.b.store(Address::at(Space::Logic, layout::logic::POSE), pose);
         self.check_work(span)?;
+        self.out.asks |= self.jumps;
         self.keep_promises(graph)?;
         self.work_out_payloads()?;
         if self.lacks_scale() {

@@ -83,6 +83,8 @@ pub struct Compiled {
     pub measures: bool,
     /// Whether it has a sync group that needs its members' final weights.
     pub syncs: bool,
+    /// Whether it asks the vm anything, or has a pose that can jump.
+    pub asks: bool,
     /// Whether it sets root motion itself.
     pub moves: bool,
     /// Whether its poses hold scale.

@@ -54,6 +54,8 @@ impl Specialiser<'_> {
                 self.sound_or(span, sound, quotient, Val::Int(0), "an int was divided by zero")?
             }
             Primitive::Require => return self.require(arg(0), &args[1], span),
+            Primitive::Known if arg(0).is_constant() => return Ok(Value::nothing()),
+            Primitive::Known => return self.unknown(span, args[1].text()),
             Primitive::Parent => {
                 return Ok(Value::Bone(
                     args[0].bone().and_then(|joint| self.asset.joints[joint as usize].parent),
@@ -99,7 +101,7 @@ impl Specialiser<'_> {
     }
 
     fn require(&mut self, holds: Val, message: &Value, span: Span) -> Step {
-        let Value::Text(message) = message else { unreachable!("{message:?} is not text") };
+        let message = message.text();
         let key = (span, self.frame().blame.map(|blame| blame.span));
         if !holds.is_constant() && !self.unprovable.contains(&key) {
             if self.hedged > 0 {

@@ -96,6 +96,7 @@ impl Specialiser<'_> {
         let strides = service == Service::Advance && args[2].word() != Val::Int(0);
         self.out.measures |=
             strides || matches!(service, Distance | DistanceAt | TimeAtDistance | TravelLeft);
+        self.out.asks = true;
         let mut words = Vec::new();
         for arg in args {
             words.push(match arg {

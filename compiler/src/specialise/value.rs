@@ -130,6 +130,11 @@ impl Value {
         *bone
     }
 
+    pub fn text(&self) -> &str {
+        let Value::Text(text) = self else { unreachable!("{self:?} is not text") };
+        text
+    }
+
     pub fn words<const N: usize>(&self) -> [Val; N] {
         std::array::from_fn(|index| self.parts()[index].word())
     }

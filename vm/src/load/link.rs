@@ -97,6 +97,8 @@ impl<'a> Linker<'a> {
         let eventful = any_clip(|clip| !clip.events.is_empty());
         let travels = compiled.moves || any_clip(|clip| clip.root == hir::Root::Sent);
 
+        let settles = eventful || travels || compiled.syncs;
+
         let sizes = compiled.module.sizes.map(|words| words as usize);
         let inspected = self
             .engine
@@ -139,7 +141,8 @@ impl<'a> Linker<'a> {
             hips_in_masks: compiled.masks.iter().map(|mask| mask[hips]).collect(),
             eventful,
             travels,
-            settles: eventful || travels || compiled.syncs,
+            settles,
+            weighs: settles || compiled.asks,
             inspected,
         };
         check_externs(&code).map(|()| Graph(Arc::new(code)))
