@@ -100,6 +100,9 @@ impl<'a> Body<'_, 'a> {
             Type::Pose if has(&Type::Clip) => return diagnostic.help("ask the clip that it plays"),
             _ => {}
         }
+        if base.ty == Type::Montage {
+            return self.advise_on_montage(diagnostic, name);
+        }
         let fields = self.fields(&base.ty);
         match self.nearest(name, fields.iter().map(|field| field.0)) {
             None if self.find(name, base.span, |names| &names.functions).is_some() => {
@@ -113,6 +116,20 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
+    fn advise_on_montage(&self, diagnostic: Diagnostic, name: &str) -> Diagnostic {
+        let members = self.names[1].functions.keys();
+        let members = members.filter_map(|function| function.strip_prefix("_montage_"));
+        let mut members: Vec<_> = members.map(|it| it.trim_start_matches("get_")).collect();
+        members.sort_unstable();
+        let all = listed(members.iter().map(|member| format!("`{member}`")), "and");
+        let fix = if name == "play" {
+            Some("start".into())
+        } else {
+            self.nearest(name, members.into_iter())
+        };
+        diagnostic.suggest(fix).help(format!("it has {all}"))
+    }
+
     pub(super) fn unknown_method(&mut self, receiver: &Expr, name: &Name) -> Expr {
         let message = format!("{} has no method `{}`", self.a(&receiver.ty), name.text);
         let diagnostic = Diagnostic::new(codes::UNKNOWN_FIELD, name.span, message);
@@ -121,6 +138,9 @@ impl<'a> Body<'_, 'a> {
         let help =
             if is_property || self.fields(&receiver.ty).iter().any(|field| field.0 == name.text) {
                 format!("leave out the brackets: `.{}`", name.text)
+            } else if receiver.ty == Type::Montage {
+                let diagnostic = self.advise_on_montage(diagnostic, &name.text);
+                return self.report(diagnostic);
             } else if self.find(&name.text, name.span, |names| &names.functions).is_some() {
                 format!("to pass it to the function, write `|> {}(...)`", name.text)
             } else if matches!(receiver.ty, Type::Array(..)) {

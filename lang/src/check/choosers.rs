@@ -26,6 +26,11 @@ impl<'a> Body<'_, 'a> {
         let (mut ranks, mut picks, mut otherwise) = (Vec::new(), Vec::new(), None);
         for (Row { cells, value }, written) in rows.into_iter().zip(&chooser.rows) {
             if written.cells.is_empty() {
+                if let Some(rank) = &written.rank {
+                    let message = "`else` is for when no row matches, so it competes with none";
+                    let diagnostic = Diagnostic::new(codes::BAD_ROW, rank.span, message);
+                    self.report(diagnostic.help("for a row that always matches, write `_`"));
+                }
                 otherwise.get_or_insert(Row { cells: vec![Vec::new()], value });
                 continue;
             }

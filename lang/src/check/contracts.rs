@@ -38,7 +38,11 @@ impl Checker<'_> {
                 Demand::Member(member.kind) == promise.kind && member.name.text == promise.name.text
             };
             if !skeleton.members.iter().any(is_kept) && !self.broken.contains(&*promise.name.text) {
-                self.report(promise.broken_by(&skeleton.name.text));
+                let mut diagnostic = promise.broken_by(&skeleton.name.text);
+                if !matches!(promise.kind, Demand::Member(_)) {
+                    diagnostic.help = Some("only a graph can have that".into());
+                }
+                self.report(diagnostic);
             }
         }
     }

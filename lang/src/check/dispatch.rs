@@ -6,7 +6,7 @@ use super::body::Body;
 use super::declare::{Declaration, Form};
 use super::overload::Argument;
 use super::{codes, error};
-use crate::ast::Name;
+use crate::ast::{Function, Name};
 use crate::hir::{BindingKind, Expr, ExprKind, Kind, LocalId, Row, Test};
 use crate::{Diagnostic, Span, Type};
 
@@ -27,8 +27,15 @@ impl<'a> Body<'_, 'a> {
         is_data: bool,
         span: Span,
     ) -> Option<(usize, Expr)> {
-        let layers = self.owner.filter(|_| self.kind != Kind::Constant && self.result.is_some())?;
+        let layers = self.owner?;
         let (member, _) = self.inherited(layers, name).next()?;
+        if self.kind == Kind::Constant || self.result.is_none() {
+            return (is_data && !self.is_value(name, span)).then(|| {
+                let message = format!("`{name}` depends on which layers are linked");
+                let diagnostic = Diagnostic::new(codes::BAD_LAYERS, span, message);
+                (layers, self.report(diagnostic.help("use it in the body of a `fn` or a `node`")))
+            });
+        }
         let own = LocalId(self.form.params().len() as u32 - 1);
         ((self.declarations[member].kind == Kind::Constant) == is_data)
             .then(|| (layers, self.local(own, span)))
@@ -137,6 +144,9 @@ impl<'a> Body<'_, 'a> {
         else {
             return error(span);
         };
+        if let Some(stray) = self.stray_argument(function, &args) {
+            return self.report(stray.note(declared.span, "declared here"));
+        }
         let dispatcher = self.dispatchers.get(&(layers, first)).copied().unwrap_or_else(|| {
             let dispatcher = self.add_declaration(declared, kind, Form::Dispatch(function));
             self.declarations[dispatcher].owner = Some(layers);
@@ -145,6 +155,22 @@ impl<'a> Body<'_, 'a> {
         });
         args.push(Argument { name: function.params.last().map(|own| &own.name), value: linked });
         self.call_family(&[dispatcher], args, name.span, span)
+    }
+
+    /// An argument that fits no parameter, and would be taken for the hidden `self`.
+    fn stray_argument(&self, function: &Function, args: &[Argument]) -> Option<Diagnostic> {
+        let (name, written) = (&function.name.text, function.params.split_last()?.1);
+        let names = || written.iter().map(|param| param.name.text.as_str());
+        let refuse = |span, message| Diagnostic::new(codes::BAD_ARGUMENTS, span, message);
+        args.iter().enumerate().find_map(|(index, arg)| match arg.name {
+            None => (index >= written.len()).then(|| {
+                refuse(arg.value.span, format!("`{name}` has no place for this argument"))
+            }),
+            Some(given) => names().all(|known| known != given.text).then(|| {
+                refuse(given.span, format!("`{name}` has no parameter `{}`", given.text))
+                    .suggest(self.nearest(&given.text, names()))
+            }),
+        })
     }
 
     /// The body of the function that passes its arguments on to the linked layers' own. When other

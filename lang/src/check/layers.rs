@@ -4,6 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::body::Body;
 use super::declare::{Form, Global};
 use super::{Checker, codes, listed};
 use crate::ast::{self, FunctionKind, Name, Parent};
@@ -125,7 +126,13 @@ impl<'a> Checker<'a> {
         self.forbid_repeats(names);
         for (declares, param) in &written.data {
             let first = self.inherited(index, &param.name.text).next_back().map(|first| first.0);
-            if first.is_none() && !declares {
+            if first.is_none() && !declares && matches!(written.parent, Parent::None) {
+                let name = &param.name;
+                let message = "an interface declares its values with `let`";
+                let diagnostic = Diagnostic::new(codes::BAD_LAYERS, name.span, message);
+                self.report(diagnostic.suggest(Some(format!("let {}", name.text))));
+                self.broken.insert(&name.text);
+            } else if first.is_none() && !declares {
                 self.unknown_member(index, &param.name);
             } else if self.may_override(first, &param.name, Kind::Constant) {
                 self.add_member(
@@ -167,22 +174,30 @@ impl<'a> Checker<'a> {
         self.layers[layers].members.insert(&name.text, (declaration, given));
     }
 
-    fn may_override(&mut self, first: Option<usize>, name: &Name, kind: Kind) -> bool {
+    fn may_override(&mut self, first: Option<usize>, name: &'a Name, kind: Kind) -> bool {
         let Some(first) =
             first.map(|first| &self.declarations[first]).filter(|first| first.kind != kind)
         else {
             return true;
         };
-        let message =
-            format!("`{}` is another kind of thing where it is first declared", name.text);
+        let [was, is] = [first.kind, kind].map(|kind| match kind {
+            Kind::Fn => "a `fn`",
+            Kind::Node => "a `node`",
+            _ => "a value",
+        });
+        let message = format!("`{}` is first declared as {was}, so it cannot be {is}", name.text);
         self.report(
             Diagnostic::new(codes::BAD_LAYERS, name.span, message)
                 .note(first.name.span, "first declared here"),
         );
+        self.broken.insert(&name.text);
         false
     }
 
     pub(super) fn unknown_member(&mut self, layers: usize, name: &Name) {
+        if self.broken.contains(&*name.text) {
+            return;
+        }
         let known =
             self.layers[layers].line.iter().flat_map(|&at| self.layers[at].members.keys().copied());
         let message = format!(
@@ -200,6 +215,7 @@ impl<'a> Checker<'a> {
         let members = self.layers[layers].line.iter().flat_map(|&at| &self.layers[at].members);
         let missing =
             members.filter(|(name, _)| !self.inherited(layers, name).any(|member| member.1));
+        let missing = missing.filter(|(name, _)| !self.broken.contains(**name));
         let mut missing: Vec<_> =
             missing.map(|(&name, member)| (name, self.declarations[member.0].kind)).collect();
         missing.sort_by_key(|member| member.0);
@@ -233,27 +249,32 @@ impl<'a> Checker<'a> {
         );
         self.report(
             Diagnostic::new(codes::BAD_LAYERS, span, message)
-                .help("give that here, or link a child that does"),
+                .help("give that in these layers, or link a child of theirs that does"),
         )
     }
 
-    /// A function must take and give what its first declaration does.
+    /// A member must take and give what its first declaration does.
     pub(super) fn check_override(&mut self, declaration: usize, layers: usize) {
         let name = self.declarations[declaration].name;
         let Some((first, _)) = self.inherited(layers, &name.text).next_back() else { return };
-        let [own, wanted] = [declaration, first].map(|at| {
+        let [mut own, wanted] = [declaration, first].map(|at| {
             self.signature(at, name.span).map(|it| (it.params.clone(), it.result.clone()))
         });
+        let mut what = "the parameters and the result";
+        if let Form::Datum(ast::Param { ty: Some(ty), .. }, Some(_)) =
+            self.declarations[declaration].form
+        {
+            let ty = Body::outside(self, name).written_type(ty);
+            (own, what) = (Some((Vec::new(), ty)), "the type");
+        }
         if own != wanted
             && own
                 .iter()
                 .chain(&wanted)
                 .all(|it| !it.1.is_error() && !it.0.iter().any(Type::is_error))
         {
-            let message = format!(
-                "`{}` must have the parameters and the result that it is first declared with",
-                name.text
-            );
+            let message =
+                format!("`{}` must have {what} that it is first declared with", name.text);
             let first = self.declarations[first].name.span;
             self.report(
                 Diagnostic::new(codes::BAD_LAYERS, name.span, message)

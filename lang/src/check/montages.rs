@@ -12,6 +12,7 @@ use crate::{Diagnostic, suggest};
 
 /// Of a montage that does not say how it fades, in seconds.
 const FADE: f32 = 0.2;
+const MOST_SECTIONS: usize = 1024;
 
 impl<'a> Checker<'a> {
     /// Names everything first, since an event's payload may be a montage.
@@ -79,8 +80,8 @@ impl<'a> Checker<'a> {
                 value => *setting = value.unwrap_or(*setting),
             }
         }
-        if written.sections.is_empty() {
-            self.bad_declaration(written.name.span, "a montage needs at least one `section`");
+        if !(1..=MOST_SECTIONS).contains(&written.sections.len()) {
+            self.bad_declaration(written.name.span, "a montage needs from 1 to 1,024 sections");
         }
         self.forbid_repeats(written.sections.iter().map(|section| &section.0.name));
         let mut first = None;

@@ -11,6 +11,9 @@ use crate::graph::Code;
 const MOST_SECTIONS: u32 = 1024;
 /// A section with less than this left is over, so that rounding never adds a frame to it.
 const SLACK: f64 = 1e-5;
+/// An update that goes no further than this into a section leaves that part to the next update.
+/// It is as long as a window lags, so that one at a section's start does not open an update early.
+const SLIVER: f64 = 1.5e-3;
 
 const ASLEEP: u32 = 0;
 const PLAYING: u32 = 1;
@@ -27,7 +30,7 @@ struct Cursor {
     section: u32,
     /// One more than the section to go to in place of the usual one, or zero.
     next: u16,
-    /// Whether the section's first instant is yet to be played.
+    /// Whether the section is yet to be played from its first instant up to `time`.
     first: u16,
 }
 
@@ -106,7 +109,7 @@ impl<'a> Track<'a> {
         }
     }
 
-    /// `rate` multiplies its own.
+    /// `rate` multiplies its own, and is finite and not negative.
     pub fn start(self, logic: &mut [u32], rate: f32) {
         let group = |track: Track| self.code.program.slots[track.montage.slot as usize].group;
         for other in tracks(self.code).filter(|&other| group(other) == group(self)) {
@@ -115,22 +118,25 @@ impl<'a> Track<'a> {
         self.change(logic, |player| {
             player.jumps = (player.weight > 0.0).into();
             player.at = Cursor { first: 1, ..Cursor::zeroed() };
-            (player.status, player.rate) =
-                (PLAYING, (self.montage.rate * rate).clamp(0.0, f32::MAX));
+            (player.status, player.rate) = (PLAYING, (self.montage.rate * rate).min(f32::MAX));
         });
     }
 
     pub fn stop(self, logic: &mut [u32]) {
-        self.interrupt(logic, self.montage.fade_out);
+        if self.is_playing(logic) {
+            self.interrupt(logic, self.montage.fade_out);
+        }
     }
 
+    /// One that is already leaving is hurried, so that a group's weights never pass one together.
     fn interrupt(self, logic: &mut [u32], fade: f32) {
-        if self.is_playing(logic) {
-            self.change(logic, |player| {
+        self.change(logic, |player| match player.status {
+            PLAYING => {
                 (player.status, player.leaves_in, player.owed) =
                     (LEAVING, fade, player.owed.saturating_add(1))
-            });
-        }
+            }
+            _ => player.leaves_in = player.leaves_in.min(fade),
+        });
     }
 
     /// Goes to a section, `now` or when this one ends. False if it has none of that name.
@@ -147,7 +153,11 @@ impl<'a> Track<'a> {
                         (player.weight > 0.0).into(),
                     )
                 }
-                false => player.at.next = section as u16 + 1,
+                false => {
+                    let before = self.most_weight(player);
+                    player.at.next = section as u16 + 1;
+                    player.jumps |= u32::from(self.most_weight(player) < before.min(player.weight));
+                }
             });
         }
         true
@@ -173,26 +183,25 @@ impl<'a> Track<'a> {
                 break;
             };
             let following = self.following(at);
-            let loops = at.next == 0 && following == Some(at.section) && clip.duration > 0.0;
-            let ends = !loops && at.time + left + SLACK >= clip.duration;
+            let stays = at.next == 0 && following == Some(at.section);
+            let loops = stays && clip.duration > 0.0;
+            let ends = !stays && at.time + left + SLACK >= clip.duration;
             let to = if ends { (at.time + left).max(clip.duration) } else { at.time + left };
             let during = [fraction(left), if seconds > 0.0 { 1.0 } else { 0.0 }];
-            visit(Span { clip, from: at.time, to, loops, first: at.first != 0, during });
+            let first = at.first != 0;
+            visit(Span { clip, from: if first { 0.0 } else { at.time }, to, loops, first, during });
             match (ends, following) {
                 (false, _) => {
-                    return (
-                        Cursor {
-                            time: if loops { libm::fmod(to, clip.duration) } else { to },
-                            first: 0,
-                            ..at
-                        },
-                        false,
-                    );
+                    let time = if loops { libm::fmod(to, clip.duration) } else { to };
+                    return (Cursor { time: time.min(clip.duration), first: 0, ..at }, false);
                 }
                 (true, None) => return (Cursor { time: clip.duration, first: 0, ..at }, true),
                 (true, Some(section)) => {
                     (at, left) =
-                        (Cursor { time: 0.0, section, next: 0, first: 1 }, to - clip.duration)
+                        (Cursor { time: 0.0, section, next: 0, first: 1 }, to - clip.duration);
+                    if left <= SLIVER {
+                        return (Cursor { time: left, ..at }, false);
+                    }
                 }
             }
         }
@@ -213,17 +222,19 @@ impl<'a> Track<'a> {
         if rest.next().is_some() { f64::INFINITY } else { duration(at.section) - at.time + sum }
     }
 
+    /// What its own fade-out allows, this near to its end.
+    fn most_weight(self, player: &Player) -> f32 {
+        let fade = f64::from(self.montage.fade_out) * f64::from(player.rate);
+        let left = self.left(player.at);
+        if left < fade { (left / fade) as f32 } else { 1.0 }
+    }
+
     fn advance(self, player: &mut Player, dt: f32) {
         let step = |seconds: f32| if seconds > 0.0 { dt / seconds } else { 1.0 };
         (player.interrupted, player.finished) = (std::mem::take(&mut player.owed), 0);
         player.weight = match player.status {
-            PLAYING => {
-                // By where the step began, so that the step which ends it still has weight.
-                let (left, fade) =
-                    (self.left(player.at), f64::from(self.montage.fade_out * player.rate));
-                let most = if left < fade { (left / fade) as f32 } else { 1.0 };
-                (player.weight + step(self.montage.fade_in)).min(most)
-            }
+            // By where the step began, so that the step which ends it still has weight.
+            PLAYING => (player.weight + step(self.montage.fade_in)).min(self.most_weight(player)),
             LEAVING => (player.weight - step(player.leaves_in)).max(0.0),
             _ => 0.0,
         };
