@@ -10,7 +10,7 @@ use posec_tests::{Play, SCRIPT, data};
 use crate::stick::{assert_near, position};
 
 /// A script, as if it lay in a folder of the real files.
-fn play(script: &str, folder: &str) -> Play {
+pub fn play(script: &str, folder: &str) -> Play {
     struct Beside(String);
     impl Loader for Beside {
         fn read(&self, path: &Path, limit: u64) -> std::io::Result<Vec<u8>> {

@@ -36,6 +36,9 @@ impl<'a> Checker<'a> {
                 format!("there is no {word} named `{name}`"),
             );
             let diagnostic = match self.nearest(name, known.map(|known| known.0.as_str())) {
+                None if self.names[0].values.contains_key(name) => {
+                    diagnostic.label("this is declared as something else")
+                }
                 None => diagnostic.help(format!("declare it: `{word} {name}`")),
                 fix => diagnostic.suggest(fix),
             };

@@ -285,15 +285,18 @@ impl<'a> Body<'_, 'a> {
 
     fn cut(&mut self, clip: &mut hir::Clip, cut: &'a ast::Expr) -> Option<()> {
         let (start, end) = self.times(clip, cut, "a cut")?;
+        // The notes of a clip that is itself a cut have been rounded.
+        let rounding = 4.0 * f32::EPSILON * clip.cut.map_or(0.0, |cut| cut.1);
         let keeps = |time: &mut f32| {
-            *time -= start;
+            let at_an_end = [start, end].into_iter().find(|edge| (*time - edge).abs() <= rounding);
+            *time = at_an_end.unwrap_or(*time) - start;
             (0.0..=end - start).contains(time)
         };
         clip.events.retain_mut(|event| keeps(&mut event.0));
         clip.markers.retain_mut(|marker| keeps(&mut marker.0));
         clip.windows.retain_mut(|window| {
             (window.0, window.1) = (window.0.max(start) - start, window.1.min(end) - start);
-            window.0 < window.1
+            window.0 + rounding < window.1
         });
         clip.distance =
             clip.distance.map(|whole| whole * (end - start) / clip.duration.max(f32::MIN_POSITIVE));
@@ -367,7 +370,9 @@ impl<'a> Body<'_, 'a> {
             return Some(time.min(clip.duration));
         }
         let [time, duration] = [time, clip.duration].map(|time| (time * 1e3).round() / 1e3);
-        let message = format!("{time}s is outside the clip, which lasts {duration}s");
+        let in_set = clip.name.strip_prefix(&format!("{}.", self.name.text));
+        let which = in_set.map_or("the clip".into(), quoted);
+        let message = format!("{time}s is outside {which}, which lasts {duration}s");
         let fix = matches!(expr.kind, Ast::Int(1..))
             .then(|| format!("{}f", self.sources.text(expr.span)));
         self.report(Diagnostic::new(codes::BAD_CLIP, expr.span, message).suggest(fix));

@@ -35,7 +35,8 @@ pub fn playable(
             cut: None,
             mirror: from.mirrored,
             loops: false,
-            root: Root::Keep,
+            // Both lose their travel or neither does, or the difference would hold it.
+            root: if root == Root::Remove { root } else { Root::Keep },
             distance: None,
             feet: &[],
         };

@@ -8,6 +8,9 @@ use super::{Recipe, Scales, Span, montage};
 use crate::evaluate::Ingredient;
 use crate::graph::Code;
 
+/// A span shorter than this, in seconds, shows a direction but no rate.
+const PAUSED: f64 = 1e-6;
+
 /// A pose that is being asked something.
 #[derive(Clone, Copy)]
 pub struct Asked<'a> {
@@ -80,7 +83,7 @@ impl<'a> Asked<'a> {
     fn at_its_rate(self, span: &Span, seconds: f64) -> f32 {
         let (played, took) =
             ((span.to - span.from).abs(), f64::from(self.dt) * (span.during[1] - span.during[0]));
-        (if played > 0.0 && took > 0.0 { seconds * took / played } else { seconds })
+        (if played > PAUSED && took > 0.0 { seconds * took / played } else { seconds })
             .min(f32::MAX.into()) as f32
     }
 

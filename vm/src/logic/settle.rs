@@ -6,6 +6,7 @@ use posec_compiler::layout::{logic, record, sample, sync};
 use posec_kernels::Transform;
 
 use super::queries::add_travel;
+use super::weigh::Listed;
 use super::{Recipe, Scales, Span, double, set_double};
 use crate::fault::Misuse;
 use crate::instance::{Parts, write_root};
@@ -40,11 +41,20 @@ pub fn settle(Parts { logic, host, .. }: &mut Parts) {
                     });
                 }
                 events = events.saturating_add(crossed);
-                listed.push((at, share.weight.min(1.0), crossed > 0));
+                listed.push(Listed {
+                    at,
+                    weight: share.weight.min(1.0),
+                    has_events: crossed > 0,
+                    group: recipe
+                        .is(at, sample::SHARED)
+                        .then(|| recipe.word(at, record::SAMPLE_SOURCE)),
+                    carries: share.travel > 0.0,
+                });
             }
         });
         logic[logic::EVENTFUL as usize] = 0;
-        listed.drain(..).for_each(|(at, weight, has_events)| list(logic, at, weight, has_events));
+        listed.iter().for_each(|&sample| list(logic, sample, &listed));
+        listed.clear();
         scales.listed = listed;
         if std::mem::take(&mut logic[logic::JUMPED as usize]) != 0 {
             pass_jumps_on(scales, logic);
@@ -62,14 +72,16 @@ pub fn settle(Parts { logic, host, .. }: &mut Parts) {
     }
 }
 
-/// Puts a sample on the lists that want it, with its final weight.
-fn list(logic: &mut [u32], at: u32, weight: f32, has_events: bool) {
-    let recipe = Recipe(logic);
-    let group = recipe
-        .is(at, sample::SHARED)
-        .then(|| recipe.word(at, record::SAMPLE_SOURCE) + sync::MEMBERS);
+/// Puts a sample on the lists that want it. In a sync group, a layer or an additive follows the
+/// clips that carry the character, and sets the pace only if there are none.
+fn list(
+    logic: &mut [u32],
+    Listed { at, weight, has_events, group, carries }: Listed,
+    all: &[Listed],
+) {
+    let leads = |_: &u32| carries || !all.iter().any(|other| other.carries && other.group == group);
     let lists = [
-        (group, record::SAMPLE_MEMBER),
+        (group.filter(leads).map(|group| group + sync::MEMBERS), record::SAMPLE_MEMBER),
         (has_events.then_some(logic::EVENTFUL), record::SAMPLE_EVENTFUL),
     ];
     for (head, link) in lists.into_iter().filter_map(|(head, link)| Some((head?, link))) {

@@ -58,7 +58,13 @@ fn pace(code: &Code, recipe: Recipe, group: u32, phase: f64, forwards: bool) -> 
 /// Goes on by some seconds; or if it `strides`, by some metres.
 pub fn advance(code: &Code, logic: &mut [u32], group: u32, amount: f32, strides: bool, dt: f32) {
     let recipe = Recipe(logic);
-    let start = double(logic, group + sync::PHASE);
+    let (mut start, member) =
+        (double(logic, group + sync::PHASE), recipe.word(group, sync::MEMBERS));
+    let once = member != 0 && !recipe.is(member, sample::LOOPS);
+    if once {
+        start = start.clamp(0.0, 1.0);
+    }
+    let backwards = if strides { amount < 0.0 } else { amount.is_sign_negative() };
     let (mut phase, mut left) =
         (start, f64::from(amount) + f64::from(recipe.float(group, sync::OWED)));
     let (mut owed, mut strides) = (0.0, strides);
@@ -79,6 +85,10 @@ pub fn advance(code: &Code, logic: &mut [u32], group: u32, amount: f32, strides:
             break;
         }
         (phase, left) = (pace.until, left - to_marker);
+    }
+    // A first step backwards is never quite zero, so that its span shows which way the clips go.
+    if backwards && phase == start && start == f64::from(u8::from(once)) {
+        phase -= NUDGE;
     }
     set_double(logic, group + sync::LAST, start);
     set_double(logic, group + sync::PHASE, if phase.is_finite() { phase } else { start });

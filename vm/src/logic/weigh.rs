@@ -47,8 +47,19 @@ pub struct Scales {
     /// The records of the last weighing, last first, and for each the seconds of a jump within it.
     pub visited: Vec<u32>,
     pub jumps: Vec<f32>,
-    /// Samples with their final weights, and whether they crossed an event.
-    pub listed: Vec<(u32, f32, bool)>,
+    pub listed: Vec<Listed>,
+}
+
+/// A sample with its final weight.
+#[derive(Clone, Copy)]
+pub struct Listed {
+    pub at: u32,
+    pub weight: f32,
+    pub has_events: bool,
+    /// The shared sync group that it is in.
+    pub group: Option<u32>,
+    /// Whether it has a share in the root motion.
+    pub carries: bool,
 }
 
 thread_local! {

@@ -1,0 +1,145 @@
+//! Clips that keep in step, by markers, by phase and by distance.
+
+use posec_tests::Play;
+
+use crate::stick::position;
+use crate::walker::{assert_close, assert_moved, heard, play};
+
+/// Checks the times of a 1 s clip and a 2 s one, blended evenly, after each step.
+#[track_caller]
+fn assert_times(a: &str, short: &str, long: &str, steps: &[(f32, [f32; 2])]) {
+    for pose in
+        ["blend1d(0.5, [0: a, 1: b])", "blend(play(a, sync: group), play(b, sync: group), 0.5)"]
+    {
+        let mut play = play(&format!(
+            "curve Ta\ncurve Tb
+            clip plain = \"Ahead\" {{ {short}\ncurve Ta = [0s: 0, 1s: 2] }}
+            clip a = {a}
+            clip b = \"Long\" {{ {long}\ncurve Tb = [0s: 0, 2s: 4] }}
+            graph g on body {{ let group = sync()\n{pose} }}",
+        ));
+        play.update(0.0);
+        for &(dt, [a, b]) in steps {
+            assert_close(play.step(dt).curve("Ta"), a);
+            assert_close(play.curve("Tb"), b);
+        }
+    }
+}
+
+#[test]
+fn clips_without_markers_share_a_phase() {
+    assert_times("plain", "", "", &[(0.375, [0.25, 0.5]), (1.875, [0.5, 1.0])]);
+}
+
+#[test]
+fn uneven_markers_are_reached_together() {
+    // From left to right takes 0.2 s and 1.4 s, so 0.8 s; and back again 0.8 s and 0.6 s, so 0.7 s.
+    let long = "marker right at 0.4s, left at 1s";
+    let steps = [
+        (0.0, [0.1, 1.0]),
+        (0.4, [0.2, 1.7]),
+        (0.4, [0.3, 0.4]),
+        (0.35, [0.7, 0.7]),
+        (3.35, [0.1, 1.0]),
+    ];
+    assert_times("plain", "marker left at 0.1s, right at 0.3s", long, &steps);
+    assert_times("mirror(plain)", "marker right at 0.1s, left at 0.3s", long, &steps);
+}
+
+#[test]
+fn a_clip_of_two_cycles_keeps_step_with_a_clip_of_one() {
+    let long = "marker left at 0s, right at 0.5s, left at 1s, right at 1.5s";
+    assert_times(
+        "plain",
+        "marker left at 0s, right at 0.5s",
+        long,
+        &[(0.25, [0.25, 0.25]), (1.0, [0.25, 1.25])],
+    );
+}
+
+#[test]
+fn joining_a_group_crosses_nothing() {
+    let mut play = play(
+        "clip a = \"Ahead\" { root_motion }\nclip b = a { at 0s: A, at 0.25s: B, at 0.8s: C }
+        graph g(late = false) on body {
+            let group = sync()
+            if late { play(b, sync: group) } else { play(a, sync: group) }
+        }",
+    );
+    play.update(0.25).update(0.25).set("late", true);
+    assert_eq!(heard(&mut play, &[0.25, 0.125]), "|C");
+    assert_moved(play.root(), [0.0, 0.0, 0.875], 0.0);
+}
+
+#[test]
+fn a_blend_that_plays_once_turns_back_from_its_end_at_once() {
+    let mut play = play(
+        "clip c = \"Ahead\" { once, root_motion }\ngraph g(rate = 1.0) on body { blend1d(0, [0: c], rate: rate) }",
+    );
+    play.update(3.0).set("rate", -1.0f32).update(0.25);
+    assert_moved(play.root(), [0.0, 0.0, 0.75], 0.0);
+}
+
+#[test]
+fn a_stride_covers_the_ground_whatever_is_layered_on_it() {
+    for pose in [
+        "legs",
+        "layer(legs, play(\"Stand\", sync: group), mask: upper)",
+        "add(legs, play(sway, sync: group))",
+    ] {
+        let mut play = play(&format!(
+            "clip a = \"Ahead\" {{ root_motion, marker left at 0s, right at 0.2s }}
+            clip b = \"Long\" {{ root_motion, marker left at 0s, right at 1.5s }}
+            clip sway = \"Stand\" {{ additive }}
+            graph g(speed = 3.0) on body {{
+                let group = stride(speed)
+                let legs = blend1d(0.25, [0: a, 1: b], sync: group)
+                {pose}
+            }}"
+        ));
+        play.update(0.0);
+        for speed in [3.0f32, 0.0, 20.0, -2.0] {
+            assert_moved(
+                play.set("speed", speed).update(0.3).root_motion(),
+                [0.0, 0.0, speed * 0.3],
+                0.0,
+            );
+        }
+    }
+}
+
+#[test]
+fn a_stride_of_standing_clips_keeps_time() {
+    let mut play =
+        play("clip c = \"Stand\" { at 0.6s: A }\ngraph g on body { play(c, sync: stride(0)) }");
+    assert_eq!(heard(&mut play, &[0.0, 0.5, 0.25, 1.0]), "||A|A");
+}
+
+#[test]
+fn a_walk_and_a_run_stay_in_step_and_at_speed_as_it_sweeps() {
+    // The mannequin's gaits begin as the left foot strikes, so this walk begins on the right.
+    let mut play = Play::new(
+        r#"asset dummy = "std:mannequin"
+        event Left
+        clip marked = "Walk" { root_motion, markers from "foot_l", "foot_r" }
+        clip walk = mirror(marked) { at 16 / 30: Left }
+        clip run = "Run" { root_motion, markers from "foot_l", "foot_r", at 0s: Left }
+        graph g(speed = 2.45) on dummy { blend1d(speed, [1.4: walk, 3.5: run], sync: stride(speed)) }"#,
+    );
+    let (dt, mut strikes) = (1.0 / 60.0, [Vec::new(), Vec::new()]);
+    play.update(0.0);
+    for update in 0..1200 {
+        let speed = 2.45 + (update as f32 / 100.0).sin();
+        let moved = play.set("speed", speed).update(dt).root_motion().position[2];
+        assert!((moved / dt / speed - 1.0).abs() < 0.01, "{} at {speed}", moved / dt);
+        for (_, weight) in play.events().into_iter().filter(|_| update > 10) {
+            let is_run = (weight - (speed - 1.4) / 2.1).abs() < 1e-4;
+            strikes[usize::from(is_run)].push(update);
+            play.evaluate();
+            assert!(position(&play, "foot_l").z > position(&play, "foot_r").z + 0.3);
+        }
+    }
+    let [walk, run]: [Vec<i32>; 2] = strikes;
+    assert!(walk.len() > 15 && walk.len() == run.len(), "{walk:?} {run:?}");
+    assert!(walk.iter().zip(&run).all(|(walk, run)| (walk - run).abs() <= 2), "{walk:?} {run:?}");
+}
