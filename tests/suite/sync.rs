@@ -143,3 +143,18 @@ fn a_walk_and_a_run_stay_in_step_and_at_speed_as_it_sweeps() {
     assert!(walk.len() > 15 && walk.len() == run.len(), "{walk:?} {run:?}");
     assert!(walk.iter().zip(&run).all(|(walk, run)| (walk - run).abs() <= 2), "{walk:?} {run:?}");
 }
+
+#[test]
+fn a_foot_must_come_down_in_a_clip_but_need_not_in_a_cut_of_it() {
+    let load = |take: &str, cut: &str| {
+        posec_tests::load(&format!(
+            r#"asset dummy = "std:mannequin"
+            clip whole = "{take}" {{ markers from "foot_l", "foot_r" }}
+            clip c = whole{cut}
+            graph g on dummy {{ c }}"#
+        ))
+    };
+    load("Walk", "[0.1s..0.3s]").unwrap();
+    let error = load("Idle", "").unwrap_err().to_string();
+    assert!(error.contains("\"foot_l\" never comes down"), "{error}");
+}

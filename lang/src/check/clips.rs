@@ -182,7 +182,13 @@ impl<'a> Body<'_, 'a> {
             name: format!("{}.{}", declared.name.text, clip.name),
             ..clip
         };
-        Some(clips.into_iter().map(|clip| self.with_options(named(clip), declared)).collect())
+        // A wrong option is reported for the first clip that it fails, and not for every one.
+        let reported = self.diagnostics.len();
+        let finished = |clip| match self.diagnostics.len() == reported {
+            true => self.with_options(clip, declared),
+            false => clip,
+        };
+        Some(clips.into_iter().map(named).map(finished).collect())
     }
 
     pub(super) fn declared_clip(&mut self, declared: &'a ast::Clip) -> Option<hir::Clip> {

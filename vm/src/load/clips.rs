@@ -59,7 +59,8 @@ pub fn playable(
     let mut markers: Vec<_> = written.collect();
     for (foot, plants) in feet.iter().zip(&prepared.plants) {
         let name = &asset.skeleton.joints[foot.index()].name;
-        if plants.is_empty() {
+        // A cut keeps the markers within it, which may be none.
+        if plants.is_empty() && clip.cut.is_none() {
             return Err(
                 format!("\"{name}\" never comes down in this clip, so it gives no marker").into()
             );
