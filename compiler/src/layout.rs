@@ -123,6 +123,8 @@ pub mod record {
     pub const MOTION: u32 = 0;
     /// The seconds to hide a jump over.
     pub const JUMP: u32 = 1;
+    /// The seconds of a jump that is to be shown, and only not mistaken for motion.
+    pub const CUT: f32 = f32::MIN_POSITIVE;
     /// Plus the curve's index: its value.
     pub const CURVE: u32 = 2;
     pub const NOTE_VALUES: u32 = 3;

@@ -15,6 +15,8 @@ pub enum Inertia {
     Reset,
     /// It has moved on smoothly.
     Follow,
+    /// It has jumped, and the jump is to be shown. Any earlier one is still hidden.
+    Cut,
     /// It has jumped, and the jump is to be hidden over this many seconds.
     Jump(f32),
 }
@@ -70,6 +72,7 @@ pub(crate) fn inertialize(
     let dt = if dt > 0.0 { dt.min(f32::MAX) } else { 0.0 };
     match what {
         Inertia::Follow => {}
+        Inertia::Cut => clock.results = clock.results.min(1),
         Inertia::Jump(duration) if clock.results > 0 && dt < duration => {
             (clock.duration, clock.elapsed) = (duration.min(f32::MAX), 0.0);
         }
@@ -111,6 +114,6 @@ pub(crate) fn inertialize(
         clock.duration = 0.0;
     }
     before.copy_from_slice(bytemuck::cast_slice(pose));
-    *clock =
-        Clock { results: clock.results.min(1) + 1, latest: !clock.latest & 1, step: dt, ..*clock };
+    let results = if what == Inertia::Cut { 1 } else { clock.results.min(1) + 1 };
+    *clock = Clock { results, latest: !clock.latest & 1, step: dt, ..*clock };
 }

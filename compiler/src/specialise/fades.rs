@@ -85,7 +85,7 @@ impl Specialiser<'_> {
             this.plan_switch(fader, blend, lasts)?;
             this.switch(fader, wanted, Val::Int(blend.inertial.into()))
         })?;
-        self.run_branches(fade, fader, |_, _, _| Ok(()))
+        self.run_branches(fade, fader, |_| Ok(()), |_, _, _| Ok(()))
     }
 
     pub(super) fn start_fade(&mut self, fader: Fader, first: Val) -> Step<()> {
@@ -146,7 +146,8 @@ impl Specialiser<'_> {
         b.store(state.plus(CURRENT), to);
         b.store(state.plus(ENTERED), Val::Int(1));
         let drop = |this: &mut Self| {
-            this.unit.b.store(state.plus(JUMP), lasts);
+            let seconds = this.unit.b.binary(Binary::Max, lasts, Val::float(record::CUT));
+            this.unit.b.store(state.plus(JUMP), seconds);
             this.end_fade(fader).map(|()| Value::nothing())
         };
         let carry_on = |this: &mut Self| {
@@ -208,11 +209,13 @@ impl Specialiser<'_> {
         Ok(eased?.word())
     }
 
-    /// Runs each branch that counts, and blends them. `after` is given the current one and its pose.
+    /// Runs each branch that counts, and blends them. `before` runs as a part of each, and `after` is
+    /// given the current one and its pose.
     pub(super) fn run_branches(
         &mut self,
         fade: &Fade,
         fader: Fader,
+        before: impl Fn(&mut Self) -> Step<()>,
         after: impl Fn(&mut Self, usize, &Value) -> Step<()>,
     ) -> Step {
         let Fader { state, span, .. } = fader;
@@ -220,8 +223,7 @@ impl Specialiser<'_> {
         let muted_at = Address::at(Space::Scratch, scratch::MUTED);
         let [current, entered, muted] = [state.plus(CURRENT), state.plus(ENTERED), muted_at]
             .map(|address| self.int_at(address));
-        let (kind_at, mut kinds) =
-            (self.temporary(Shape::Word(Word::Int), span)?.address, Vec::new());
+        let (found, mut kinds) = (self.temporary(fader.poses().shape, span)?, Vec::new());
         for (index, branch) in (0..).zip(&fade.branches) {
             let share = self.float_at(fader.shares().part(index).address);
             let b = &mut self.unit.b;
@@ -237,46 +239,75 @@ impl Specialiser<'_> {
                     b.select(is_current, muted, Val::Int(1)),
                 );
                 b.store(muted_at, mutes);
-                let value = this.restarted(starts, branch)?;
+                let value =
+                    this.afresh(starts, |this| before(this).and_then(|()| this.expr(branch)))?;
                 let [at, kind] = value.words();
                 kinds.push((kind, branch.span));
                 this.unit.b.store(fader.poses().part(index).address, at);
-                this.when(span, is_current, false, |this| {
-                    this.unit.b.store(kind_at, kind);
-                    after(this, index as usize, &value)
-                })
+                this.unit.b.store(found.part(index).address, kind);
+                this.when(span, is_current, false, |this| after(this, index as usize, &value))
             })?;
         }
         self.unit.b.store(muted_at, muted);
-        let kind = self.common_kind(&kinds, kind_at)?;
+        let kind = self.common_kind(fader, &kinds, &found, current)?;
         let (blended, jump) =
             (self.blend_branches(fader, current)?, self.float_at(state.plus(JUMP)));
-        self.jump(&pose(blended, kind), Val::Int(1), jump, span)
+        let jumped = self.unit.b.compare(Compare::Less, NONE, jump);
+        self.jump(&pose(blended, kind), jumped, jump, span)
     }
 
     /// Runs code whose state starts afresh if a condition holds.
     pub(super) fn restarted(&mut self, restarts: Val, code: &Expr) -> Step {
+        self.afresh(restarts, |this| this.expr(code))
+    }
+
+    fn afresh(&mut self, restarts: Val, code: impl FnOnce(&mut Self) -> Step) -> Step {
         let previous = self.unit.previous;
         self.unit.previous = self.unit.b.select(restarts, Val::Int(-1), previous);
         self.unit.flow.fresh = None;
-        let value = self.expr(code);
+        let value = code(self);
         (self.unit.previous, self.unit.flow.fresh) = (previous, None);
         value
     }
 
-    /// Whether the branches are additive: known, if it is for each of them.
-    fn common_kind(&mut self, kinds: &[(Val, Span)], current: Address) -> Step<Val> {
+    /// Whether the branches are additive: known, if it is for each of them. If those that ran turn out
+    /// to differ, that is a fault, and the fade is cut short.
+    fn common_kind(
+        &mut self,
+        fader: Fader,
+        kinds: &[(Val, Span)],
+        found: &Place,
+        current: Val,
+    ) -> Step<Val> {
+        const CLASH: &str = "an additive pose cannot fade with a full one";
         let mut known = kinds.iter().filter(|kind| kind.0.is_constant());
-        if let Some((first, _)) = known.next()
-            && let Some(&(_, span)) = known.find(|kind| kind.0 != *first)
-        {
-            self.demand(Val::Int(0), span, "an additive pose cannot fade with a full one")?;
+        if let Some(&(first, _)) = known.next() {
+            if let Some(&(_, span)) = known.find(|kind| kind.0 != first) {
+                self.demand(Val::Int(0), span, CLASH)?;
+            }
+            if kinds.iter().all(|kind| kind.0.is_constant()) {
+                return Ok(first);
+            }
         }
-        Ok(if kinds.iter().all(|kind| kind.0.is_constant()) {
-            kinds[0].0
-        } else {
-            self.int_at(current)
-        })
+        let own = self.element(found, current).address;
+        let (own, weight) = (self.int_at(own), self.float_at(fader.state.plus(WEIGHT)));
+        let fading = self.unit.b.compare(Compare::Less, weight, WHOLE);
+        self.when(fader.span, fading, false, |this| {
+            let fits = this.repeat(fader.count, vec![Val::Int(1)], |this, branch, so_far| {
+                let [share, kind] =
+                    [&fader.shares(), found].map(|array| this.element(array, branch).address);
+                let (share, kind) = (this.float_at(share), this.int_at(kind));
+                let b = &mut this.unit.b;
+                let (idle, same) =
+                    (b.compare(Compare::Equal, share, NONE), b.compare(Compare::Equal, kind, own));
+                let fits = b.binary(Binary::Or, idle, same);
+                Ok(vec![b.binary(Binary::And, so_far[0], fits)])
+            })?[0];
+            this.demand(fits, fader.span, CLASH)?;
+            let clashes = this.unit.b.not(fits);
+            this.when(fader.span, clashes, true, |this| this.end_fade(fader))
+        })?;
+        Ok(own)
     }
 
     /// The current branch's pose; or while others have weight, a mix that has it first.

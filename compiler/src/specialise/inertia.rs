@@ -21,17 +21,17 @@ impl Specialiser<'_> {
         Ok(self.edited(address, base, WHOLE))
     }
 
-    /// If a pose has just jumped, asks the next `inertialize` to hide that over some seconds.
+    /// If a pose has just jumped, asks the next `inertialize` to hide that over some seconds, or
+    /// with none, tells it of a cut.
     pub(super) fn jump(&mut self, base: &Value, jumped: Val, seconds: Val, span: Span) -> Step {
-        let b = &mut self.unit.b;
-        let lasts = b.compare(Compare::Less, NONE, seconds);
-        let asks = b.binary(Binary::And, jumped, lasts);
         let ask = |this: &mut Self| {
-            this.jumps = true;
+            let hides = this.unit.b.compare(Compare::Less, NONE, seconds);
+            this.jumps |= hides != Val::Int(0);
+            let seconds = this.unit.b.select(hides, seconds, Val::float(record::CUT));
             this.unit.b.store(Address::at(Space::Logic, logic::JUMPED), Val::Int(1));
             this.note(base, record::JUMP, &[seconds], span)
         };
-        self.branch((&Type::Pose, span), asks, [true, false], ask, |_| Ok(base.clone()))
+        self.branch((&Type::Pose, span), jumped, [true, false], ask, |_| Ok(base.clone()))
     }
 
     pub(super) fn inertialize(&mut self, base: &Value, span: Span) -> Step {

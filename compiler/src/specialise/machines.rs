@@ -68,7 +68,8 @@ impl Specialiser<'_> {
         self.unit.b.store(elapsed.address, now);
 
         let depth = self.list_machine(machine, fader)?;
-        let pose = self.run_branches(fade, fader, |this, state, pose| {
+        let own_clock = |this: &mut Self| this.time_state(machine, dt, fader);
+        let pose = self.run_branches(fade, fader, own_clock, |this, state, pose| {
             *this.slot(machine.pose) = Slot::Value(pose.clone());
             let mut asked =
                 machine.probes.iter().zip(&probes).filter(|(probe, _)| probe.states[state]);
@@ -76,6 +77,18 @@ impl Specialiser<'_> {
         })?;
         self.unit.b.store(Address::at(Space::Scratch, scratch::DEPTH), depth);
         Ok(pose)
+    }
+
+    /// Gives a state an `elapsed` of its own, which runs on while it fades out.
+    fn time_state(&mut self, machine: &Machine, dt: Val, fader: Fader) -> Step<()> {
+        let fresh = self.fresh(fader.span)?;
+        let clock = self.state(Shape::Word(Word::Float), fader.span)?.address;
+        let before = self.float_at(clock);
+        let before = self.unit.b.select(fresh, NONE, before);
+        let now = self.unit.b.add(before, dt);
+        self.unit.b.store(clock, now);
+        *self.slot(machine.elapsed) = Slot::Value(now.into());
+        Ok(())
     }
 
     fn set(&mut self, place: &Place, value: &posec_lang::hir::Expr) -> Step<()> {

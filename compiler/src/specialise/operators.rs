@@ -89,6 +89,8 @@ fn is_plain(expr: &Expr, depth: u32) -> bool {
     let inner = |expr: &Expr| depth > 0 && is_plain(expr, depth - 1);
     match &expr.kind {
         ExprKind::Int(_) | ExprKind::Float(_) => true,
+        // If it were jumped over, it would tell of the jump and not of the code around it.
+        ExprKind::Context(hir::Context::Entered) => true,
         ExprKind::Local(_) => !matches!(expr.ty, Type::Array(..)),
         ExprKind::Field(base, _)
         | ExprKind::Swizzle(base, _)

@@ -75,7 +75,13 @@ impl<'a> Body<'_, 'a> {
                 return self.report(diagnostic.suggest(fix).help(help));
             }
         }
-        args.push(Argument::placed(self.expr(easing)));
+        let curve = self.expr(easing);
+        if !matches!(curve.ty, Type::Array(..) | Type::Error) {
+            let message = format!("expected an easing, but found {}", self.a(&curve.ty));
+            let help = "write `smooth`, `inertial`, or a curve such as `[0: 0, 0.3: 0.8, 1: 1]`";
+            return self.report(Diagnostic::new(codes::MISMATCH, span, message).help(help));
+        }
+        args.push(Argument::placed(curve));
         self.call_library("ease", args, span, span)
     }
 

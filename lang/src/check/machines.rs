@@ -21,7 +21,9 @@ pub(super) struct Sight {
     probes: Vec<(String, Probe)>,
     /// The states in which the transition in hand can be tried.
     asking: Vec<u32>,
-    states: usize,
+    /// Whether it has read a state's `keep`.
+    reads_keep: bool,
+    states: Vec<String>,
 }
 
 impl<'a> Body<'_, 'a> {
@@ -55,9 +57,10 @@ impl<'a> Body<'_, 'a> {
                 .zip(&branches)
                 .flat_map(|(state, pose)| body.keeps_of(&state.0, pose))
                 .collect();
-            let (kept, probes, asking) = Default::default();
+            let states = written.states.iter().map(|state| state.0.text.clone()).collect();
+            let (kept, probes, asking, reads_keep) = Default::default();
             body.sight =
-                Some(Sight { pose, lasts, keeps, kept, probes, asking, states: branches.len() });
+                Some(Sight { pose, lasts, keeps, kept, probes, asking, reads_keep, states });
             let transitions = body.transitions(written, &wiring, &mut easings);
             (branches, elapsed, transitions, body.sight.take())
         });
@@ -112,6 +115,7 @@ impl<'a> Body<'_, 'a> {
                 .map(|(expr, ty)| {
                     expr.as_ref().map(|expr| self.sealed(|body| body.expect(expr, &ty)))
                 });
+            let when = self.once_keeps_are_set(when, written.to.span);
             Transition {
                 from: wire.from.clone(),
                 indirect: wire.indirect.clone(),
@@ -124,19 +128,52 @@ impl<'a> Body<'_, 'a> {
         transitions.collect()
     }
 
+    /// In a machine's first update no state has run, so a transition that reads a `keep` must wait.
+    fn once_keeps_are_set(&mut self, when: Option<Expr>, span: Span) -> Option<Expr> {
+        if !self.sight.as_mut().is_some_and(|sight| std::mem::take(&mut sight.reads_keep)) {
+            return when;
+        }
+        let truth = |value: bool| Expr { kind: ExprKind::Int(value.into()), ty: Type::Bool, span };
+        let has_run = self.probe("has run", truth(false), |_, _| truth(true));
+        let when = when.unwrap_or_else(|| truth(true));
+        let kind = ExprKind::If(Box::new(has_run), Box::new(when), Some(Box::new(truth(false))));
+        Some(Expr { kind, ty: Type::Bool, span })
+    }
+
     /// `stop.clip`, in a transition.
     pub(super) fn state_keep(&mut self, state: &str, name: &Name, span: Span) -> Option<Expr> {
-        let local = *self.sight.as_ref()?.keeps.get(&(state.into(), name.text.clone()))?;
+        let sight = self.sight.as_ref()?;
+        let Some(&local) = sight.keeps.get(&(state.into(), name.text.clone())) else {
+            return self.no_such_keep(state, name);
+        };
         let keep = self.local(local, span);
         if keep.ty.find(&|ty| matches!(ty, Type::Array(_, None))).is_some() {
             let message = "a transition can see this `keep` only if its type gives its length";
-            return Some(self.report(Diagnostic::new(codes::CANNOT_STORE, span, message)));
+            let diagnostic = Diagnostic::new(codes::CANNOT_STORE, span, message);
+            return Some(self.report(diagnostic.help("give it a type such as `[float; 4]`")));
         }
-        let kept = &mut self.sight.as_mut()?.kept;
+        let Sight { kept, reads_keep, .. } = self.sight.as_mut()?;
+        *reads_keep = true;
         if kept.iter().all(|known| known.0 != local) {
             kept.push((local, keep.ty.clone()));
         }
         Some(keep)
+    }
+
+    /// Reports a `keep` that a state lacks, unless the state's name also means something else.
+    fn no_such_keep(&mut self, state: &str, name: &Name) -> Option<Expr> {
+        let sight = self.sight.as_ref()?;
+        if !sight.states.iter().any(|known| known == state) || self.is_value(state, name.span) {
+            return None;
+        }
+        let keeps = sight.keeps.keys().filter(|key| key.0 == state).map(|key| key.1.as_str());
+        let fix = self.nearest(&name.text, keeps);
+        let message = format!("the state `{state}` has no `keep` named `{}`", name.text);
+        let diagnostic = Diagnostic::new(codes::UNKNOWN_NAME, name.span, message);
+        Some(self.report(match fix {
+            None => diagnostic.help("a transition sees the `keep`s at the top of a state's block"),
+            fix => diagnostic.suggest(fix),
+        }))
     }
 
     /// `done` or `remaining`, in a transition.
@@ -200,7 +237,7 @@ impl<'a> Body<'_, 'a> {
                 local,
                 first,
                 update: update(self, local),
-                states: vec![false; sight.states],
+                states: vec![false; sight.states.len()],
             };
             sight.probes.push((text.into(), probe));
             sight.probes.len() - 1

@@ -42,10 +42,11 @@ impl Checker<'_> {
         let states = machine.states.len() as u32;
         if states == 0 || nodes.len() > MOST_STATES {
             if !machine.damaged || states > 0 {
-                self.bad_declaration(
-                    machine.name.span,
-                    format!("a machine has from 1 to {MOST_STATES} states and conduits"),
-                );
+                let message = match states {
+                    0 => "a machine needs a state, such as `state idle = \"Idle\"`".into(),
+                    _ => format!("a machine can have at most {MOST_STATES} states and conduits"),
+                };
+                self.bad_declaration(machine.name.span, message);
             }
             return None;
         }
@@ -159,6 +160,11 @@ impl Checker<'_> {
             node < wiring.states
                 || wiring.wires.iter().flatten().any(|wire| wire.from.contains(&node))
         };
+        // A conduit that was entered by `any` or an alias passes over an exit to the current state.
+        let mut passed_over = vec![false; nodes.len()];
+        for entry in wiring.wires.iter().flatten().filter(|wire| wire.to >= wiring.states) {
+            entry.indirect.iter().for_each(|&state| passed_over[state as usize] = true);
+        }
         for (written, wire) in machine.transitions.iter().zip(wiring.wires.iter().flatten()) {
             let always = |truth: bool| {
                 written.when.as_ref().map_or(
@@ -177,7 +183,8 @@ impl Checker<'_> {
             } else {
                 for from in wire.from.iter().map(|&from| from as usize) {
                     exits[from].extend((!closed[from]).then_some(wire.to));
-                    closed[from] |= always(true) && wire.to < wiring.states;
+                    let skips = from >= wiring.states as usize && passed_over[wire.to as usize];
+                    closed[from] |= always(true) && wire.to < wiring.states && !skips;
                 }
                 continue;
             };
@@ -187,7 +194,12 @@ impl Checker<'_> {
                     .label(why),
             );
         }
-        for (name, _) in nodes.iter().zip(reached(&exits, &[0])).filter(|(_, reached)| !reached) {
+        // A transition into a conduit with no way out has been reported already.
+        let mut reached = reached(&exits, &[0]);
+        for wire in wiring.wires.iter().flatten().filter(|wire| !has_exit(wire.to)) {
+            reached[wire.to as usize] = true;
+        }
+        for (name, _) in nodes.iter().zip(reached).filter(|(_, reached)| !reached) {
             let diagnostic = Diagnostic::new(
                 codes::DEAD_STATE,
                 name.span,

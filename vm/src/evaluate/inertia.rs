@@ -23,7 +23,8 @@ pub fn inertialize(parts: &mut Parts, at: u32, pose: &mut [Row], dt: f32) {
     let what = if header[..2] != [tick.wrapping_sub(1), birth] {
         Inertia::Reset
     } else if header[2] != jump {
-        Inertia::Jump(recipe.float(at, record::INERTIA_SECONDS))
+        let seconds = recipe.float(at, record::INERTIA_SECONDS);
+        if seconds > record::CUT { Inertia::Jump(seconds) } else { Inertia::Cut }
     } else {
         Inertia::Follow
     };
