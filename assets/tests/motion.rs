@@ -200,6 +200,25 @@ fn an_additive_clip_added_to_its_reference_gives_the_clip() {
 }
 
 #[test]
+fn an_additive_in_model_space_turns_the_reference_into_the_clip() {
+    let turning = |joint, from: Quat, to: Quat| Track {
+        rotation: keys(Linear, &[0.0, 1.0], &[from.to_array(), to.to_array()]),
+        ..Track::new(joint)
+    };
+    let [x, y, z] = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| Quat::from_axis_angle(axis, 0.7));
+    let mut source = slide(Linear, &[0.0, 1.0], &[1.0, 3.0]);
+    source.tracks[0].rotation = turning(ROOT, x, y).rotation;
+    source.tracks.push(turning(TIP, z, x));
+    let options = Options { additive: Some((&source, 0.0)), in_model: true, cut: None };
+    let delta = packed(&source, options).unwrap();
+    let (root, tip) = (play(&delta, 1.0, ROOT), play(&delta, 1.0, TIP));
+    assert!(apart(root.rotation, (y * x.inverse()).to_array()) < 2e-4);
+    assert!(apart(tip.rotation, (y * x * (x * z).inverse()).to_array()) < 2e-4);
+    assert!(Vec3::from(root.position).abs_diff_eq(Vec3::X * 2.0, 1e-4));
+    assert!(apart(play(&delta, 0.0, TIP).rotation, turn(0.0)) < 2e-4);
+}
+
+#[test]
 fn noise_is_not_scale() {
     let mut skeleton = arm();
     assert!(needs_scale(&skeleton, []));

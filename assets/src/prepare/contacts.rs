@@ -16,8 +16,8 @@ struct Limits {
 }
 
 /// It takes more to lift a foot than to keep it up, so one near a limit does not chatter.
-const LANDING: Limits = Limits { height: 0.05, speed: 0.4, slip: 0.6 };
-const STAYING: Limits = Limits { height: 0.1, speed: 0.8, slip: 1.2 };
+const LANDING: Limits = Limits { height: 0.05, speed: 0.4, slip: 0.65 };
+const STAYING: Limits = Limits { height: 0.1, speed: 0.8, slip: 1.3 };
 
 /// In seconds. A foot that is up for less has only bounced.
 const LEAST_SWING: f64 = 0.1;
@@ -43,15 +43,19 @@ pub(super) fn plants(
     let mut grounded = vec![[false; 2]; steps];
     for (_, path) in trace.points.iter().filter(|(joint, _)| foot[joint.index()]) {
         let floor = path.iter().map(|point| point.y).fold(f64::MAX, f64::min);
-        for (step, grounded) in grounded.iter_mut().enumerate() {
+        for (step, [lands, stays]) in grounded.iter_mut().enumerate() {
             let travel = moved(step, step + 1);
             let slid = path[step + 1] - path[step] + if in_place { travel } else { DVec3::ZERO };
             let height = if level { path[step].y - floor } else { 0.0 };
-            for (grounded, limits) in grounded.iter_mut().zip([LANDING, STAYING]) {
+            let within = |limits: Limits, slid: DVec3| {
                 let allowed = (limits.speed * body.leg * trace.gap(step))
                     .max(limits.slip * travel.xz().length());
-                *grounded |= height < limits.height * body.leg && slid.length() < allowed;
-            }
+                height < limits.height * body.leg && slid.length() < allowed
+            };
+            // In a clip made by eye a planted foot may slip any way, but only a swing goes ahead.
+            let ahead = travel.try_normalize().filter(|_| in_place);
+            *lands |= within(LANDING, slid);
+            *stays |= within(STAYING, ahead.map_or(slid, |ahead| ahead * slid.dot(ahead).max(0.0)));
         }
     }
 
@@ -62,6 +66,9 @@ pub(super) fn plants(
     for _ in 0..=usize::from(loops) {
         plants.clear();
         for (step, &[lands, stays]) in grounded.iter().enumerate() {
+            if trace.is_jump(step) {
+                continue;
+            }
             down = if down { stays } else { lands };
             if down && swing >= LEAST_SWING {
                 plants.push(trace.times[step] as f32);

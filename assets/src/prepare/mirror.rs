@@ -6,8 +6,9 @@ use glam::{DMat3, DQuat, DVec3};
 use posec_kernels::JointId;
 
 use super::PrepareError;
+use super::bind::{bind_pose, fully_keyed};
 use super::twins::twins;
-use crate::asset::{Clip, Interpolation, Keys, Skeleton, Track};
+use crate::asset::{Asset, Clip, Interpolation, Keys, Track};
 use crate::space::{affine, quaternion, vector};
 
 const REFLECTION: DMat3 = DMat3::from_diagonal(DVec3::new(-1.0, 1.0, 1.0));
@@ -20,18 +21,21 @@ struct Axes {
     unit: DMat3,
 }
 
-pub(super) fn mirror(skeleton: &Skeleton, clip: &Clip) -> Result<Clip, PrepareError> {
+pub(super) fn mirror(asset: &Asset, clip: &Clip) -> Result<Clip, PrepareError> {
+    let skeleton = &asset.skeleton;
     let joint = |id: JointId| &skeleton.joints[id.index()];
     let twins = twins(skeleton).map_err(|pair| {
         let [one, other] = pair.map(|id| joint(id).name.clone());
         PrepareError::Lopsided { clip: clip.name.clone(), one, other }
     })?;
+    let bind = bind_pose(asset, &twins);
+    let neutral = |id: JointId| bind.as_ref().map_or(&joint(id).rest, |pose| &pose[id.index()]);
     let above = |axes: &[Axes], id| joint(id).parent.map_or(Axes::default(), |up| axes[up.index()]);
     let mut axes = Vec::with_capacity(twins.len());
     // What only one side has, such as a sword in one hand, keeps its own keys.
     let mut one_sided: Vec<bool> = Vec::with_capacity(twins.len());
     for id in skeleton.ids() {
-        let (rest, parent) = (&joint(id).rest, above(&axes, id));
+        let (rest, parent) = (neutral(id), above(&axes, id));
         let turn = DMat3::from_quat(quaternion(rest.rotation).normalize());
         let unit = parent.unit * turn * DMat3::from_diagonal(vector(rest.scale).signum());
         axes.push(Axes { scaled: parent.scaled * affine(rest).matrix3, unit });
@@ -45,7 +49,7 @@ pub(super) fn mirror(skeleton: &Skeleton, clip: &Clip) -> Result<Clip, PrepareEr
         if one_sided[from.index()] {
             return track.clone();
         }
-        let (source, target) = (&joint(from).rest, &joint(to).rest);
+        let (source, target) = (neutral(from), neutral(to));
         let (old, new) = (above(&axes, from), above(&axes, to));
         let across = new.unit.transpose() * REFLECTION * old.unit;
         let shift = Some(new.scaled.inverse() * REFLECTION * old.scaled).filter(DMat3::is_finite);
@@ -75,7 +79,10 @@ pub(super) fn mirror(skeleton: &Skeleton, clip: &Clip) -> Result<Clip, PrepareEr
         });
         Track { joint: to, position, rotation, scale }
     };
-    let tracks = clip.tracks.iter().map(reflect).collect();
+    let tracks = match bind {
+        None => clip.tracks.iter().map(reflect).collect(),
+        Some(_) => fully_keyed(skeleton, clip).iter().map(reflect).collect(),
+    };
     Ok(Clip { name: clip.name.clone(), duration: clip.duration, tracks })
 }
 

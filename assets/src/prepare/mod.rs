@@ -2,6 +2,7 @@
 //! and taking the travel out. A graph's logic depends on the results, so all of it is scalar `f64`
 //! and `libm`, and every machine gets the same bits.
 
+mod bind;
 mod body;
 mod contacts;
 mod course;
@@ -91,7 +92,7 @@ pub fn prepare<'a>(
     }
     let mut clip = Cow::Borrowed(clip);
     if edit.mirror {
-        clip = Cow::Owned(mirror::mirror(skeleton, &clip)?);
+        clip = Cow::Owned(mirror::mirror(asset, &clip)?);
     }
     let wants_travel = edit.root != Root::Keep || edit.distance.is_some();
     if !wants_travel && edit.feet.is_empty() {

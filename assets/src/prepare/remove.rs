@@ -5,6 +5,7 @@ use posec_kernels::JointId;
 
 use super::PrepareError;
 use super::body::Body;
+use super::trace;
 use super::travel::{Stride, locate, turned};
 use crate::asset::{Clip, Interpolation, Keys, Skeleton, Track};
 use crate::pack::{MAX_TRANSFORMS, PackError, varies};
@@ -52,7 +53,7 @@ pub(super) fn remove(
         let mut keyed = instants.to_vec();
         // The trace has already met the keys of the joints that it followed.
         if id != top {
-            let own = super::trace::instants([track].into_iter(), from, to, limit);
+            let own = trace::instants([track].into_iter(), from, to, limit);
             keyed.extend(own.ok_or_else(|| PackError::TooManyFrames {
                 clip: name(),
                 limit,

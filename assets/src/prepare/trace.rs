@@ -97,6 +97,11 @@ impl Trace {
         self.times[self.times.len() - 1]
     }
 
+    /// Whether a step only spans a jump in the keys, and so has no speed to tell.
+    pub fn is_jump(&self, step: usize) -> bool {
+        same_instant(self.instants[step], self.instants[step + 1])
+    }
+
     /// The seconds from one instant to the next.
     pub fn gap(&self, step: usize) -> f64 {
         self.times[step + 1] - self.times[step]

@@ -127,7 +127,7 @@ impl Travel {
     }
 
     /// The move from one time to another, forwards or backwards. If the clip `loops`, they may be
-    /// any number of laps apart, and a time that is not finite gives no move; else they are clamped.
+    /// many laps apart, and a time that is not finite gives no move; else they are clamped.
     pub fn between(&self, from: f64, to: f64, loops: bool) -> Stride {
         let duration = self.duration();
         if !loops || duration == 0.0 {

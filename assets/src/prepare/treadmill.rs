@@ -1,6 +1,7 @@
 //! Finds the travel of a clip made in place, from how the ground slides under its planted feet.
 
 use glam::DVec3;
+use posec_kernels::JointId;
 
 use super::body::Body;
 use super::trace::Trace;
@@ -8,17 +9,23 @@ use super::travel::Stride;
 
 /// In legs: how far above its lowest a joint may be and still bear weight.
 const BEARING_HEIGHT: f64 = 0.03;
-/// In legs: a foot that never comes this near to the ground is not walking on it.
+/// In legs: a foot whose lowest is further than this from the ground is not walking on it.
 const GROUND_REACH: f64 = 0.2;
-/// In legs a second. Anything slower is an idle's shuffle.
+/// In legs a second, or in all of a shorter clip. Any less is an idle's shuffle.
 const LEAST_SPEED: f64 = 0.1;
-/// In legs. A clip that covers less stays where it is.
-const LEAST_DISTANCE: f64 = 0.25;
+/// In legs. A clip whose feet cover less has only changed its stance.
+const LEAST_DISTANCE: f64 = 0.5;
+/// The share of the ground's sliding that must be one way. Any less is a scuffle.
+const ONE_WAY: f64 = 0.8;
+/// A walk has a foot on the ground for at least this share of the time.
+const WALKING: f64 = 0.85;
 /// A gait is steady if, for this share of its time on the ground, it is within this share of one
 /// velocity.
 const STEADY: (f64, f64) = (0.6, 0.5);
-/// The share of that velocity within which a step counts towards its mean.
-const CLOSE: f64 = 0.1;
+/// An uneven cycle is still a gait if, for this share of that time, it has this share of its speed.
+const RESTLESS: (f64, f64) = (0.8, 0.1);
+/// In legs. Feet that end this near to where they began have made a cycle.
+const SEAM: f64 = 0.02;
 
 /// The ground's velocity over one step of the trace.
 struct Reading {
@@ -30,38 +37,45 @@ struct Reading {
 /// The character's place at each instant, if it goes anywhere.
 pub(super) fn places(body: &Body, trace: &Trace, loops: bool) -> Option<Vec<Stride>> {
     let readings = readings(body, trace);
-    let usual = DVec3::new(median(&readings, |v| v.x)?, 0.0, median(&readings, |v| v.z)?);
-    let within = |share: f64| {
-        readings.iter().filter(move |at| at.velocity.distance(usual) <= share * usual.length())
-    };
-    let grounded: f64 = readings.iter().map(|reading| reading.seconds).sum();
-    let steady =
-        within(STEADY.1).map(|reading| reading.seconds).sum::<f64>() >= STEADY.0 * grounded;
-
-    if steady && usual.length() > LEAST_SPEED * body.leg {
-        let (way, seconds) = within(CLOSE).fold((DVec3::ZERO, 0.0), |(way, seconds), reading| {
-            (way + reading.velocity * reading.seconds, seconds + reading.seconds)
-        });
-        let velocity = if seconds > 0.0 { way / seconds } else { usual };
-        return Some(trace.times.iter().map(|&time| Stride::new(velocity * time, 0.0)).collect());
+    let slides = || readings.iter().map(|reading| reading.velocity * reading.seconds);
+    let covered = slides().sum::<DVec3>().length();
+    if covered <= ONE_WAY * slides().map(DVec3::length).sum::<f64>() {
+        return None;
     }
-    let places = summed(trace, &readings);
-    let covered = places[places.len() - 1].offset().length();
-    let least = (LEAST_DISTANCE * body.leg).max(if loops {
-        LEAST_SPEED * body.leg * trace.duration()
-    } else {
-        0.0
-    });
-    (covered > least).then_some(places)
+
+    // Skids can be half of a run's short time on the ground, but they cover little of it.
+    let grounded: f64 = readings.iter().map(|at| at.seconds).sum();
+    let runs = grounded < WALKING * trace.duration();
+    let weight = |at: &Reading| at.seconds * if runs { at.velocity.length() } else { 1.0 };
+    let usual =
+        DVec3::new(typical(&readings, weight, |v| v.x), 0.0, typical(&readings, weight, |v| v.z));
+    let share = |test: &dyn Fn(DVec3) -> bool| {
+        let passing = readings.iter().filter(|at| test(at.velocity)).map(|at| at.seconds);
+        passing.sum::<f64>() / grounded
+    };
+    let steady = share(&|v| v.distance(usual) <= STEADY.1 * usual.length()) >= STEADY.0;
+    let restless = share(&|v| v.length() >= RESTLESS.1 * usual.length()) >= RESTLESS.0;
+    let closes =
+        feet(body, trace).all(|(_, path)| path[0].distance(path[path.len() - 1]) < SEAM * body.leg);
+    let is_gait = steady || (restless && (loops || closes));
+    if is_gait && usual.length() > LEAST_SPEED * body.leg / trace.duration().min(1.0) {
+        return Some(trace.times.iter().map(|&time| Stride::new(usual * time, 0.0)).collect());
+    }
+    (covered > LEAST_DISTANCE * body.leg).then(|| summed(trace, &readings))
+}
+
+/// The paths of the body's own feet, so that asking for another joint's plants changes no travel.
+fn feet<'a>(body: &Body, trace: &'a Trace) -> impl Iterator<Item = &'a (JointId, Vec<DVec3>)> {
+    trace.points.iter().filter(|(joint, _)| body.feet.binary_search(joint).is_ok())
 }
 
 /// For each step with a foot on the ground, the reverse of its lowest joint's velocity.
 fn readings(body: &Body, trace: &Trace) -> Vec<Reading> {
-    let feet = trace.points.iter().filter(|(joint, _)| body.feet.binary_search(joint).is_ok());
-    let feet = feet.filter_map(|(joint, path)| {
+    let feet = feet(body, trace).filter_map(|(joint, path)| {
         let floor = path.iter().map(|point| point.y).fold(f64::MAX, f64::min);
-        let standing = body.rest[joint.index()].translation.y.max(0.0);
-        (floor < standing + GROUND_REACH * body.leg).then_some((path, floor))
+        // The ground is at zero, or where the skeleton rests on it.
+        let (rest, reach) = (body.rest[joint.index()].translation.y, GROUND_REACH * body.leg);
+        (rest.min(0.0) - reach..rest.max(0.0) + reach).contains(&floor).then_some((path, floor))
     });
     let feet: Vec<_> = feet.collect();
     let read = |step: usize| {
@@ -72,18 +86,20 @@ fn readings(body: &Body, trace: &Trace) -> Vec<Reading> {
         let velocity = (path[step] - path[step + 1]).with_y(0.0) / seconds;
         (height < BEARING_HEIGHT * body.leg).then_some(Reading { step, velocity, seconds })
     };
-    (0..trace.times.len() - 1).filter_map(read).collect()
+    (0..trace.times.len() - 1).filter(|&step| !trace.is_jump(step)).filter_map(read).collect()
 }
 
-/// The value that `part` of the velocity is below for half of the time.
-fn median(readings: &[Reading], part: fn(DVec3) -> f64) -> Option<f64> {
-    let mut values: Vec<_> = readings.iter().map(|at| (part(at.velocity), at.seconds)).collect();
+/// The mean of the middle third, by `weight`, of `part` of the velocity. That passes over the skid
+/// of a landing and the flick of a take-off.
+fn typical(readings: &[Reading], weight: impl Fn(&Reading) -> f64, part: fn(DVec3) -> f64) -> f64 {
+    let mut values: Vec<_> = readings.iter().map(|at| (part(at.velocity), weight(at))).collect();
     values.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut left = values.iter().map(|value| value.1).sum::<f64>() / 2.0;
-    values.into_iter().find_map(|(value, seconds)| {
-        left -= seconds;
-        (left <= 0.0).then_some(value)
-    })
+    let third = values.iter().map(|value| value.1).sum::<f64>() / 3.0;
+    let middle = |rank: f64| rank.max(third).min(2.0 * third);
+    let (sum, _) = values.iter().fold((0.0, 0.0), |(sum, rank), (value, weight)| {
+        (sum + value * (middle(rank + weight) - middle(rank)), rank + weight)
+    });
+    sum / third
 }
 
 /// Follows the readings one by one, as for a start or a stop. In the air, the velocity goes evenly
