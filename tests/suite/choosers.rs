@@ -114,3 +114,17 @@ fn a_ranked_chooser_gives_clips() {
     );
     assert_at(play.step(0.5), "base", [0.0, 0.25, 0.0]);
 }
+
+#[test]
+fn a_chooser_without_parameters_draws_anew_at_each_call() {
+    let mut play = play(
+        "random chooser coin() -> int {\n_ => 0\n_ => 1\n}
+        graph g() on stick {
+            var heads = 0
+            for _i in 0..400 { heads += coin() }
+            output total = heads
+            rest_pose()
+        }",
+    );
+    assert!((160..240).contains(&play.update(0.1).get::<i32>("total")));
+}

@@ -129,3 +129,22 @@ fn an_interface_that_nothing_implements_gives_the_rest_pose() {
     );
     assert_at(play.step(0.1), "hand", [0.0, 0.0, 2.0]);
 }
+
+#[test]
+fn a_rig_reads_linked_data_and_members_see_the_linked_child() {
+    let mut play = play(
+        r#"interface Weapon {
+            let grip: transform
+            fn lift() -> float { 1 }
+            fn height() -> float { lift() * 2 }
+        }
+        layers Gun: Weapon { grip = transform(position: vec3(1, 0, 0)) }
+        layers Rifle extends Gun { fn lift() -> float { 3 } }
+        rig hold(weapon: Weapon) {
+            model["hand"].position = weapon.grip.position + vec3(0, weapon.height(), 0)
+        }
+        graph g(weapon: Weapon = Gun) on stick { rest_pose() |> hold(weapon) }"#,
+    );
+    assert_at(play.step(0.1), "hand", [1.0, 2.0, 0.0]);
+    assert_at(link(&mut play, "Rifle").step(0.1), "hand", [1.0, 6.0, 0.0]);
+}

@@ -368,3 +368,16 @@ fn a_montage_of_too_many_sections_is_refused() {
     let message = posec_tests::load(&script).unwrap_err().to_string();
     assert!(message.contains("from 1 to 1,024 sections"), "{message}");
 }
+
+#[test]
+fn commands_to_no_montage_do_nothing() {
+    let mut play = play(
+        "graph g(action: Montage) on stick {
+            action.start()
+            output idle = !action.playing && action.weight == 0
+            rest_pose()
+        }",
+    );
+    assert!(play.step(0.1).step(0.1).get::<bool>("idle"));
+    assert_eq!(play.faults(), [""; 0]);
+}

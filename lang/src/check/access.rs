@@ -122,11 +122,7 @@ impl<'a> Body<'_, 'a> {
         let mut members: Vec<_> = members.map(|it| it.trim_start_matches("get_")).collect();
         members.sort_unstable();
         let all = listed(members.iter().map(|member| format!("`{member}`")), "and");
-        let fix = if name == "play" {
-            Some("start".into())
-        } else {
-            self.nearest(name, members.into_iter())
-        };
+        let fix = if name == "play" { Some("start".into()) } else { self.nearest(name, members) };
         diagnostic.suggest(fix).help(format!("it has {all}"))
     }
 

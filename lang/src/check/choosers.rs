@@ -12,10 +12,14 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn chooser(
         &mut self,
         chooser: &'a ast::Chooser,
-        subjects: Vec<Expr>,
+        mut subjects: Vec<Expr>,
         result: &Type,
         span: Span,
     ) -> Expr {
+        // With no parameters, there is still a column for each row's `_`.
+        if subjects.is_empty() && chooser.pick != Pick::First {
+            subjects.push(Expr { ty: Type::Bool, ..int(1, span) });
+        }
         let table = self.rows(subjects, &chooser.rows, chooser.damaged, span, Self::expr);
         let table = self.coerce(table, result);
         let (subjects, rows) = match table.kind {

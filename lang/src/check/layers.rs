@@ -253,6 +253,19 @@ impl<'a> Checker<'a> {
         )
     }
 
+    /// A call does not know which layers are linked, so any other default would be ignored.
+    fn forbid_other_defaults(&mut self, declaration: usize, first: usize) {
+        let [own, first] = [declaration, first].map(|at| self.declarations[at].form.params());
+        for (own, first) in own.iter().zip(first) {
+            let text = |param: &ast::Param| Some(self.sources.text(param.default.as_ref()?.span));
+            if let Some(default) = own.default.as_ref().filter(|_| text(own) != text(first)) {
+                let message = "a default is taken from the first declaration, so leave this out";
+                let diagnostic = Diagnostic::new(codes::BAD_LAYERS, default.span, message);
+                self.report(diagnostic.note(first.name.span, "first declared here"));
+            }
+        }
+    }
+
     /// A member must take and give what its first declaration does.
     pub(super) fn check_override(&mut self, declaration: usize, layers: usize) {
         let name = self.declarations[declaration].name;
@@ -260,6 +273,7 @@ impl<'a> Checker<'a> {
         let [mut own, wanted] = [declaration, first].map(|at| {
             self.signature(at, name.span).map(|it| (it.params.clone(), it.result.clone()))
         });
+        self.forbid_other_defaults(declaration, first);
         let mut what = "the parameters and the result";
         if let Form::Datum(ast::Param { ty: Some(ty), .. }, Some(_)) =
             self.declarations[declaration].form
