@@ -3,7 +3,7 @@
 use posec_kernels::Transform;
 use posec_lang::EnumId;
 
-use crate::graph::Code;
+use crate::code::Code;
 use crate::schema::{Kind, Schema, SchemaId};
 
 /// A Rust type that stands for one of the language's.

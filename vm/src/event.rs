@@ -6,8 +6,8 @@ use std::iter::{from_fn, repeat_n};
 use posec_compiler::layout::{emitted, list, logic, record};
 use posec_lang::hir::EventId;
 
+use crate::code::Code;
 use crate::data::Form;
-use crate::graph::Code;
 use crate::logic::montage::{Track, tracks};
 use crate::logic::{Cue, MOST_EVENTS, Recipe, Span};
 use crate::{Data, EventKind};

@@ -9,9 +9,9 @@ use posec_compiler::Host;
 use posec_compiler::layout::FIRST_SERVICE;
 use posec_lang::{Service, Span};
 
+use crate::code::Code;
 use crate::data::{Data, Form};
 use crate::fault::{Faults, Misuse};
-use crate::graph::Code;
 use crate::logic::serve;
 use crate::schema::SchemaId;
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use posec_lang::Span;
 
-use crate::graph::Code;
+use crate::code::Code;
 
 /// How many different faults an instance tells apart. The last record counts all the others.
 const RECORDS: usize = 16;

@@ -7,10 +7,11 @@ use posec_compiler::layout::{FIRST_TICK, VECTOR, cosmetic, logic, scratch};
 use posec_compiler::{Memory, ir};
 use posec_kernels::Transform;
 
+use crate::code::Code;
 use crate::data::Form;
 use crate::externs::Callbacks;
 use crate::fault::{self, Faults, Misuse};
-use crate::graph::{Code, Port};
+use crate::graph::Port;
 use crate::logic::{Scales, double, montage, set_double, settle};
 use crate::workspace::Workspace;
 use crate::{Data, Fault, Input, Output, Pose, Trigger, evaluate};

@@ -30,6 +30,7 @@
 //! matrix is four columns. Bad input is an [`Error`] or a recorded [`Fault`], never a panic.
 #![warn(missing_docs)]
 
+mod code;
 mod data;
 mod engine;
 mod error;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 use posec_kernels::{Binding, Matrix, Row, Transform};
 
+use crate::code::{Body, Code};
 use crate::evaluate::Kitchen;
-use crate::graph::{Body, Code};
 
 /// Something that [`Instance::evaluate`](crate::Instance::evaluate) can fill: a [`LocalPose`], a
 /// [`ModelPose`] or a [`Palette`]. One serves any instance of the same program and asset.

@@ -1,7 +1,8 @@
 //! Events and windows, and the options that write them and other notes on a clip.
 
 use super::body::Body;
-use super::declare::{Form, Global};
+use super::declare::Form;
+use super::names::Global;
 use super::{Checker, codes, error, quoted};
 use crate::ast::{self, ClipOption, ExprKind as Ast, Name};
 use crate::hir::{self, EventId, Expr, ExprKind, FunctionId, Kind, Root};

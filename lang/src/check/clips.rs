@@ -1,9 +1,11 @@
 //! Clips and curves: their declarations, and the strings that name clips.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::body::Body;
-use super::declare::Global;
+use super::names::Global;
 use super::{Checker, codes, error, listed, quoted};
-use crate::ast::{self, ClipOption, ExprKind as Ast, Item, Name};
+use crate::ast::{self, ClipOption, ExprKind as Ast, Item, Name, Quantity};
 use crate::hir::{self, ClipId, CurveId, Expr, ExprKind, Reference};
 use crate::{AssetId, Diagnostic, Span, Type};
 
@@ -15,10 +17,11 @@ impl<'a> Checker<'a> {
         &mut self,
         items: impl Iterator<Item = &'a Item> + Clone,
     ) {
-        self.later_clips.extend(items.clone().filter_map(|item| match item {
-            Item::Clip(ast::Clip { name, .. }) => Some((name.text.as_str(), name.span)),
-            _ => None,
-        }));
+        let clips = items
+            .clone()
+            .filter_map(|item| if let Item::Clip(clip) = item { Some(clip) } else { None });
+        let mut waiting: FxHashMap<&str, &ast::Clip> = FxHashMap::default();
+        clips.clone().for_each(|clip| _ = waiting.entry(&clip.name.text).or_insert(clip));
         for item in items.clone() {
             if let Item::Curve { name, default } = item {
                 let default =
@@ -29,27 +32,50 @@ impl<'a> Checker<'a> {
                     .push(hir::Curve { name: name.text.clone(), default: default.unwrap_or(0.0) });
             }
         }
-        for item in items {
-            let Item::Clip(declared) = item else { continue };
-            self.later_clips.remove(declared.name.text.as_str());
-            let mut body = Body::outside(self, &declared.name);
-            let clips = if declared.many {
-                body.declared_clips(declared)
-            } else {
-                body.declared_clip(declared).map(|clip| vec![clip])
-            };
-            let Some(clips) = clips else {
-                self.broken.insert(&declared.name.text);
-                continue;
-            };
-            let first = self.program.clips.len() as u32;
-            self.program.clips.extend(clips);
-            if declared.many {
-                self.add_value(&declared.name, Global::Clips(self.clip_sets.len()));
-                self.clip_sets.push((first..self.program.clips.len() as u32).map(ClipId).collect());
-            } else {
-                self.add_value(&declared.name, Global::Clip(ClipId(first)));
-            }
+        let mut done = FxHashSet::default();
+        for clip in clips {
+            self.declare_clip(clip, &waiting, &mut done);
+        }
+    }
+
+    /// Declares first the clips that this one is made from, wherever they are written.
+    fn declare_clip(
+        &mut self,
+        declared: &'a ast::Clip,
+        all: &FxHashMap<&str, &'a ast::Clip>,
+        begun: &mut FxHashSet<Span>,
+    ) {
+        if !begun.insert(declared.name.span) {
+            return;
+        }
+        self.unfinished_clips.insert(&declared.name.text, declared.name.span);
+        let references = declared.options.iter().filter_map(|option| match &option.1 {
+            ClipOption::Additive { from, .. } => from.as_ref(),
+            _ => None,
+        });
+        for &other in
+            references.chain([&declared.source]).filter_map(|source| all.get(origin(source)?))
+        {
+            crate::deeper(|| self.declare_clip(other, all, begun));
+        }
+        let mut body = Body::outside(self, &declared.name);
+        let clips = if declared.many {
+            body.declared_clips(declared)
+        } else {
+            body.declared_clip(declared).map(|clip| vec![clip])
+        };
+        self.unfinished_clips.remove(declared.name.text.as_str());
+        let Some(clips) = clips else {
+            self.broken.insert(&declared.name.text);
+            return;
+        };
+        let first = self.program.clips.len() as u32;
+        self.program.clips.extend(clips);
+        if declared.many {
+            self.add_value(&declared.name, Global::Clips(self.clip_sets.len()));
+            self.clip_sets.push((first..self.program.clips.len() as u32).map(ClipId).collect());
+        } else {
+            self.add_value(&declared.name, Global::Clip(ClipId(first)));
         }
     }
 
@@ -256,7 +282,7 @@ impl<'a> Body<'_, 'a> {
         Some(())
     }
 
-    /// An asset's clip, or one declared above. A bare string is looked up `within` an asset.
+    /// An asset's clip, or a declared one. A bare string is looked up `within` an asset.
     fn fixed_clip(&mut self, expr: &'a ast::Expr, within: Option<AssetId>) -> Option<hir::Clip> {
         let found = match &expr.kind {
             Ast::Text(name) => self.clip_named(name, within, expr.span),
@@ -265,8 +291,7 @@ impl<'a> Body<'_, 'a> {
         match found.kind {
             ExprKind::Clip(id) => Some(self.program.clip(id).clone()),
             _ if found.ty.is_error() => None,
-            _ => self
-                .bad_clip(expr.span, "name an asset's clip here, or a clip declared above".into()),
+            _ => self.bad_clip(expr.span, "name an asset's clip here, or a declared one".into()),
         }
     }
 
@@ -371,6 +396,13 @@ impl<'a> Body<'_, 'a> {
 
     /// A time within a clip.
     pub(super) fn time(&mut self, clip: &hir::Clip, expr: &'a ast::Expr) -> Option<f32> {
+        if let Ast::Float(_, Some(Quantity::Ratio | Quantity::Length | Quantity::Angle)) = expr.kind
+        {
+            return self.bad_clip(
+                expr.span,
+                "a time in a clip is in seconds or frames, such as `0.4s` or `12f`".into(),
+            );
+        }
         let time = self.float(expr)?;
         if (0.0..=clip.duration + SLACK).contains(&time) {
             return Some(time.min(clip.duration));
@@ -401,4 +433,16 @@ fn fits_wildcard(pattern: &str, name: &str) -> bool {
             middle.split('*').try_fold(name, |name, part| Some(name.split_once(part)?.1))
         })
         .is_some()
+}
+
+/// The name that a clip is cut, mirrored or picked from.
+fn origin(mut source: &ast::Expr) -> Option<&str> {
+    loop {
+        source = match &source.kind {
+            Ast::Name(name) => return Some(name),
+            Ast::Index(whole, _) | Ast::Quoted(whole, _) => whole,
+            Ast::Call(_, args) => &args.first()?.value,
+            _ => return None,
+        };
+    }
 }

@@ -5,7 +5,8 @@
 use rustc_hash::FxHashMap;
 
 use super::body::Body;
-use super::declare::{Form, Global};
+use super::declare::Form;
+use super::names::Global;
 use super::{Checker, codes, listed};
 use crate::ast::{self, FunctionKind, Name, Parent};
 use crate::hir::{self, Kind};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::body::Body;
-use super::declare::{Global, Names};
+use super::names::{Global, Names};
 use super::signature::member_type;
 use super::{Checker, codes, error, quoted};
 use crate::ast::Name;

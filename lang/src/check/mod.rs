@@ -25,6 +25,7 @@ mod lookup;
 mod machines;
 mod mismatch;
 mod montages;
+mod names;
 mod operators;
 mod overload;
 mod rows;
@@ -36,8 +37,9 @@ mod wiring;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::declare::{Declaration, Names};
+use self::declare::Declaration;
 use self::instance::Instance;
+use self::names::Names;
 use crate::hir::{Clip, ClipId, Expr, ExprKind, FunctionId, Program};
 use crate::{AssetId, Catalog, Diagnostic, Sources, Span, Type, ast, suggest};
 
@@ -70,8 +72,8 @@ struct Checker<'a> {
     /// Whether an asset failed to load or was never named, so that no clip or bone can be called
     /// unknown. Then either there is an error, or there is no graph.
     missing_assets: bool,
-    /// The `clip` declarations that have yet to be reached.
-    later_clips: FxHashMap<&'a str, Span>,
+    /// The `clip` declarations that are waiting on the one in hand.
+    unfinished_clips: FxHashMap<&'a str, Span>,
     declarations: Vec<Declaration<'a>>,
     /// One for each of the program's functions.
     instances: Vec<Instance>,
@@ -123,7 +125,7 @@ impl<'a> Checker<'a> {
             names: Default::default(),
             broken: FxHashSet::default(),
             missing_assets: catalog.assets.is_empty(),
-            later_clips: FxHashMap::default(),
+            unfinished_clips: FxHashMap::default(),
             declarations: Vec::new(),
             instances: Vec::new(),
             instance_ids: FxHashMap::default(),

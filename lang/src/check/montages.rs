@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::annotations::Handle;
 use super::body::Body;
-use super::declare::Global;
+use super::names::Global;
 use super::{Checker, codes};
 use crate::ast::{self, Item, Name};
 use crate::hir::{self, ClipId};

@@ -69,8 +69,8 @@ impl Body<'_, '_> {
             let note = "this one ends with its block; declare it before the block, with `var`";
             return Some((local.span, note.into()));
         }
-        if let Some(&declared) = self.later_clips.get(name) {
-            return Some((declared, "move this clip above the one that needs it".into()));
+        if let Some(&declared) = self.unfinished_clips.get(name) {
+            return Some((declared, "this clip is made from itself, by way of that one".into()));
         }
         let graphs = self.declarations.iter().filter(|other| other.kind == Kind::Graph);
         let mut inputs = graphs.flat_map(|graph| graph.form.params());

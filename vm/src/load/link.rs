@@ -14,10 +14,10 @@ use posec_lang::{AssetId, Diagnostic, Span, Type};
 
 use super::clips::playable;
 use super::codes;
+use crate::code::{Body, Code, Shared};
 use crate::data::Form;
 use crate::evaluate::{Kitchen, Playable, pose_layout, stride};
 use crate::externs::Extern;
-use crate::graph::{Body, Code, Shared};
 use crate::schema::{Field, Kind, Schemas};
 use crate::workspace::Needs;
 use crate::{Engine, Graph};

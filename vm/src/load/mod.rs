@@ -16,7 +16,7 @@ use posec_lang::hir;
 
 use self::files::Files;
 use self::link::{Linker, new_id};
-use crate::graph::Shared;
+use crate::code::Shared;
 use crate::{Diagnostic, Engine, Error, Program};
 
 pub fn load(engine: &Engine, path: &Path) -> Result<Program, Error> {

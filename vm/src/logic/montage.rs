@@ -5,7 +5,7 @@ use posec_compiler::layout::{clip_handle, player, record, sample};
 use posec_lang::hir::Montage;
 
 use super::{Recipe, Span};
-use crate::graph::Code;
+use crate::code::Code;
 
 /// How many sections one update can pass through. One that loops to itself counts once.
 const MOST_SECTIONS: u32 = 1024;

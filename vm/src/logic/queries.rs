@@ -5,8 +5,8 @@ use posec_compiler::layout::{record, sample};
 
 use super::weigh::Share;
 use super::{Recipe, Scales, Span, montage};
+use crate::code::Code;
 use crate::evaluate::Ingredient;
-use crate::graph::Code;
 
 /// A span shorter than this, in seconds, shows a direction but no rate.
 const PAUSED: f64 = 1e-6;

@@ -4,7 +4,7 @@ use posec_assets::Stride;
 use posec_compiler::layout::{record, sample, sync};
 
 use super::{Cue, Notes, Recipe, double, montage};
-use crate::graph::Code;
+use crate::code::Code;
 
 /// A window is judged this much behind the clock, in seconds. Updates often end on its very edges,
 /// and this keeps rounding from adding a frame to it or taking one away.

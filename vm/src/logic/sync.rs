@@ -3,7 +3,7 @@
 use posec_compiler::layout::{record, sample, sync};
 
 use super::{Recipe, double, set_double};
-use crate::graph::Code;
+use crate::code::Code;
 
 /// A clip this short, in seconds, is a still pose, and has no say in the pace.
 const STILL: f64 = 0.05;

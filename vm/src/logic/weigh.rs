@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 use posec_compiler::layout::{FULL_BODY, record, sample};
 
 use super::Recipe;
-use crate::graph::Code;
+use crate::code::Code;
 
 /// How much a record counts for, in each way that it can.
 #[derive(Clone, Copy, Default)]
