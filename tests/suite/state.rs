@@ -187,3 +187,12 @@ fn a_slip_in_the_library_is_laid_at_the_users_call() {
     assert_eq!(play.set("x", 0f32).set("y", 1f32).update(0.1).fault_lines(), [1, 3]);
     assert_eq!(play.get::<f32>("a"), 1.0);
 }
+
+#[test]
+fn entered_on_the_right_of_an_operator_tells_of_the_code_around_it() {
+    let mut play = crate::stick::play(
+        "fn same(flag: bool) -> bool { flag }
+        graph g(late = false) on stick { output again = late && !same(entered)\n rest_pose() }",
+    );
+    assert!(play.update(0.1).set("late", true).update(0.1).get::<bool>("again"));
+}

@@ -21,6 +21,8 @@ pub struct Frame {
     /// The joins that `return` and `break` leave for.
     pub exit: usize,
     pub loop_exit: usize,
+    /// In the right side of `&&` or `||`, what `entered` is outside it.
+    pub entered: Option<Val>,
     /// The `keep`s that a machine has placed, so that its transitions can see them.
     pub placed: Vec<LocalId>,
     /// In the library, the user's call that led here.
@@ -67,7 +69,14 @@ impl Specialiser<'_> {
         let function = self.program.function(id);
         self.spend(u64::from(function.locals) / 8, function.span)?;
         let locals = vec![Slot::Value(Value::nothing()); function.locals as usize];
-        self.frames.push(Frame { locals, exit: 0, loop_exit: 0, placed: Vec::new(), blame });
+        self.frames.push(Frame {
+            locals,
+            exit: 0,
+            loop_exit: 0,
+            entered: None,
+            placed: Vec::new(),
+            blame,
+        });
         let result = code(self);
         self.frames.pop();
         result

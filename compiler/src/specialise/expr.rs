@@ -89,9 +89,12 @@ impl Specialiser<'_> {
             ExprKind::Match(subjects, rows) => self.first_match(subjects, rows, ty, span),
             ExprKind::Block(statements) => {
                 let vars = self.unit.flow.vars.len();
+                let outer = self.frame_mut().entered.take();
                 let last = statements
                     .iter()
-                    .try_fold(Value::nothing(), |_, statement| self.expr(statement))?;
+                    .try_fold(Value::nothing(), |_, statement| self.expr(statement));
+                self.frame_mut().entered = outer;
+                let last = last?;
                 self.unit.flow.vars.truncate(vars);
                 Ok(last)
             }
@@ -128,7 +131,7 @@ impl Specialiser<'_> {
             Context::Dt => {
                 self.unit.b.load(ir::Type::Float, Address::at(Space::Scratch, scratch::DT)).into()
             }
-            Context::Entered => self.fresh(span)?.into(),
+            Context::Entered => self.frame().entered.map_or_else(|| self.fresh(span), Ok)?.into(),
             Context::Root => self.root(),
             Context::Origin => Value::Bone(None),
         })

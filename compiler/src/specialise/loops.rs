@@ -103,7 +103,8 @@ impl Specialiser<'_> {
             {
                 return Ok(None);
             }
-            let value = self.turn(turns, Val::Int(turn as i32))?;
+            let value =
+                self.turn(turns, Val::Int(turn as i32)).map_err(|halt| blame_loop(halt, turns))?;
             if turns.each.collects {
                 self.spend(value.size(), turns.span)?;
                 values.push(value);
@@ -234,4 +235,15 @@ impl Specialiser<'_> {
         );
         self.error(codes::TOO_MUCH_WORK, span, message)
     }
+}
+
+/// It is the unrolling that grows code past the limit, and not the expression at which it got there.
+fn blame_loop(mut halt: Halt, turns: &Turns) -> Halt {
+    if let Halt::Error(found) = &mut halt
+        && found.code == posec_lang::check::codes::TOO_MUCH_CODE
+        && turns.each.body.span.contains(found.span)
+    {
+        found.span = turns.span;
+    }
+    halt
 }

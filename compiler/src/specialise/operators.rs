@@ -1,7 +1,7 @@
 //! The language's operators, on each type that has them.
 
 use posec_lang::hir::{self, Expr, ExprKind};
-use posec_lang::{Span, Type};
+use posec_lang::{Span, Type, deeper};
 
 use super::value::{Fix, Value, Word};
 use super::{Specialiser, Step};
@@ -28,8 +28,15 @@ impl Specialiser<'_> {
         if matches!(operator, And | Or) && !is_plain(right, 3) {
             let decided = if operator == And { self.unit.b.not(a.word()) } else { a.word() };
             let answer = |_: &mut Self| Ok(Val::Int((operator == Or).into()).into());
-            return self
+            // `entered` tells of the code around the operator, and not of whether this side was skipped.
+            let outer = self.frame().entered;
+            if outer.is_none() && deeper(|| reads_entered(right)) {
+                self.frame_mut().entered = Some(self.fresh(span)?);
+            }
+            let value = self
                 .branch((&Type::Bool, span), decided, [false; 2], answer, |this| this.expr(right));
+            self.frame_mut().entered = outer;
+            return value;
         }
         let b = self.expr(right)?;
         let builder = &mut self.unit.b;
@@ -89,7 +96,6 @@ fn is_plain(expr: &Expr, depth: u32) -> bool {
     let inner = |expr: &Expr| depth > 0 && is_plain(expr, depth - 1);
     match &expr.kind {
         ExprKind::Int(_) | ExprKind::Float(_) => true,
-        // If it were jumped over, it would tell of the jump and not of the code around it.
         ExprKind::Context(hir::Context::Entered) => true,
         ExprKind::Local(_) => !matches!(expr.ty, Type::Array(..)),
         ExprKind::Field(base, _)
@@ -97,6 +103,22 @@ fn is_plain(expr: &Expr, depth: u32) -> bool {
         | ExprKind::Unary(_, base)
         | ExprKind::Convert(base) => inner(base),
         ExprKind::Binary(_, left, right) => inner(left) && inner(right),
+        _ => false,
+    }
+}
+
+/// Whether an expression reads `entered` outside any block of its own.
+fn reads_entered(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Context(context) => *context == hir::Context::Entered,
+        ExprKind::Unary(_, inner) | ExprKind::Convert(inner) | ExprKind::If(inner, ..) => {
+            reads_entered(inner)
+        }
+        ExprKind::Binary(_, left, right) | ExprKind::Index(left, right) => {
+            reads_entered(left) || reads_entered(right)
+        }
+        ExprKind::Call(_, args) => args.iter().flatten().any(reads_entered),
+        ExprKind::Parts(parts) | ExprKind::Match(parts, _) => parts.iter().any(reads_entered),
         _ => false,
     }
 }

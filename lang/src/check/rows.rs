@@ -51,10 +51,6 @@ impl<'a> Body<'_, 'a> {
         if row.cells.is_empty() {
             return Some(vec![Vec::new(); subjects.len()]);
         }
-        // With no parameters, `_` stands for the row itself.
-        if subjects.is_empty() && matches!(&row.cells[..], [only] if only.options.is_empty()) {
-            return Some(Vec::new());
-        }
         if row.cells.len() != subjects.len() {
             let cells = |count| if count == 1 { "1 cell".into() } else { format!("{count} cells") };
             let message =

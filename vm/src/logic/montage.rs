@@ -13,7 +13,7 @@ const MOST_SECTIONS: u32 = 1024;
 const SLACK: f64 = 1e-5;
 /// An update that goes no further than this into a section leaves that part to the next update.
 /// It is as long as a window lags, so that one at a section's start does not open an update early.
-const SLIVER: f64 = 1.5e-3;
+const SLIVER: f64 = super::span::WINDOW_LAG;
 
 const ASLEEP: u32 = 0;
 const PLAYING: u32 = 1;

@@ -8,7 +8,7 @@ use crate::code::Code;
 
 /// A window is judged this much behind the clock, in seconds. Updates often end on its very edges,
 /// and this keeps rounding from adding a frame to it or taking one away.
-const WINDOW_LAG: f64 = 1.5e-3;
+pub const WINDOW_LAG: f64 = 1.5e-3;
 
 /// Times go on past the clip's ends. A span takes in its end and not its start, unless it is `first`.
 #[derive(Clone, Copy)]
