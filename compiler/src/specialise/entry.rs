@@ -178,10 +178,10 @@ impl<'a> Specialiser<'a> {
                 Demand::Member(kind) => self.skeleton.members.contains_key(&(kind, name.clone())),
             }
         };
-        let broken = graph.promises.iter().find(|promise| !is_kept(promise));
-        broken.map_or(Ok(()), |promise| {
-            Err(promise.broken_by(&program.function(graph.function).name).into())
-        })
+        let owner = &program.function(graph.function).name;
+        let mut broken = graph.promises.iter().filter(|promise| !is_kept(promise)).map(|promise| (promise, promise.broken_by(owner)));
+        let Some((_, first)) = broken.next() else { return Ok(()) };
+        Err(broken.fold(first, |all, (promise, next)| all.note(promise.name.span, next.message)).into())
     }
 
     /// Lists the masks and bones that a host can ask for by name.
