@@ -1,6 +1,7 @@
 //! The update of a state machine. ozz has none, so there is no peer to compare with.
 
 use std::collections::BTreeSet;
+use std::hint::black_box;
 use std::time::Instant;
 
 use posec::{Input, Instance, Trigger};
@@ -43,6 +44,19 @@ impl Wanderers {
             .into());
         }
         Ok(crowd)
+    }
+
+    /// The seconds that one character takes to be saved to a ring of snapshots, and to be restored from it.
+    pub fn rollback(&mut self) -> Result<[f64; 2]> {
+        const KEPT: usize = 8;
+        const TIMES: usize = 10_000;
+        let instance = &mut self.instances[0];
+        let mut ring = vec![instance.snapshot(); KEPT];
+        let start = Instant::now();
+        (0..TIMES).for_each(|time| black_box(&*instance).save(&mut ring[time % KEPT]));
+        let (saving, start) = (start.elapsed(), Instant::now());
+        (0..TIMES).try_for_each(|time| black_box(&mut *instance).restore(&ring[time % KEPT]))?;
+        Ok([saving, start.elapsed()].map(|all| all.as_secs_f64() / TIMES as f64))
     }
 
     /// The seconds that one character's update takes, with its share of setting inputs.

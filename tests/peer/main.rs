@@ -100,7 +100,10 @@ fn measure() -> Result<()> {
         crowds.push((workload, crowd, [f64::MAX; 2]));
     }
     let (mut wanderers, mut machine) = (machine::Wanderers::new(&subject)?, f64::MAX);
+    let [mut saving, mut restoring] = [f64::MAX; 2];
     for _ in 0..ROUNDS {
+        let [save, restore] = wanderers.rollback()?;
+        (saving, restoring) = (saving.min(save), restoring.min(restore));
         machine = machine.min(wanderers.round());
         for (workload, crowd, [ours, theirs]) in &mut crowds {
             *ours = ours.min(crowd.round());
@@ -118,6 +121,11 @@ fn measure() -> Result<()> {
         ratios.push(format!(r#""{workload:?}": {{"lone": {ratio:.2}}}"#));
     }
     println!("The update of a machine of 12 states and 30 transitions: {:.0}", machine * 1e9);
+    println!(
+        "Saving that character: {:.0}, and restoring it: {:.0}",
+        saving * 1e9,
+        restoring * 1e9
+    );
     println!("{{{}}}", ratios.join(", "));
     Ok(())
 }

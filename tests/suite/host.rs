@@ -252,3 +252,26 @@ fn an_extern_may_run_another_instance() {
     assert_at(play.step(0.5), "tail", [0.0, 4.5, -1.0]);
     assert_at(&play, "hand", [1.0, 0.0, 1.0]);
 }
+
+#[test]
+fn an_extern_is_given_the_context_of_its_frame() {
+    struct World(f32);
+    let engine = Engine::new().define_with("height", |world: &World, (x,): (f32,)| world.0 * x);
+    let script = "asset a = \"std:mannequin\"
+        extern fn height(x: float) -> float { -1 }
+        rig lift() { local[\"root\"].position.y = height(3) }
+        graph g on a { output y = height(2)\n rest_pose() |> lift() }";
+    let graph = load_with(engine, script, &[]).unwrap().graph("g").unwrap();
+    let (mut hero, mut pose, y) =
+        (graph.spawn(), graph.model_pose(), graph.output::<f32>("y").unwrap());
+    hero.update_with(0.1, &World(5.0));
+    hero.evaluate_with(&mut pose, &World(7.0));
+    assert_eq!((hero.get(y), pose.matrices()[0][3][1], hero.faults().len()), (Some(10.0), 21.0, 0));
+    hero.update(0.1);
+    hero.evaluate_with(&mut pose, &"no world");
+    assert_eq!((hero.get(y), pose.matrices()[0][3][1]), (Some(-1.0), -1.0));
+    assert_eq!(
+        faults(&hero),
+        ["test.pose:2:19: the host's `height` was not given the context that it needs (2 times)"]
+    );
+}

@@ -23,6 +23,7 @@ mod mutations;
 mod playback;
 mod random;
 mod rigs;
+mod rollback;
 mod root_motion;
 mod short;
 mod state;

@@ -64,6 +64,8 @@ pub struct Code {
     pub span: Span,
     pub program: Arc<Shared>,
     pub body: Arc<Body>,
+    /// Whether it only updates, and so has no joints.
+    pub server: bool,
     pub executable: Executable,
     pub tables: Vec<u32>,
     pub start: ir::FunctionId,

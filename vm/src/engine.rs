@@ -1,5 +1,6 @@
 //! How scripts are loaded: from where, within what limits, and with which of the host's functions.
 
+use std::any::Any;
 use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
@@ -17,6 +18,7 @@ pub struct Engine {
     pub(crate) loader: Arc<dyn Loader>,
     pub(crate) asset_limit: u64,
     pub(crate) backend: Backend,
+    pub(crate) server: bool,
     pub(crate) externs: HashMap<String, Arc<dyn HostFunction>>,
     /// Whether graphs keep their asset and their IR, for tools to show.
     pub(crate) inspectable: bool,
@@ -30,6 +32,7 @@ impl Engine {
             asset_limit: DEFAULT_SIZE_LIMIT,
             backend: Backend::default(),
             externs: HashMap::new(),
+            server: false,
             inspectable: false,
         }
     }
@@ -53,6 +56,13 @@ impl Engine {
         Self { backend: if interpret { Backend::Interpreter } else { Backend::default() }, ..self }
     }
 
+    /// Loads programs that only update. They hold no joint tracks, and their instances no state for rigs
+    /// or inertializers. Their logic is the same bits as a client's, and evaluating one is a fault.
+    #[must_use]
+    pub fn server(self, server: bool) -> Self {
+        Self { server, ..self }
+    }
+
     /// Supplies the `extern fn` of some name. Its arguments come as a tuple. Their types are checked
     /// against the script's when it is loaded.
     ///
@@ -68,7 +78,24 @@ impl Engine {
         name: &str,
         function: impl Fn(A) -> R + Send + Sync + 'static,
     ) -> Self {
-        self.externs.insert(name.to_owned(), Arc::new(Closure::new(function)));
+        let closure = Closure::new(move |_: &dyn Any, args| Some(function(args)));
+        self.externs.insert(name.to_owned(), Arc::new(closure));
+        self
+    }
+
+    /// As [`define`](Self::define), for a function that needs the context given to
+    /// [`update_with`](crate::Instance::update_with) or [`evaluate_with`](crate::Instance::evaluate_with).
+    /// If that is not a `C`, it is a fault, and the script's fallback is used.
+    #[must_use]
+    pub fn define_with<C: Any, A: Data, R: Data>(
+        mut self,
+        name: &str,
+        function: impl Fn(&C, A) -> R + Send + Sync + 'static,
+    ) -> Self {
+        let closure = Closure::new(move |context: &dyn Any, args| {
+            Some(function(context.downcast_ref()?, args))
+        });
+        self.externs.insert(name.to_owned(), Arc::new(closure));
         self
     }
 

@@ -1,6 +1,6 @@
 //! The host's side of `extern fn`, and of faults: what generated code calls out to.
 
-use std::any::type_name;
+use std::any::{Any, type_name};
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -19,10 +19,17 @@ use crate::schema::SchemaId;
 pub trait HostFunction: Send + Sync {
     /// Its signature in Rust, if that does not fit a script's.
     fn misfit(&self, args: Form, result: Form) -> Option<String>;
-    /// The words hold the arguments, and then room for the result. False if the result is unsound.
-    fn call(&self, args: Form, result: Form, words: &mut [u32]) -> bool;
+    /// The words hold the arguments, and then room for the result.
+    fn call(
+        &self,
+        context: &dyn Any,
+        args: Form,
+        result: Form,
+        words: &mut [u32],
+    ) -> Result<(), Misuse>;
 }
 
+/// It gives `None` if the context is not of the type that it needs.
 pub struct Closure<F, A, R>(F, PhantomData<fn(A) -> R>);
 
 impl<F, A, R> Closure<F, A, R> {
@@ -31,16 +38,24 @@ impl<F, A, R> Closure<F, A, R> {
     }
 }
 
-impl<F: Fn(A) -> R + Send + Sync, A: Data, R: Data> HostFunction for Closure<F, A, R> {
+impl<F: Fn(&dyn Any, A) -> Option<R> + Send + Sync, A: Data, R: Data> HostFunction
+    for Closure<F, A, R>
+{
     fn misfit(&self, args: Form, result: Form) -> Option<String> {
         (!A::fits(args) || !R::fits(result))
             .then(|| format!("{} -> {}", type_name::<A>(), type_name::<R>()))
     }
 
-    fn call(&self, args: Form, result: Form, words: &mut [u32]) -> bool {
-        let answer = self.0(A::read(args, words));
+    fn call(
+        &self,
+        context: &dyn Any,
+        args: Form,
+        result: Form,
+        words: &mut [u32],
+    ) -> Result<(), Misuse> {
+        let answer = self.0(context, A::read(args, words)).ok_or(Misuse::NoContext)?;
         answer.write(result, &mut words[args.code.schemas[args.id].words as usize..]);
-        answer.is_sound(result)
+        answer.is_sound(result).then_some(()).ok_or(Misuse::UnsoundAnswer)
     }
 }
 
@@ -58,6 +73,7 @@ pub struct Extern {
 pub struct Callbacks<'a> {
     pub code: &'a Code,
     pub faults: Faults<&'a mut [u32]>,
+    pub context: &'a dyn Any,
 }
 
 impl Host for Callbacks<'_> {
@@ -70,10 +86,10 @@ impl Host for Callbacks<'_> {
         answered[0] = 0;
         let Some(function) = function else { return };
         let [args, result] = [*args, *result].map(|id| Form { code: self.code, id });
-        match catch_unwind(AssertUnwindSafe(|| function.call(args, result, words))) {
-            Ok(true) => answered[0] = 1,
-            Ok(false) => self.faults.misuse(Misuse::UnsoundAnswer, index),
-            Err(_) => self.faults.misuse(Misuse::Panic, index),
+        let call = AssertUnwindSafe(|| function.call(self.context, args, result, words));
+        match catch_unwind(call).unwrap_or(Err(Misuse::Panic)) {
+            Ok(()) => answered[0] = 1,
+            Err(misuse) => self.faults.misuse(misuse, index),
         }
     }
 

@@ -31,6 +31,9 @@ pub enum Misuse {
     Rate = -11,
     Events = -12,
     Motion = -13,
+    /// Its site is the extern's index.
+    NoContext = -14,
+    Server = -15,
 }
 
 pub struct Faults<W>(pub W);
@@ -94,7 +97,10 @@ impl<'a> Fault<'a> {
     fn span(&self) -> Span {
         match self.kind {
             0.. => self.code.sites[self.site],
-            _ if self.is(Misuse::Panic) || self.is(Misuse::UnsoundAnswer) => {
+            _ if [Misuse::Panic, Misuse::UnsoundAnswer, Misuse::NoContext]
+                .into_iter()
+                .any(|misuse| self.is(misuse)) =>
+            {
                 self.code.externs[self.site].span
             }
             _ => self.code.span,
@@ -137,6 +143,12 @@ impl<'a> Fault<'a> {
             }
             _ if self.is(Misuse::Motion) => {
                 "the root motion was too large to hold, and was taken as none".into()
+            }
+            _ if self.is(Misuse::NoContext) => {
+                format!("the host's `{}` was not given the context that it needs", called())
+            }
+            _ if self.is(Misuse::Server) => {
+                "it was evaluated, but its program was loaded for a server".into()
             }
             _ => "there were faults at more places than are listed".into(),
         }

@@ -1,5 +1,6 @@
 //! One character: its state, and the two phases of its frame.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
@@ -71,7 +72,11 @@ impl Instance {
     fn parts(&mut self) -> Parts<'_> {
         let (logic, rest) = self.words.split_at_mut(self.code.logic_words);
         let (cosmetic, faults) = rest.split_at_mut(self.code.cosmetic_words);
-        Parts { logic, cosmetic, host: Callbacks { code: &self.code, faults: Faults(faults) } }
+        Parts {
+            logic,
+            cosmetic,
+            host: Callbacks { code: &self.code, faults: Faults(faults), context: &() },
+        }
     }
 
     #[cold]
@@ -147,8 +152,16 @@ impl Instance {
 
     /// Runs the graph's logic over a step of `dt` seconds. It touches no joint, and gives the same
     /// bits on every machine. A step that is negative, NaN or over an hour is zero, and a fault.
+    #[inline]
     pub fn update(&mut self, dt: f32) {
+        self.update_with(dt, &());
+    }
+
+    /// As [`update`](Self::update), with a context for the externs of
+    /// [`Engine::define_with`](crate::Engine::define_with).
+    pub fn update_with(&mut self, dt: f32, context: &dyn Any) {
         let mut parts = self.parts();
+        parts.host.context = context;
         let code = parts.host.code;
         let dt = if (0.0..=LONGEST_STEP).contains(&dt) {
             dt
@@ -170,13 +183,23 @@ impl Instance {
 
     /// Works out the joints of the last update, or before any, the rest pose. It can be skipped or
     /// repeated, and never changes the logic. A pose of another skeleton is left alone, and is a fault.
+    #[inline]
     pub fn evaluate(&mut self, pose: &mut impl Pose) {
+        self.evaluate_with(pose, &());
+    }
+
+    /// As [`evaluate`](Self::evaluate), with a context for the externs that its rigs call.
+    pub fn evaluate_with(&mut self, pose: &mut impl Pose, context: &dyn Any) {
+        if self.code.server {
+            return self.misuse(Misuse::Server, 0);
+        }
         if !pose.fits(&self.code) {
             return self.misuse(Misuse::ForeignPose, 0);
         }
         // In a crowd, a character's matrices have left the cache since its last frame.
         posec_kernels::prefetch(pose.rows());
         let mut parts = self.parts();
+        parts.host.context = context;
         let code = parts.host.code;
         let now = double(parts.logic, logic::TIME);
         let dt = ((now - double(parts.cosmetic, cosmetic::TIME)) as f32).min(LONGEST_STEP);

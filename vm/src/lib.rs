@@ -49,6 +49,7 @@ mod pose;
 mod program;
 #[allow(missing_docs)] // Public only through `internal`.
 mod schema;
+mod snapshot;
 mod workspace;
 
 pub use data::{Clip, Data, Mask, Montage, Section, Variant};
@@ -62,3 +63,4 @@ pub use pose::{LocalPose, ModelPose, Palette, Pose};
 pub use posec_assets::{DiskLoader, Loader, MemoryLoader};
 pub use posec_kernels::{Matrix, Transform};
 pub use program::Program;
+pub use snapshot::Snapshot;

@@ -179,9 +179,15 @@ impl<'a> Specialiser<'a> {
             }
         };
         let owner = &program.function(graph.function).name;
-        let mut broken = graph.promises.iter().filter(|promise| !is_kept(promise)).map(|promise| (promise, promise.broken_by(owner)));
+        let mut broken = graph
+            .promises
+            .iter()
+            .filter(|promise| !is_kept(promise))
+            .map(|promise| (promise, promise.broken_by(owner)));
         let Some((_, first)) = broken.next() else { return Ok(()) };
-        Err(broken.fold(first, |all, (promise, next)| all.note(promise.name.span, next.message)).into())
+        Err(broken
+            .fold(first, |all, (promise, next)| all.note(promise.name.span, next.message))
+            .into())
     }
 
     /// Lists the masks and bones that a host can ask for by name.

@@ -23,7 +23,8 @@ pub struct Kitchen {
 }
 
 pub struct Playable {
-    pub joints: PackedClip,
+    /// A server has none.
+    pub joints: Option<PackedClip>,
     pub duration: f32,
     pub additive: bool,
     /// The index of each curve that it has, and its keys.
@@ -97,7 +98,10 @@ impl Kitchen {
     pub fn source<'a>(&'a self, ingredient: Ingredient<'a>, weight: f32) -> Source<'a> {
         match ingredient {
             Ingredient::Rest => Source::pose(self.layout.rest(), weight),
-            Ingredient::Sample(clip, time) => Source::clip(&clip.joints, time, weight),
+            Ingredient::Sample(clip, time) => match &clip.joints {
+                Some(joints) => Source::clip(joints, time, weight),
+                None => Source::NONE,
+            },
             Ingredient::Cooked(pose) => Source::pose(pose, weight),
         }
     }

@@ -7,10 +7,11 @@ use posec_lang::hir;
 use crate::evaluate::Playable;
 use crate::logic::{Cue, Notes, Phases};
 
-/// With `measures`, the travel of every clip is found, whether or not it is taken out.
+/// With `measures`, the travel of every clip is found, whether or not it is taken out. Without a
+/// layout, its joints are left out.
 pub fn playable(
     asset: &Asset,
-    layout: &Layout,
+    layout: Option<&Layout>,
     clip: &hir::Clip,
     measures: bool,
 ) -> Result<Playable, Box<dyn std::error::Error>> {
@@ -46,12 +47,9 @@ pub fn playable(
     let additive =
         clip.additive.map(|from| (&*other.as_ref().unwrap_or(&prepared).clip, from.time));
     let in_model = clip.additive.is_some_and(|from| from.in_model);
-    let joints = pack(
-        &asset.skeleton,
-        layout,
-        &prepared.clip,
-        &Options { cut: clip.cut, additive, in_model },
-    )?;
+    let options = Options { cut: clip.cut, additive, in_model };
+    let joints =
+        layout.map(|layout| pack(&asset.skeleton, layout, &prepared.clip, &options)).transpose()?;
 
     let written = clip.markers.iter().map(|(time, name, mirrored)| {
         (*time, if *mirrored { mirrored_name(name) } else { name.clone() })

@@ -99,7 +99,11 @@ impl<'a> Linker<'a> {
 
         let settles = eventful || travels || compiled.syncs;
 
-        let sizes = compiled.module.sizes.map(|words| words as usize);
+        let mut sizes = compiled.module.sizes.map(|words| words as usize);
+        if self.engine.server {
+            (sizes[Space::Cosmetic as usize], sizes[Space::Poses as usize]) =
+                (layout::cosmetic::HEADER as usize, 0);
+        }
         let inspected = self
             .engine
             .inspectable
@@ -118,6 +122,7 @@ impl<'a> Linker<'a> {
                 rows,
                 recipe: sizes[Space::Logic as usize],
             },
+            server: self.engine.server,
             executable,
             tables: compiled.tables,
             start: compiled.start,
@@ -209,6 +214,7 @@ impl<'a> Linker<'a> {
             return Ok(known.clone());
         }
         let clip = self.input.program.clip(id);
+        let layout = (!self.engine.server).then_some(layout);
         let playable = playable(&self.assets[clip.asset.0 as usize], layout, clip, measures);
         let playable =
             playable.map_err(|error| problem(codes::UNPACKABLE_CLIP, clip.span, error))?;
