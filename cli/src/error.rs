@@ -20,6 +20,12 @@ pub enum Error {
     Output(#[from] io::Error),
 }
 
+impl From<posec::Error> for Error {
+    fn from(error: posec::Error) -> Self {
+        Self::Files(error.to_string())
+    }
+}
+
 impl Error {
     /// Tells the user, and gives the exit status.
     pub fn report(self) -> ExitCode {

@@ -5,6 +5,7 @@ mod commands;
 mod error;
 mod render;
 mod script;
+mod testing;
 mod values;
 
 use std::io::{self, BufWriter, Write};

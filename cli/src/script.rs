@@ -1,9 +1,10 @@
 //! Loads the script that a command line names, and starts one of its graphs.
 
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use posec::{Diagnostic, Engine, Graph, Instance, Program, internal};
+use posec::rhai::{Character, Scenario};
+use posec::{Diagnostic, DiskLoader, Engine, Graph, Loader, Program, internal};
 
 use crate::error::{Error, message};
 use crate::values;
@@ -20,6 +21,9 @@ pub struct Play {
     /// Start a montage before the first update
     #[arg(long, value_name = "MONTAGE")]
     start: Vec<String>,
+    /// A Rhai scenario that drives the character, which it knows as `hero`
+    #[arg(long, value_name = "FILE.rhai")]
+    script: Option<PathBuf>,
     /// The seed of `random()` and of random choosers [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -35,10 +39,11 @@ impl Play {
             || self.interpret
             || !self.start.is_empty()
             || self.seed.is_some()
+            || self.script.is_some()
     }
 
     /// An instance with its inputs set.
-    pub fn start(&self, path: &Path) -> Result<(Graph, Instance), Error> {
+    pub fn start(&self, path: &Path) -> Result<(Graph, Player), Error> {
         let program = load(engine().interpret(self.interpret), path)?;
         let graph = match (&self.graph, program.graphs().first()) {
             (_, None) => {
@@ -60,8 +65,40 @@ impl Play {
                 graph.montage(name).map_err(|error| Error::Usage(format!("--start: {error}")))?,
             );
         }
-        Ok((graph, instance))
+        let player = Player::new(Character::new(instance), self.script.as_deref())?;
+        Ok((graph, player))
     }
+}
+
+/// A character, and any scenario that drives it.
+pub struct Player {
+    pub hero: Character,
+    scenario: Option<Scenario>,
+}
+
+impl Player {
+    pub fn new(hero: Character, script: Option<&Path>) -> Result<Self, Error> {
+        let start = |path: &Path| {
+            Scenario::new(&path.display().to_string(), &read_rhai(path)?, &[("hero", &hero)])
+                .map_err(Error::from)
+        };
+        Ok(Self { scenario: script.map(start).transpose()?, hero })
+    }
+
+    pub fn update(&mut self, dt: f32) -> Result<(), Error> {
+        match &mut self.scenario {
+            Some(scenario) => scenario.update(dt)?,
+            None => self.hero.with(|instance| instance.update(dt)),
+        }
+        Ok(())
+    }
+}
+
+pub fn read_rhai(path: &Path) -> Result<String, Error> {
+    let text = DiskLoader::new().read(path, 1 << 20).and_then(|bytes| {
+        String::from_utf8(bytes).map_err(|_| io::Error::other("it is not UTF-8"))
+    });
+    text.map_err(|cause| Error::Files(format!("cannot read {}: {cause}", path.display())))
 }
 
 pub fn engine() -> Engine {

@@ -32,3 +32,7 @@ pub fn data(file: &str) -> PathBuf {
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]
 struct EmbeddingExamples;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rhai.md")]
+struct RhaiExamples;

@@ -6,6 +6,13 @@ pub use posec_compiler::{BackendError, Stage, emit, ir::Module};
 pub use crate::evaluate::pose_layout;
 pub use crate::graph::Port;
 pub use crate::load::codes;
+#[cfg(feature = "rhai")]
+pub use crate::rhai::{
+    budget::Budget,
+    character::{events as rhai_events, expect_event},
+    sandbox::{compile as compile_rhai, engine as rhai_sandbox, explain as explain_rhai},
+    values::{distance, number},
+};
 pub use crate::schema::{Field, Kind, Schema, SchemaId, Schemas};
 use crate::{Diagnostic, Engine, Error, Event, Graph, Instance, Program};
 use posec_lang::hir::{Diagram, Table};

@@ -47,9 +47,12 @@ mod load;
 mod logic;
 mod pose;
 mod program;
+#[cfg(feature = "rhai")]
+pub mod rhai;
 #[allow(missing_docs)] // Public only through `internal`.
 mod schema;
 mod snapshot;
+mod trace;
 mod workspace;
 
 pub use data::{Clip, Data, Mask, Montage, Section, Variant};
@@ -64,3 +67,4 @@ pub use posec_assets::{DiskLoader, Loader, MemoryLoader};
 pub use posec_kernels::{Matrix, Transform};
 pub use program::Program;
 pub use snapshot::Snapshot;
+pub use trace::Trace;

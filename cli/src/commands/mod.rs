@@ -7,6 +7,7 @@ mod inspect_script;
 mod pose;
 mod render;
 mod run;
+mod test;
 
 use std::io::{self, Write};
 
@@ -21,6 +22,8 @@ pub enum Command {
     Check(check::Args),
     /// Play a graph, and print what happens in each update
     Run(run::Args),
+    /// Run the tests in `.test.rhai` files
+    Test(test::Args),
     /// List an asset's joints and clips, or a script's choosers and machines
     Inspect(inspect::Args),
     /// Print every joint's place at one instant of a clip
@@ -34,6 +37,7 @@ impl Command {
         match self {
             Self::Check(args) => check::run(&args, out),
             Self::Run(args) => run::run(&args, out),
+            Self::Test(args) => test::run(&args, out),
             Self::Inspect(args) => inspect::run(&args, out),
             Self::Pose(args) => pose::run(&args, out),
             Self::Render(args) => render::run(&args),

@@ -57,7 +57,8 @@ pub fn run(args: &Args) -> Result<(), Error> {
             Err(Error::Usage("--clip is for an asset; a script plays its graph".into()))
         }
         (false, _, true) => Err(Error::Usage(
-            "--graph, --set, --start, --seed and --interpret are for a `.pose` script".into(),
+            "--graph, --set, --start, --script, --seed and --interpret are for a `.pose` script"
+                .into(),
         )),
         (true, ..) => render_graph(args, format),
         (false, ..) => render_clip(args, format),
@@ -67,27 +68,27 @@ pub fn run(args: &Args) -> Result<(), Error> {
 fn render_graph(args: &Args, format: Format) -> Result<(), Error> {
     let frames = args.frames.unwrap_or((GRAPH_SECONDS * args.fps).round() as u32);
     let schedule = Schedule::new(format, args.size, frames, args.fps, args.cells)?;
-    let (graph, mut instance) = args.play.start(&args.file)?;
+    let (graph, mut player) = args.play.start(&args.file)?;
     let mut pose = graph.model_pose();
     let mut played = 0;
     let frames = schedule.shown().map(|shown| {
         // Rigs have state too, so every frame is evaluated, shown or not.
         while played <= shown {
-            instance.update((1.0 / args.fps) as f32);
-            instance.evaluate(&mut pose);
+            player.update((1.0 / args.fps) as f32)?;
+            player.hero.with(|instance| instance.evaluate(&mut pose));
             played += 1;
         }
-        let root = instance.root();
+        let root = player.hero.with(|instance| instance.root());
         let root =
             Mat4::from_rotation_translation(Quat::from_array(root.rotation), root.position.into());
         let joints = pose
             .matrices()
             .iter()
             .map(|joint| (root * Mat4::from_cols_array_2d(joint)).to_cols_array_2d());
-        Frame { time: f64::from(played) / args.fps, joints: joints.collect() }
+        Ok(Frame { time: f64::from(played) / args.fps, joints: joints.collect() })
     });
-    let frames: Vec<Frame> = frames.collect();
-    instance.faults().for_each(|fault| message(format_args!("fault: {fault}")));
+    let frames: Vec<Frame> = frames.collect::<Result<_, Error>>()?;
+    player.hero.with(|it| it.faults().for_each(|fault| message(format_args!("fault: {fault}"))));
     let (asset, _) =
         posec::internal::inspect(&graph).expect("the command line's engine keeps assets");
     render(asset, &frames, &schedule, args.view, &args.output)

@@ -50,24 +50,20 @@ struct Line {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
-    let (graph, mut instance) = args.play.start(&args.file)?;
+    let (graph, mut player) = args.play.start(&args.file)?;
     let bones = bones(&graph, args.bones.as_deref())?;
     let mut pose = graph.model_pose();
     for frame in 1..=args.frames {
-        instance.update((1.0 / args.fps) as f32);
-        if !args.no_pose {
-            instance.evaluate(&mut pose);
-        }
-        let line = line(
-            &graph,
-            &instance,
-            (!args.no_pose).then_some(&pose),
-            &bones,
-            frame,
-            frame as f64 / args.fps,
-        );
-        if args.json { write_json(out, &line) } else { write_for_person(out, &line, &instance) }?;
-        instance.clear_faults();
+        player.update((1.0 / args.fps) as f32)?;
+        player.hero.with(|instance| {
+            if !args.no_pose {
+                instance.evaluate(&mut pose);
+            }
+            let pose = (!args.no_pose).then_some(&pose);
+            let line = line(&graph, instance, pose, &bones, frame, frame as f64 / args.fps);
+            if args.json { write_json(out, &line) } else { write_for_person(out, &line, instance) }
+                .map(|()| instance.clear_faults())
+        })?;
     }
     Ok(())
 }

@@ -81,7 +81,7 @@ impl<'a> Film<'a> {
     }
 }
 
-fn write_by_rename(
+pub fn write_by_rename(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {

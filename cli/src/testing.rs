@@ -1,0 +1,242 @@
+//! One file of tests, and the functions that they call to load, step and check characters.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use posec::rhai::Character;
+use posec::{Program, Trace, internal};
+use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, NativeCallContext, Scope};
+use similar::TextDiff;
+
+use crate::error::{Error, message};
+use crate::render::write_by_rename;
+use crate::script::{Player, read_rhai};
+
+pub const SUFFIX: &str = ".test.rhai";
+const STEP: f32 = 1.0 / 60.0;
+const MOST_UPDATES: u32 = 100_000;
+const MOST_CHARACTERS: usize = 1_000;
+
+type Outcome<T> = Result<T, Box<EvalAltResult>>;
+
+fn refusal(cause: impl ToString) -> Box<EvalAltResult> {
+    cause.to_string().into()
+}
+
+pub struct Suite {
+    engine: Engine,
+    budget: internal::Budget,
+    ast: AST,
+    stage: Rc<RefCell<Stage>>,
+}
+
+#[derive(Default)]
+struct Stage {
+    file: PathBuf,
+    accept: bool,
+    programs: HashMap<PathBuf, Program>,
+    snapshots: HashSet<String>,
+    /// These two are the running test's.
+    actors: Vec<Actor>,
+    updates: u32,
+}
+
+struct Actor {
+    graph: posec::Graph,
+    player: Player,
+    trace: Trace,
+}
+
+impl Suite {
+    /// With `accept`, a snapshot that differs is written.
+    pub fn open(file: &Path, accept: bool) -> Result<Self, Error> {
+        let stage = Rc::new(RefCell::new(Stage { file: file.into(), accept, ..Stage::default() }));
+        let (mut engine, budget) = internal::rhai_sandbox();
+        register_stage(&mut engine, &stage);
+        register_assertions(&mut engine);
+        let ast = internal::compile_rhai(&engine, &file.display().to_string(), &read_rhai(file)?)?;
+        let suite = Self { engine, budget, ast, stage };
+        if suite.tests().is_empty() {
+            return Err(Error::Files("it has no `fn test_NAME()`".into()));
+        }
+        Ok(suite)
+    }
+
+    pub fn tests(&self) -> Vec<&str> {
+        let names = self.ast.iter_functions().map(|function| function.name);
+        let mut names: Vec<_> = names.filter(|name| name.starts_with("test_")).collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// Runs the file's top level afresh, and then one test.
+    pub fn run(&self, test: &str) -> Result<(), Error> {
+        self.budget.renew();
+        // Rewinding would forget the variables of the top level before the test ran.
+        let options = CallFnOptions::new().rewind_scope(false);
+        let ran = self.engine.call_fn_with_options::<Dynamic>(
+            options,
+            &mut Scope::new(),
+            &self.ast,
+            test,
+            (),
+        );
+        let mut stage = self.stage.borrow_mut();
+        (stage.actors, stage.updates) = (Vec::new(), 0);
+        let file = stage.file.display().to_string();
+        ran.map(drop).map_err(|error| internal::explain_rhai(&file, *error).into())
+    }
+}
+
+impl Stage {
+    fn load(&mut self, file: &str, graph: Option<&str>) -> Outcome<Character> {
+        if self.actors.len() == MOST_CHARACTERS {
+            return Err(refusal("the test passed the limit of 1,000 characters"));
+        }
+        let path = self.file.with_file_name(file);
+        if !self.programs.contains_key(&path) {
+            let program = posec::Engine::new().load(&path).map_err(refusal)?;
+            self.programs.insert(path.clone(), program);
+        }
+        let program = &self.programs[&path];
+        let graph = match (graph, program.graphs().first()) {
+            (Some(name), _) => program.graph(name).map_err(refusal)?,
+            (None, first) => first.ok_or(format!("{file} has no `graph` to play"))?.clone(),
+        };
+        let hero = Character::new(graph.spawn());
+        let player = Player::new(hero.clone(), None).map_err(refusal)?;
+        self.actors.push(Actor { graph, player, trace: Trace::new() });
+        Ok(hero)
+    }
+
+    fn actor(&mut self, hero: &Character) -> Outcome<&mut Actor> {
+        let found = self.actors.iter_mut().find(|actor| actor.player.hero == *hero);
+        found.ok_or_else(|| refusal("this character is another test's"))
+    }
+
+    fn drive(&mut self, hero: Character, script: &str) -> Outcome<()> {
+        let player = Player::new(hero.clone(), Some(&self.file.with_file_name(script)));
+        self.actor(&hero)?.player = player.map_err(refusal)?;
+        Ok(())
+    }
+
+    fn step(&mut self, hero: &Character, dt: f32) -> Outcome<()> {
+        self.updates += 1;
+        if self.updates > MOST_UPDATES {
+            return Err(refusal("the test passed the limit of 100,000 updates"));
+        }
+        let Actor { player, trace, .. } = self.actor(hero)?;
+        player.update(dt).map_err(refusal)?;
+        hero.with(|instance| trace.record(instance));
+        Ok(())
+    }
+
+    fn run_until(&mut self, hero: &Character, event: &str, seconds: f32) -> Outcome<usize> {
+        internal::expect_event(&self.actor(hero)?.graph, event)?;
+        for _ in 0..steps(seconds) {
+            self.step(hero, STEP)?;
+            if let Some(index) = hero.with(|it| it.events().position(|it| it.name() == event)) {
+                return Ok(index);
+            }
+        }
+        Err(refusal(format!("no `{event}` came in {seconds} s")))
+    }
+
+    fn snapshot(&mut self, hero: &Character, name: &str) -> Outcome<()> {
+        if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) {
+            return Err(refusal("a snapshot's name is letters, digits, `_` and `-`"));
+        }
+        if !self.snapshots.insert(name.to_lowercase()) {
+            return Err(refusal(format!("this file already has a snapshot named `{name}`")));
+        }
+        let now = self.actor(hero)?.trace.to_string();
+        let stem = self.file.file_name().unwrap_or_default().to_string_lossy();
+        let folder = self.file.with_file_name("snapshots");
+        let path = folder.join(format!("{}.{name}.trace", stem.trim_end_matches(SUFFIX)));
+        let shown = path.display();
+        let saved = match fs::read_to_string(&path) {
+            Ok(text) => Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
+            Err(cause) => return Err(refusal(format!("cannot read {shown}: {cause}"))),
+        };
+        if saved.as_ref() == Some(&now) {
+            return Ok(());
+        }
+        if self.accept {
+            fs::create_dir_all(folder)
+                .and_then(|()| write_by_rename(&path, |file| file.write_all(now.as_bytes())))
+                .map_err(|cause| format!("cannot write {shown}: {cause}"))?;
+            message(format_args!("wrote {shown}"));
+            return Ok(());
+        }
+        let verdict = if saved.is_some() { "differs" } else { "is missing" };
+        let saved = saved.unwrap_or_default();
+        let diff = TextDiff::from_lines(&saved, &now).unified_diff().to_string();
+        Err(refusal(format!("{shown} {verdict}; `--update` accepts this:\n{}", diff.trim_end())))
+    }
+}
+
+fn seconds(value: &Dynamic) -> Outcome<f32> {
+    let seconds = internal::number(value).filter(|seconds| (0.0..=3600.0).contains(seconds));
+    seconds.ok_or_else(|| refusal("a time is a number of seconds, from 0 to 3,600"))
+}
+
+fn steps(seconds: f32) -> u32 {
+    (seconds / STEP).round() as u32
+}
+
+fn register_stage(engine: &mut Engine, stage: &Rc<RefCell<Stage>>) {
+    macro_rules! define {
+        ($name:literal, |$stage:ident, $($param:ident: $ty:ty),*| $body:expr) => {{
+            let shared = stage.clone();
+            engine.register_fn($name, move |$($param: $ty),*| -> Outcome<_> {
+                let $stage = &mut *shared.borrow_mut();
+                $body
+            });
+        }};
+    }
+    define!("load", |stage, file: &str| stage.load(file, None));
+    define!("load", |stage, file: &str, graph: &str| stage.load(file, Some(graph)));
+    define!("drive", |stage, hero: Character, script: &str| stage.drive(hero, script));
+    define!("step", |stage, hero: Character| stage.step(&hero, STEP));
+    define!("step", |stage, hero: Character, dt: Dynamic| stage.step(&hero, seconds(&dt)?));
+    define!("run", |stage, hero: Character, time: Dynamic| {
+        (0..steps(seconds(&time)?)).try_for_each(|_| stage.step(&hero, STEP))
+    });
+    define!("run_until", |stage, hero: Character, event: &str, time: Dynamic| {
+        let index = stage.run_until(&hero, event, seconds(&time)?)?;
+        Ok(internal::rhai_events(&hero).swap_remove(index))
+    });
+    define!("trace", |stage, hero: Character| Ok(stage.actor(&hero)?.trace.to_string()));
+    define!("snapshot", |stage, hero: Character, name: &str| stage.snapshot(&hero, name));
+}
+
+fn register_assertions(engine: &mut Engine) {
+    fn check(holds: bool, failure: &str) -> Outcome<()> {
+        if holds { Ok(()) } else { Err(refusal(failure)) }
+    }
+    fn show(context: &NativeCallContext, value: Dynamic) -> Outcome<String> {
+        context.call_native_fn("to_debug", (value,))
+    }
+    fn equal(context: NativeCallContext, found: Dynamic, wanted: Dynamic) -> Outcome<()> {
+        let same = context.call_native_fn::<bool>("==", (found.clone(), wanted.clone()));
+        let (found, wanted) = (show(&context, found)?, show(&context, wanted)?);
+        check(same.unwrap_or(false), &format!("expected {wanted}, and found {found}"))
+    }
+    fn near(context: NativeCallContext, found: Dynamic, to: Dynamic, by: Dynamic) -> Outcome<()> {
+        let (distance, by) = internal::distance(&found, &to)
+            .zip(internal::number(&by))
+            .ok_or("`assert_near` takes two numbers or two vectors, and then a number")?;
+        let (found, to) = (show(&context, found)?, show(&context, to)?);
+        check(distance <= by, &format!("expected within {by} of {to}, and found {found}"))
+    }
+    engine
+        .register_fn("assert", |holds: bool| check(holds, "the assertion does not hold"))
+        .register_fn("assert", check)
+        .register_fn("assert_eq", equal)
+        .register_fn("assert_near", near);
+}

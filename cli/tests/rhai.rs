@@ -1,0 +1,232 @@
+//! Rhai scenarios and `posec test`, through the binary and from a host.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use posec::rhai::{Character, Scenario};
+use posec::{Engine, Graph, MemoryLoader, Trace};
+
+const ECHO: &str = r#"asset dummy = "std:mannequin"
+skeleton body from dummy { mask upper = "spine_01".. }
+enum Side { Left, Right }
+struct Hit { damage: float, side: Side }
+event Hurt(damage: float, side: Side)
+slot Arms
+montage reload in Arms {
+    section start = "Aim"[0s..0.3s] -> start
+    section end = "Aim"[0.3s..0.9s]
+}
+
+graph echo(speed: float, n: int, at: transform, hit: trigger<Hit>, jump: trigger, pair: [vec2; 2], clip: Clip, mask: Mask) on body {
+    if hit { emit Hurt(hit.value.damage, hit.value.side) }
+    output twice = n * 2
+    output place = at.position
+    output sum = pair[0] + pair[1]
+    output played = clip
+    output jumped = jump
+    play(clip) |> slot(Arms)
+}
+"#;
+
+fn echo() -> Graph {
+    let loader = MemoryLoader::new().with("echo.pose", ECHO);
+    Engine::new().loader(loader).load("echo.pose").unwrap().graph("echo").unwrap()
+}
+
+/// The exit status, standard output and standard error.
+fn posec(folder: &Path, arguments: &str) -> (i32, String, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_posec"));
+    let output = command.current_dir(folder).args(arguments.split(' ')).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+fn folder(name: &str, script: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("echo.pose"), ECHO).unwrap();
+    fs::write(folder.path().join(name), script).unwrap();
+    folder
+}
+
+#[test]
+fn every_example_has_a_scenario_and_passes_its_tests() {
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples");
+    for path in fs::read_dir(&examples).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.extension().is_some_and(|extension| extension == "pose") {
+            let has = |extension| path.with_extension(extension).exists();
+            assert!(has("rhai") && has("test.rhai"), "{}", path.display());
+        }
+    }
+    let (status, out, _) = posec(&examples, "test");
+    assert_eq!(status, 0, "{out}");
+}
+
+#[test]
+fn values_and_controls_cross_both_ways() {
+    let script = r#"let it = load("echo.pose", "echo");
+        fn test_values() {
+            it.speed = 1.4; it.n = 20; it.n += 1; it.at.position.y = 2; it.clip = "Run"; it.mask = "upper";
+            it.pair = [vec2(1, 2), vec2(0, 0)]; it.pair[1].x = 10; it.fire("jump");
+            it.step();
+            assert_eq([it.speed, it.twice, it.played, it.mask, it.jumped], [1.4, 42, "Run", "upper", true]);
+            assert_eq(it.place, vec3(0, 2, 0));
+            assert_eq(it.output("sum"), vec2(11, 2));
+            assert_eq(it.sum.to_string(), "vec2(11, 2)");
+            try { it.pair = [vec2(5, 5), 0]; } catch {}
+            assert_eq(it.pair[0], vec2(1, 2));
+            it.fire("hit", #{ damage: 35, side: "Right" });
+            let event = it.run_until("Hurt", 1);
+            assert_eq([event.name, event.weight, event.damage, event.side, it.jumped], ["Hurt", 1.0, 35.0, "Right", false]);
+            it.set_root(vec3(1, 0, 0), quat(0, 0, 0, 1));
+            assert_eq(it.root().position.x, 1.0);
+            assert_near(it.bone("head").position.y, 1.55, 0.25);
+        }
+        fn test_montages() {
+            it.start("reload"); it.run(1);
+            assert_eq(it.section("reload"), "start");
+            it.next("reload", "end"); it.run(0.3);
+            assert_eq(it.section("reload"), "end");
+            it.jump("reload", "start"); it.step();
+            assert_eq(it.section("reload"), "start");
+            it.stop("reload");
+            assert_eq(it.run_until("Ended", 1).montage, "reload");
+            assert(!it.playing("reload"));
+        }
+        fn test_vectors() {
+            let turn = euler(PI() / 2, 0, 0);
+            assert_near(turn * vec3(0, 0, 1), vec3(1, 0, 0), 1e-6);
+            assert_near(turn * inverse(turn), quat(0, 0, 0, 1), 1e-6);
+            assert_eq(cross(vec3(1, 0, 0), vec3(0, 1, 0)), vec3(0, 0, 1));
+            assert_eq(length(-(2 * vec2(2, 3) - vec2(2, 4) / 2.0)), 5.0);
+        }"#;
+    let (status, out, _) = posec(folder("a.test.rhai", script).path(), "test");
+    assert!(status == 0 && out.ends_with("3 passed, 0 failed\n"), "{out}");
+}
+
+#[test]
+fn mistakes_and_runaways_stop_with_their_line() {
+    let graph = echo();
+    let mut report = String::new();
+    for line in [
+        "hero.sped = 1",
+        "print(hero.twic)",
+        "hero.speed = true",
+        "hero.speed = 1e300",
+        "hero.n = 1.5",
+        "hero.twice = 1",
+        "hero.place.x = 1",
+        "hero.jump = true",
+        "hero.pair[0] = vec3(1, 2, 3)",
+        r#"hero.clip = "Wlak""#,
+        r#"hero.fire("hit", #{ damge: 1 })"#,
+        r#"hero.fire("hit", #{ side: "Lft" })"#,
+        r#"hero.start("relod")"#,
+        r#"wait_for("Hrt", hero, |event| ())"#,
+        r#"hero.fire("hit", #{}); wait_for("Hurt", hero, |event| event.sid)"#,
+        "loop {}",
+        "while time < 1 {}",
+        "loop { try { loop {} } catch {} }",
+        "update(hero, time, dt)",
+        r#"let text = "a"; loop { text += text }"#,
+        "let list = [1]; loop { list += list }",
+        "let list = []; loop { list = [list] }",
+        "let map = #{}; let n = 0; loop { n += 1; map[`${n}`] = n }",
+        "let f = || 1; loop { let g = f; f = || g }",
+        r#"let f = Fn("f"); loop { f = f.curry(f) }"#,
+        "loop { after(1, || 1) }",
+        "for n in 0..99 { after(0, || { for n in 0..100000 { n; } }) }",
+        "sleep(100)",
+        r#"eval("1")"#,
+        r#"import "echo" as echo"#,
+    ] {
+        let source = format!("fn update(hero, time, dt) {{\n{line}\n}}");
+        let error = Scenario::new("a.rhai", &source, &[("hero", &Character::new(graph.spawn()))])
+            .and_then(|mut scenario| (0..2).try_for_each(|_| scenario.update(0.1)))
+            .expect_err(line);
+        report += &format!("{line}\n    {error}\n");
+    }
+    insta::assert_snapshot!(report);
+}
+
+#[test]
+fn a_scenario_keeps_variables_and_time_for_several_characters() {
+    let graph = echo();
+    let [hero, rival] = [(); 2].map(|()| Character::new(graph.spawn()));
+    let source = r#"let hurts = 0;
+        every(0.2, || rival.fire("hit", #{ damage: 5 }));
+        after(0.3, || hero.start("reload"));
+        wait_for("Hurt", rival, |event| hero.at.position.x += event.damage);
+        fn on_event(who, event) { if who == rival { hurts += 1; } }
+        fn update(who, time, dt) { who.n = hurts; }"#;
+    let mut scenario = Scenario::new("a", source, &[("hero", &hero), ("rival", &rival)]).unwrap();
+    let mut trace = Trace::new();
+    for _ in 0..6 {
+        scenario.update(0.1).unwrap();
+        hero.with(|instance| trace.record(instance));
+    }
+    insta::assert_snapshot!(trace);
+}
+
+#[test]
+fn a_host_registers_the_bindings_in_its_own_engine() {
+    let graph = echo();
+    let (mut engine, mut scope) = (rhai::Engine::new(), rhai::Scope::new());
+    posec::rhai::register(&mut engine);
+    let hero = Character::new(graph.spawn());
+    engine.run_with_scope(scope.push("hero", hero.clone()), "hero.n = 4").unwrap();
+    hero.with(|instance| instance.update(0.1));
+    assert_eq!(hero.with(|instance| instance.get(graph.output("twice").unwrap())), Some(8));
+}
+
+#[test]
+fn a_scenario_prints_apart_from_the_results() {
+    let script = "\u{feff}fn update(hero, time, dt) {\r\n print(hero.n); hero.n += 1; if hero.n > 2 { throw `enough` } }";
+    let folder = folder("a.rhai", script);
+    let (status, out, err) = posec(folder.path(), "run echo.pose --script a.rhai --json");
+    let twice = |line| line_of_json(line)["outputs"]["twice"].as_i64().unwrap();
+    assert_eq!((status, out.lines().map(twice).collect()), (1, vec![2, 4]));
+    assert!(err.contains("0\n1\n2\nerror: a.rhai:2:") && err.ends_with("enough\n"), "{err}");
+    let (status, _, err) = posec(folder.path(), "render echo.pose --script a.rhai -o a.png");
+    assert!(status == 1 && err.ends_with("enough\n"), "{err}");
+}
+
+fn line_of_json(line: &str) -> serde_json::Value {
+    serde_json::from_str(line).unwrap()
+}
+
+#[test]
+fn a_snapshot_changes_only_when_asked() {
+    let script = |n| {
+        format!(
+            r#"fn test_a() {{ let it = load("echo.pose"); it.n = {n}; it.step(); it.snapshot("n") }}"#
+        )
+    };
+    let folder = folder("a.test.rhai", &script(1));
+    let test = |arguments| posec(folder.path(), arguments);
+    assert_eq!([test("test").0, test("test --update").0, test("test").0], [1, 0, 0]);
+    fs::write(folder.path().join("a.test.rhai"), script(2)).unwrap();
+    for _ in 0..2 {
+        let (status, out, _) = test("test a.test.rhai");
+        assert!(
+            status == 1 && out.contains("-  0.017  twice = 2\n    +  0.017  twice = 4"),
+            "{out}"
+        );
+    }
+    assert_eq!([test("test snapshots").0, test("test missing.rhai").0], [1, 1]);
+}
+
+#[test]
+fn a_failed_check_says_where_and_why() {
+    let script = r#"let it = load("echo.pose");
+fn test_a() { assert(false) }
+fn test_b() { assert_eq(it.place, vec3(1, 2, 3)) }
+fn test_c() { assert_near(1, 2, 0.5) }
+fn test_d() { it.run_until("Hurt", 0.5) }
+fn test_e() { it.snapshot("../a") }
+fn test_f() { loop { it.run(3600) } }
+fn test_g() { assert_eq(it.played, 1) }"#;
+    let (status, out, _) = posec(folder("a.test.rhai", script).path(), "test a.test.rhai");
+    assert_eq!(status, 1);
+    insta::assert_snapshot!(out);
+}

@@ -1,0 +1,89 @@
+//! The limits that Rhai does not keep itself: operations across several calls, and the size and
+//! nesting of a value, which can otherwise grow until dropping it overflows the stack.
+//!
+//! Rhai's own limits lose their line as they leave a function. So these are checked wherever a
+//! variable is used, and Rhai's are set wider, behind them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rhai::{Array, Dynamic, Engine, FnPtr, ImmutableString, Map};
+
+use super::{Outcome, refusal};
+
+const MOST_OPERATIONS: usize = 1_000_000;
+/// The operations that a script may go on for without using a variable.
+const GRACE: usize = 10_000;
+/// In bytes.
+pub const LONGEST_TEXT: usize = 1 << 20;
+const MOST_ELEMENTS: usize = 10_000;
+const ELEMENTS_PER_OPERATION: usize = 8;
+const DEEPEST: u32 = 32;
+
+pub const TOO_LONG: &str = "the script passed the limit of 1,000,000 operations";
+pub const TOO_DEEP: &str = "calls passed the limit of 32 deep";
+
+/// The operations that a script has spent.
+#[derive(Clone, Default)]
+pub struct Budget(Arc<AtomicUsize>);
+
+impl Budget {
+    pub(super) fn impose(engine: &mut Engine) -> Self {
+        engine
+            .set_max_call_levels(DEEPEST as usize + 4)
+            .set_max_string_size(4 * LONGEST_TEXT)
+            .set_max_array_size(4 * MOST_ELEMENTS)
+            .set_max_map_size(4 * MOST_ELEMENTS);
+        let budget = Self::default();
+        let (steps, variables) = (budget.clone(), budget.clone());
+        engine.on_progress(move |_| {
+            (steps.spend(1) > MOST_OPERATIONS + GRACE).then_some(Dynamic::UNIT)
+        });
+        #[allow(deprecated)] // Rhai marks it so to say that it may change.
+        engine.on_var(move |name, _, context| {
+            let mut elements = 0;
+            if let Some(value) = context.scope().get(name) {
+                measure(value, 0, &mut elements)?;
+            }
+            if variables.spend(elements / ELEMENTS_PER_OPERATION) > MOST_OPERATIONS {
+                return Err(refusal(TOO_LONG));
+            }
+            if context.call_level() > DEEPEST as usize {
+                return Err(refusal(TOO_DEEP));
+            }
+            Ok(None)
+        });
+        budget
+    }
+
+    /// Starts the count again.
+    pub fn renew(&self) {
+        self.0.store(0, Relaxed);
+    }
+
+    fn spend(&self, operations: usize) -> usize {
+        self.0.fetch_add(operations, Relaxed) + operations
+    }
+}
+
+/// A closure's elements are the variables that it captures.
+fn measure(value: &Dynamic, depth: u32, elements: &mut usize) -> Outcome<()> {
+    if depth > DEEPEST || *elements > MOST_ELEMENTS {
+        return Err(refusal("this value passed the limit of 10,000 elements, nested 32 deep"));
+    }
+    let element = |element: &Dynamic| {
+        *elements += 1;
+        measure(element, depth + 1, elements)
+    };
+    if let Some(array) = value.read_lock::<Array>() {
+        array.iter().try_for_each(element)
+    } else if let Some(map) = value.read_lock::<Map>() {
+        map.values().try_for_each(element)
+    } else if let Some(closure) = value.read_lock::<FnPtr>() {
+        closure.iter_curry().try_for_each(element)
+    } else if value.read_lock::<ImmutableString>().is_some_and(|text| text.len() > LONGEST_TEXT) {
+        Err(refusal("this string passed the limit of 1 MiB"))
+    } else {
+        Ok(())
+    }
+}

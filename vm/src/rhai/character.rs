@@ -1,0 +1,222 @@
+//! A character in Rhai: its inputs and outputs are properties, and its controls are methods.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rhai::{Array, Dynamic, Engine, EvalAltResult, INT, Map, Position};
+
+use super::event::Event;
+use super::values::{number, read, transform, write};
+use super::vectors::Lanes;
+use super::{Outcome, refusal};
+use crate::internal::handle_name;
+use crate::schema::{Field, Kind};
+use crate::{Error, Graph, Instance, Montage, Section, Transform};
+
+/// An [`Instance`] that a host shares with its scripts. A clone is the same character, and is equal to it.
+#[derive(Clone, Debug)]
+pub struct Character(Arc<Mutex<Instance>>);
+
+impl PartialEq for Character {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Character {
+    /// Shares an instance.
+    pub fn new(instance: Instance) -> Self {
+        Self(Arc::new(Mutex::new(instance)))
+    }
+
+    /// Lends the instance. It is locked meanwhile, so `act` must not run a script that uses it.
+    pub fn with<T>(&self, act: impl FnOnce(&mut Instance) -> T) -> T {
+        act(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(super) fn open<T>(&self, act: impl FnOnce(&Graph, &mut Instance) -> T) -> T {
+        self.with(|instance| act(&Graph(instance.code.clone()), instance))
+    }
+
+    pub(super) fn events(&self) -> Vec<Event> {
+        self.open(|graph, it| it.events().map(|event| Event::new(graph, &event)).collect())
+    }
+
+    fn get(&mut self, name: &str) -> Outcome<Dynamic> {
+        self.open(|graph, instance| {
+            let fields = graph.0.inputs.iter().chain(&graph.0.outputs);
+            Ok(value(graph, instance, find(graph, "input or output", fields, name)?))
+        })
+    }
+
+    fn output(self, name: &str) -> Outcome<Dynamic> {
+        self.open(|graph, instance| {
+            Ok(value(graph, instance, find(graph, "output", graph.0.outputs.iter(), name)?))
+        })
+    }
+
+    fn set(&mut self, name: &str, to: Dynamic) -> Outcome<()> {
+        self.open(|graph, instance| {
+            let unknown = match find(graph, "input", graph.0.inputs.iter(), name) {
+                Ok(input) => return store(graph, instance, input, &to),
+                Err(unknown) => unknown,
+            };
+            let output =
+                find(graph, "output", graph.0.outputs.iter(), name).map_err(|_| unknown)?;
+            // Rhai writes a property back after calling a method on it, and forgives only this error.
+            if stored(graph, instance, output, &to)
+                .is_ok_and(|words| instance.words[output.offset as usize..].starts_with(&words))
+            {
+                return Err(EvalAltResult::ErrorIndexingType(name.into(), Position::NONE).into());
+            }
+            Err(refusal(format!("`{name}` is an output, which only the graph sets")))
+        })
+    }
+
+    fn fire(self, name: &str, payload: Dynamic) -> Outcome<()> {
+        self.open(|graph, instance| {
+            let schemas = &graph.0.schemas;
+            let is_trigger =
+                |input: &&Field| matches!(schemas[input.schema].kind, Kind::Trigger(_));
+            let trigger = find(graph, "trigger", graph.0.inputs.iter().filter(is_trigger), name)?;
+            let (offset, schema) = schemas.part(trigger.schema, 1);
+            if schemas[schema].words > 0 {
+                let field = Field { name: name.into(), offset: trigger.offset + offset, schema };
+                store(graph, instance, &field, &payload)?;
+            } else if !payload.is_unit() {
+                return Err(refusal(format!("`{name}` takes no payload")));
+            }
+            instance.words[trigger.offset as usize] = 1;
+            Ok(())
+        })
+    }
+
+    fn montage<T>(self, name: &str, act: impl FnOnce(&mut Instance, Montage) -> T) -> Outcome<T> {
+        self.open(|graph, instance| Ok(act(instance, graph.montage(name).map_err(refusal)?)))
+    }
+
+    fn steer(
+        self,
+        montage: &str,
+        section: &str,
+        act: fn(&mut Instance, Montage, Section),
+    ) -> Outcome<()> {
+        let section = self.open(|graph, _| graph.section(section)).map_err(refusal)?;
+        self.montage(montage, |instance, montage| act(instance, montage, section))
+    }
+
+    fn start_at_rate(self, montage: &str, rate: Dynamic) -> Outcome<()> {
+        let rate = number(&rate).filter(|rate| (0.0..=f32::MAX).contains(rate));
+        let rate = rate.ok_or_else(|| refusal("a montage's rate is a number, zero or more"))?;
+        self.montage(montage, |instance, montage| instance.start_at_rate(montage, rate))
+    }
+
+    fn section(self, montage: &str) -> Outcome<Dynamic> {
+        self.open(|graph, instance| {
+            let section = instance.section(graph.montage(montage).map_err(refusal)?);
+            let name = section.and_then(|it| handle_name(graph, &Kind::Section, it.handle));
+            Ok(name.map_or(Dynamic::UNIT, Into::into))
+        })
+    }
+
+    fn states(self) -> Map {
+        self.with(|it| it.states().map(|(machine, state)| (machine.into(), state.into())).collect())
+    }
+
+    fn state(self, path: &str) -> Outcome<Dynamic> {
+        self.open(|graph, _| {
+            let known = graph.0.program.diagrams.iter().map(|machine| machine.name.as_str());
+            path.split('.').try_for_each(|name| expect(graph, "machine", known.clone(), name))
+        })?;
+        Ok(self.states().remove(path).unwrap_or_default())
+    }
+
+    fn bone(self, name: &str) -> Outcome<Map> {
+        self.open(|graph, instance| {
+            let (joint, mut pose) = (graph.joint(name).map_err(refusal)?, graph.model_pose());
+            instance.evaluate(&mut pose);
+            Ok(transform(posec_assets::decompose(&pose.matrices()[joint])))
+        })
+    }
+
+    fn set_root(self, Lanes(position): Lanes<3>, Lanes(rotation): Lanes<4>) {
+        self.with(|it| it.set_root(Transform { position, rotation, ..it.root() }));
+    }
+}
+
+/// The last update's, as a script sees them.
+pub fn events(character: &Character) -> Array {
+    character.events().into_iter().map(Dynamic::from).collect()
+}
+
+/// Fails unless the graph's program has such an event.
+pub fn expect_event(graph: &Graph, name: &str) -> Outcome<()> {
+    expect(graph, "event", graph.0.program.events.iter().map(|event| &*event.name), name)
+}
+
+fn expect<'a>(
+    graph: &Graph,
+    what: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+    name: &str,
+) -> Outcome<()> {
+    let found = known.clone().any(|known| known == name).then_some(());
+    found.ok_or_else(|| refusal(Error::unknown(graph.name(), what, name, known)))
+}
+
+fn find<'a>(
+    graph: &Graph,
+    what: &str,
+    fields: impl Iterator<Item = &'a Field> + Clone,
+    name: &str,
+) -> Outcome<&'a Field> {
+    fields.clone().find(|field| field.name == name).ok_or_else(|| {
+        refusal(Error::unknown(graph.name(), what, name, fields.map(|field| &*field.name)))
+    })
+}
+
+fn value(graph: &Graph, instance: &Instance, field: &Field) -> Dynamic {
+    read(graph, field.schema, &instance.words[field.offset as usize..])
+}
+
+/// The words that a field would have. They are a copy, so that a value that is refused changes nothing.
+fn stored(graph: &Graph, instance: &Instance, field: &Field, to: &Dynamic) -> Outcome<Vec<u32>> {
+    let length = graph.0.schemas[field.schema].words as usize;
+    let mut words = instance.words[field.offset as usize..][..length].to_vec();
+    write(graph, &field.name, field.schema, to, &mut words).map(|()| words)
+}
+
+fn store(graph: &Graph, instance: &mut Instance, field: &Field, to: &Dynamic) -> Outcome<()> {
+    let words = stored(graph, instance, field, to)?;
+    instance.words[field.offset as usize..][..words.len()].copy_from_slice(&words);
+    Ok(())
+}
+
+pub fn register(engine: &mut Engine) {
+    let name = |it: Character| it.with(|instance| instance.code.name.clone());
+    engine
+        .register_type_with_name::<Character>("Character")
+        .register_indexer_get(Character::get)
+        .register_indexer_set(Character::set)
+        .register_fn("to_string", name)
+        .register_fn("to_debug", name)
+        .register_fn("==", |a: Character, b: Character| a == b)
+        .register_fn("!=", |a: Character, b: Character| a != b)
+        .register_fn("output", Character::output)
+        .register_fn("fire", Character::fire)
+        .register_fn("fire", |it: Character, name: &str| it.fire(name, Dynamic::UNIT))
+        .register_fn("start", |it: Character, name: &str| it.montage(name, Instance::start))
+        .register_fn("start", Character::start_at_rate)
+        .register_fn("stop", |it: Character, name: &str| it.montage(name, Instance::stop))
+        .register_fn("jump", |it: Character, of: &str, to: &str| it.steer(of, to, Instance::jump))
+        .register_fn("next", |it: Character, of: &str, to: &str| it.steer(of, to, Instance::next))
+        .register_fn("playing", |it: Character, name: &str| it.montage(name, |it, m| it.playing(m)))
+        .register_fn("section", Character::section)
+        .register_fn("state", Character::state)
+        .register_fn("states", Character::states)
+        .register_fn("events", |it: Character| events(&it))
+        .register_fn("root", |it: Character| transform(it.with(|it| it.root())))
+        .register_fn("root_motion", |it: Character| transform(it.with(|it| it.root_motion())))
+        .register_fn("set_root", Character::set_root)
+        .register_fn("bone", Character::bone)
+        .register_fn("seed", |it: Character, seed: INT| it.with(|it| it.seed(seed as u64)));
+}

@@ -1,0 +1,128 @@
+//! A Rhai script that drives characters through their updates.
+
+use std::fmt;
+
+use rhai::{AST, CallFnOptions, Dynamic, Engine, FLOAT, FuncArgs, Position, Scope};
+
+use super::budget::Budget;
+use super::sandbox;
+use super::timers::Timers;
+use super::{Character, Outcome};
+use crate::Error;
+
+const HOOKS: [(&str, &[&str]); 2] =
+    [("update", &["hero", "time", "dt"]), ("on_event", &["hero", "event"])];
+
+/// A sandboxed script, with the characters that it drives. Its `print` goes to standard error.
+pub struct Scenario {
+    file: String,
+    source: String,
+    engine: Engine,
+    ast: AST,
+    scope: Scope<'static>,
+    characters: Vec<Character>,
+    timers: Timers,
+    budget: Budget,
+}
+
+impl Scenario {
+    /// Compiles a script and runs its top level, with each character as a variable. `file` is the
+    /// script's name in messages.
+    ///
+    /// # Errors
+    /// If it does not compile, or fails.
+    pub fn new(file: &str, source: &str, characters: &[(&str, &Character)]) -> Result<Self, Error> {
+        let ((mut engine, budget), timers) = (sandbox::engine(), Timers::default());
+        timers.register(&mut engine);
+        let ast = sandbox::compile(&engine, file, source)?;
+        for (hook, params) in HOOKS {
+            let named = || ast.iter_functions().filter(|function| function.name == hook);
+            if named().count() > 0 && named().all(|it| it.params.len() != params.len()) {
+                let params = params.join(", ");
+                return Err(Error::lookup(format!("{file}: `{hook}` must take `({params})`")));
+            }
+        }
+        let mut scope = Scope::new();
+        for &(name, character) in characters {
+            scope.push(name, character.clone());
+        }
+        let ran = engine.run_ast_with_scope(&mut scope, &ast);
+        ran.map_err(|error| sandbox::explain(file, *error))?;
+        let characters = characters.iter().map(|named| named.1.clone()).collect();
+        Ok(Self {
+            file: file.into(),
+            source: source.into(),
+            engine,
+            ast,
+            scope,
+            characters,
+            timers,
+            budget,
+        })
+    }
+
+    /// Runs the timers that are due, calls the script's `update` for each character, updates them
+    /// all by `dt` seconds, and hands the script their events.
+    ///
+    /// # Errors
+    /// If the script fails or passes a limit. The rest of this update is then left undone.
+    pub fn update(&mut self, dt: f32) -> Result<(), Error> {
+        self.budget.renew();
+        self.step(dt).map_err(|error| sandbox::explain(&self.file, *error))
+    }
+
+    fn step(&mut self, dt: f32) -> Outcome<()> {
+        let characters = self.characters.clone();
+        let (time, due) = {
+            let mut queue = self.timers.queue();
+            (queue.now, queue.due())
+        };
+        for action in due {
+            let _: Dynamic = action.call(&self.engine, &self.ast, ())?;
+        }
+        for character in &characters {
+            self.hook(HOOKS[0], (character.clone(), time as FLOAT, FLOAT::from(dt)))?;
+        }
+        characters.iter().for_each(|character| character.with(|instance| instance.update(dt)));
+        if (0.0..=3600.0).contains(&dt) {
+            self.timers.queue().now += f64::from(dt);
+        }
+        let events: Vec<_> = characters.iter().map(Character::events).collect();
+        for (character, events) in characters.iter().zip(events) {
+            for event in events {
+                let waits = self.timers.queue().heard(character, &event.name);
+                self.hook(HOOKS[1], (character.clone(), event.clone()))?;
+                for action in waits {
+                    let _: Dynamic = action.call(&self.engine, &self.ast, (event.clone(),))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn hook(&mut self, (name, params): (&str, &[&str]), args: impl FuncArgs) -> Outcome<()> {
+        if !self.ast.iter_functions().any(|it| it.name == name && it.params.len() == params.len()) {
+            return Ok(());
+        }
+        let options = CallFnOptions::new().eval_ast(false);
+        self.engine
+            .call_fn_with_options::<Dynamic>(options, &mut self.scope, &self.ast, name, args)
+            .map(drop)
+            .map_err(|mut error| {
+                // A loop that uses no variable is stopped without a line, so its hook's must do.
+                let heading = format!("fn {name}(");
+                let line = self.source.lines().position(|line| line.contains(&heading));
+                let line = line.and_then(|line| u16::try_from(line + 1).ok());
+                if let Some(line) = line.filter(|_| error.position().is_none()) {
+                    error.set_position(Position::new(line, 1));
+                }
+                error
+            })
+    }
+}
+
+impl fmt::Debug for Scenario {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Scenario").field("file", &self.file).finish_non_exhaustive()
+    }
+}
