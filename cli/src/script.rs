@@ -95,9 +95,9 @@ impl Player {
 }
 
 pub fn read_rhai(path: &Path) -> Result<String, Error> {
-    let text = DiskLoader::new().read(path, 1 << 20).and_then(|bytes| {
-        String::from_utf8(bytes).map_err(|_| io::Error::other("it is not UTF-8"))
-    });
+    let text = DiskLoader::new()
+        .read(path, 1 << 20)
+        .and_then(|bytes| posec_lang::decode(&bytes).map_err(io::Error::other));
     text.map_err(|cause| Error::Files(format!("cannot read {}: {cause}", path.display())))
 }
 

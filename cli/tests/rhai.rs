@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use posec::internal::{RhaiConsole, Value, output_values, set_input};
 use posec::rhai::{Character, Scenario};
 use posec::{Engine, Graph, MemoryLoader, Trace};
 
@@ -177,6 +178,39 @@ fn a_host_registers_the_bindings_in_its_own_engine() {
     engine.run_with_scope(scope.push("hero", hero.clone()), "hero.n = 4").unwrap();
     hero.with(|instance| instance.update(0.1));
     assert_eq!(hero.with(|instance| instance.get(graph.output("twice").unwrap())), Some(8));
+}
+
+#[test]
+fn lines_keep_their_variables_functions_and_timers() {
+    let mut instance = echo().spawn();
+    let mut console = RhaiConsole::new(&instance);
+    let mut run = |line| console.run(&mut instance, line).map_err(|error| error.to_string());
+    assert_eq!(run("let n = 3; fn triple(n) { n * 3 }"), Ok(None));
+    assert_eq!(run("after(0, || hero.n = triple(n))"), Ok(None));
+    assert!(run("hero.sped").unwrap_err().ends_with("did you mean `speed`?"));
+    assert!(run("loop {}").unwrap_err().contains("operations"));
+    assert_eq!(run("n += 1; vec2(n, 0.5)"), Ok(Some("vec2(4, 0.5)".into())));
+    console.update(&mut instance, 0.1, |instance| instance.update(0.1)).unwrap();
+    assert_eq!(console.run(&mut instance, "hero.twice").unwrap().unwrap(), "24");
+}
+
+#[test]
+fn a_value_prints_as_it_is_written() {
+    let mut instance = echo().spawn();
+    for (input, output, text) in [
+        ("at.position", "place", "vec3(0, 1.4, -2)"),
+        ("clip", "played", "\"Run\""),
+        ("jump", "jumped", "true"),
+    ] {
+        set_input(&mut instance, input, &text.parse().unwrap()).unwrap();
+        instance.update(0.1);
+        let found = output_values(&instance).find(|found| found.0 == output).unwrap();
+        assert_eq!(found.1.to_string(), text);
+    }
+    for text in ["Heavy", "1.5", "45deg", "-12.3deg", "[1, 2]", "Hit(damage: 35)", r#""a""b""#] {
+        assert_eq!(text.parse::<Value>().unwrap().to_string(), text);
+    }
+    assert_eq!(format!("{:.3}", Value::Vector(vec![-1e-6, 0.25])), "vec2(0.000, 0.250)");
 }
 
 #[test]

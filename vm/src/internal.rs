@@ -10,10 +10,12 @@ pub use crate::load::codes;
 pub use crate::rhai::{
     budget::Budget,
     character::{events as rhai_events, expect_event},
+    console::Console as RhaiConsole,
     sandbox::{compile as compile_rhai, engine as rhai_sandbox, explain as explain_rhai},
     values::{distance, number},
 };
 pub use crate::schema::{Field, Kind, Schema, SchemaId, Schemas};
+pub use crate::value::{Value, output_values, set_input, widen, write as write_value};
 use crate::{Diagnostic, Engine, Error, Event, Graph, Instance, Program};
 use posec_lang::hir::{Diagram, Table};
 

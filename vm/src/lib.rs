@@ -53,6 +53,8 @@ pub mod rhai;
 mod schema;
 mod snapshot;
 mod trace;
+#[allow(missing_docs)] // Public only through `internal`.
+mod value;
 mod workspace;
 
 pub use data::{Clip, Data, Mask, Montage, Section, Variant};

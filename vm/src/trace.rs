@@ -5,10 +5,11 @@ use std::fmt;
 
 use posec_compiler::layout::logic;
 
-use crate::internal::{handle_name, payload};
+use crate::internal::handle_name;
 use crate::logic::double;
-use crate::schema::{Kind, SchemaId};
-use crate::{Event, Graph, Instance, Transform};
+use crate::schema::Kind;
+use crate::value::{Value, output_values};
+use crate::{Graph, Instance, Transform};
 
 /// A readable log of one instance: each change of state, montage or output, each event and fault, and
 /// where it ends up. It holds only logic, so it is the same on every machine. `to_string` gives it.
@@ -36,10 +37,8 @@ impl Trace {
             let section = handle_name(graph, &Kind::Section, section.handle)?;
             Some((format!("{} plays", montage.name), section.into(), "nothing"))
         });
-        let outputs = graph.0.outputs.iter().map(|output| {
-            let value = text(graph, output.schema, &instance.words[output.offset as usize..]);
-            (format!("{} =", output.name), value, "")
-        });
+        let outputs = output_values(instance)
+            .map(|(name, value)| (format!("{name} ="), format!("{value:.3}"), ""));
         // A place in a file is left out, so that moving a line or a folder changes no snapshot.
         let faults =
             instance.faults().map(|it| (format!("fault: {}", it.message()), "".into(), ""));
@@ -62,11 +61,14 @@ impl Trace {
                 say(&format!("{subject} {gone}"));
             }
         }
-        instance.events().for_each(|it| say(&format!("event {}", event(graph, &it))));
+        for event in instance.events() {
+            let (payload, weight) = (Value::of_event(graph, &event), event.weight());
+            say(&format!("event {payload:.3} at weight {weight:.3}"));
+        }
 
         let Transform { position, rotation, .. } = instance.root();
-        let (position, rotation) = (list(position.map(decimal)), list(rotation.map(decimal)));
-        self.end = format!("{time:7.3}  root at ({position}) turned ({rotation})\n");
+        let (position, rotation) = (Value::Vector(position.into()), Value::Vector(rotation.into()));
+        self.end = format!("{time:7.3}  root at {position:.3} turned {rotation:.3}\n");
     }
 }
 
@@ -74,42 +76,4 @@ impl fmt::Display for Trace {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}{}", self.lines, self.end)
     }
-}
-
-pub(crate) fn event(graph: &Graph, event: &Event) -> String {
-    let (schema, words) = payload(event);
-    let fields = Some(text(graph, schema, words)).filter(|text| text != "()").unwrap_or_default();
-    format!("{}{fields} at weight {}", event.name(), decimal(event.weight()))
-}
-
-fn text(graph: &Graph, id: SchemaId, words: &[u32]) -> String {
-    let schemas = &graph.0.schemas;
-    let parts = (0..schemas[id].parts()).map(|index| {
-        let (offset, part) = schemas.part(id, index);
-        text(graph, part, &words[offset as usize..])
-    });
-    match &schemas[id].kind {
-        Kind::Bool => (words[0] != 0).to_string(),
-        Kind::Int => (words[0] as i32).to_string(),
-        Kind::Float => decimal(f32::from_bits(words[0])),
-        Kind::Enum(_, names) => names.get(words[0] as usize).map_or("none", |name| name).into(),
-        kind @ (Kind::Clip | Kind::Mask | Kind::Montage | Kind::Section) => {
-            handle_name(graph, kind, words[0]).unwrap_or("none").into()
-        }
-        Kind::Vector(_) => format!("({})", list(parts)),
-        Kind::Array(..) => format!("[{}]", list(parts)),
-        Kind::Transform(fields) | Kind::Struct(fields) | Kind::Trigger(fields) => {
-            let named = fields.iter().zip(parts).map(|(it, part)| format!("{}: {part}", it.name));
-            format!("({})", list(named))
-        }
-    }
-}
-
-fn list(parts: impl IntoIterator<Item = String>) -> String {
-    parts.into_iter().collect::<Vec<_>>().join(", ")
-}
-
-/// Rounding first keeps a speck below zero from showing as -0.000.
-fn decimal(value: f32) -> String {
-    format!("{:.3}", (f64::from(value) * 1e3).round() / 1e3 + 0.0)
 }

@@ -3,15 +3,15 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use posec::{Event, Fault, Graph, Instance, ModelPose, Transform, internal};
+use posec::internal::{self, Value};
+use posec::{Event, Fault, Graph, Instance, Transform};
 use posec_assets::decompose;
-use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
 use super::write_json;
 use crate::error::Error;
 use crate::script::{Play, parse_fps};
-use crate::values::{number, outputs, to_json};
+use crate::values::{number, to_json};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,17 +36,14 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Line {
+/// What there is to say of one update.
+struct Report<'a> {
     frame: u64,
     time: f64,
-    states: Map<String, Value>,
-    events: Vec<Value>,
-    outputs: Map<String, Value>,
-    faults: Vec<Value>,
-    root: Value,
-    bones: Map<String, Value>,
-    curves: Map<String, Value>,
+    graph: &'a Graph,
+    instance: &'a Instance,
+    bones: Vec<(&'a str, Transform)>,
+    curves: Vec<(&'a str, f32)>,
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
@@ -59,9 +56,17 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
             if !args.no_pose {
                 instance.evaluate(&mut pose);
             }
-            let pose = (!args.no_pose).then_some(&pose);
-            let line = line(&graph, instance, pose, &bones, frame, frame as f64 / args.fps);
-            if args.json { write_json(out, &line) } else { write_for_person(out, &line, instance) }
+            let place = |&(name, index): &(_, usize)| (name, decompose(&pose.matrices()[index]));
+            let curves = internal::curves(&graph).zip(pose.curves().iter().copied());
+            let report = Report {
+                frame,
+                time: frame as f64 / args.fps,
+                graph: &graph,
+                instance,
+                bones: bones.iter().map(place).collect(),
+                curves: curves.filter(|_| !args.no_pose).collect(),
+            };
+            if args.json { write_json(out, &report.json()) } else { report.write_for_person(out) }
                 .map(|()| instance.clear_faults())
         })?;
     }
@@ -82,91 +87,61 @@ fn bones<'a>(graph: &'a Graph, list: Option<&'a str>) -> Result<Vec<(&'a str, us
     bones.map_err(|error| Error::Usage(format!("--bones: {error}")))
 }
 
-fn line(
-    graph: &Graph,
-    instance: &Instance,
-    pose: Option<&ModelPose>,
-    bones: &[(&str, usize)],
-    frame: u64,
-    time: f64,
-) -> Line {
-    let place = |at: Transform| json!({ "position": at.position.map(number), "rotation": at.rotation.map(number), "scale": at.scale.map(number) });
-    let fault = |fault: Fault| json!({ "message": fault.message(), "file": fault.file(), "line": fault.line(), "column": fault.column(), "count": fault.count() });
-    let event = |event: Event| {
-        let (schema, words) = internal::payload(&event);
-        json!({ "name": event.name(), "weight": number(event.weight()), "payload": to_json(graph, schema, words) })
-    };
-    let (matrices, curves) =
-        pose.map_or((&[][..], &[][..]), |pose| (pose.matrices(), pose.curves()));
-    Line {
-        frame,
-        time,
-        states: instance.states().map(|(machine, state)| (machine, state.into())).collect(),
-        events: instance.events().map(event).collect(),
-        outputs: outputs(graph, instance),
-        faults: instance.faults().map(fault).collect(),
-        root: place(instance.root()),
-        bones: bones
-            .iter()
-            .map(|&(name, index)| (name.into(), place(decompose(&matrices[index]))))
-            .collect(),
-        curves: internal::curves(graph)
-            .zip(curves)
-            .map(|(name, &value)| (name.into(), number(value)))
-            .collect(),
-    }
-}
-
-fn write_for_person(out: &mut dyn Write, line: &Line, instance: &Instance) -> io::Result<()> {
-    write!(out, "frame {:<4} {:7.3} s", line.frame, line.time)?;
-    for (machine, state) in &line.states {
-        write!(out, "   {machine} is {}", brief(state))?;
-    }
-    if instance.root() != Transform::IDENTITY {
-        write!(out, "   root at {}", brief(&line.root["position"]))?;
-    }
-    for (name, value) in line.outputs.iter().chain(&line.curves) {
-        write!(out, "   {name} = {}", brief(value))?;
-    }
-    writeln!(out)?;
-    for event in &line.events {
-        let payload =
-            Some(brief(&event["payload"])).filter(|payload| payload != "()").unwrap_or_default();
-        writeln!(
-            out,
-            "    event: {}{payload} at weight {}",
-            brief(&event["name"]),
-            brief(&event["weight"])
-        )?;
-    }
-    let width = super::column_width("", line.bones.keys().map(String::as_str));
-    for (name, bone) in &line.bones {
-        writeln!(
-            out,
-            "    {name:width$}  at {}  turned {}",
-            brief(&bone["position"]),
-            brief(&bone["rotation"])
-        )?;
-    }
-    instance.faults().try_for_each(|fault| writeln!(out, "    fault: {fault}"))
-}
-
-/// A value as a script would write it, to three decimals.
-fn brief(value: &Value) -> String {
-    let list = |parts: &mut dyn Iterator<Item = String>| {
-        format!("({})", parts.collect::<Vec<_>>().join(", "))
-    };
-    match value {
-        Value::Number(number) if number.is_f64() => {
-            // Rounding first keeps a speck below zero from showing as -0.000.
-            format!("{:.3}", (number.as_f64().unwrap_or(0.0) * 1e3).round() / 1e3 + 0.0)
+impl Report<'_> {
+    fn json(&self) -> serde_json::Value {
+        fn object<K: Into<String>, V>(
+            fields: impl Iterator<Item = (K, V)>,
+            convert: impl Fn(V) -> serde_json::Value,
+        ) -> Map<String, serde_json::Value> {
+            fields.map(|(name, value)| (name.into(), convert(value))).collect()
         }
-        Value::String(name) => name.clone(),
-        Value::Array(elements) => list(&mut elements.iter().map(brief)),
-        Value::Object(fields) => {
-            list(&mut fields.iter().map(|(name, field)| format!("{name}: {}", brief(field))))
+        let fault = |fault: Fault| {
+            json!({
+                "message": fault.message(), "file": fault.file(), "line": fault.line(),
+                "column": fault.column(), "count": fault.count(),
+            })
+        };
+        let event = |event: Event| {
+            let payload = to_json(&Value::of_event(self.graph, &event));
+            json!({ "name": event.name(), "weight": number(event.weight()), "payload": payload })
+        };
+        json!({
+            "frame": self.frame,
+            "time": self.time,
+            "states": object(self.instance.states(), Into::into),
+            "events": self.instance.events().map(event).collect::<Vec<_>>(),
+            "outputs": object(internal::output_values(self.instance), |value| to_json(&value)),
+            "faults": self.instance.faults().map(fault).collect::<Vec<_>>(),
+            "root": to_json(&self.instance.root().into()),
+            "bones": object(self.bones.iter().copied(), |place| to_json(&place.into())),
+            "curves": object(self.curves.iter().copied(), number),
+        })
+    }
+
+    fn write_for_person(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Self { frame, time, graph, instance, bones, curves } = self;
+        let vector = |lanes: &[f32]| Value::Vector(lanes.into());
+        write!(out, "frame {frame:<4} {time:7.3} s")?;
+        for (machine, state) in instance.states() {
+            write!(out, "   {machine} is {state}")?;
         }
-        Value::Null => "none".into(),
-        _ => value.to_string(),
+        if instance.root() != Transform::IDENTITY {
+            write!(out, "   root at {:.3}", vector(&instance.root().position))?;
+        }
+        let curves = curves.iter().map(|&(name, value)| (name, Value::Float(value)));
+        for (name, value) in internal::output_values(instance).chain(curves) {
+            write!(out, "   {name} = {value:.3}")?;
+        }
+        writeln!(out)?;
+        for event in instance.events() {
+            let payload = Value::of_event(graph, &event);
+            writeln!(out, "    event: {payload:.3} at weight {:.3}", event.weight())?;
+        }
+        let width = super::column_width("", bones.iter().map(|bone| bone.0));
+        for (name, Transform { position, rotation, .. }) in bones {
+            let (position, rotation) = (vector(position), vector(rotation));
+            writeln!(out, "    {name:width$}  at {position:.3}  turned {rotation:.3}")?;
+        }
+        instance.faults().try_for_each(|fault| writeln!(out, "    fault: {fault}"))
     }
 }

@@ -5,11 +5,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rhai::{Array, Dynamic, Engine, EvalAltResult, INT, Map, Position};
 
 use super::event::Event;
-use super::values::{number, read, transform, write};
+use super::values::{amount, from_rhai, to_rhai};
 use super::vectors::Lanes;
 use super::{Outcome, refusal};
 use crate::internal::handle_name;
 use crate::schema::{Field, Kind};
+use crate::value::{Value, set_input};
 use crate::{Error, Graph, Instance, Montage, Section, Transform};
 
 /// An [`Instance`] that a host shares with its scripts. A clone is the same character, and is equal to it.
@@ -44,49 +45,50 @@ impl Character {
     fn get(&mut self, name: &str) -> Outcome<Dynamic> {
         self.open(|graph, instance| {
             let fields = graph.0.inputs.iter().chain(&graph.0.outputs);
-            Ok(value(graph, instance, find(graph, "input or output", fields, name)?))
+            Ok(value(instance, find(graph, "input or output", fields, name)?))
         })
     }
 
     fn output(self, name: &str) -> Outcome<Dynamic> {
         self.open(|graph, instance| {
-            Ok(value(graph, instance, find(graph, "output", graph.0.outputs.iter(), name)?))
+            Ok(value(instance, find(graph, "output", graph.0.outputs.iter(), name)?))
         })
     }
 
     fn set(&mut self, name: &str, to: Dynamic) -> Outcome<()> {
+        let to = from_rhai(&to)?;
         self.open(|graph, instance| {
-            let unknown = match find(graph, "input", graph.0.inputs.iter(), name) {
-                Ok(input) => return store(graph, instance, input, &to),
-                Err(unknown) => unknown,
+            let (field, what) = match find(graph, "input", graph.0.inputs.iter(), name) {
+                Ok(input) if payload_words(graph, input).is_none() => {
+                    return set_input(instance, name, &to).map(drop).map_err(refusal);
+                }
+                Ok(trigger) => (trigger, format!("a trigger; call `fire(\"{name}\")`")),
+                Err(unknown) => (
+                    find(graph, "output", graph.0.outputs.iter(), name).map_err(|_| unknown)?,
+                    "an output, which only the graph sets".into(),
+                ),
             };
-            let output =
-                find(graph, "output", graph.0.outputs.iter(), name).map_err(|_| unknown)?;
+            let cause = format!("`{name}` is {what}");
             // Rhai writes a property back after calling a method on it, and forgives only this error.
-            if stored(graph, instance, output, &to)
-                .is_ok_and(|words| instance.words[output.offset as usize..].starts_with(&words))
-            {
-                return Err(EvalAltResult::ErrorIndexingType(name.into(), Position::NONE).into());
+            if from_rhai(&value(instance, field))? == to {
+                return Err(EvalAltResult::ErrorIndexingType(cause, Position::NONE).into());
             }
-            Err(refusal(format!("`{name}` is an output, which only the graph sets")))
+            Err(refusal(cause))
         })
     }
 
     fn fire(self, name: &str, payload: Dynamic) -> Outcome<()> {
+        let payload = from_rhai(&payload)?;
         self.open(|graph, instance| {
-            let schemas = &graph.0.schemas;
-            let is_trigger =
-                |input: &&Field| matches!(schemas[input.schema].kind, Kind::Trigger(_));
-            let trigger = find(graph, "trigger", graph.0.inputs.iter().filter(is_trigger), name)?;
-            let (offset, schema) = schemas.part(trigger.schema, 1);
-            if schemas[schema].words > 0 {
-                let field = Field { name: name.into(), offset: trigger.offset + offset, schema };
-                store(graph, instance, &field, &payload)?;
-            } else if !payload.is_unit() {
-                return Err(refusal(format!("`{name}` takes no payload")));
-            }
-            instance.words[trigger.offset as usize] = 1;
-            Ok(())
+            let triggers = graph.0.inputs.iter().filter(|it| payload_words(graph, it).is_some());
+            let trigger = find(graph, "trigger", triggers, name)?;
+            let payload = match (payload_words(graph, trigger), payload) {
+                (Some(0), Value::None) => Value::Bool(true),
+                (Some(0), _) => return Err(refusal(format!("`{name}` takes no payload"))),
+                (_, Value::None) => return Err(refusal(format!("`{name}` takes a payload"))),
+                (_, payload) => payload,
+            };
+            set_input(instance, name, &payload).map(drop).map_err(refusal)
         })
     }
 
@@ -105,8 +107,7 @@ impl Character {
     }
 
     fn start_at_rate(self, montage: &str, rate: Dynamic) -> Outcome<()> {
-        let rate = number(&rate).filter(|rate| (0.0..=f32::MAX).contains(rate));
-        let rate = rate.ok_or_else(|| refusal("a montage's rate is a number, zero or more"))?;
+        let rate = amount(&rate).ok_or("a montage's rate is a number, zero or more")?;
         self.montage(montage, |instance, montage| instance.start_at_rate(montage, rate))
     }
 
@@ -130,7 +131,7 @@ impl Character {
         Ok(self.states().remove(path).unwrap_or_default())
     }
 
-    fn bone(self, name: &str) -> Outcome<Map> {
+    fn bone(self, name: &str) -> Outcome<Dynamic> {
         self.open(|graph, instance| {
             let (joint, mut pose) = (graph.joint(name).map_err(refusal)?, graph.model_pose());
             instance.evaluate(&mut pose);
@@ -174,21 +175,23 @@ fn find<'a>(
     })
 }
 
-fn value(graph: &Graph, instance: &Instance, field: &Field) -> Dynamic {
-    read(graph, field.schema, &instance.words[field.offset as usize..])
+/// A trigger reads as whether it has been fired.
+fn value(instance: &Instance, field: &Field) -> Dynamic {
+    let value = Value::of_field(instance, field);
+    match instance.code.schemas[field.schema].kind {
+        Kind::Trigger(_) => to_rhai(&value.fields()[0].1),
+        _ => to_rhai(&value),
+    }
 }
 
-/// The words that a field would have. They are a copy, so that a value that is refused changes nothing.
-fn stored(graph: &Graph, instance: &Instance, field: &Field, to: &Dynamic) -> Outcome<Vec<u32>> {
-    let length = graph.0.schemas[field.schema].words as usize;
-    let mut words = instance.words[field.offset as usize..][..length].to_vec();
-    write(graph, &field.name, field.schema, to, &mut words).map(|()| words)
+/// `None` unless the input is a trigger.
+fn payload_words(graph: &Graph, input: &Field) -> Option<u32> {
+    let Kind::Trigger(parts) = &graph.0.schemas[input.schema].kind else { return None };
+    Some(graph.0.schemas[parts[1].schema].words)
 }
 
-fn store(graph: &Graph, instance: &mut Instance, field: &Field, to: &Dynamic) -> Outcome<()> {
-    let words = stored(graph, instance, field, to)?;
-    instance.words[field.offset as usize..][..words.len()].copy_from_slice(&words);
-    Ok(())
+fn transform(transform: Transform) -> Dynamic {
+    to_rhai(&transform.into())
 }
 
 pub fn register(engine: &mut Engine) {

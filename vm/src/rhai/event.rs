@@ -1,35 +1,33 @@
 //! An event that a script can keep past its update.
 
-use rhai::{Dynamic, Engine, Map};
+use rhai::{Dynamic, Engine};
 
-use super::values::{float, read};
+use super::values::{float, to_rhai};
 use super::{Outcome, refusal};
-use crate::{Error, Graph, internal, trace};
+use crate::value::Value;
+use crate::{Error, Graph};
 
 #[derive(Clone)]
 pub struct Event {
     pub name: String,
     weight: f32,
-    payload: Map,
-    text: String,
+    payload: Value,
 }
 
 impl Event {
     pub fn new(graph: &Graph, event: &crate::Event) -> Self {
-        let (schema, words) = internal::payload(event);
-        Self {
-            name: event.name().into(),
-            weight: event.weight(),
-            payload: read(graph, schema, words).try_cast().unwrap_or_default(),
-            text: trace::event(graph, event),
-        }
+        let payload = Value::of_event(graph, event);
+        Self { name: event.name().into(), weight: event.weight(), payload }
     }
 
     fn field(&mut self, name: &str) -> Outcome<Dynamic> {
-        self.payload.get(name).cloned().ok_or_else(|| {
-            let known = self.payload.keys().map(|key| key.as_str()).chain(["name", "weight"]);
-            refusal(Error::unknown(&self.name, "field", name, known))
-        })
+        let fields = self.payload.fields();
+        fields.iter().find(|field| field.0 == name).map(|field| to_rhai(&field.1)).ok_or_else(
+            || {
+                let known = fields.iter().map(|field| &*field.0).chain(["name", "weight"]);
+                refusal(Error::unknown(&self.name, "field", name, known))
+            },
+        )
     }
 }
 
@@ -39,6 +37,6 @@ pub fn register(engine: &mut Engine) {
         .register_get("name", |event: &mut Event| event.name.clone())
         .register_get("weight", |event: &mut Event| float(event.weight))
         .register_indexer_get(Event::field)
-        .register_fn("to_string", |event: &mut Event| event.text.clone())
-        .register_fn("to_debug", |event: &mut Event| event.text.clone());
+        .register_fn("to_string", |event: &mut Event| event.payload.to_string())
+        .register_fn("to_debug", |event: &mut Event| event.payload.to_string());
 }

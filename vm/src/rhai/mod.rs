@@ -5,6 +5,8 @@
 
 pub(crate) mod budget;
 pub(crate) mod character;
+#[allow(missing_docs)] // Public only through `internal`.
+pub(crate) mod console;
 mod event;
 pub(crate) mod sandbox;
 mod scenario;

@@ -7,8 +7,9 @@ use rhai::{AST, CallFnOptions, Dynamic, Engine, FLOAT, FuncArgs, Position, Scope
 use super::budget::Budget;
 use super::sandbox;
 use super::timers::Timers;
+use super::values::float;
 use super::{Character, Outcome};
-use crate::Error;
+use crate::{Error, Instance};
 
 const HOOKS: [(&str, &[&str]); 2] =
     [("update", &["hero", "time", "dt"]), ("on_event", &["hero", "event"])];
@@ -32,9 +33,25 @@ impl Scenario {
     /// # Errors
     /// If it does not compile, or fails.
     pub fn new(file: &str, source: &str, characters: &[(&str, &Character)]) -> Result<Self, Error> {
+        let mut scenario = Self::empty(file, characters);
+        scenario.run(source).map(|_| scenario)
+    }
+
+    pub(super) fn empty(file: &str, characters: &[(&str, &Character)]) -> Self {
         let ((mut engine, budget), timers) = (sandbox::engine(), Timers::default());
         timers.register(&mut engine);
-        let ast = sandbox::compile(&engine, file, source)?;
+        let mut scope = Scope::new();
+        for &(name, character) in characters {
+            scope.push(name, character.clone());
+        }
+        let characters = characters.iter().map(|named| named.1.clone()).collect();
+        let (file, source, ast) = (file.into(), String::new(), AST::empty());
+        Self { file, source, engine, ast, scope, characters, timers, budget }
+    }
+
+    /// Adds some source's functions to those so far, and runs its top level.
+    pub(super) fn run(&mut self, source: &str) -> Result<Dynamic, Error> {
+        let (file, ast) = (&self.file, sandbox::compile(&self.engine, &self.file, source)?);
         for (hook, params) in HOOKS {
             let named = || ast.iter_functions().filter(|function| function.name == hook);
             if named().count() > 0 && named().all(|it| it.params.len() != params.len()) {
@@ -42,23 +59,17 @@ impl Scenario {
                 return Err(Error::lookup(format!("{file}: `{hook}` must take `({params})`")));
             }
         }
-        let mut scope = Scope::new();
-        for &(name, character) in characters {
-            scope.push(name, character.clone());
-        }
-        let ran = engine.run_ast_with_scope(&mut scope, &ast);
-        ran.map_err(|error| sandbox::explain(file, *error))?;
-        let characters = characters.iter().map(|named| named.1.clone()).collect();
-        Ok(Self {
-            file: file.into(),
-            source: source.into(),
-            engine,
-            ast,
-            scope,
-            characters,
-            timers,
-            budget,
-        })
+        self.source = source.into();
+        self.ast.clear_statements().combine(ast);
+        self.budget.renew();
+        let value = self.engine.eval_ast_with_scope(&mut self.scope, &self.ast);
+        value.map_err(|error| sandbox::explain(file, *error))
+    }
+
+    /// A value as the script's `print` would show it.
+    pub(super) fn show(&self, value: Dynamic) -> Result<String, Error> {
+        let text = self.engine.eval_with_scope(Scope::new().push("it", value), "`${it}`");
+        text.map_err(|error| sandbox::explain(&self.file, *error))
     }
 
     /// Runs the timers that are due, calls the script's `update` for each character, updates them
@@ -67,11 +78,20 @@ impl Scenario {
     /// # Errors
     /// If the script fails or passes a limit. The rest of this update is then left undone.
     pub fn update(&mut self, dt: f32) -> Result<(), Error> {
-        self.budget.renew();
-        self.step(dt).map_err(|error| sandbox::explain(&self.file, *error))
+        self.update_by(dt, |instance| instance.update(dt))
     }
 
-    fn step(&mut self, dt: f32) -> Outcome<()> {
+    /// As [`update`](Self::update), but `update` is called to update each instance, so that it can give
+    /// externs their context, or record.
+    ///
+    /// # Errors
+    /// As for [`update`](Self::update).
+    pub fn update_by(&mut self, dt: f32, update: impl FnMut(&mut Instance)) -> Result<(), Error> {
+        self.budget.renew();
+        self.step(dt, update).map_err(|error| sandbox::explain(&self.file, *error))
+    }
+
+    fn step(&mut self, dt: f32, mut update: impl FnMut(&mut Instance)) -> Outcome<()> {
         let characters = self.characters.clone();
         let (time, due) = {
             let mut queue = self.timers.queue();
@@ -81,9 +101,9 @@ impl Scenario {
             let _: Dynamic = action.call(&self.engine, &self.ast, ())?;
         }
         for character in &characters {
-            self.hook(HOOKS[0], (character.clone(), time as FLOAT, FLOAT::from(dt)))?;
+            self.hook(HOOKS[0], (character.clone(), time as FLOAT, float(dt)))?;
         }
-        characters.iter().for_each(|character| character.with(|instance| instance.update(dt)));
+        characters.iter().for_each(|character| character.with(&mut update));
         if (0.0..=3600.0).contains(&dt) {
             self.timers.queue().now += f64::from(dt);
         }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rhai::{Dynamic, Engine, FnPtr};
 
 use super::character::expect_event;
-use super::values::number;
+use super::values::amount;
 use super::{Character, Outcome, refusal};
 
 const MOST_WAITING: usize = 1_000;
@@ -37,8 +37,7 @@ impl Timers {
         for (name, repeats) in [("after", false), ("every", true)] {
             let timers = self.clone();
             engine.register_fn(name, move |seconds: Dynamic, action: FnPtr| {
-                let seconds = number(&seconds).filter(|seconds| (0.0..=f32::MAX).contains(seconds));
-                let seconds = seconds.ok_or_else(|| refusal("a time is a number, zero or more"))?;
+                let seconds = amount(&seconds).ok_or("a time is a number, zero or more")?;
                 let (seconds, mut queue) = (f64::from(seconds), timers.queue());
                 let due = queue.now + seconds;
                 queue.add(Until::Time { due, period: repeats.then_some(seconds) }, action)
@@ -79,7 +78,10 @@ impl Queue {
 
     /// Takes the waits that an event ends.
     pub fn heard(&mut self, from: &Character, event: &str) -> Vec<FnPtr> {
-        let ends = |(until, _): &mut (Until, FnPtr)| matches!(until, Until::Event(who, name) if who == from && name == event);
+        let ends = |(until, _): &mut (Until, FnPtr)| match until {
+            Until::Event(who, name) => who == from && name == event,
+            Until::Time { .. } => false,
+        };
         self.waiting.extract_if(.., ends).map(|(_, action)| action).collect()
     }
 }

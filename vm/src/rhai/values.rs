@@ -1,25 +1,29 @@
-//! A graph's words as Rhai's values, and back.
+//! A graph's values as Rhai's, and back.
 
 use std::array::from_fn;
 
-use posec_kernels::Transform;
 use rhai::{Array, Dynamic, FLOAT, INT, Map};
 
-use super::vectors::{Lanes, type_name};
+use super::vectors::Lanes;
 use super::{Outcome, refusal};
-use crate::data::{Form, Words};
-use crate::internal::handle_name;
-use crate::schema::{Kind, SchemaId};
-use crate::{Error, Graph};
+use crate::value::{Value, widen};
+
+/// No type is nested deeper.
+const DEEPEST_VALUE: usize = 256;
 
 /// By its shortest digits, so that an input set to 1.4 reads back as 1.4.
 pub fn float(value: f32) -> FLOAT {
-    value.to_string().parse().unwrap_or(FLOAT::NAN)
+    widen(value) as FLOAT
 }
 
 /// A float, or an int as one.
 pub fn number(value: &Dynamic) -> Option<f32> {
     value.as_float().map(|value| value as f32).or(value.as_int().map(|value| value as f32)).ok()
+}
+
+/// A time in seconds, or a rate.
+pub fn amount(value: &Dynamic) -> Option<f32> {
+    number(value).filter(|amount| (0.0..=f32::MAX).contains(amount))
 }
 
 fn lanes(value: &Dynamic) -> Option<Vec<f32>> {
@@ -36,128 +40,58 @@ pub fn distance(a: &Dynamic, b: &Dynamic) -> Option<f32> {
     Some(a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f32>().sqrt())
 }
 
-pub fn transform(Transform { position, rotation, scale }: Transform) -> Map {
-    Map::from([
-        ("position".into(), Dynamic::from(Lanes(position))),
-        ("rotation".into(), Dynamic::from(Lanes(rotation))),
-        ("scale".into(), Dynamic::from(Lanes(scale))),
-    ])
-}
-
-pub fn read(graph: &Graph, id: SchemaId, words: &[u32]) -> Dynamic {
-    fn vector<const N: usize>(words: &[u32]) -> Dynamic {
-        Dynamic::from(Lanes::<N>(from_fn(|lane| f32::from_bits(words[lane]))))
+pub fn to_rhai(value: &Value) -> Dynamic {
+    fn vector<const N: usize>(lanes: &[f32]) -> Dynamic {
+        Dynamic::from(Lanes::<N>(from_fn(|lane| lanes[lane])))
     }
-    let schemas = &graph.0.schemas;
-    let parts = (0..schemas[id].parts()).map(|index| {
-        let (offset, part) = schemas.part(id, index);
-        read(graph, part, &words[offset as usize..])
-    });
-    let name = |name: Option<&str>| name.map_or(Dynamic::UNIT, Into::into);
-    match &schemas[id].kind {
-        Kind::Bool | Kind::Trigger(_) => (words[0] != 0).into(),
-        Kind::Int => INT::from(words[0] as i32).into(),
-        Kind::Float => float(f32::from_bits(words[0])).into(),
-        Kind::Enum(_, variants) => name(variants.get(words[0] as usize).map(String::as_str)),
-        kind @ (Kind::Clip | Kind::Mask | Kind::Montage | Kind::Section) => {
-            name(handle_name(graph, kind, words[0]))
-        }
-        Kind::Vector(lanes) if lanes.len() == 2 => vector::<2>(words),
-        Kind::Vector(lanes) if lanes.len() == 3 => vector::<3>(words),
-        Kind::Vector(_) => vector::<4>(words),
-        Kind::Array(..) => parts.collect::<Array>().into(),
-        Kind::Transform(fields) | Kind::Struct(fields) => {
-            fields.iter().map(|field| field.name.as_str().into()).zip(parts).collect::<Map>().into()
+    match value {
+        Value::None => Dynamic::UNIT,
+        Value::Bool(value) => (*value).into(),
+        Value::Int(value) => (*value as INT).into(),
+        Value::Float(value) | Value::Angle(value) => float(*value).into(),
+        Value::Name(name) | Value::Text(name) => name.into(),
+        Value::Vector(lanes) if lanes.len() == 2 => vector::<2>(lanes),
+        Value::Vector(lanes) if lanes.len() == 3 => vector::<3>(lanes),
+        Value::Vector(lanes) => vector::<4>(lanes),
+        Value::Array(elements) => elements.iter().map(to_rhai).collect::<Array>().into(),
+        Value::Record(_, fields) => {
+            fields.iter().map(|(name, it)| (name.into(), to_rhai(it))).collect::<Map>().into()
         }
     }
 }
 
-/// A map leaves alone the fields that it lacks. After an error, some words may have been written.
-pub fn write(
-    graph: &Graph,
-    path: &str,
-    id: SchemaId,
-    value: &Dynamic,
-    words: &mut [u32],
-) -> Outcome<()> {
-    let (schemas, value) = (&graph.0.schemas, value.flatten_clone());
-    let (schema, place) = (&schemas[id], Place { form: Form { code: &graph.0, id }, path });
-    let wrong = |wanted: &str| {
-        let given = lanes(&value).map_or(value.type_name(), |lanes| type_name(lanes.len()));
-        let given = match given {
-            "f32" | "f64" => "float",
-            "i32" | "i64" => "int",
-            other => other.rsplit("::").next().unwrap_or(other),
-        };
-        refusal(format!(
-            "`{path}` has the type `{}`, and was given `{given}`; give it {wanted}",
-            schema.name
-        ))
-    };
-    let name = || value.clone().into_string().map_err(|_| wrong("a name, in quotes"));
-    let part = |index: usize, path: String, value: &Dynamic, words: &mut [u32]| {
-        let (offset, part) = schemas.part(id, index as u32);
-        write(graph, &path, part, value, &mut words[offset as usize..])
-    };
-    match &schema.kind {
-        Kind::Trigger(_) => Err(refusal(format!("`{path}` is a trigger; call `fire(\"{path}\")`"))),
-        Kind::Bool => place.put(value.as_bool().map_err(|_| wrong("`true` or `false`"))?, words),
-        Kind::Int => {
-            let whole = value.as_int().ok().and_then(|whole| i32::try_from(whole).ok());
-            place.put(whole.ok_or_else(|| wrong("a whole number that fits in 32 bits"))?, words)
-        }
-        Kind::Float => place.put(number(&value).ok_or_else(|| wrong("a number"))?, words),
-        // A handle that is none reads as `()`, and must survive a change to its neighbour.
-        Kind::Clip | Kind::Mask | Kind::Montage | Kind::Section
-            if value.is_unit() && read(graph, id, words).is_unit() =>
-        {
-            Ok(())
-        }
-        Kind::Enum(owner, _) => {
-            let owner = &graph.0.program.enums[owner.0 as usize].name;
-            place.put(graph.variant(owner, &name()?).map_err(refusal)?, words)
-        }
-        Kind::Clip => place.put(graph.clip(&name()?).map_err(refusal)?, words),
-        Kind::Mask => place.put(graph.mask(&name()?).map_err(refusal)?, words),
-        Kind::Montage => place.put(graph.montage(&name()?).map_err(refusal)?, words),
-        Kind::Section => place.put(graph.section(&name()?).map_err(refusal)?, words),
-        Kind::Vector(fields) => {
-            let lanes = lanes(&value).filter(|lanes| lanes.len() == fields.len());
-            let lanes = lanes.ok_or_else(|| wrong(&format!("a `{}(...)`", schema.name)))?;
-            lanes.iter().enumerate().try_for_each(|(at, &lane)| place.put(lane, &mut words[at..]))
-        }
-        Kind::Array(_, length) => {
-            let array = value.read_lock::<Array>().filter(|array| array.len() == *length as usize);
-            let array = array.ok_or_else(|| wrong(&format!("an array of {length}")))?;
-            array
-                .iter()
-                .enumerate()
-                .try_for_each(|(at, it)| part(at, format!("{path}[{at}]"), it, words))
-        }
-        Kind::Transform(fields) | Kind::Struct(fields) => {
-            let map = value.read_lock::<Map>().ok_or_else(|| wrong("a map, `#{ ... }`"))?;
-            let names = || fields.iter().map(|field| field.name.as_str());
-            map.iter().try_for_each(|(key, value)| {
-                let index = names().position(|name| name == key.as_str());
-                let unknown = || refusal(Error::unknown(path, "field", key, names()));
-                part(index.ok_or_else(unknown)?, format!("{path}.{key}"), value, words)
-            })
-        }
-    }
+pub fn from_rhai(value: &Dynamic) -> Outcome<Value> {
+    nested(value, 0)
 }
 
-struct Place<'a> {
-    form: Form<'a>,
-    path: &'a str,
-}
-
-impl Place<'_> {
-    fn put(&self, value: impl Words, words: &mut [u32]) -> Outcome<()> {
-        if !value.is_sound(self.form) {
-            let cause = "NaN, infinity, or a clip that this graph cannot play";
-            return Err(refusal(format!("`{}` was given {cause}", self.path)));
-        }
-        value.write(self.form, words);
-        Ok(())
-    }
+fn nested(value: &Dynamic, depth: usize) -> Outcome<Value> {
+    let part = |value: &Dynamic| nested(value, depth + 1);
+    Ok(if depth > DEEPEST_VALUE {
+        return Err(refusal(format!("a value is nested past the limit of {DEEPEST_VALUE}")));
+    } else if value.is_unit() {
+        Value::None
+    } else if let Ok(value) = value.as_bool() {
+        Value::Bool(value)
+    } else if let Ok(value) = value.as_int() {
+        // A host may make Rhai's ints narrower.
+        #[allow(clippy::useless_conversion)]
+        Value::Int(value.into())
+    } else if let Some(value) = number(value) {
+        Value::Float(value)
+    } else if let Ok(text) = value.as_immutable_string_ref() {
+        Value::Text(text.to_string())
+    } else if let Some(lanes) = lanes(value) {
+        Value::Vector(lanes)
+    } else if let Ok(elements) = value.as_array_ref() {
+        Value::Array(elements.iter().map(part).collect::<Outcome<_>>()?)
+    } else if let Ok(map) = value.as_map_ref() {
+        let fields = map.iter().map(|(key, it)| match key.as_str() {
+            "" => Err(refusal("a field's name cannot be empty")),
+            name => Ok((name.into(), part(it)?)),
+        });
+        Value::Record(String::new(), fields.collect::<Outcome<_>>()?)
+    } else {
+        let kind = value.type_name().rsplit("::").next().unwrap_or_default();
+        return Err(refusal(format!("a graph has no value like Rhai's `{kind}`")));
+    })
 }

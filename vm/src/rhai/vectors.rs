@@ -7,14 +7,11 @@ use rhai::{Dynamic, Engine, FLOAT, INT};
 
 use super::values::{float, number};
 use super::{Outcome, refusal};
+use crate::value::{Value, vector_name};
 
 /// With four lanes, it is a quaternion.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Lanes<const N: usize>(pub [f32; N]);
-
-pub fn type_name(lanes: usize) -> &'static str {
-    ["vec2", "vec3", "quat"][lanes - 2]
-}
 
 impl<const N: usize> Lanes<N> {
     fn of(values: [Dynamic; N]) -> Outcome<Self> {
@@ -46,12 +43,12 @@ impl<const N: usize> Lanes<N> {
     }
 
     fn text(&mut self) -> String {
-        format!("{}({})", type_name(N), self.0.map(|lane| lane.to_string()).join(", "))
+        Value::Vector(self.0.into()).to_string()
     }
 
     fn register(engine: &mut Engine) {
         engine
-            .register_type_with_name::<Self>(type_name(N))
+            .register_type_with_name::<Self>(vector_name(N))
             .register_fn("to_string", Self::text)
             .register_fn("to_debug", Self::text)
             .register_fn("==", |a: Self, b: Self| a == b)
