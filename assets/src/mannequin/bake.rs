@@ -31,6 +31,16 @@ pub fn bake(figure: &Figure, name: &str, frames: u32, stance: impl Fn(f64) -> St
     Clip { name: name.into(), duration: time(frames as usize), tracks: tracks.collect() }
 }
 
+/// As [`bake`], but `stance` is given the frame.
+pub fn bake_frames(
+    figure: &Figure,
+    name: &str,
+    frames: u32,
+    stance: impl Fn(f64) -> Stance,
+) -> Clip {
+    bake(figure, name, frames, |share| stance((share * f64::from(frames)).round()))
+}
+
 fn time(frame: usize) -> f32 {
     (frame as f64 / FPS) as f32
 }

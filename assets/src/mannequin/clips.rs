@@ -1,22 +1,29 @@
 //! The mannequin's clips. Their names, order, lengths and speeds are public: see
 //! `docs/mannequin.md`.
 
-use glam::{DVec3, dvec3};
+use glam::dvec3;
 
 use super::bake::bake;
+use super::body::Body;
 use super::ease::{ease_out, keys, smooth, wave};
-use super::figure::{Figure, LEFT, RIGHT};
+use super::figure::Figure;
 use super::gait::Gait;
-use super::stance::{Arm, Foot, Stance, hand};
+use super::stance::{Arm, Stance};
+use super::{air, pistol};
 use crate::Clip;
 
 pub fn all(figure: &Figure) -> Vec<Clip> {
+    let body = &figure.body;
     vec![
-        idle(figure),
+        bake(figure, "Idle", 120, |t| idle(body, t)),
         WALK.clip(figure, "Walk"),
         RUN.clip(figure, "Run"),
-        aim(figure),
+        bake(figure, "Aim", 90, |t| pistol::aim(body, t)),
         flinch(figure),
+        air::jump(figure),
+        bake(figure, "Fall", 30, |t| air::fall(body, t)),
+        air::land(figure),
+        pistol::reload(figure),
     ]
 }
 
@@ -61,59 +68,27 @@ pub const RUN: Gait = Gait {
 };
 
 /// One slow breath, and the weight drifting from foot to foot.
-fn idle(figure: &Figure) -> Clip {
-    let body = &figure.body;
+pub fn idle(body: &Body, t: f64) -> Stance {
     let still = Stance::standing(body);
-    bake(figure, "Idle", 120, |t| {
-        let breath = wave(t, 0.45);
-        let drift = |lag: f64| wave(t - lag, 0.25);
-        let arm = |out: f64| Arm {
-            shrug: 1.2 * breath,
-            ..Arm::hanging(
-                body,
-                -4.0 + out * drift(0.15),
-                10.0 + 0.6 * breath,
-                18.0 + 2.0 * wave(t, 0.55),
-            )
-        };
-        Stance {
-            pelvis: still.pelvis + dvec3(0.014 * drift(0.0), 0.0, 0.004 * breath),
-            hips: dvec3(1.0, 1.5 * drift(0.1), 1.2 * drift(0.0)),
-            chest: dvec3(0.5 - 1.3 * breath, -drift(0.15), -0.8 * drift(0.05)),
-            head: dvec3(1.0 - 0.8 * wave(t, 0.55), 3.0 * drift(0.25), 0.0),
-            arms: [arm(1.0), arm(-1.0)],
-            ..still
-        }
-    })
-}
-
-/// A pistol held along +Z at chin height, the left hand cupping the right. The arms ride on the
-/// chest, so the hands never part.
-fn aim(figure: &Figure) -> Clip {
-    let body = &figure.body;
-    let still = Stance::standing(body);
-    let grip = dvec3(0.0, 0.33, 0.89) * (body.upperarm + body.lowerarm);
-    let hold = |from_grip: DVec3, fingers, curl| Arm {
-        wrist: grip + from_grip * body.hand,
-        elbow: dvec3(0.6, -1.0, 0.0),
-        hand: hand(fingers, DVec3::NEG_X),
-        shrug: 4.0,
-        reach: 14.0,
-        curl,
+    let breath = wave(t, 0.45);
+    let drift = |lag: f64| wave(t - lag, 0.25);
+    let arm = |out: f64| Arm {
+        shrug: 1.2 * breath,
+        ..Arm::hanging(
+            body,
+            -4.0 + out * drift(0.15),
+            10.0 + 0.6 * breath,
+            18.0 + 2.0 * wave(t, 0.55),
+        )
     };
-    let mut arms = still.arms;
-    arms[RIGHT] = hold(dvec3(0.2, 0.0, 0.0), dvec3(0.0, 0.14, 1.0), [0.55, 0.0, 0.85, 0.9, 0.9]);
-    arms[LEFT] =
-        hold(dvec3(0.25, -0.08, 0.0), dvec3(-0.05, -0.08, 1.0), [0.3, 0.62, 0.62, 0.62, 0.62]);
-    bake(figure, "Aim", 90, |t| Stance {
-        pelvis: dvec3(0.003 * wave(t, 0.25), -0.045 + 0.002 * wave(t, 0.5), -0.01) * body.leg(),
-        hips: dvec3(5.0, -10.0, 0.0),
-        chest: dvec3(8.0 - 0.7 * wave(t, 0.5), 0.4 * wave(t, 0.25), 0.0),
-        head: dvec3(5.0 - 0.4 * wave(t, 0.55), 0.0, 3.0),
-        arms,
-        feet: [Foot::flat(0.8 * body.hips, 0.13, 2.0), Foot::flat(-0.95 * body.hips, -0.17, -28.0)],
+    Stance {
+        pelvis: still.pelvis + dvec3(0.014 * drift(0.0), 0.0, 0.004 * breath),
+        hips: dvec3(1.0, 1.5 * drift(0.1), 1.2 * drift(0.0)),
+        chest: dvec3(0.5 - 1.3 * breath, -drift(0.15), -0.8 * drift(0.05)),
+        head: dvec3(1.0 - 0.8 * wave(t, 0.55), 3.0 * drift(0.25), 0.0),
+        arms: [arm(1.0), arm(-1.0)],
         ..still
-    })
+    }
 }
 
 /// A blow to the chest from the front: thrown back, a slight rebound, and the same stance again.

@@ -76,6 +76,11 @@ pub fn keys<T: Mix>(time: f64, first: T, rest: &[(f64, T, Ease)]) -> T {
     from
 }
 
+/// Rises smoothly from 0 to 1 and falls again, at these three times.
+pub fn hump(time: f64, [start, peak, end]: [f64; 3]) -> f64 {
+    keys(time, 0.0, &[(start, 0.0, smooth), (peak, 1.0, smooth), (end, 0.0, smooth)])
+}
+
 /// Swings between 1 and −1 once in each unit of `phase`, and is 1 at `peak`.
 pub fn wave(phase: f64, peak: f64) -> f64 {
     libm::cos((phase - peak) * TAU)

@@ -4,6 +4,7 @@
 //! The arithmetic is `f64`, which glam keeps scalar, with `libm`, so every machine makes the same
 //! bits.
 
+mod air;
 mod bake;
 mod body;
 mod clips;
@@ -11,6 +12,7 @@ mod ease;
 mod figure;
 mod gait;
 mod loft;
+mod pistol;
 mod skin;
 mod solve;
 mod stance;
@@ -19,7 +21,7 @@ mod tests;
 
 use crate::Asset;
 
-/// A skinned humanoid, 1.8 m tall, with the clips `Idle`, `Walk`, `Run`, `Aim` and `Flinch`.
+/// A skinned humanoid, 1.8 m tall, with the clips that `docs/mannequin.md` lists.
 pub fn mannequin() -> Asset {
     let figure = figure::Figure::new(body::Body::STANDARD);
     Asset {
