@@ -30,6 +30,7 @@ fn refusal(cause: impl ToString) -> Box<EvalAltResult> {
 pub struct Suite {
     engine: Engine,
     budget: internal::Budget,
+    source: String,
     ast: AST,
     stage: Rc<RefCell<Stage>>,
 }
@@ -58,8 +59,9 @@ impl Suite {
         let (mut engine, budget) = internal::rhai_sandbox();
         register_stage(&mut engine, &stage);
         register_assertions(&mut engine);
-        let ast = internal::compile_rhai(&engine, &file.display().to_string(), &read_rhai(file)?)?;
-        let suite = Self { engine, budget, ast, stage };
+        let source = read_rhai(file)?;
+        let ast = internal::compile_rhai(&engine, &file.display().to_string(), &source)?;
+        let suite = Self { engine, budget, source, ast, stage };
         if suite.tests().is_empty() {
             return Err(Error::Files("it has no `fn test_NAME()`".into()));
         }
@@ -88,6 +90,8 @@ impl Suite {
         let mut stage = self.stage.borrow_mut();
         (stage.actors, stage.updates) = (Vec::new(), 0);
         let file = stage.file.display().to_string();
+        let ran =
+            ran.map_err(|error| internal::or_at(error, internal::heading(&self.source, test)));
         ran.map(drop).map_err(|error| internal::explain_rhai(&file, *error).into())
     }
 }

@@ -63,6 +63,42 @@ fn every_example_has_a_scenario_and_passes_its_tests() {
     assert_eq!(status, 0, "{out}");
 }
 
+/// Each example is a scenario for the fighter, or tests of it.
+#[test]
+fn the_examples_in_the_docs_run() {
+    let page = include_str!("../../docs/rhai.md");
+    let examples: Vec<_> = page.split("```rhai").skip(1).collect();
+    assert!(examples.len() >= 2);
+    for example in examples.iter().map(|rest| rest.split("```").next().unwrap()) {
+        let folder = folder("a.rhai", example);
+        fs::write(folder.path().join("fighter.pose"), include_str!("../../examples/fighter.pose"))
+            .unwrap();
+        let is_test = example.contains("fn test_");
+        let scenario = "run fighter.pose --script a.rhai --frames 240";
+        let ran = posec(folder.path(), if is_test { "test a.rhai --update" } else { scenario });
+        assert_eq!(ran.0, 0, "{example}\n{}{}", ran.1, ran.2);
+    }
+}
+
+#[test]
+fn a_scenario_starts_a_montage_and_hears_events_in_any_encoding() {
+    let script = r#"fn update(hero, time, dt) {                      // before each update
+    hero.speed = if time < 2.0 { 1.4 } else { 3.5 };
+    if time > 3.0 && !hero.playing("reload") { hero.start("reload"); }
+    if time > 3.2 { hero.stop("reload"); }
+}
+fn on_event(hero, event) { print(`${event.name} at weight ${event.weight}`); }"#;
+    let windows = format!("\u{feff}{}", script.replace('\n', "\r\n"));
+    let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [script.into(), script.replace('\n', "\r").into(), windows.into(), utf16] {
+        let folder = folder("a.rhai", "");
+        fs::write::<_, Vec<u8>>(folder.path().join("a.rhai"), bytes).unwrap();
+        let (status, _, err) =
+            posec(folder.path(), "run echo.pose --script a.rhai --fps 8 --frames 27");
+        assert!(status == 0 && err.ends_with("Ended at weight 1.0\n"), "{err}");
+    }
+}
+
 #[test]
 fn values_and_controls_cross_both_ways() {
     let script = r#"let it = load("echo.pose", "echo");
@@ -137,6 +173,8 @@ fn mistakes_and_runaways_stop_with_their_line() {
         r#"let f = Fn("f"); loop { f = f.curry(f) }"#,
         "loop { after(1, || 1) }",
         "for n in 0..99 { after(0, || { for n in 0..100000 { n; } }) }",
+        "after(0, || { loop {} })",
+        r#"let f = Fn("f"); loop { f = curry(f, f) }"#,
         "sleep(100)",
         r#"eval("1")"#,
         r#"import "echo" as echo"#,
@@ -259,7 +297,9 @@ fn test_c() { assert_near(1, 2, 0.5) }
 fn test_d() { it.run_until("Hurt", 0.5) }
 fn test_e() { it.snapshot("../a") }
 fn test_f() { loop { it.run(3600) } }
-fn test_g() { assert_eq(it.played, 1) }"#;
+fn test_g() { assert_eq(it.played, 1) }
+fn  test_h () { loop {} }
+fn test_i() { loop { load("echo.pose") } }"#;
     let (status, out, _) = posec(folder("a.test.rhai", script).path(), "test a.test.rhai");
     assert_eq!(status, 1);
     insta::assert_snapshot!(out);

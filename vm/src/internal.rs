@@ -11,7 +11,9 @@ pub use crate::rhai::{
     budget::Budget,
     character::{events as rhai_events, expect_event},
     console::Console as RhaiConsole,
-    sandbox::{compile as compile_rhai, engine as rhai_sandbox, explain as explain_rhai},
+    sandbox::{
+        compile as compile_rhai, engine as rhai_sandbox, explain as explain_rhai, heading, or_at,
+    },
     values::{distance, number},
 };
 pub use crate::schema::{Field, Kind, Schema, SchemaId, Schemas};

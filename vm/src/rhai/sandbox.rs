@@ -47,6 +47,27 @@ pub fn compile(engine: &Engine, file: &str, source: &str) -> Result<AST, Error> 
     engine.compile(source).map_err(|error| located(file, error.1, &error.0.to_string()))
 }
 
+/// Where a function is declared.
+pub fn heading(source: &str, function: &str) -> Position {
+    let declares = |line: &str| {
+        let mut words =
+            line.split(|c: char| c.is_whitespace() || c == '(').filter(|w| !w.is_empty());
+        !line.trim_start().starts_with("//")
+            && words.any(|word| word == "fn")
+            && words.next() == Some(function)
+    };
+    let line = source.lines().position(declares).and_then(|line| u16::try_from(line + 1).ok());
+    line.map_or(Position::NONE, |line| Position::new(line, 1))
+}
+
+/// Rhai forgets where it stopped a loop that uses no variable, so what led to the loop must do.
+pub fn or_at(mut error: Box<EvalAltResult>, place: Position) -> Box<EvalAltResult> {
+    if error.position().is_none() {
+        error.set_position(place);
+    }
+    error
+}
+
 /// The innermost cause, at the innermost place that is known.
 pub fn explain(file: &str, mut error: EvalAltResult) -> Error {
     let mut place = Position::NONE;

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use rhai::{AST, CallFnOptions, Dynamic, Engine, FLOAT, FuncArgs, Position, Scope};
+use rhai::{AST, CallFnOptions, Dynamic, Engine, FLOAT, FuncArgs, Scope};
 
 use super::budget::Budget;
 use super::sandbox;
-use super::timers::Timers;
+use super::timers::{Action, Timers};
 use super::values::float;
 use super::{Character, Outcome};
 use crate::{Error, Instance};
@@ -98,7 +98,7 @@ impl Scenario {
             (queue.now, queue.due())
         };
         for action in due {
-            let _: Dynamic = action.call(&self.engine, &self.ast, ())?;
+            self.act(&action, ())?;
         }
         for character in &characters {
             self.hook(HOOKS[0], (character.clone(), time as FLOAT, float(dt)))?;
@@ -113,7 +113,7 @@ impl Scenario {
                 let waits = self.timers.queue().heard(character, &event.name);
                 self.hook(HOOKS[1], (character.clone(), event.clone()))?;
                 for action in waits {
-                    let _: Dynamic = action.call(&self.engine, &self.ast, (event.clone(),))?;
+                    self.act(&action, (event.clone(),))?;
                 }
             }
         }
@@ -128,16 +128,12 @@ impl Scenario {
         self.engine
             .call_fn_with_options::<Dynamic>(options, &mut self.scope, &self.ast, name, args)
             .map(drop)
-            .map_err(|mut error| {
-                // A loop that uses no variable is stopped without a line, so its hook's must do.
-                let heading = format!("fn {name}(");
-                let line = self.source.lines().position(|line| line.contains(&heading));
-                let line = line.and_then(|line| u16::try_from(line + 1).ok());
-                if let Some(line) = line.filter(|_| error.position().is_none()) {
-                    error.set_position(Position::new(line, 1));
-                }
-                error
-            })
+            .map_err(|error| sandbox::or_at(error, sandbox::heading(&self.source, name)))
+    }
+
+    fn act(&self, (closure, place): &Action, args: impl FuncArgs) -> Outcome<()> {
+        let ran = closure.call::<Dynamic>(&self.engine, &self.ast, args);
+        ran.map(drop).map_err(|error| sandbox::or_at(error, *place))
     }
 }
 
