@@ -9,7 +9,7 @@ use super::ease::{ease_out, keys, smooth, wave};
 use super::figure::Figure;
 use super::gait::Gait;
 use super::stance::{Arm, Stance};
-use super::{air, pistol};
+use super::{air, pistol, routes};
 use crate::Clip;
 
 pub fn all(figure: &Figure) -> Vec<Clip> {
@@ -24,6 +24,14 @@ pub fn all(figure: &Figure) -> Vec<Clip> {
         bake(figure, "Fall", 30, |t| air::fall(body, t)),
         air::land(figure),
         pistol::reload(figure),
+        WALK_BACK.clip(figure, "WalkBack"),
+        RUN_BACK.clip(figure, "RunBack"),
+        routes::WALK_START.clip(figure, "WalkStart"),
+        routes::WALK_STOP.clip(figure, "WalkStop"),
+        routes::WALK_PIVOT.clip(figure, "WalkPivot"),
+        routes::RUN_START.clip(figure, "RunStart"),
+        routes::RUN_STOP.clip(figure, "RunStop"),
+        routes::RUN_PIVOT.clip(figure, "RunPivot"),
     ]
 }
 
@@ -65,6 +73,42 @@ pub const RUN: Gait = Gait {
     swing: [-48.0, 24.0],
     elbow: [80.0, 110.0],
     fists: 0.55,
+};
+
+/// Going backwards, a foot lands on its toes and leaves from its heel.
+pub const WALK_BACK: Gait = Gait {
+    speed: 1.0,
+    direction: 180.0,
+    ahead: 0.58,
+    width: 0.17,
+    pitch: [30.0, -12.0],
+    flat: [0.4, 0.75],
+    crouch: 12.0,
+    tuck: (60.0, 0.55),
+    bob: (0.014, 0.33),
+    twist: [4.0, 3.0],
+    lean: 4.0,
+    swing: [-15.0, 8.0],
+    elbow: [18.0, 34.0],
+    ..WALK
+};
+
+pub const RUN_BACK: Gait = Gait {
+    speed: 2.5,
+    direction: 180.0,
+    contact: 8,
+    ahead: 0.6,
+    width: 0.16,
+    pitch: [32.0, 20.0],
+    flat: [0.45, 0.55],
+    crouch: 24.0,
+    tuck: (92.0, 0.55),
+    bob: (0.026, 0.44),
+    twist: [4.0, 8.0],
+    lean: 7.0,
+    swing: [-32.0, 12.0],
+    elbow: [76.0, 96.0],
+    ..RUN
 };
 
 /// One slow breath, and the weight drifting from foot to foot.

@@ -48,6 +48,10 @@ pub(super) use mix_fields;
 /// Progress from 0 to 1, given the share of the time that has passed.
 pub type Ease = fn(f64) -> f64;
 
+pub fn linear(t: f64) -> f64 {
+    t
+}
+
 /// Starts and ends at rest.
 pub fn smooth(t: f64) -> f64 {
     t * t * (3.0 - 2.0 * t)

@@ -1,14 +1,13 @@
 //! Walking and running in place, in any direction, from a handful of numbers.
 //!
-//! A planted foot slides back at the gait's speed while it rolls from heel to toe. A swinging leg
-//! is shaped by its knee's angle, because near full stretch a small move of the ankle is a snap of
-//! the knee.
+//! A planted foot slides back at the gait's speed while it rolls from heel to toe.
 
 use glam::{DVec3, dvec3};
 
 use super::bake::{FPS, bake};
-use super::ease::{Mix, ease_in, ease_out, keys, smooth, spline, wave};
+use super::ease::{Mix, wave};
 use super::figure::{Figure, LEFT, OUTWARD, RIGHT};
+use super::leg::{Leg, Swing, rolled};
 use super::solve::hip;
 use super::stance::{Arm, Foot, RELAXED, Stance, turn};
 use crate::Clip;
@@ -53,9 +52,6 @@ pub struct Gait {
     pub fists: f64,
 }
 
-/// How high a swinging foot is kept at the least, midway.
-const CLEARANCE: f64 = 0.015;
-
 impl Gait {
     pub fn clip(self, figure: &Figure, name: &str) -> Clip {
         let cycle = Cycle::new(self, figure);
@@ -64,8 +60,8 @@ impl Gait {
 }
 
 /// A gait fitted to a figure.
-struct Cycle<'a> {
-    gait: Gait,
+pub struct Cycle<'a> {
+    pub gait: Gait,
     figure: &'a Figure,
     /// The share of the cycle for which each foot is down.
     duty: f64,
@@ -73,23 +69,13 @@ struct Cycle<'a> {
     rise: f64,
 }
 
-/// A leg, in the terms that vary smoothly while it swings.
-struct Leg {
-    /// From the hip to the ankle.
-    span: DVec3,
-    knee: f64,
-    /// The foot's pitch from square with the shin.
-    ankle: f64,
-}
-
 impl<'a> Cycle<'a> {
-    fn new(gait: Gait, figure: &'a Figure) -> Self {
+    pub fn new(gait: Gait, figure: &'a Figure) -> Self {
         let duty = f64::from(gait.contact) / f64::from(gait.frames);
         let mut cycle = Self { gait, figure, duty, rise: 0.0 };
-        let longest = cycle.length(gait.crouch);
         let room = |side, frame| {
-            let span = cycle.planted_leg(side, f64::from(frame) / f64::from(gait.frames)).span;
-            (longest * longest - span.with_y(0.0).length_squared()).max(0.0).sqrt() + span.y
+            let leg = cycle.planted_leg(side, f64::from(frame) / f64::from(gait.frames));
+            leg.room(figure, gait.crouch)
         };
         let rooms = (0..=gait.contact).flat_map(|frame| [room(LEFT, frame), room(RIGHT, frame)]);
         cycle.rise = rooms.fold(f64::INFINITY, f64::min);
@@ -97,14 +83,20 @@ impl<'a> Cycle<'a> {
     }
 
     fn stance(&self, phase: f64) -> Stance {
-        let feet = [LEFT, RIGHT].map(|side| {
-            let step = own_phase(side, phase).fract();
-            if step <= self.duty { self.planted(side, step) } else { self.swinging(side, step) }
-        });
-        Stance { feet, ..self.upper_body(phase) }
+        Stance { feet: [LEFT, RIGHT].map(|side| self.foot(side, phase)), ..self.upper_body(phase) }
     }
 
-    fn upper_body(&self, phase: f64) -> Stance {
+    pub fn foot(&self, side: usize, phase: f64) -> Foot {
+        let step = own_phase(side, phase).rem_euclid(1.0);
+        if step <= self.duty { self.planted(side, step) } else { self.swinging(side, step) }
+    }
+
+    /// In metres a frame.
+    pub fn velocity(&self) -> DVec3 {
+        self.heading() * self.gait.speed / FPS
+    }
+
+    pub fn upper_body(&self, phase: f64) -> Stance {
         let Gait { bob: (bob, highest), sway, twist, lean, .. } = self.gait;
         let forward = self.heading().z;
         // These are 1 with the left foot under the body, with the hips at their highest, and with
@@ -141,22 +133,12 @@ impl<'a> Cycle<'a> {
     }
 
     /// A foot on the floor, `step` of a cycle after its strike.
-    fn planted(&self, side: usize, step: f64) -> Foot {
+    pub fn planted(&self, side: usize, step: f64) -> Foot {
         let Gait { speed, frames, ahead, width, pitch, flat, .. } = self.gait;
         let stride = speed * f64::from(frames) / FPS;
         let home = Foot::flat(OUTWARD[side] * width / 2.0, 0.0, OUTWARD[side] * 5.0);
-        let share = step / self.duty;
-        let roll = [
-            (flat[0], 0.0, ease_out as _),
-            (flat[1], 0.0, smooth as _),
-            (1.0, pitch[1], ease_in as _),
-        ];
-        Foot {
-            at: home.at + self.heading() * stride * (ahead * self.duty - step),
-            pitch: keys(share, pitch[0], &roll),
-            flex: keys(share, 1.0, &[(0.8, 1.0, smooth), (1.0, 0.65, ease_in)]),
-            ..home
-        }
+        let at = home.at + self.heading() * stride * (ahead * self.duty - step);
+        rolled(Foot { at, ..home }, step / self.duty, pitch, flat)
     }
 
     fn hip(&self, side: usize, step: f64) -> DVec3 {
@@ -164,74 +146,23 @@ impl<'a> Cycle<'a> {
     }
 
     fn planted_leg(&self, side: usize, step: f64) -> Leg {
-        let foot = self.planted(side, step);
-        let span = foot.ankle(&self.figure.body) - self.hip(side, step);
-        let knee = self.knee(span.length());
-        Leg { span, knee, ankle: foot.pitch - shin_pitch(span, knee) }
+        Leg::new(self.figure, &self.planted(side, step), self.hip(side, step))
     }
 
-    /// A foot in the air, leaving the floor and meeting it again at about the speeds it has there.
     fn swinging(&self, side: usize, step: f64) -> Foot {
         const INSTANT: f64 = 1e-3;
-        let t = (step - self.duty) / (1.0 - self.duty);
-        let per_swing = (1.0 - self.duty) / INSTANT;
-        let [before, off, on, after] =
-            [self.duty - INSTANT, self.duty, 0.0, INSTANT].map(|step| self.planted_leg(side, step));
-
-        let leaving = (off.span - before.span) * per_swing;
-        let arriving = (after.span - on.span) * per_swing * 0.6;
-        let line = spline(t, (off.span, leaving), (on.span, arriving)).normalize();
-        let (tuck, peak) = self.gait.tuck;
-        let knee = if t < peak {
-            let rate = (off.knee - before.knee) * per_swing * peak * 0.75;
-            spline(
-                t / peak,
-                (off.knee, rate.clamp(0.0, 3.0 * (tuck - off.knee).abs())),
-                (tuck, 0.0),
-            )
-        } else {
-            // The knee is straightest just before the strike, and already giving as it lands.
-            let rate = (after.knee - on.knee) * per_swing * (1.0 - peak) * 0.35;
-            spline((t - peak) / (1.0 - peak), (tuck, 0.0), (on.knee, rate))
+        let steps = [self.duty - INSTANT, self.duty, 0.0, INSTANT];
+        let swing = Swing {
+            legs: steps.map(|step| self.planted_leg(side, step)),
+            instants: (1.0 - self.duty) / INSTANT,
+            tuck: self.gait.tuck,
+            last: self.planted(side, self.duty),
         };
-        let ankle = keys(t, off.ankle, &[(0.2 + peak, -3.0, smooth), (1.0, on.ankle, smooth)]);
-
-        let last = self.planted(side, self.duty);
-        let mut foot = Foot {
-            pitch: shin_pitch(line, knee) + ankle,
-            flex: keys(t, last.flex, &[(0.35, 0.0, ease_out), (1.0, 1.0, ease_in)]),
-            ..last
-        };
-        foot.at += self.hip(side, step) + line * self.length(knee) - foot.ankle(&self.figure.body);
-        foot.at.y = foot.at.y.max(CLEARANCE * 4.0 * t * (1.0 - t));
-        foot
-    }
-
-    /// The lengths of the thigh and the calf.
-    fn bones(&self) -> [f64; 2] {
-        let [_, knee, ankle] = self.figure.legs[LEFT].limb;
-        [knee, ankle].map(|joint| self.figure.offset(joint).length())
-    }
-
-    /// From the hip to the ankle, with the knee so bent.
-    fn length(&self, knee: f64) -> f64 {
-        let [a, b] = self.bones();
-        (a * a + b * b + 2.0 * a * b * libm::cos(knee.to_radians())).sqrt()
-    }
-
-    /// The inverse of [`Self::length`].
-    fn knee(&self, length: f64) -> f64 {
-        let [a, b] = self.bones();
-        libm::acos(((length * length - a * a - b * b) / (2.0 * a * b)).min(1.0)).to_degrees()
+        swing.foot(self.figure, (step - self.duty) / (1.0 - self.duty), self.hip(side, step))
     }
 }
 
 /// The right leg is half a cycle from the left.
-fn own_phase(side: usize, phase: f64) -> f64 {
+pub fn own_phase(side: usize, phase: f64) -> f64 {
     phase + 0.5 * side as f64
-}
-
-/// The pitch of a foot held square to its shin.
-fn shin_pitch(span: DVec3, knee: f64) -> f64 {
-    libm::atan2(-span.z, -span.y).to_degrees() + knee / 2.0
 }

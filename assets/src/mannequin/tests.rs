@@ -2,6 +2,7 @@
 //! the tests' own.
 
 mod joins;
+mod routes;
 
 use glam::{Mat4, Quat, Vec3};
 
@@ -188,6 +189,8 @@ fn walking_and_running_feet_plant() {
     let asset = mannequin();
     assert_plants(&asset, clip(&asset, "Walk"), Vec3::Z * 1.4, 20);
     assert_plants(&asset, clip(&asset, "Run"), Vec3::Z * 3.5, 7);
+    assert_plants(&asset, clip(&asset, "WalkBack"), Vec3::Z * -1.0, 20);
+    assert_plants(&asset, clip(&asset, "RunBack"), Vec3::Z * -2.5, 8);
 }
 
 #[test]
@@ -229,8 +232,16 @@ fn a_gait_plants_in_any_direction_and_on_any_body() {
 fn knees_neither_lock_nor_snap() {
     let asset = mannequin();
     // The most that a knee's speed may change from one frame to the next, in degrees a frame.
-    for (name, jolt) in [("Idle", 1.0), ("Walk", 9.0), ("Run", 16.0), ("Aim", 1.0), ("Flinch", 9.0)]
-    {
+    for (name, jolt) in [
+        ("Idle", 1.0),
+        ("Walk", 9.0),
+        ("Run", 16.0),
+        ("Aim", 1.0),
+        ("Flinch", 9.0),
+        ("Fall", 2.0),
+        ("WalkBack", 9.0),
+        ("RunBack", 16.0),
+    ] {
         let clip = clip(&asset, name);
         for side in ['l', 'r'] {
             let knees: Vec<_> = (0..frames(clip) + 2)

@@ -17,9 +17,20 @@ const CLIPS: &[(&str, usize, &str, &str)] = &[
     ("Fall", 30, "Fall", "Fall"),
     ("Land", 24, "Fall", "Idle"),
     ("Reload", 54, "Aim", "Aim"),
+    ("WalkBack", 32, "WalkBack", "WalkBack"),
+    ("RunBack", 22, "RunBack", "RunBack"),
+    ("WalkStart", 34, "Idle", "Walk"),
+    ("WalkStop", 46, "Walk", "Idle"),
+    ("WalkPivot", 66, "Walk", "WalkBack"),
+    ("RunStart", 32, "Idle", "Run"),
+    ("RunStop", 54, "Run", "Idle"),
+    ("RunPivot", 45, "Run", "RunBack"),
 ];
 
-fn poses<'a>(asset: &'a Asset, clip: &Clip) -> Vec<Posed<'a>> {
+/// The last of them travel.
+pub const ROUTES: &[(&str, usize, &str, &str)] = CLIPS.split_at(11).1;
+
+pub fn poses<'a>(asset: &'a Asset, clip: &Clip) -> Vec<Posed<'a>> {
     (0..=frames(clip)).map(|frame| Posed::new(asset, Some(clip), frame as f32)).collect()
 }
 
@@ -87,7 +98,8 @@ fn clips_have_their_documented_lengths_and_meet_their_neighbours() {
         let first = |name| Posed::new(&asset, Some(clip(&asset, name)), 0.0);
         assert!(same(&poses[0], &first(before)), "{name} from {before}");
         assert!(same(&poses[length], &first(after)), "{name} into {after}");
-        assert!(poses.iter().all(|pose| pose.joint("root") == Mat4::IDENTITY), "{name}");
+        let still = poses.iter().all(|pose| pose.joint("root") == Mat4::IDENTITY);
+        assert_eq!(still, ROUTES.iter().all(|route| route.0 != name), "{name}");
     }
 }
 
