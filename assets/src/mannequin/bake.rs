@@ -16,14 +16,18 @@ pub fn bake(figure: &Figure, name: &str, frames: u32, stance: impl Fn(f64) -> St
         .map(|frame| Pose::solve(figure, &stance(f64::from(frame) / f64::from(frames))))
         .collect();
     let tracks = figure.ids().filter_map(|joint| {
-        let positions = poses.iter().map(|pose| pose.positions[joint.index()].as_vec3().into());
+        let index = joint.index();
+        let moved = poses[0].positions.iter().position(|&(id, _)| id == joint);
         // Of `q` and `-q`, each key takes the one nearer to the key before.
         let rotations = poses.iter().scan(DQuat::IDENTITY, |last, pose| {
-            let next = pose.rotations[joint.index()];
+            let next = pose.rotations[index];
             *last = if next.dot(*last) < 0.0 { -next } else { next };
             Some(last.as_quat().into())
         });
-        let position = channel(positions.collect(), figure.offset(joint).as_vec3().into());
+        let position = moved.and_then(|slot| {
+            let positions = poses.iter().map(|pose| pose.positions[slot].1.as_vec3().into());
+            channel(positions.collect(), figure.offset(joint).as_vec3().into())
+        });
         let rotation = channel(rotations.collect(), [0.0, 0.0, 0.0, 1.0]);
         let moves = position.is_some() || rotation.is_some();
         moves.then_some(Track { joint, position, rotation, scale: None })

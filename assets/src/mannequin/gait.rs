@@ -67,18 +67,27 @@ pub struct Cycle<'a> {
     duty: f64,
     /// Added to the pelvis's height, so that the legs reach.
     rise: f64,
+    /// The way of travel.
+    heading: DVec3,
+    standing: Stance,
+    /// For each side.
+    swings: Vec<Swing>,
 }
 
 impl<'a> Cycle<'a> {
     pub fn new(gait: Gait, figure: &'a Figure) -> Self {
         let duty = f64::from(gait.contact) / f64::from(gait.frames);
-        let mut cycle = Self { gait, figure, duty, rise: 0.0 };
+        let standing = Stance::standing(&figure.body);
+        let heading = turn(DVec3::Y * gait.direction) * DVec3::Z;
+        let mut cycle =
+            Self { gait, figure, duty, rise: 0.0, heading, standing, swings: Vec::new() };
         let room = |side, frame| {
             let leg = cycle.planted_leg(side, f64::from(frame) / f64::from(gait.frames));
             leg.room(figure, gait.crouch)
         };
         let rooms = (0..=gait.contact).flat_map(|frame| [room(LEFT, frame), room(RIGHT, frame)]);
         cycle.rise = rooms.fold(f64::INFINITY, f64::min);
+        cycle.swings = [LEFT, RIGHT].map(|side| cycle.swing(side)).into();
         cycle
     }
 
@@ -93,26 +102,36 @@ impl<'a> Cycle<'a> {
 
     /// In metres a frame.
     pub fn velocity(&self) -> DVec3 {
-        self.heading() * self.gait.speed / FPS
+        self.heading * self.gait.speed / FPS
     }
 
     pub fn upper_body(&self, phase: f64) -> Stance {
+        // The forearm trails the upper arm.
+        let [upper, lower] = [0.01, 0.06].map(|lag| self.stride(phase - lag));
+        Stance {
+            arms: OUTWARD.map(|out| self.arm(-out * upper, -out * lower)),
+            ..self.trunk(phase)
+        }
+    }
+
+    /// 1 with the left leg ahead.
+    fn stride(&self, phase: f64) -> f64 {
+        self.heading.z * wave(phase, self.duty / 2.0 - 0.3)
+    }
+
+    fn trunk(&self, phase: f64) -> Stance {
         let Gait { bob: (bob, highest), sway, twist, lean, .. } = self.gait;
-        let forward = self.heading().z;
-        // These are 1 with the left foot under the body, with the hips at their highest, and with
-        // the left leg ahead.
+        // These are 1 with the left foot under the body, and with the hips at their highest.
         let support = wave(phase, self.duty / 2.0);
         let bounce = |lag: f64| wave(2.0 * (phase - lag), 2.0 * highest);
-        let stride = |lag: f64| forward * wave(phase - lag, self.duty / 2.0 - 0.3);
+        let stride = |lag: f64| self.stride(phase - lag);
         let hip_drop = 3.5 * wave(phase, 0.16);
         Stance {
             pelvis: dvec3(sway * support, self.rise + bob * bounce(0.0), 0.0),
             hips: dvec3(0.7 * lean + 1.0, -twist[0] * stride(0.0), hip_drop),
             chest: dvec3(lean - 30.0 * bob * bounce(0.04), twist[1] * stride(0.01), -1.2 * support),
             head: dvec3(0.4 * lean - 20.0 * bob * bounce(0.1), 0.15 * twist[1] * stride(0.05), 0.0),
-            // The forearm trails the upper arm.
-            arms: OUTWARD.map(|out| self.arm(-out * stride(0.01), -out * stride(0.06))),
-            ..Stance::standing(&self.figure.body)
+            ..self.standing
         }
     }
 
@@ -128,37 +147,37 @@ impl<'a> Cycle<'a> {
         }
     }
 
-    fn heading(&self) -> DVec3 {
-        turn(DVec3::Y * self.gait.direction) * DVec3::Z
-    }
-
     /// A foot on the floor, `step` of a cycle after its strike.
     pub fn planted(&self, side: usize, step: f64) -> Foot {
         let Gait { speed, frames, ahead, width, pitch, flat, .. } = self.gait;
         let stride = speed * f64::from(frames) / FPS;
         let home = Foot::flat(OUTWARD[side] * width / 2.0, 0.0, OUTWARD[side] * 5.0);
-        let at = home.at + self.heading() * stride * (ahead * self.duty - step);
+        let at = home.at + self.heading * stride * (ahead * self.duty - step);
         rolled(Foot { at, ..home }, step / self.duty, pitch, flat)
     }
 
     fn hip(&self, side: usize, step: f64) -> DVec3 {
-        hip(self.figure, &self.upper_body(own_phase(side, step)), side)
+        hip(self.figure, &self.trunk(own_phase(side, step)), side)
     }
 
     fn planted_leg(&self, side: usize, step: f64) -> Leg {
         Leg::new(self.figure, &self.planted(side, step), self.hip(side, step))
     }
 
-    fn swinging(&self, side: usize, step: f64) -> Foot {
+    fn swing(&self, side: usize) -> Swing {
         const INSTANT: f64 = 1e-3;
         let steps = [self.duty - INSTANT, self.duty, 0.0, INSTANT];
-        let swing = Swing {
+        Swing {
             legs: steps.map(|step| self.planted_leg(side, step)),
             instants: (1.0 - self.duty) / INSTANT,
             tuck: self.gait.tuck,
             last: self.planted(side, self.duty),
-        };
-        swing.foot(self.figure, (step - self.duty) / (1.0 - self.duty), self.hip(side, step))
+        }
+    }
+
+    fn swinging(&self, side: usize, step: f64) -> Foot {
+        let t = (step - self.duty) / (1.0 - self.duty);
+        self.swings[side].foot(self.figure, t, self.hip(side, step))
     }
 }
 

@@ -25,6 +25,7 @@ pub fn rolled(foot: Foot, share: f64, pitch: [f64; 2], flat: [f64; 2]) -> Foot {
 }
 
 /// A leg, in the terms that vary smoothly while it swings.
+#[derive(Clone, Copy)]
 pub struct Leg {
     /// From the hip to the ankle.
     span: DVec3,
@@ -48,6 +49,7 @@ impl Leg {
 }
 
 /// A foot in the air, leaving the floor and meeting it again at about the speeds it has there.
+#[derive(Clone, Copy)]
 pub struct Swing {
     /// An instant before the foot lifts, as it lifts, as it lands, and an instant after.
     pub legs: [Leg; 4],
@@ -62,8 +64,7 @@ pub struct Swing {
 impl Swing {
     /// The foot once the share `t` of the swing has passed.
     pub fn foot(&self, figure: &Figure, t: f64, hip: DVec3) -> Foot {
-        let Self { legs: [before, off, on, after], instants, tuck: (tuck, peak), last } = self;
-        let (tuck, peak) = (*tuck, *peak);
+        let Self { legs: [before, off, on, after], instants, tuck: (tuck, peak), last } = *self;
         let leaving = (off.span - before.span) * instants;
         let arriving = (after.span - on.span) * instants * 0.6;
         let line = spline(t, (off.span, leaving), (on.span, arriving)).normalize();
@@ -81,7 +82,7 @@ impl Swing {
         let mut foot = Foot {
             pitch: shin_pitch(line, knee) + ankle,
             flex: keys(t, last.flex, &[(0.35, 0.0, ease_out), (1.0, 1.0, ease_in)]),
-            ..*last
+            ..last
         };
         foot.at += hip + line * length(figure, knee) - foot.ankle(&figure.body);
         foot.at.y = foot.at.y.max(CLEARANCE * 4.0 * t * (1.0 - t));

@@ -117,6 +117,8 @@ struct Walker<'a> {
     ends: [End<'a>; 2],
     /// For each foot, in order.
     plants: [Vec<Plant>; 2],
+    /// For each foot, between one plant and the next.
+    swings: [Vec<Swing>; 2],
     /// The frames at which a planted leg is too short, and by how much.
     shortfalls: Vec<(f64, f64)>,
 }
@@ -126,8 +128,8 @@ impl<'a> Walker<'a> {
         let ends = [(route.from, 0.0), (route.to, f64::from(route.frames))].map(|(gait, frame)| {
             End::new(figure, gait, frame, route.root(frame), route.phase(frame))
         });
-        let mut walker =
-            Self { route, figure, ends, plants: Default::default(), shortfalls: Vec::new() };
+        let (plants, swings, shortfalls) = Default::default();
+        let mut walker = Self { route, figure, ends, plants, swings, shortfalls };
         walker.plants = [LEFT, RIGHT].map(|side| walker.footprints(side));
         let shortfalls = (1..route.frames).map(f64::from).filter_map(|frame| {
             let body = walker.upper_body(frame);
@@ -141,6 +143,10 @@ impl<'a> Walker<'a> {
             (room < 0.0).then_some((frame, -room))
         });
         walker.shortfalls = shortfalls.collect();
+        walker.swings = [LEFT, RIGHT].map(|side| {
+            let steps = walker.steps(side).zip(walker.plants[side].windows(2));
+            steps.map(|(step, plants)| walker.swing(side, step, [&plants[0], &plants[1]])).collect()
+        });
         walker
     }
 
@@ -219,26 +225,32 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn foot(&self, side: usize, frame: f64, body: &Stance) -> Foot {
+    /// The swing between two plants of a foot.
+    fn swing(&self, side: usize, step: &Step, [off, on]: [&Plant; 2]) -> Swing {
         const INSTANT: f64 = 0.03;
-        let index = self.latest(side, frame);
-        let plant = &self.plants[side][index];
-        let Some(step) = self.steps(side).nth(index).filter(|step| frame > step.frames[0]) else {
-            return plant.at(frame);
-        };
-        let (next, [lift, land]) = (&self.plants[side][index + 1], step.frames);
-        let moments =
-            [(plant, lift - INSTANT), (plant, lift), (next, land), (next, land + INSTANT)];
-        let t = (frame - lift) / (land - lift);
-        let swing = Swing {
+        let [lift, land] = step.frames;
+        let moments = [(off, lift - INSTANT), (off, lift), (on, land), (on, land + INSTANT)];
+        Swing {
             legs: moments.map(|(plant, frame)| {
                 let hip = hip(self.figure, &self.upper_body(frame), side);
                 Leg::new(self.figure, &plant.at(frame), hip)
             }),
             instants: (land - lift) / INSTANT,
             tuck: step.tuck,
-            last: Foot { yaw: plant.foot.yaw.mix(next.foot.yaw, smooth(t)), ..plant.at(lift) },
+            last: off.at(lift),
+        }
+    }
+
+    fn foot(&self, side: usize, frame: f64, body: &Stance) -> Foot {
+        let index = self.latest(side, frame);
+        let plant = &self.plants[side][index];
+        let lift = plant.frames[1];
+        let Some(next) = self.plants[side].get(index + 1).filter(|_| frame > lift) else {
+            return plant.at(frame);
         };
+        let t = (frame - lift) / (next.frames[0] - lift);
+        let mut swing = self.swings[side][index];
+        swing.last.yaw = plant.foot.yaw.mix(next.foot.yaw, smooth(t));
         swing.foot(self.figure, t, hip(self.figure, body, side))
     }
 

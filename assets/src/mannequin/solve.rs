@@ -16,17 +16,19 @@ const THUMB_FIST: [f64; 3] = [34.0, 38.0, 45.0];
 /// Every joint's rotation and position, from its parent.
 pub struct Pose {
     pub rotations: Vec<DQuat>,
-    pub positions: Vec<DVec3>,
+    /// Only these two joints ever leave their places.
+    pub positions: [(JointId, DVec3); 2],
 }
 
 impl Pose {
     pub fn solve(figure: &Figure, stance: &Stance) -> Self {
         let mut pose = Self {
             rotations: vec![DQuat::IDENTITY; figure.joints.len()],
-            positions: figure.ids().map(|joint| figure.offset(joint)).collect(),
+            positions: [
+                (figure.root, stance.root),
+                (figure.pelvis, figure.offset(figure.pelvis) + stance.pelvis),
+            ],
         };
-        pose.positions[figure.root.index()] = stance.root;
-        pose.positions[figure.pelvis.index()] += stance.pelvis;
         pose.rotations[figure.root.index()] = turn(DVec3::Y * stance.heading);
 
         let [low, middle, chest] = SPINE_SHARES.map(|share| stance.hips.lerp(stance.chest, share));
