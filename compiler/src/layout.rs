@@ -191,6 +191,27 @@ pub mod player {
     pub const WORDS: u32 = OWN + 18;
 }
 
+/// The words of a fade's state.
+pub mod fade {
+    pub const CURRENT: u32 = 0;
+    /// The current branch's weight.
+    pub const WEIGHT: u32 = 1;
+    /// The seconds of the fade under way that have gone, and that it lasts: zero if there is none.
+    pub const GONE: u32 = 2;
+    pub const LASTS: u32 = 3;
+    pub const EASING: u32 = 4;
+    /// In this update: whether the current branch was entered, and the seconds to hide a jump over.
+    pub const ENTERED: u32 = 5;
+    pub const JUMP: u32 = 6;
+    /// Whether it must start afresh, because a reload had nothing to carry over to it.
+    pub const LACKING: u32 = 7;
+    /// For each branch, its share of the weight that the current one has yet to take; then its pose.
+    pub const BRANCHES: u32 = 8;
+}
+
+/// Calls to the host from this index up are a graph's sightings, in order.
+pub const FIRST_SIGHTING: u32 = 1 << 29;
+
 /// Calls to the host from this index up are for the library's services, in order.
 pub const FIRST_SERVICE: u32 = 1 << 30;
 

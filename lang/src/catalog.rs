@@ -34,7 +34,7 @@ pub struct AssetInfo {
     pub scaled: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct JointInfo {
     pub name: String,
     pub parent: Option<u32>,
@@ -44,7 +44,7 @@ pub struct JointInfo {
     pub scale: [f32; 3],
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ClipInfo {
     pub name: String,
     /// In seconds.

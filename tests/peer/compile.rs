@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use posec::internal::pose_layout;
 use posec_assets::{Asset, needs_scale};
-use posec_compiler::specialise::{Input, check_skeleton, specialise};
+use posec_compiler::specialise::{Input, Subject, check_skeleton, specialise};
 use posec_compiler::{Backend, Executable};
 use posec_lang::ast::Item;
 use posec_lang::check::check;
@@ -38,12 +38,12 @@ pub fn time(scripts: &[(&str, &str)], asset: &Asset) -> Result<Duration> {
     if let Some(first) = found.iter().chain(&diagnostics).next() {
         return Err(posec_lang::render(first, &sources, false).into());
     }
-    let input = Input { program: &program, sources: &sources, catalog: &catalog };
+    let input = Input { program: &program, sources: &sources, catalog: &catalog, observes: false };
     if let Some(first) = program.skeletons.iter().flat_map(|it| check_skeleton(input, it)).next() {
         return Err(posec_lang::render(&first, &sources, false).into());
     }
     let lay_out = |scaled| pose_layout(&layouts[usize::from(scaled)], program.curves.len());
-    let compiled = specialise(input, &program.graphs[0], &lay_out)
+    let compiled = specialise(input, Subject::Graph(&program.graphs[0]), &lay_out)
         .map_err(|error| posec_lang::render(&error, &sources, false))?;
     let _code = Executable::new(compiled.module, Backend::Jit)?;
     Ok(parsing + start.elapsed())

@@ -1,49 +1,106 @@
 //! What loading makes of a graph, which its instances share and never change.
 
+use std::collections::{HashMap, HashSet};
+use std::ops::Deref;
 use std::sync::Arc;
 
 use posec_assets::Asset;
-use posec_compiler::specialise::Rig;
-use posec_compiler::{Executable, ir, layout};
+use posec_compiler::cells::Cell;
+use posec_compiler::specialise::{Input, Rig, Sight};
+use posec_compiler::{Backend, Executable, ir, layout};
 use posec_kernels::JointId;
-use posec_lang::hir::{self, Curve, Enum};
-use posec_lang::{Sources, Span};
-use rustc_hash::FxHashMap;
+use posec_lang::{Catalog, Sources, Span, hir};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::Reloader;
 use crate::evaluate::Kitchen;
-use crate::externs::Extern;
+use crate::externs::{Extern, HostFunction};
+use crate::keys::{self, Key, Keys};
 use crate::logic::Notes;
-use crate::schema::{Field, SchemaId, Schemas};
+use crate::schema::{Field, Kind, SchemaId, Schemas};
 use crate::workspace::Needs;
 
-/// What a program's graphs share.
+/// What a program's graphs share. It is the checked program too, so that its functions can be compiled later.
 pub struct Shared {
-    pub id: u32,
+    pub lineage: u32,
+    checked: hir::Program,
+    pub catalog: Catalog,
     pub sources: Arc<Sources>,
-    pub enums: Vec<Enum>,
-    pub curves: Vec<Curve>,
-    pub events: Vec<hir::Event>,
-    pub ended: Option<hir::EventId>,
-    pub slots: Vec<hir::Slot>,
-    pub montages: Vec<hir::Montage>,
-    pub sections: Vec<String>,
-    pub diagrams: Vec<hir::Diagram>,
+    pub backend: Backend,
+    pub externs: HashMap<String, Arc<dyn HostFunction>>,
+    observes: bool,
+    /// The montages that earlier loads had and this one lacks. Their handles follow those of its own.
+    pub gone: Vec<String>,
+    pub clip_keys: Keys,
+    pub montage_keys: Keys,
+    pub section_keys: Keys,
+    pub variant_keys: Vec<Keys>,
+}
+
+impl Deref for Shared {
+    type Target = hir::Program;
+
+    fn deref(&self) -> &hir::Program {
+        &self.checked
+    }
 }
 
 impl Shared {
-    pub fn new(id: u32, sources: Arc<Sources>, program: &hir::Program) -> Self {
+    pub fn new(
+        reloader: &Reloader,
+        sources: Arc<Sources>,
+        catalog: Catalog,
+        checked: hir::Program,
+    ) -> Self {
+        let Reloader { engine, cache, .. } = reloader;
+        let owned = |owner: &str, name: &str| keys::join(keys::of(owner), keys::of(name));
+        let own: HashSet<_> = checked.montages.iter().map(|montage| &montage.name).collect();
+        let gone: Vec<_> =
+            cache.montages.iter().filter(|name| !own.contains(name)).cloned().collect();
+        let montages = checked.montages.iter().map(|montage| &montage.name).chain(&gone);
+        let clips =
+            checked.clips.iter().map(|clip| owned(&catalog.asset(clip.asset).name, &clip.name));
+        let variants =
+            |it: &hir::Enum| Keys::new(it.variants.iter().map(|name| owned(&it.name, name)));
         Self {
-            id,
+            lineage: cache.lineage,
+            clip_keys: Keys::after_none(clips),
+            montage_keys: Keys::after_none(montages.map(|name| keys::of(name))),
+            section_keys: Keys::after_none(checked.sections.iter().map(|name| keys::of(name))),
+            variant_keys: checked.enums.iter().map(variants).collect(),
+            backend: engine.backend,
+            externs: engine.externs.clone(),
+            observes: engine.observes,
+            gone,
+            checked,
+            catalog,
             sources,
-            enums: program.enums.clone(),
-            curves: program.curves.clone(),
-            events: program.events.clone(),
-            ended: program.ended,
-            slots: program.slots.clone(),
-            montages: program.montages.clone(),
-            sections: program.sections.clone(),
-            diagrams: program.diagrams.clone(),
         }
+    }
+
+    pub fn input(&self) -> Input<'_> {
+        Input {
+            program: self,
+            sources: &self.sources,
+            catalog: &self.catalog,
+            observes: self.observes,
+        }
+    }
+
+    pub fn key(&self, keys: &Keys, word: u32) -> Key {
+        Key { lineage: self.lineage, name: keys.name(word) }
+    }
+
+    #[inline]
+    pub fn word(&self, keys: &Keys, key: Key) -> Option<u32> {
+        keys.word(key.name).filter(|_| key.lineage == self.lineage)
+    }
+
+    /// Of a montage that it has, or once had.
+    pub fn montage_name(&self, handle: u32) -> Option<&str> {
+        let index = handle.checked_sub(1)? as usize;
+        let gone = || self.gone.get(index - self.montages.len());
+        self.montages.get(index).map(|montage| &montage.name).or_else(gone).map(String::as_str)
     }
 }
 
@@ -51,6 +108,8 @@ impl Shared {
 pub struct Body {
     /// What messages call it.
     pub name: String,
+    /// A digest of its lineage and its joints, which is the same for any pose that fits it.
+    pub shape: u64,
     pub names: Vec<String>,
     pub parents: Vec<Option<JointId>>,
     /// Each clip's name and handle, with the declared ones last.
@@ -63,6 +122,8 @@ pub struct Code {
     pub name: String,
     pub span: Span,
     pub program: Arc<Shared>,
+    /// An index into the program's skeletons.
+    pub skeleton: usize,
     pub body: Arc<Body>,
     /// Whether it only updates, and so has no joints.
     pub server: bool,
@@ -75,6 +136,8 @@ pub struct Code {
     pub cosmetic_words: usize,
     pub needs: Needs,
     pub kitchen: Kitchen,
+    /// Those that its code knows.
+    pub clips: FxHashSet<hir::ClipId>,
     pub schemas: Schemas,
     pub inputs: Vec<Field>,
     pub outputs: Vec<Field>,
@@ -82,6 +145,11 @@ pub struct Code {
     pub triggers: Vec<u32>,
     pub externs: Vec<Extern>,
     pub masks: Vec<(String, u32)>,
+    pub mask_keys: Keys,
+    /// The map of its state, and the types of the values on it.
+    pub cells: Vec<Cell>,
+    pub types: Vec<SchemaId>,
+    pub sightings: Vec<(Sight, SchemaId, u32)>,
     pub bones: Vec<(String, u32)>,
     pub faults: Vec<String>,
     pub sites: Vec<Span>,
@@ -104,8 +172,29 @@ pub struct Code {
 }
 
 impl Code {
-    pub fn can_play(&self, handle: u32) -> bool {
-        handle == layout::NO_CLIP || self.kitchen.clip(handle).is_some()
+    /// The names of a type's values, if it is a handle.
+    #[inline]
+    pub fn keys(&self, kind: &Kind) -> Option<&Keys> {
+        Some(match kind {
+            Kind::Enum(id, _) => &self.program.variant_keys[id.0 as usize],
+            Kind::Clip => &self.program.clip_keys,
+            Kind::Mask => &self.mask_keys,
+            Kind::Montage => &self.program.montage_keys,
+            Kind::Section => &self.program.section_keys,
+            _ => return None,
+        })
+    }
+
+    /// Whether a handle of its program is one that this graph can hold.
+    #[inline]
+    pub fn has(&self, kind: &Kind, handle: u32) -> bool {
+        match kind {
+            Kind::Clip => {
+                handle == layout::NO_CLIP || self.clips.contains(&hir::ClipId(handle - 1))
+            }
+            Kind::Montage => handle as usize <= self.program.montages.len(),
+            _ => true,
+        }
     }
 
     #[inline]

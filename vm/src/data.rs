@@ -1,9 +1,9 @@
 //! Rust values as a graph's words, and back.
 
 use posec_kernels::Transform;
-use posec_lang::EnumId;
 
 use crate::code::Code;
+use crate::keys::Key;
 use crate::schema::{Kind, Schema, SchemaId};
 
 /// A Rust type that stands for one of the language's.
@@ -45,6 +45,11 @@ impl<'a> Form<'a> {
         &self.code.schemas[self.id]
     }
 
+    #[inline]
+    fn word(self, key: Key) -> Option<u32> {
+        self.code.program.word(self.code.keys(&self.schema().kind)?, key)
+    }
+
     fn part(self, index: usize) -> (usize, Self) {
         let (offset, id) = self.code.schemas.part(self.id, index as u32);
         (offset as usize, Self { id, ..self })
@@ -71,40 +76,58 @@ impl<'a> Form<'a> {
     }
 }
 
-/// A clip, from [`Graph::clip`](crate::Graph::clip).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Clip {
-    pub(crate) program: u32,
-    pub(crate) handle: u32,
+/// A handle, which a graph holds as one word.
+macro_rules! handle {
+    ($(#[$docs:meta])* $name:ident, $kind:pat) => {
+        $(#[$docs])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct $name(pub(crate) Key);
+
+        impl Data for $name {}
+
+        impl Words for $name {
+            fn fits(form: Form) -> bool {
+                matches!(form.schema().kind, $kind)
+            }
+
+            #[inline]
+            fn is_sound(&self, form: Form) -> bool {
+                form.word(self.0).is_some_and(|word| form.code.has(&form.schema().kind, word))
+            }
+
+            #[inline]
+            fn write(&self, form: Form, words: &mut [u32]) {
+                words[0] = form.word(self.0).unwrap_or(0);
+            }
+
+            #[inline]
+            fn read(form: Form, words: &[u32]) -> Self {
+                let name = form.code.keys(&form.schema().kind).map_or(0, |keys| keys.name(words[0]));
+                Self(Key { lineage: form.code.program.lineage, name })
+            }
+        }
+    };
 }
 
-/// A mask, from [`Graph::mask`](crate::Graph::mask).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Mask {
-    pub(crate) graph: u32,
-    pub(crate) handle: u32,
+handle! {
+    /// A clip, from [`Graph::clip`](crate::Graph::clip).
+    Clip, Kind::Clip
 }
-
-/// A montage, from [`Graph::montage`](crate::Graph::montage).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Montage {
-    pub(crate) program: u32,
-    pub(crate) handle: u32,
+handle! {
+    /// A mask, from [`Graph::mask`](crate::Graph::mask).
+    Mask, Kind::Mask
 }
-
-/// A section's name, from [`Graph::section`](crate::Graph::section).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Section {
-    pub(crate) program: u32,
-    pub(crate) handle: u32,
+handle! {
+    /// A montage, from [`Graph::montage`](crate::Graph::montage).
+    Montage, Kind::Montage
 }
-
-/// A variant of an enum, from [`Graph::variant`](crate::Graph::variant).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Variant {
-    pub(crate) program: u32,
-    pub(crate) owner: EnumId,
-    pub(crate) index: u32,
+handle! {
+    /// A section's name, from [`Graph::section`](crate::Graph::section).
+    Section, Kind::Section
+}
+handle! {
+    /// A variant of an enum, from [`Graph::variant`](crate::Graph::variant).
+    Variant, Kind::Enum(..)
 }
 
 /// A type that is one word.
@@ -114,7 +137,7 @@ macro_rules! word {
 
         #[allow(unused_variables)]
         impl Words for $ty {
-            const BARE: bool = size_of::<$ty>() <= size_of::<u32>();
+            const BARE: bool = true;
 
             fn fits(form: Form) -> bool {
                 matches!(form.schema().kind, $kind)
@@ -146,43 +169,6 @@ word!(i32, Kind::Int, |value, form| true, value as u32, |word| word as i32);
 word!(f32, Kind::Float, |value, form| value.is_finite(), value.to_bits(), |word| f32::from_bits(
     word
 ));
-word!(
-    Clip,
-    Kind::Clip,
-    |clip, form| clip.program == form.code.program.id && form.code.can_play(clip.handle),
-    clip.handle,
-    |handle| Clip { program: form.code.program.id, handle }
-);
-word!(Mask, Kind::Mask, |mask, form| mask.graph == form.code.id, mask.handle, |handle| Mask {
-    graph: form.code.id,
-    handle
-});
-word!(
-    Variant,
-    Kind::Enum(..),
-    |variant, form| variant == Variant::read(form, &[variant.index]),
-    variant.index,
-    |index| {
-        let owner =
-            if let Kind::Enum(owner, _) = form.schema().kind { owner } else { EnumId(u32::MAX) };
-        Variant { program: form.code.program.id, owner, index }
-    }
-);
-
-word!(
-    Montage,
-    Kind::Montage,
-    |montage, form| montage.program == form.code.program.id,
-    montage.handle,
-    |handle| Montage { program: form.code.program.id, handle }
-);
-word!(
-    Section,
-    Kind::Section,
-    |section, form| section.program == form.code.program.id,
-    section.handle,
-    |handle| Section { program: form.code.program.id, handle }
-);
 
 impl<T: Data, const N: usize> Data for [T; N] {}
 

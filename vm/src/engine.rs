@@ -10,7 +10,8 @@ use posec_assets::{DEFAULT_SIZE_LIMIT, DiskLoader, Loader};
 use posec_compiler::Backend;
 
 use crate::externs::{Closure, HostFunction};
-use crate::{Data, Error, Program, load};
+use crate::load::Cache;
+use crate::{Data, Error, Program, Reloader};
 
 /// Loads programs.
 #[derive(Clone)]
@@ -22,6 +23,8 @@ pub struct Engine {
     pub(crate) externs: HashMap<String, Arc<dyn HostFunction>>,
     /// Whether graphs keep their asset and their IR, for tools to show.
     pub(crate) inspectable: bool,
+    /// Whether machines report on their transitions, for tools to explain.
+    pub(crate) observes: bool,
 }
 
 impl Engine {
@@ -34,6 +37,7 @@ impl Engine {
             externs: HashMap::new(),
             server: false,
             inspectable: false,
+            observes: false,
         }
     }
 
@@ -104,7 +108,12 @@ impl Engine {
     /// # Errors
     /// With every mistake found in the script, the files that it uses, and their assets.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Program, Error> {
-        posec_lang::deeper(|| load::load(self, path.as_ref()))
+        self.reloader(path).load()
+    }
+
+    /// For hot reload: what loads a script now, and again whenever it is edited.
+    pub fn reloader(&self, path: impl AsRef<Path>) -> Reloader {
+        Reloader { engine: self.clone(), path: path.as_ref().into(), cache: Cache::new() }
     }
 }
 

@@ -8,6 +8,7 @@ use posec_lang::hir::EventId;
 
 use crate::code::Code;
 use crate::data::Form;
+use crate::graph::Among;
 use crate::logic::montage::{Track, tracks};
 use crate::logic::{Cue, MOST_EVENTS, Recipe, Span};
 use crate::{Data, EventKind};
@@ -41,8 +42,8 @@ impl<'a> Event<'a> {
 
     /// Its fields, if it is of this kind.
     pub fn payload<T: Data>(&self, kind: EventKind<T>) -> Option<T> {
-        let is_kind = kind.0.graph == self.code.id && kind.0.index == self.id.0;
-        is_kind.then(|| T::read(Form { code: self.code, id: kind.0.schema }, self.words()))
+        let port = kind.0.port(self.code, Among::Events).filter(|port| port.index == self.id.0)?;
+        Some(T::read(Form { code: self.code, id: port.schema }, self.words()))
     }
 
     pub(crate) fn words(&self) -> &[u32] {
@@ -60,7 +61,12 @@ impl fmt::Debug for Event<'_> {
 }
 
 /// Interruptions and `emit`s come at the start of an update, and a montage's own end at its end.
-pub fn events<'a>(code: &'a Code, logic: &'a [u32]) -> impl Iterator<Item = Event<'a>> {
+/// `gone` has the montages that a reload has just ended.
+pub fn events<'a>(
+    code: &'a Code,
+    logic: &'a [u32],
+    gone: &'a [u32],
+) -> impl Iterator<Item = Event<'a>> {
     let recipe = Recipe(logic);
     let event = move |id, weight, payload| Event { code, id, weight, payload };
     let ended = move |interrupted: bool| {
@@ -94,7 +100,9 @@ pub fn events<'a>(code: &'a Code, logic: &'a [u32]) -> impl Iterator<Item = Even
                 Payload::Words(&code.tables[code.payloads[&cue.payload] as usize..]),
             )
         });
-    ended(true).chain(emitted).chain(crossed).chain(ended(false))
+    let gone = gone.iter().zip(code.program.ended.into_iter().cycle());
+    let gone = gone.map(move |(&handle, id)| event(id, 1.0, Payload::Ended([handle, 1])));
+    gone.chain(ended(true)).chain(emitted).chain(crossed).chain(ended(false))
 }
 
 /// Where an event comes: how far through the update, in which span, and after how many others there.

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use posec_compiler::Host;
-use posec_compiler::layout::FIRST_SERVICE;
+use posec_compiler::layout::{FIRST_SERVICE, FIRST_SIGHTING};
 use posec_lang::{Service, Span};
 
 use crate::code::Code;
@@ -80,6 +80,9 @@ impl Host for Callbacks<'_> {
     fn call(&mut self, index: u32, scratch: &mut [u32], logic: &mut [u32]) {
         if let Some(service) = index.checked_sub(FIRST_SERVICE) {
             return serve(self, Service::ALL[service as usize], scratch, logic);
+        }
+        if let Some(sighting) = index.checked_sub(FIRST_SIGHTING) {
+            return crate::explain::sight(self, sighting, scratch);
         }
         let Extern { function, offset, args, result, .. } = &self.code.externs[index as usize];
         let (answered, words) = scratch[*offset as usize..].split_at_mut(1);

@@ -12,7 +12,7 @@ use crate::{Event, Instance, Montage, Section, event};
 impl Instance {
     /// The events of the last update, in order of time.
     pub fn events(&self) -> impl Iterator<Item = Event<'_>> {
-        event::events(&self.code, &self.words)
+        event::events(&self.code, &self.words, self.ended_by_reload(1))
     }
 
     /// How the last update moved the character, in the frame that it started from: a move, and a
@@ -52,7 +52,7 @@ impl Instance {
         if !(0.0..=f32::MAX).contains(&rate) {
             return self.misuse(Misuse::Rate, 0);
         }
-        self.command(montage, None, |track, logic| {
+        self.command(montage, None, |track, logic, _| {
             track.start(logic, rate);
             true
         });
@@ -60,7 +60,7 @@ impl Instance {
 
     /// Fades a montage out, if it is playing.
     pub fn stop(&mut self, montage: Montage) {
-        self.command(montage, None, |track, logic| {
+        self.command(montage, None, |track, logic, _| {
             track.stop(logic);
             true
         });
@@ -68,15 +68,15 @@ impl Instance {
 
     /// Sends a playing montage to the start of one of its sections.
     pub fn jump(&mut self, montage: Montage, section: Section) {
-        self.command(montage, Some(section), |track, logic| {
-            track.go_to(logic, section.handle, true)
+        self.command(montage, Some(section), |track, logic, section| {
+            track.go_to(logic, section, true)
         });
     }
 
     /// Says which section is to follow the one that is playing, this once.
     pub fn next(&mut self, montage: Montage, section: Section) {
-        self.command(montage, Some(section), |track, logic| {
-            track.go_to(logic, section.handle, false)
+        self.command(montage, Some(section), |track, logic, section| {
+            track.go_to(logic, section, false)
         });
     }
 
@@ -87,11 +87,17 @@ impl Instance {
 
     /// The section that a montage is playing.
     pub fn section(&self, montage: Montage) -> Option<Section> {
-        let Montage { program, handle } = montage;
-        let track = Track::new(&self.code, handle).filter(|_| program == self.code.program.id)?;
-        track
-            .is_playing(&self.words)
-            .then(|| Section { program, handle: track.section(&self.words) })
+        let program = &self.code.program;
+        let track = Track::new(&self.code, program.word(&program.montage_keys, montage.0)?)?;
+        let section = track.is_playing(&self.words).then(|| track.section(&self.words))?;
+        Some(Section(program.key(&program.section_keys, section)))
+    }
+
+    /// The name of the section that a montage is playing.
+    pub(crate) fn section_name(&self, montage: Montage) -> Option<&str> {
+        let program = &self.code.program;
+        let section = program.word(&program.section_keys, self.section(montage)?.0)?;
+        Some(&program.sections[section as usize - 1])
     }
 
     /// `act` tells whether the montage has the section that it was given.
@@ -99,18 +105,18 @@ impl Instance {
         &mut self,
         montage: Montage,
         section: Option<Section>,
-        act: impl FnOnce(Track, &mut [u32]) -> bool,
+        act: impl FnOnce(Track, &mut [u32], u32) -> bool,
     ) {
-        let own = self.code.program.id;
-        let is_own = montage.program == own && section.is_none_or(|section| section.program == own);
-        match Track::new(&self.code, montage.handle)
-            .filter(|_| is_own)
-            .map(|track| act(track, &mut self.words))
-        {
-            None if is_own && montage.handle == 0 => {}
+        let program = &self.code.program;
+        let is_own = section.is_none_or(|section| section.0.lineage == program.lineage);
+        let handle = program.word(&program.montage_keys, montage.0).filter(|_| is_own);
+        let section = section.and_then(|section| program.word(&program.section_keys, section.0));
+        let track = handle.and_then(|handle| Track::new(&self.code, handle));
+        match track.map(|track| (track.handle, act(track, &mut self.words, section.unwrap_or(0)))) {
+            None if handle == Some(0) => {}
             None => self.misuse(Misuse::ForeignMontage, 0),
-            Some(false) => self.misuse(Misuse::Section, montage.handle),
-            Some(true) => {}
+            Some((handle, false)) => self.misuse(Misuse::Section, handle),
+            Some((_, true)) => {}
         }
     }
 }

@@ -6,11 +6,11 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use posec_kernels::{Binding, JointId, Matrix};
-use posec_lang::EnumId;
 
-use crate::code::{Body, Code, Shared};
+use crate::code::{Body, Code};
 use crate::data::Form;
-use crate::schema::{Field, Kind, SchemaId};
+use crate::keys;
+use crate::schema::{Field, Kind, Schema, SchemaId};
 use crate::{
     Clip, Data, Error, Instance, LocalPose, Mask, ModelPose, Montage, Palette, Section, Variant,
 };
@@ -30,10 +30,41 @@ pub struct Port {
     pub schema: SchemaId,
 }
 
+/// A port, with all that is needed to find it again after a reload.
+#[derive(Clone, Copy)]
+pub struct Tie {
+    port: Port,
+    path: &'static str,
+    /// A digest of its program's lineage, its graph's name and its type.
+    family: u64,
+}
+
+/// What a name is looked up among.
+#[derive(Clone, Copy)]
+pub enum Among {
+    Inputs,
+    Outputs,
+    Triggers,
+    Events,
+}
+
+impl Tie {
+    /// `None` if it is not of this graph, or a reload has taken it away or changed its type.
+    #[inline]
+    pub fn port(&self, code: &Code, among: Among) -> Option<Port> {
+        if self.port.graph == code.id { Some(self.port) } else { self.find_again(code, among) }
+    }
+
+    #[cold]
+    fn find_again(&self, code: &Code, among: Among) -> Option<Port> {
+        code.find(among, self.path).ok().filter(|port| code.family(port.schema) == self.family)
+    }
+}
+
 macro_rules! handle {
     ($(#[$docs:meta])* $name:ident<T $(= $default:ty)?>) => {
         $(#[$docs])*
-        pub struct $name<T $(= $default)?>(pub(crate) Port, PhantomData<fn(T) -> T>);
+        pub struct $name<T $(= $default)?>(pub(crate) Tie, PhantomData<fn(T) -> T>);
 
         impl<T> Clone for $name<T> {
             fn clone(&self) -> Self {
@@ -85,8 +116,7 @@ impl Graph {
     /// # Errors
     /// If there is none, or its type is not `T`.
     pub fn input<T: Data>(&self, name: &str) -> Result<Input<T>, Error> {
-        let port = self.0.port("input", &self.0.inputs, name)?;
-        self.0.expect::<T>(name, port.schema).map(|()| Input(port, PhantomData))
+        Ok(Input(self.0.tie::<T>(Among::Inputs, name)?, PhantomData))
     }
 
     /// An output, or a part of one.
@@ -94,8 +124,7 @@ impl Graph {
     /// # Errors
     /// If there is none, or its type is not `T`.
     pub fn output<T: Data>(&self, name: &str) -> Result<Output<T>, Error> {
-        let port = self.0.port("output", &self.0.outputs, name)?;
-        self.0.expect::<T>(name, port.schema).map(|()| Output(port, PhantomData))
+        Ok(Output(self.0.tie::<T>(Among::Outputs, name)?, PhantomData))
     }
 
     /// A trigger whose payload is `T`, which is `()` if it has none.
@@ -103,18 +132,7 @@ impl Graph {
     /// # Errors
     /// If there is none, or it is not such a trigger.
     pub fn trigger<T: Data>(&self, name: &str) -> Result<Trigger<T>, Error> {
-        let port = self.0.port("input", &self.0.inputs, name)?;
-        let schema = &self.0.schemas[port.schema];
-        let Kind::Trigger(parts) = &schema.kind else {
-            return Err(Error::lookup(format!(
-                "`{name}` has the type `{}`, and is not a trigger",
-                schema.name
-            )));
-        };
-        let port = Port { schema: parts[1].schema, ..port };
-        self.0
-            .expect::<T>(&format!("{name}.value"), port.schema)
-            .map(|()| Trigger(port, PhantomData))
+        Ok(Trigger(self.0.tie::<T>(Among::Triggers, name)?, PhantomData))
     }
 
     /// A kind of event whose fields are the tuple `T`. `Ended` has `(Montage, bool)`.
@@ -122,19 +140,7 @@ impl Graph {
     /// # Errors
     /// If there is none, or its fields are not `T`.
     pub fn event<T: Data>(&self, name: &str) -> Result<EventKind<T>, Error> {
-        let index = position(
-            self.name(),
-            "event",
-            self.0.program.events.iter().map(|event| &*event.name),
-            name,
-        )?;
-        let port = Port {
-            graph: self.0.id,
-            index: index as u32,
-            offset: 0,
-            schema: self.0.event_schemas[index],
-        };
-        self.0.expect::<T>(name, port.schema).map(|()| EventKind(port, PhantomData))
+        Ok(EventKind(self.0.tie::<T>(Among::Events, name)?, PhantomData))
     }
 
     /// A montage, to start or to give to an input.
@@ -142,10 +148,10 @@ impl Graph {
     /// # Errors
     /// If the program has none of that name.
     pub fn montage(&self, name: &str) -> Result<Montage, Error> {
-        let Shared { id, montages, .. } = &*self.0.program;
+        let (program, montages) = (&self.0.program, &self.0.program.montages);
         let index =
             position(self.name(), "montage", montages.iter().map(|montage| &*montage.name), name)?;
-        Ok(Montage { program: *id, handle: index as u32 + 1 })
+        Ok(Montage(program.key(&program.montage_keys, index as u32 + 1)))
     }
 
     /// The section of some name, in whichever montages have one.
@@ -153,9 +159,9 @@ impl Graph {
     /// # Errors
     /// If none has.
     pub fn section(&self, name: &str) -> Result<Section, Error> {
-        let Shared { id, sections, .. } = &*self.0.program;
+        let (program, sections) = (&self.0.program, &self.0.program.sections);
         let index = position(self.name(), "section", sections.iter().map(String::as_str), name)?;
-        Ok(Section { program: *id, handle: index as u32 + 1 })
+        Ok(Section(program.key(&program.section_keys, index as u32 + 1)))
     }
 
     /// A declared clip, or one of the asset's, to give to an input.
@@ -164,7 +170,7 @@ impl Graph {
     /// If the graph's skeleton has none of that name.
     pub fn clip(&self, name: &str) -> Result<Clip, Error> {
         let Body { name: owner, clips, .. } = &*self.0.body;
-        Ok(Clip { program: self.0.program.id, handle: named(owner, "clip", clips, name)? })
+        Ok(Clip(self.0.program.key(&self.0.program.clip_keys, named(owner, "clip", clips, name)?)))
     }
 
     /// A mask of the graph's skeleton, to give to an input.
@@ -172,7 +178,9 @@ impl Graph {
     /// # Errors
     /// If there is none of that name.
     pub fn mask(&self, name: &str) -> Result<Mask, Error> {
-        Ok(Mask { graph: self.0.id, handle: named(self.name(), "mask", &self.0.masks, name)? })
+        Ok(Mask(
+            self.0.program.key(&self.0.mask_keys, named(self.name(), "mask", &self.0.masks, name)?),
+        ))
     }
 
     /// A variant of an enum, or some layers of an interface, to give to an input or to compare with an output.
@@ -189,7 +197,7 @@ impl Graph {
             enums[owner].variants.iter().map(String::as_str),
             name,
         )?;
-        Ok(Variant { program: self.0.program.id, owner: EnumId(owner as u32), index: index as u32 })
+        Ok(Variant(self.0.program.key(&self.0.program.variant_keys[owner], index as u32)))
     }
 
     /// Each joint's name and parent, in the order of a pose. A parent comes before its children.
@@ -249,6 +257,46 @@ impl fmt::Debug for Graph {
 }
 
 impl Code {
+    fn tie<T: Data>(&self, among: Among, name: &str) -> Result<Tie, Error> {
+        let port = self.find(among, name)?;
+        let part = if matches!(among, Among::Triggers) { ".value" } else { "" };
+        self.expect::<T>(&format!("{name}{part}"), port.schema)?;
+        Ok(Tie { port, path: keys::intern(name), family: self.family(port.schema) })
+    }
+
+    fn family(&self, schema: SchemaId) -> u64 {
+        let graph = keys::join(self.program.lineage.into(), keys::of(&self.name));
+        keys::join(graph, self.schemas[schema].signature)
+    }
+
+    fn find(&self, among: Among, name: &str) -> Result<Port, Error> {
+        match among {
+            Among::Inputs => self.port("input", &self.inputs, name),
+            Among::Outputs => self.port("output", &self.outputs, name),
+            Among::Triggers => {
+                let port = self.port("input", &self.inputs, name)?;
+                match &self.schemas[port.schema] {
+                    Schema { kind: Kind::Trigger(parts), .. } => {
+                        Ok(Port { schema: parts[1].schema, ..port })
+                    }
+                    Schema { name: ty, .. } => Err(Error::lookup(format!(
+                        "`{name}` has the type `{ty}`, and is not a trigger"
+                    ))),
+                }
+            }
+            Among::Events => {
+                let names = self.program.events.iter().map(|event| &*event.name);
+                let index = position(&self.name, "event", names, name)?;
+                Ok(Port {
+                    graph: self.id,
+                    index: index as u32,
+                    offset: 0,
+                    schema: self.event_schemas[index],
+                })
+            }
+        }
+    }
+
     /// Follows a path such as `targets[2].y`.
     pub fn port(&self, what: &str, fields: &[Field], path: &str) -> Result<Port, Error> {
         let mut steps = path.split(['.', '[']);

@@ -12,10 +12,11 @@ use crate::code::Code;
 use crate::data::Form;
 use crate::externs::Callbacks;
 use crate::fault::{self, Faults, Misuse};
-use crate::graph::Port;
+use crate::graph::{Among, Port};
 use crate::logic::{Scales, double, montage, set_double, settle};
+use crate::reload::Handover;
 use crate::workspace::Workspace;
-use crate::{Data, Fault, Input, Output, Pose, Trigger, evaluate};
+use crate::{Data, Fault, Graph, Input, Output, Pose, Trigger, evaluate};
 
 /// The longest step, in seconds.
 const LONGEST_STEP: f32 = 3600.0;
@@ -28,6 +29,7 @@ pub struct Instance {
     pub(crate) code: Arc<Code>,
     /// The logic block, the cosmetic block, and the table of faults.
     pub(crate) words: Box<[u32]>,
+    pub(crate) handover: Option<Box<Handover>>,
 }
 
 /// An instance, taken apart to run.
@@ -55,7 +57,7 @@ impl Parts<'_> {
 impl Instance {
     pub(crate) fn new(code: Arc<Code>) -> Self {
         let words = vec![0; code.logic_words + code.cosmetic_words + fault::WORDS].into();
-        let mut instance = Self { code, words };
+        let mut instance = Self { code, words, handover: None };
         write_root(&mut instance.words, Transform::IDENTITY);
         if instance.code.weighs {
             Scales::with(&instance.code, |_| ());
@@ -70,13 +72,15 @@ impl Instance {
 
     #[inline]
     fn parts(&mut self) -> Parts<'_> {
+        self.parts_and_handover().0
+    }
+
+    #[inline]
+    fn parts_and_handover(&mut self) -> (Parts<'_>, &mut Option<Box<Handover>>) {
         let (logic, rest) = self.words.split_at_mut(self.code.logic_words);
         let (cosmetic, faults) = rest.split_at_mut(self.code.cosmetic_words);
-        Parts {
-            logic,
-            cosmetic,
-            host: Callbacks { code: &self.code, faults: Faults(faults), context: &() },
-        }
+        let host = Callbacks { code: &self.code, faults: Faults(faults), context: &() };
+        (Parts { logic, cosmetic, host }, &mut self.handover)
     }
 
     #[cold]
@@ -88,37 +92,44 @@ impl Instance {
     /// and is a fault.
     #[inline]
     pub fn set<T: Data>(&mut self, input: Input<T>, value: T) {
-        self.write(input.0, 0, &value);
+        self.write(input.0.port(&self.code, Among::Inputs), 0, &value);
     }
 
     /// Makes a trigger true for the next update. Its payload stays until it is fired again.
     pub fn fire<T: Data>(&mut self, trigger: Trigger<T>, payload: T) {
-        if self.write(trigger.0, 1, &payload) {
-            self.words[trigger.0.offset as usize] = 1;
+        let port = trigger.0.port(&self.code, Among::Triggers);
+        if let Some(offset) = self.write(port, 1, &payload) {
+            self.words[offset] = 1;
         }
     }
 
+    /// Gives where the input starts, if it was written.
     #[inline]
-    fn write<T: Data>(&mut self, port: Port, skip: usize, value: &T) -> bool {
-        let form = Form { code: &self.code, id: port.schema };
-        if port.graph != self.code.id {
+    fn write<T: Data>(&mut self, port: Option<Port>, skip: usize, value: &T) -> Option<usize> {
+        let Some(Port { index, offset, schema, .. }) = port else {
             self.misuse(Misuse::ForeignHandle, 0);
-        } else if !value.is_sound(form) {
-            self.misuse(Misuse::Input, port.index);
-        } else {
-            value.write(form, &mut self.words[port.offset as usize + skip..]);
-            return true;
+            return None;
+        };
+        let form = Form { code: &self.code, id: schema };
+        if !value.is_sound(form) {
+            self.misuse(Misuse::Input, index);
+            return None;
         }
-        false
+        value.write(form, &mut self.words[offset as usize + skip..]);
+        Some(offset as usize)
+    }
+
+    /// The graph that it runs.
+    pub fn graph(&self) -> Graph {
+        Graph(self.code.clone())
     }
 
     /// The value that an output was last given: at first, zero or the identity. It is `None` for
     /// another graph's output.
     #[inline]
     pub fn get<T: Data>(&self, output: Output<T>) -> Option<T> {
-        let Port { graph, offset, schema, .. } = output.0;
-        (graph == self.code.id)
-            .then(|| T::read(Form { code: &self.code, id: schema }, &self.words[offset as usize..]))
+        let Port { offset, schema, .. } = output.0.port(&self.code, Among::Outputs)?;
+        Some(T::read(Form { code: &self.code, id: schema }, &self.words[offset as usize..]))
     }
 
     /// Where the character stands in the world. Until it is set, it follows the root motion.
@@ -198,7 +209,7 @@ impl Instance {
         }
         // In a crowd, a character's matrices have left the cache since its last frame.
         posec_kernels::prefetch(pose.rows());
-        let mut parts = self.parts();
+        let (mut parts, handover) = self.parts_and_handover();
         parts.host.context = context;
         let code = parts.host.code;
         let now = double(parts.logic, logic::TIME);
@@ -206,7 +217,9 @@ impl Instance {
         start_frame(parts.cosmetic, cosmetic::TICK, cosmetic::TIME, now);
         Workspace::with(code.needs, |workspace| {
             workspace.scratch[scratch::DT as usize] = dt.to_bits();
-            pose.fill(&code.kitchen, evaluate::cook(&mut parts, workspace));
+            let cooked = evaluate::cook(&mut parts, workspace);
+            handover.take_if(|handover| !handover.touch_up(code, parts.logic, cooked));
+            pose.fill(&code.kitchen, cooked);
         });
     }
 

@@ -4,8 +4,9 @@ use posec_assets::Asset;
 pub use posec_compiler::{BackendError, Stage, emit, ir::Module};
 
 pub use crate::evaluate::pose_layout;
+pub use crate::explain::{Attempt, Tried, why};
 pub use crate::graph::Port;
-pub use crate::load::codes;
+pub use crate::load::{codes, function_names, functions};
 #[cfg(feature = "rhai")]
 pub use crate::rhai::{
     budget::Budget,
@@ -18,12 +19,23 @@ pub use crate::rhai::{
 };
 pub use crate::schema::{Field, Kind, Schema, SchemaId, Schemas};
 pub use crate::value::{Value, output_values, set_input, widen, write as write_value};
+pub use crate::state::view::{ClipWeight, Keep, keeps, state_weights, weights};
 use crate::{Diagnostic, Engine, Error, Event, Graph, Instance, Program};
 use posec_lang::hir::{Diagram, Table};
 
 /// Makes graphs keep their asset and their IR.
 pub fn inspectable(engine: Engine) -> Engine {
     Engine { inspectable: true, ..engine }
+}
+
+/// Makes machines report on their transitions, for [`why`].
+pub fn observed(engine: Engine) -> Engine {
+    Engine { observes: true, ..engine }
+}
+
+/// Loads a script, but compiles only one of its graphs, and drops nothing from the reloader's cache.
+pub fn load_only(reloader: &mut crate::Reloader, graph: &str) -> Result<Program, Error> {
+    posec_lang::deeper(|| crate::load::load(reloader, Some(graph)))
 }
 
 /// `None` unless the engine was [`inspectable`].
@@ -69,7 +81,7 @@ pub fn handle_name<'a>(graph: &'a Graph, kind: &Kind, handle: u32) -> Option<&'a
     let name = match kind {
         Kind::Clip => among(&code.body.clips),
         Kind::Mask => among(&code.masks),
-        Kind::Montage => code.program.montages.get(index).map(|montage| &montage.name),
+        Kind::Montage => return code.program.montage_name(handle),
         _ => code.program.sections.get(index),
     };
     name.map(String::as_str)

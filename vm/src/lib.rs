@@ -36,6 +36,8 @@ mod engine;
 mod error;
 mod evaluate;
 mod event;
+#[allow(missing_docs)] // Public only through `internal`.
+mod explain;
 mod externs;
 mod fault;
 mod gameplay;
@@ -43,15 +45,21 @@ mod graph;
 mod instance;
 #[doc(hidden)]
 pub mod internal;
+mod keys;
 mod load;
 mod logic;
 mod pose;
 mod program;
+mod recording;
+mod reload;
+mod reloader;
 #[cfg(feature = "rhai")]
 pub mod rhai;
 #[allow(missing_docs)] // Public only through `internal`.
 mod schema;
 mod snapshot;
+#[allow(missing_docs)] // Likewise.
+mod state;
 mod trace;
 #[allow(missing_docs)] // Public only through `internal`.
 mod value;
@@ -68,5 +76,7 @@ pub use pose::{LocalPose, ModelPose, Palette, Pose};
 pub use posec_assets::{DiskLoader, Loader, MemoryLoader};
 pub use posec_kernels::{Matrix, Transform};
 pub use program::Program;
+pub use recording::Recording;
+pub use reloader::Reloader;
 pub use snapshot::Snapshot;
 pub use trace::Trace;

@@ -10,7 +10,8 @@ use crate::code::{Body, Code};
 use crate::evaluate::Kitchen;
 
 /// Something that [`Instance::evaluate`](crate::Instance::evaluate) can fill: a [`LocalPose`], a
-/// [`ModelPose`] or a [`Palette`]. One serves any instance of the same program and asset.
+/// [`ModelPose`] or a [`Palette`]. One serves any instance of the same program and asset, and of its reloads
+/// while the joints stay the same. Its curves keep their places.
 pub trait Pose: Fill {}
 
 /// The methods of [`Pose`], which no other crate can name.
@@ -26,17 +27,31 @@ pub trait Fill {
 struct Common {
     body: Arc<Body>,
     curves: Box<[f32]>,
+    curve_names: Arc<[String]>,
 }
 
 impl Common {
     fn new(code: &Code) -> Self {
-        Self { body: code.body.clone(), curves: code.kitchen.curves.clone().into() }
+        let Kitchen { curves, curve_names, .. } = &code.kitchen;
+        Self {
+            body: code.body.clone(),
+            curves: curves.clone().into(),
+            curve_names: curve_names.clone(),
+        }
     }
 
     #[inline]
     fn fill(&mut self, kitchen: &Kitchen, cooked: &[Row]) {
-        if !self.curves.is_empty() {
-            self.curves.copy_from_slice(kitchen.curves_of(cooked));
+        if self.curves.is_empty() {
+            return;
+        }
+        if Arc::ptr_eq(&self.curve_names, &kitchen.curve_names) {
+            return self.curves.copy_from_slice(kitchen.curves_of(cooked));
+        }
+        for (name, value) in kitchen.curve_names.iter().zip(kitchen.curves_of(cooked)) {
+            if let Some(index) = self.curve_names.iter().position(|own| own == name) {
+                self.curves[index] = *value;
+            }
         }
     }
 }
@@ -128,7 +143,7 @@ macro_rules! pose {
         impl Fill for $name {
             #[inline]
             fn fits(&self, code: &Code) -> bool {
-                Arc::ptr_eq(&self.$($common).+.body, &code.body)
+                self.$($common).+.body.shape == code.body.shape
             }
 
             #[inline]

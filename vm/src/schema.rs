@@ -6,6 +6,8 @@ use posec_compiler::layout;
 use posec_lang::hir::Program;
 use posec_lang::{EnumId, TRANSFORM_FIELDS, Type};
 
+use crate::keys;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SchemaId(u32);
 
@@ -13,6 +15,8 @@ pub struct SchemaId(u32);
 pub struct Schema {
     /// As a script writes it.
     pub name: String,
+    /// A digest of its name and its parts, by which a reload knows it. An enum's variants do not count.
+    pub signature: u64,
     pub words: u32,
     pub kind: Kind,
 }
@@ -154,7 +158,19 @@ impl Schemas {
             }
             _ => leaf_words,
         };
-        self.all.push(Schema { name, words, kind });
+        let signature = match &kind {
+            Kind::Array(element, length) => keys::join(self[*element].signature, (*length).into()),
+            Kind::Struct(fields) | Kind::Trigger(fields) => {
+                fields.iter().fold(keys::of(&name), |so_far, field| {
+                    keys::join(
+                        so_far,
+                        keys::join(keys::of(&field.name), self[field.schema].signature),
+                    )
+                })
+            }
+            _ => keys::of(&name),
+        };
+        self.all.push(Schema { name, signature, words, kind });
         SchemaId(self.all.len() as u32 - 1)
     }
 }

@@ -1,7 +1,13 @@
-//! Copies of an instance's state, for rollback and prediction.
+//! Copies of an instance's state: in memory for rollback, and as bytes to store or to send.
 
 use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
 
+use crate::code::Code;
+use crate::state::apply::Writer;
+use crate::state::capture::{Imager, Reader};
+use crate::state::{Image, stored};
 use crate::{Error, Instance, fault};
 
 /// All of an instance's state at one moment, but for its faults. It fits any instance of the same
@@ -49,17 +55,58 @@ impl Instance {
         Ok(())
     }
 
-    /// A digest of the logic's state, for finding a desync. Instances of one script, on one version of
-    /// posec, agree if they have had the same inputs and steps, whether or not they are evaluated.
-    pub fn checksum(&self) -> u64 {
-        // CPUs differ in the sign of the NaN that they make, and a rig's recorded argument may be one.
-        const NAN: u32 = 0x7fc0_0000;
-        self.words[..self.code.logic_words].iter().fold(
-            0xcbf2_9ce4_8422_2325,
-            |digest: u64, &word| {
-                let word = if word == NAN | 1 << 31 { NAN } else { word };
-                (digest ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
-            },
-        )
+    /// Its state by name and type, for a saved game or another machine. Any later version of posec, and
+    /// of the script, can read it.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        stored::STATE.write(&(&self.code.name, self.image(&|_| true)))
+    }
+
+    /// Takes on the state in some bytes, as a [`reload`](Self::reload) would. It has no pose or events
+    /// until its next update.
+    ///
+    /// # Errors
+    /// If they are cut short, damaged, or of a graph with another name. Then nothing changes.
+    pub fn restore_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let (graph, image): (String, Image) = stored::STATE.read(bytes)?;
+        self.expect_graph(&graph, "saved state")?;
+        self.take_on(&image);
+        Ok(())
+    }
+
+    pub(crate) fn expect_graph(&self, name: &str, what: &str) -> Result<(), Error> {
+        let own = &self.code.name;
+        let other = || {
+            Error::lookup(format!(
+                "this {what} is of the graph `{}`, not `{own}`",
+                name.escape_debug()
+            ))
+        };
+        (name == own).then_some(()).ok_or_else(other)
+    }
+
+    /// `wanted` picks among the runs of words that a host can write.
+    pub(crate) fn image(&self, wanted: &impl Fn(Range<usize>) -> bool) -> Image {
+        let mut reader = Reader { code: &self.code, words: &self.words, sink: Imager::default() };
+        reader.hosts_part(wanted, self.ended_by_reload(0));
+        reader.own_part();
+        reader.sink.image
+    }
+
+    pub(crate) fn from_image(code: Arc<Code>, image: &Image) -> Self {
+        let mut instance = Self::new(code);
+        let mut writer = Writer::new(&instance.code, &mut instance.words);
+        let ended = writer.hosts_part(image);
+        writer.own_part(image);
+        if !ended.is_empty() {
+            instance.hand_over(ended);
+        }
+        instance
+    }
+
+    /// As with a snapshot, its faults stay.
+    pub(crate) fn take_on(&mut self, image: &Image) {
+        let next = Self::from_image(self.code.clone(), image);
+        self.words[..next.state().len()].copy_from_slice(next.state());
+        self.handover = next.handover;
     }
 }

@@ -33,8 +33,7 @@ impl Trace {
         let time = double(&instance.words, logic::TIME);
         let states = instance.states().map(|(name, state)| (name + " is", state.into(), "off"));
         let montages = graph.0.program.montages.iter().filter_map(|montage| {
-            let section = instance.section(graph.montage(&montage.name).ok()?)?;
-            let section = handle_name(graph, &Kind::Section, section.handle)?;
+            let section = instance.section_name(graph.montage(&montage.name).ok()?)?;
             Some((format!("{} plays", montage.name), section.into(), "nothing"))
         });
         let outputs = output_values(instance)

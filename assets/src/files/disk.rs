@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, ErrorKind, Read};
 use std::path::{self, Path, PathBuf};
 
@@ -56,6 +57,13 @@ impl Loader for DiskLoader {
 
     fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
         fs::read_dir(self.admit(folder)?)?.map(|entry| Ok(entry?.file_name())).collect()
+    }
+
+    fn stamp(&self, path: &Path) -> Option<u64> {
+        let metadata = fs::metadata(self.admit(path).ok()?).ok()?;
+        // A file that is saved by renaming is a new one, even if its time and size are the same.
+        let facts = (metadata.modified().ok()?, metadata.created().ok(), metadata.len());
+        Some(BuildHasherDefault::<DefaultHasher>::default().hash_one(facts))
     }
 }
 

@@ -42,4 +42,8 @@ impl Loader for MemoryLoader {
         let names: BTreeSet<_> = below.filter_map(|path| path.iter().next()).collect();
         Ok(names.into_iter().map(OsString::from).collect())
     }
+
+    fn stamp(&self, _: &Path) -> Option<u64> {
+        Some(0)
+    }
 }

@@ -26,6 +26,14 @@ pub trait Loader: Send + Sync {
         let _ = folder;
         Err(io::Error::new(io::ErrorKind::Unsupported, "this loader cannot list folders"))
     }
+
+    /// A number that changes whenever a file does, such as a digest of its time and size.
+    ///
+    /// Without this, a reload cannot tell that a file has changed, and reads every asset again.
+    fn stamp(&self, path: &Path) -> Option<u64> {
+        let _ = path;
+        None
+    }
 }
 
 /// Removes each `.`, and each `..` with the name before it, without asking the file system.

@@ -8,6 +8,7 @@ use posec_lang::{Span, Type};
 use super::value::{Shape, Value, Word};
 use super::variables::Slot;
 use super::{Extern, Halt, Specialiser, Step, codes};
+use crate::cells;
 use crate::ir::{Address, Inst, Space, Val};
 
 /// Allocating registers takes time that grows as the square of a function's size. So one with this
@@ -144,7 +145,11 @@ impl Specialiser<'_> {
         match function.kind {
             Kind::Builtin(primitive) => self.primitive(primitive, function, &args, span),
             Kind::Extern => self.ask_host(id, args, span),
-            _ => self.run(id, args, blame, span).map_err(|halt| self.traced(halt, id, span)),
+            _ => self
+                .named((&function.name, Some(span)), cells::Kind::Call, |this| {
+                    this.run(id, args, blame, span)
+                })
+                .map_err(|halt| self.traced(halt, id, span)),
         }
     }
 

@@ -2,30 +2,59 @@
 
 use posec_lang::ast::Demand;
 use posec_lang::check::codes as checks;
-use posec_lang::hir::{Graph, MemberKind, Promise, Skeleton};
+use posec_lang::hir::{FunctionId, Graph, MemberKind, Promise, Skeleton};
 use posec_lang::{Diagnostic, Span, Type, deeper};
 
 use super::flow::{Phase, Unit};
+use super::mapping::sized;
 use super::state::Region;
-use super::value::{Place, Shape};
+use super::value::{Fix, Place, Shape};
 use super::variables::Slot;
-use super::{Compiled, Halt, Input, Port, Specialiser, Step};
+use super::{Compiled, Halt, Input, Port, Specialiser, Step, codes};
 use crate::ir::{Address, Space, Val};
 use crate::layout::{self, PoseLayout, record};
 
 /// The most memory that the poses of one evaluate may take.
 const POSE_BYTES: u64 = 256 << 20;
 
-/// Compiles a graph. `layout` says how a pose lies, with scale or without.
+/// What to compile.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    Graph(&'a Graph),
+    /// A function, as a graph whose inputs are its first few parameters and whose output is `result`.
+    Call {
+        function: FunctionId,
+        arguments: usize,
+        skeleton: usize,
+    },
+}
+
+impl Subject<'_> {
+    /// Its function, and the index of its skeleton.
+    pub fn parts(self) -> (FunctionId, usize) {
+        match self {
+            Self::Graph(graph) => (graph.function, graph.skeleton),
+            Self::Call { function, skeleton, .. } => (function, skeleton),
+        }
+    }
+}
+
+/// `layout` says how a pose lies, with scale or without.
 pub fn specialise(
     input: Input,
-    graph: &Graph,
+    subject: Subject,
     layout: &dyn Fn(bool) -> PoseLayout,
 ) -> Result<Compiled, Box<Diagnostic>> {
-    let skeleton = &input.program.skeletons[graph.skeleton];
+    let skeleton = &input.program.skeletons[subject.parts().1];
     let attempt = |scaled| {
         let mut specialiser = Specialiser::new(input, skeleton, layout(scaled), scaled);
-        deeper(|| specialiser.graph(graph)).map(|()| specialiser.out)
+        let done = deeper(|| match subject {
+            Subject::Graph(graph) => specialiser.graph(graph),
+            Subject::Call { function, arguments, .. } => {
+                specialiser.call_alone(function, arguments)
+            }
+        });
+        done.map(|()| specialiser.out)
     };
     let compiled = match attempt(input.catalog.asset(skeleton.asset).scaled) {
         Err(Halt::NeedsScale) => attempt(true),
@@ -68,7 +97,7 @@ fn into_diagnostic(halt: Halt) -> Box<Diagnostic> {
 
 impl<'a> Specialiser<'a> {
     fn new(input: Input<'a>, skeleton: &'a Skeleton, pose: PoseLayout, scaled: bool) -> Self {
-        let Input { program, sources, catalog } = input;
+        let Input { program, sources, catalog, observes } = input;
         let asset = catalog.asset(skeleton.asset);
         let mut subtree_ends: Vec<u32> = (1..=asset.joints.len() as u32).collect();
         for (index, joint) in asset.joints.iter().enumerate().rev() {
@@ -104,6 +133,9 @@ impl<'a> Specialiser<'a> {
             mask_ids: Default::default(),
             fault_ids: Default::default(),
             site_ids: Default::default(),
+            type_ids: Default::default(),
+            observes,
+            watched: None,
             rolled: Default::default(),
             unrolled: Default::default(),
             unprovable: Default::default(),
@@ -120,23 +152,68 @@ impl<'a> Specialiser<'a> {
         }
     }
 
-    fn graph(&mut self, graph: &'a Graph) -> Step<()> {
-        let function = self.program.function(graph.function);
-        let span = function.span;
+    /// Lays out what every instance has, and writes the function that starts one with `code`.
+    fn begin<T>(&mut self, id: FunctionId, code: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
+        let function = self.program.function(id);
         self.unit.logic = Region::new(Space::Logic, Val::Int(layout::logic::HEADER as i32));
         self.unit.cosmetic =
             Region::new(Space::Cosmetic, Val::Int(layout::cosmetic::HEADER as i32));
-        self.place_players(span)?;
-        self.name_members(span)?;
-        let inputs = self.framed(graph.function, None, |this| this.start(graph))?;
+        self.place_players(function.span)?;
+        self.name_members(function.span)?;
+        let started = self.framed(id, None, code)?;
         let start = std::mem::take(&mut self.unit.b);
         self.out.start = self.finish(start, format!("start {}", function.name));
 
-        self.unit.flow = Default::default();
+        (self.unit.flow, self.unit.cells, self.unit.stamps) = Default::default();
         let now = self.tick();
         self.unit.previous = self.unit.b.subtract(now, Val::Int(1));
         self.last_inertia = None;
         self.prologue();
+        Ok(started)
+    }
+
+    fn end(&mut self, id: FunctionId) -> Step<()> {
+        let function = self.program.function(id);
+        if self.lacks_scale() {
+            return Err(Halt::NeedsScale);
+        }
+        let update = std::mem::take(&mut self.unit.b);
+        self.out.update = self.finish(update, format!("update {}", function.name));
+        self.out.cells = std::mem::take(&mut self.unit.cells);
+        self.size_spaces(function.span)
+    }
+
+    fn call_alone(&mut self, id: FunctionId, arguments: usize) -> Step<()> {
+        let function = self.program.function(id);
+        let span = function.span;
+        self.begin(id, |_| Ok(()))?;
+        let mut given = vec![None; function.params.len()];
+        for (param, value) in function.params[..arguments].iter().zip(&mut given) {
+            let (port, place) = self.port(&param.name, &param.ty, span)?;
+            self.allow_any_handle(&param.ty);
+            self.out.inputs.push(port);
+            *value = Some(self.view(&place));
+        }
+        let args = self.completed(id, given, None)?;
+        let result = self.inline(id, args, None)?;
+        let shape = self.shape(&function.result, &result, Fix::Least, span)?;
+        let Some(ty) = sized(&function.result, &shape) else {
+            return self.error(
+                codes::WRONG_LENGTH,
+                span,
+                "its result has arrays of different lengths",
+            );
+        };
+        let (port, place) = self.port("result", &ty, span)?;
+        self.store_finite(&place, &result, true, span, "its result")?;
+        self.out.outputs.push(port);
+        self.check_work(span)?;
+        self.end(id)
+    }
+
+    fn graph(&mut self, graph: &'a Graph) -> Step<()> {
+        let span = self.program.function(graph.function).span;
+        let inputs = self.begin(graph.function, |this| this.start(graph))?;
         let mut pose = self.framed(graph.function, None, |this| {
             this.bind_places(inputs.into_iter());
             this.body(graph.function)
@@ -154,12 +231,7 @@ impl<'a> Specialiser<'a> {
         self.out.asks |= self.jumps;
         self.keep_promises(graph)?;
         self.work_out_payloads()?;
-        if self.lacks_scale() {
-            return Err(Halt::NeedsScale);
-        }
-        let update = std::mem::take(&mut self.unit.b);
-        self.out.update = self.finish(update, format!("update {}", function.name));
-        self.size_spaces(span)
+        self.end(graph.function)
     }
 
     fn keep_promises(&self, graph: &Graph) -> Step<()> {

@@ -24,7 +24,8 @@ impl Specialiser<'_> {
 
     pub(super) fn expr(&mut self, expr: &Expr) -> Step {
         self.spend(1, expr.span)?;
-        deeper(|| self.expr_here(expr))
+        let value = deeper(|| self.expr_here(expr))?;
+        self.watch(expr, &value).map(|()| value)
     }
 
     fn expr_here(&mut self, expr: &Expr) -> Step {

@@ -9,22 +9,10 @@ use super::state::Region;
 use super::value::{Place, Shape, Value, Word};
 use super::variables::Slot;
 use super::{Specialiser, Step};
+use crate::cells::Kind;
 use crate::ir::{self, Address, Binary, Compare, Space, Val};
+use crate::layout::fade::*;
 use crate::layout::{record, scratch};
-
-/// The words of a fade's state.
-pub const CURRENT: u32 = 0;
-/// The current branch's weight.
-const WEIGHT: u32 = 1;
-/// The seconds of the fade under way that have gone, and that it lasts: zero if there is none.
-const GONE: u32 = 2;
-const LASTS: u32 = 3;
-const EASING: u32 = 4;
-/// In this update: whether the current branch was entered, and the seconds to hide a jump over.
-pub const ENTERED: u32 = 5;
-const JUMP: u32 = 6;
-/// For each branch, its share of the weight that the current one has yet to take; then its pose.
-const BRANCHES: u32 = 7;
 
 /// A fade that has less than this left is over, so that rounding never adds a frame to it.
 const SLACK: f32 = 1e-5;
@@ -35,6 +23,8 @@ pub struct Fader {
     pub state: Address,
     pub count: u32,
     pub span: Span,
+    /// `None` if it starts afresh in every update.
+    pub stamp: Option<u32>,
 }
 
 impl Fader {
@@ -69,7 +59,22 @@ impl Specialiser<'_> {
             state: self.reserve(Space::Logic, (BRANCHES + 2 * count).into(), span)?,
             count,
             span,
+            stamp: self.stamp(),
         };
+        let (name, hint, diagram) = match &fade.steering {
+            Steering::Machine(machine) => {
+                (&*self.program.diagrams[machine.id as usize].name, None, Some(machine.id))
+            }
+            Steering::Select(selector, _) => ("over", Some(selector.span), None),
+        };
+        let at = fader.state.offset;
+        let kind = fader.stamp.map_or(Kind::Call, |stamp| Kind::Fade { at, stamp, count, diagram });
+        self.named((name, hint), kind, |this| this.steer(fade, fader, fresh))
+    }
+
+    fn steer(&mut self, fade: &Fade, fader: Fader, fresh: Val) -> Step {
+        let (span, lacking) = (fader.span, self.int_at(fader.state.plus(LACKING)));
+        let fresh = self.unit.b.binary(Binary::Or, fresh, lacking);
         self.unit.b.store(fader.state.plus(ENTERED), fresh);
         self.unit.b.store(fader.state.plus(JUMP), NONE);
         let (selector, blend) = match &fade.steering {
@@ -90,6 +95,7 @@ impl Specialiser<'_> {
 
     pub(super) fn start_fade(&mut self, fader: Fader, first: Val) -> Step<()> {
         self.unit.b.store(fader.state.plus(CURRENT), first);
+        self.unit.b.store(fader.state.plus(LACKING), Val::Int(0));
         self.end_fade(fader)
     }
 
@@ -232,7 +238,7 @@ impl Specialiser<'_> {
                 b.compare(Compare::Less, NONE, share),
             );
             let runs = b.binary(Binary::Or, is_current, weighs);
-            self.when(span, runs, false, |this| {
+            let run = |this: &mut Self| {
                 let b = &mut this.unit.b;
                 let (starts, mutes) = (
                     b.binary(Binary::And, is_current, entered),
@@ -246,6 +252,16 @@ impl Specialiser<'_> {
                 this.unit.b.store(fader.poses().part(index).address, at);
                 this.unit.b.store(found.part(index).address, kind);
                 this.when(span, is_current, false, |this| after(this, index as usize, &value))
+            };
+            let label = match &fade.steering {
+                Steering::Machine(machine) => {
+                    (&*self.program.diagrams[machine.id as usize].states[index as usize], None)
+                }
+                Steering::Select(..) => ("branch", Some(branch.span)),
+            };
+            let kind = |stamp| Kind::Branch { fade: state.offset, stamp, index };
+            self.named(label, fader.stamp.map_or(Kind::Call, kind), |this| {
+                this.when(span, runs, false, run)
             })?;
         }
         self.unit.b.store(muted_at, muted);
@@ -312,7 +328,7 @@ impl Specialiser<'_> {
 
     /// The current branch's pose; or while others have weight, a mix that has it first.
     fn blend_branches(&mut self, fader: Fader, current: Val) -> Step<Val> {
-        let Fader { state, count, span } = fader;
+        let Fader { state, count, span, .. } = fader;
         let own = self.element(&fader.poses(), current).address;
         let (own, weight) = (self.int_at(own), self.float_at(state.plus(WEIGHT)));
         let fading = self.unit.b.compare(Compare::Less, weight, WHOLE);

@@ -5,12 +5,14 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use posec_lang::{Span, Type};
+use rustc_hash::FxHashMap;
 
 use super::joints::{JointCache, Written};
 use super::state::Region;
 use super::value::{Fix, Place, Value};
 use super::vars::Vars;
 use super::{Halt, Specialiser, Step, codes};
+use crate::cells::Cell;
 use crate::ir::{Builder, Inst, Label, Mark, Register, Val};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,6 +35,9 @@ pub struct Unit {
     /// In a rig, where its pose starts.
     pub pose: Option<Register>,
     pub written: BTreeSet<Written>,
+    pub cells: Vec<Cell>,
+    /// The stamp behind each value that [`Flow::fresh`] has had.
+    pub stamps: FxHashMap<Val, u32>,
 }
 
 /// What is true on one path.
@@ -92,6 +97,7 @@ pub struct Checkpoint {
     flow: Flow,
     regions: [Region; 2],
     edges: Vec<usize>,
+    cells: usize,
 }
 
 impl Unit {
@@ -343,13 +349,21 @@ impl Specialiser<'_> {
     pub(super) fn checkpoint(&self) -> Checkpoint {
         let unit = &self.unit;
         let regions = [unit.logic, unit.cosmetic];
-        Checkpoint { mark: unit.b.mark(), flow: unit.snapshot(), regions, edges: unit.edges() }
+        let cells = unit.cells.len();
+        Checkpoint {
+            mark: unit.b.mark(),
+            flow: unit.snapshot(),
+            regions,
+            edges: unit.edges(),
+            cells,
+        }
     }
 
     /// Takes back the code written since a checkpoint. Functions finished meanwhile stay.
     pub(super) fn roll_back(&mut self, checkpoint: &Checkpoint) {
         let unit = &mut self.unit;
         unit.b.undo(checkpoint.mark);
+        unit.cells.truncate(checkpoint.cells);
         unit.restore(checkpoint.flow.clone());
         [unit.logic, unit.cosmetic] = checkpoint.regions;
         unit.joins

@@ -54,12 +54,13 @@ impl Specialiser<'_> {
     }
 
     /// Whether a handle differs from what it was in the last update. A constant needs no memory.
-    pub(super) fn changed(&mut self, handle: Val, span: Span) -> Step<Val> {
+    pub(super) fn changed(&mut self, handle: Val, ty: &Type, span: Span) -> Step<Val> {
         if handle.is_constant() {
             return Ok(Val::Int(0));
         }
         let (fresh, place): (_, Place) =
             (self.fresh(span)?, self.state(Shape::Word(Word::Int), span)?);
+        self.hold_word("last", ty, place.address);
         let last = self.view(&place).word();
         let b = &mut self.unit.b;
         b.store(place.address, handle);

@@ -159,7 +159,7 @@ impl Specialiser<'_> {
         (unit.logic, unit.cosmetic) =
             (Region::new(Space::Logic, logic), Region::new(Space::Cosmetic, cosmetic));
 
-        let mut collected = None;
+        let (mut collected, marked) = (None, unit.cells.len());
         let ran = self.turn(&Turns { source, ..*turns }, turn).and_then(|value| {
             if each.collects {
                 collected = Some(self.collect(turns, turn, &value)?);
@@ -181,6 +181,8 @@ impl Specialiser<'_> {
             Err(Halt::Left) => at_head.cost,
             Err(halt) => return Err(halt),
         };
+        let cells = self.unit.cells.drain(marked..).collect();
+        self.place(cells, self.base(), strides.map(|stride| stride.1 as u32), count);
         for (space, stride) in strides {
             self.reserve(space, stride * u64::from(count), span)?;
         }

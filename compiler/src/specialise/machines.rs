@@ -3,12 +3,15 @@
 use posec_lang::hir::{Blend, Context, Fade, Machine, Transition};
 use posec_lang::{Type, deeper};
 
-use super::fades::{CURRENT, Fader};
+use super::fades::Fader;
+use super::observe::Sight;
 use super::recipe::NONE;
 use super::value::{Place, Shape, Value, Word};
 use super::variables::Slot;
 use super::{Halt, Specialiser, Step};
+use crate::cells::Lacking;
 use crate::ir::{Address, Binary, Compare, Space, Val};
+use crate::layout::fade::CURRENT;
 use crate::layout::{machine, scratch};
 
 /// `done` holds this much early, in seconds, so that rounding never makes it a frame late.
@@ -36,15 +39,23 @@ impl Specialiser<'_> {
         *self.slot(machine.local) = Slot::Value(self.offset(fader.state).into());
         let elapsed = self.state(Shape::Word(Word::Float), span)?;
         *self.slot(machine.elapsed) = Slot::Mutable(elapsed.clone());
-        for (local, ty) in &machine.kept {
-            let place = self.state(Shape::of_type(self.program, ty), span)?;
+        self.hold_word("elapsed", &Type::Float, elapsed.address);
+        for (local, name, ty) in &machine.kept {
+            // Another state's transition can read it at any time, so no stamp covers it.
+            let (place, flag) = self.flagged(Shape::of_type(self.program, ty), span)?;
+            self.hold((name, ty), &place, None, Lacking::Flag(flag.offset));
             *self.slot(*local) = Slot::Mutable(place);
             self.frame_mut().placed.push(*local);
         }
         let mut probes = Vec::new();
         for probe in &machine.probes {
-            probes.push(self.state(Shape::of_type(self.program, &probe.first.ty), span)?);
-            *self.slot(probe.local) = Slot::Mutable(probes[probes.len() - 1].clone());
+            let place = self.state(Shape::of_type(self.program, &probe.first.ty), span)?;
+            if fader.stamp.is_some() {
+                let first = Lacking::Word(self.word(&probe.first)?.bits());
+                self.hold((&probe.name, &probe.first.ty), &place, fader.stamp, first);
+            }
+            *self.slot(probe.local) = Slot::Mutable(place.clone());
+            probes.push(place);
         }
         let enter = |this: &mut Self| {
             this.unit.b.store(elapsed.address, NONE);
@@ -83,6 +94,7 @@ impl Specialiser<'_> {
     fn time_state(&mut self, machine: &Machine, dt: Val, fader: Fader) -> Step<()> {
         let fresh = self.fresh(fader.span)?;
         let clock = self.state(Shape::Word(Word::Float), fader.span)?.address;
+        self.hold_word("elapsed", &Type::Float, clock);
         let before = self.float_at(clock);
         let before = self.unit.b.select(fresh, NONE, before);
         let now = self.unit.b.add(before, dt);
@@ -118,6 +130,7 @@ impl Specialiser<'_> {
     /// The state to go to, or -1; and whether to do so inertially.
     fn try_transitions(&mut self, machine: &Machine, fader: Fader) -> Step {
         let current = self.int_at(fader.state.plus(CURRENT));
+        self.report(Sight::Machine(machine.id), &Type::Int, &current.into(), fader.span)?;
         self.joined(&Type::array(Type::Int, Some(2)), fader.span, |this, taken| {
             let steer = Steer { machine, fader, current, taken };
             for transition in &machine.transitions {
@@ -164,12 +177,16 @@ impl Specialiser<'_> {
         let blend = way.iter().rev().find_map(|step| step.blend.as_ref()).unwrap_or(&machine.blend);
         let lasts = self.word(&blend.time)?;
         *self.slot(machine.lasts) = Slot::Value(self.unit.b.add(lasts, Val::float(SLACK)).into());
-        let mut holds = transition.when.as_ref().map_or(Ok(Val::Int(1)), |when| self.word(when))?;
+        let mut holds =
+            transition.when.as_ref().map_or(Ok(Val::Int(1)), |when| self.condition(when))?;
         if way[0].indirect.contains(&transition.to) {
             let elsewhere =
                 self.unit.b.compare(Compare::NotEqual, current, Val::Int(transition.to as i32));
             holds = self.unit.b.binary(Binary::And, holds, elsewhere);
         }
+        let verdict =
+            Sight::Verdict { transition: transition.index, conduits: before.len() as u32 };
+        self.report(verdict, &Type::Bool, &holds.into(), fader.span)?;
         self.when(fader.span, holds, true, |this| {
             if transition.to < fader.count {
                 return this.take(steer, &way, blend, lasts);

@@ -13,8 +13,10 @@ mod inertia;
 mod joints;
 mod loops;
 mod machines;
+mod mapping;
 mod memory;
 mod montages;
+mod observe;
 mod operators;
 mod outline;
 mod primitives;
@@ -41,10 +43,12 @@ use self::flow::Unit;
 use self::outline::Outlines;
 use self::rigs::RigKey;
 use self::value::{Place, Value};
+use crate::cells::Cell;
 use crate::ir::{self, Val};
 use crate::layout::PoseLayout;
 
-pub use self::entry::{check_skeleton, specialise};
+pub use self::entry::{Subject, check_skeleton, specialise};
+pub use self::observe::{Sight, Sighting};
 
 /// What a graph is compiled from.
 #[derive(Clone, Copy)]
@@ -52,6 +56,8 @@ pub struct Input<'a> {
     pub program: &'a Program,
     pub sources: &'a Sources,
     pub catalog: &'a Catalog,
+    /// Whether its code is to report its [sightings](Sighting).
+    pub observes: bool,
 }
 
 /// A graph's code, and all that the vm must know to run it.
@@ -66,6 +72,10 @@ pub struct Compiled {
     pub inputs: Vec<Port>,
     pub outputs: Vec<Port>,
     pub externs: Vec<Extern>,
+    /// The map of the body's state, and the types of the values on it.
+    pub cells: Vec<Cell>,
+    pub types: Vec<Type>,
+    pub sightings: Vec<Sighting>,
     /// The clips that it may play.
     pub clips: BTreeSet<ClipId>,
     /// A weight for each joint. The first mask is the full body.
@@ -158,6 +168,10 @@ struct Specialiser<'a> {
     mask_ids: FxHashMap<Vec<u32>, u32>,
     fault_ids: FxHashMap<String, u32>,
     site_ids: FxHashMap<Span, u32>,
+    type_ids: FxHashMap<Type, u32>,
+    observes: bool,
+    /// In an observed condition: how many frames there are, and the text not to report.
+    watched: Option<(usize, Option<Span>)>,
     /// Loops, with their counts, found too long to unroll; and those found to need it.
     rolled: FxHashSet<(Span, u32)>,
     unrolled: FxHashSet<(Span, u32)>,

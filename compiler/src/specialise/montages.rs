@@ -12,7 +12,7 @@ use crate::layout::{FULL_BODY, player, record};
 impl Specialiser<'_> {
     /// Makes room for each montage's player, and for the words that random choosers keep.
     pub(super) fn place_players(&mut self, span: Span) -> Step<()> {
-        self.reserve(Space::Logic, self.program.memories.into(), span)?;
+        self.reserve(Space::Logic, self.program.memories.len() as u64, span)?;
         let montages = &self.program.montages;
         let sections = montages.iter().flat_map(|montage| &montage.sections);
         self.out.clips.extend(

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use posec_lang::Span;
 use posec_lang::hir::{FunctionId, Kind};
@@ -14,6 +15,7 @@ use super::joints::Written;
 use super::state::Region;
 use super::value::{Fix, Place, Shape, Value, Word};
 use super::{Halt, Specialiser, Step};
+use crate::cells::Cell;
 use crate::ir::{self, Address, Builder, Inst, Space, Val};
 
 /// How many copies of a function are made for the constants among its arguments, before calls that
@@ -45,6 +47,7 @@ pub struct Outline {
     cosmetic: u64,
     cost: Cost,
     pub written: BTreeSet<Written>,
+    cells: Arc<[Cell]>,
 }
 
 impl Unit {
@@ -59,6 +62,8 @@ impl Unit {
             previous: Val::Int(0),
             pose: None,
             written: BTreeSet::new(),
+            cells: Vec::new(),
+            stamps: FxHashMap::default(),
         }
     }
 }
@@ -171,7 +176,8 @@ impl Specialiser<'_> {
         let (logic, cosmetic, cost) =
             (unit.logic.used(), unit.cosmetic.used(), unit.snapshot().cost);
         let function = acts.then(|| self.finish(unit.b, function.name.clone()));
-        Ok(Outline { function, hidden, args, result, logic, cosmetic, cost, written: unit.written })
+        let (written, cells) = (unit.written, unit.cells.into());
+        Ok(Outline { function, hidden, args, result, logic, cosmetic, cost, written, cells })
     }
 
     /// Makes the parameters of the last frame read from memory that stays as it is.
@@ -190,6 +196,7 @@ impl Specialiser<'_> {
     ) -> Step {
         let Some(function) = outline.function else { return Ok(self.view(&outline.result)) };
         self.store(&outline.args, &args.iter().cloned().collect(), span)?;
+        self.place(outline.cells.clone(), self.base(), [0; 2], 1);
         for (at, space, words) in
             [(LOGIC, Space::Logic, outline.logic), (COSMETIC, Space::Cosmetic, outline.cosmetic)]
         {

@@ -85,7 +85,7 @@ impl Specialiser<'_> {
             }
             Primitive::Inertialize => return self.inertialize(&args[0], span),
             Primitive::Jump => return self.jump(&args[0], arg(1), arg(2), span),
-            Primitive::Changed => self.changed(arg(0), span)?,
+            Primitive::Changed => self.changed(arg(0), &function.params[0].ty, span)?,
             Primitive::Slot => return self.slot_pose(args, span),
             Primitive::Playing => self.published(arg(0), player::PLAYING, ir::Type::Int),
             Primitive::Section => self.published(arg(0), player::SECTION, ir::Type::Int),

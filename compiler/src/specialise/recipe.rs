@@ -6,6 +6,7 @@ use super::flow::Cost;
 use super::state::Region;
 use super::value::Value;
 use super::{Specialiser, Step};
+use crate::cells::Kind;
 use crate::ir::{Address, Binary, Compare, Op, Space, Val};
 use crate::layout::{record, sample, sync};
 
@@ -108,17 +109,24 @@ impl Specialiser<'_> {
         [clip, group, loops, shared]: [Val; 4],
         span: Span,
     ) -> Step {
-        self.out.syncs |= shared != Val::Int(0);
+        let is_shared = shared != Val::Int(0);
+        self.out.syncs |= is_shared;
         let shared = self.unit.b.multiply(shared, Val::Int(sample::SHARED as i32));
         let flags = self.unit.b.add(shared, Val::Int(sample::IN_STEP as i32));
         let address = self.sample_record([clip, loops, Val::Int(0)], flags, span)?;
         self.unit.b.store(address.plus(record::SAMPLE_SOURCE), group);
+        if is_shared {
+            self.mark("member", Kind::Member(address.offset));
+        }
         Ok(pose(self.offset(address), self.clip_facts(clip).additive))
     }
 
     pub(super) fn new_sync(&mut self, span: Span) -> Step<Val> {
         let (fresh, address) =
             (self.fresh(span)?, self.reserve(Space::Logic, sync::WORDS.into(), span)?);
+        if let Some(stamp) = self.stamp() {
+            self.mark("sync", Kind::Sync { at: address.offset, stamp });
+        }
         self.when(span, fresh, true, |this| {
             (0..sync::WORDS).for_each(|word| this.unit.b.store(address.plus(word), Val::Int(0)));
             Ok(())

@@ -1,5 +1,7 @@
 //! Rigs. In a graph, one becomes a record of its arguments, and a function for evaluate to run.
 
+use std::sync::Arc;
+
 use posec_lang::hir::{FunctionId, RigCall};
 use posec_lang::{Span, Type};
 
@@ -9,6 +11,7 @@ use super::recipe::{WHOLE, pose};
 use super::state::Region;
 use super::value::{Fix, Place, Shape, Value, Word};
 use super::{Rig, Specialiser, Step};
+use crate::cells::{Cell, Kind, Lacking};
 use crate::ir::{self, Address, Compare, Space, Val};
 use crate::layout::{record, scratch};
 
@@ -29,9 +32,10 @@ enum Argument {
     Recorded(Shape),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Needs {
     state: u64,
+    cells: Arc<[Cell]>,
     work: u64,
 }
 
@@ -59,10 +63,11 @@ impl Specialiser<'_> {
         let given = self.given(&call.args)?;
         let weight = call.weight.as_ref().map_or(Ok(WHOLE), |weight| self.word(weight))?;
         let blame = self.blame(call.rig, span);
-        let result = match base {
-            Some(base) => self.apply(call.rig, &base, given, weight, blame, span),
-            None => self.run_rig(call.rig, given, weight, blame, span),
-        };
+        let name = &self.program.function(call.rig).name;
+        let result = self.named((name, Some(span)), Kind::Call, |this| match base {
+            Some(base) => this.apply(call.rig, &base, given, weight, blame, span),
+            None => this.run_rig(call.rig, given, weight, blame, span),
+        });
         result.map_err(|halt| self.traced(halt, call.rig, span))
     }
 
@@ -133,7 +138,7 @@ impl Specialiser<'_> {
                 .map(|(param, arg)| this.argument(&param.ty, arg.as_ref(), fix, span));
             let key = RigKey { rig, args: args.collect::<Step<_>>()?, whole: weight == WHOLE };
             let (index, needs) = match this.rig_ids.get(&key) {
-                Some(&known) => known,
+                Some(known) => known.clone(),
                 None => this.write_rig(&key, blame, span)?,
             };
             Ok((key, index, needs))
@@ -163,7 +168,9 @@ impl Specialiser<'_> {
             self.unit.b.store(address.plus(record::RIG_SITE), blame.site);
         }
         if needs.state > 0 {
+            self.place(needs.cells, self.base(), [0; 2], 1);
             self.tie_state(address, needs.state, span)?;
+            self.hold_word("birth", &Type::Int, address.plus(record::BIRTH));
         }
         self.unit.charge(Cost { evaluate: needs.work, ..Cost::default() });
         self.check_work(span)?;
@@ -196,6 +203,7 @@ impl Specialiser<'_> {
             // Its state starts afresh when its call site does, even if evaluate was skipped then.
             this.unit.cosmetic = Region::new(Space::Cosmetic, state);
             let last_birth = this.state(Shape::Word(Word::Int), span)?;
+            this.hold(("last birth", &Type::Int), &last_birth, None, Lacking::Word(0));
             let (known, now) = (this.view(&last_birth).word(), this.tick());
             let b = &mut this.unit.b;
             let (same, before) =
@@ -225,11 +233,12 @@ impl Specialiser<'_> {
             }
             Ok(if state > 1 { state } else { 0 })
         })?;
-        let known = (self.out.rigs.len() as u32, Needs { state, work: unit.b.work });
+        let needs = Needs { state, cells: unit.cells.into(), work: unit.b.work };
+        let known = (self.out.rigs.len() as u32, needs);
         let function = self.finish(unit.b, format!("rig {}", self.program.function(key.rig).name));
         self.out.rigs.push(Rig { function, poses: key.poses(), poses_at: poses.address.offset });
         self.count_copy(key.rig);
-        self.rig_ids.insert(key.clone(), known);
+        self.rig_ids.insert(key.clone(), known.clone());
         Ok(known)
     }
 }

@@ -6,9 +6,11 @@ use posec_lang::hir::Expr;
 use posec_lang::limits::STATE_BYTES;
 
 use super::flow::Phase;
+use super::mapping::slot;
 use super::value::{Fix, Place, Shape, Word};
 use super::{Specialiser, Step};
-use crate::ir::{Address, Compare, Space, Type, Val};
+use crate::cells::{Kind, Lacking};
+use crate::ir::{Address, Binary, Compare, Space, Type, Val};
 use crate::layout::{cosmetic, logic};
 
 /// The part of a block of state that a function, or one turn of a loop, shares out.
@@ -76,20 +78,45 @@ impl Specialiser<'_> {
         self.unit.b.store(stamp.address, now);
         let fresh = self.unit.b.compare(Compare::NotEqual, last, self.unit.previous);
         self.unit.flow.fresh = Some(fresh);
+        self.unit.stamps.insert(fresh, stamp.address.offset);
+        self.mark("entered", Kind::Stamp(slot(stamp.address)));
         Ok(fresh)
     }
 
+    /// A place for a `keep`, and the flag before it that says whether it lacks its first value.
+    pub(super) fn flagged(&mut self, shape: Shape, span: Span) -> Step<(Place, Address)> {
+        let flag = self.state(Shape::Word(Word::Int), span)?.address;
+        Ok((self.state(shape, span)?, flag))
+    }
+
+    /// `placed` is from [`flagged`](Self::flagged), and is on the map already.
     pub(super) fn keep(&mut self, first: &Expr, placed: Option<Place>, span: Span) -> Step<Place> {
-        let fresh = self.fresh(span)?;
+        let (fresh, stamp) = (self.fresh(span)?, self.stamp());
+        let flag = match &placed {
+            Some(Place { address, .. }) => Address { offset: address.offset - 1, ..*address },
+            None => self.state(Shape::Word(Word::Int), span)?.address,
+        };
+        let lacking = self.int_at(flag);
+        let starts = self.unit.b.binary(Binary::Or, fresh, lacking);
         let mut kept = None;
-        self.when(span, fresh, true, |this| {
-            // This runs only on entry, so whatever state it has is always new.
+        self.when(span, starts, true, |this| {
+            // This runs only on entry, so whatever state it has is always new, and none is carried over.
+            let marked = this.unit.cells.len();
             this.unit.flow.fresh = Some(Val::Int(1));
+            this.unit.b.store(flag, Val::Int(0));
             let value = this.expr(first)?;
+            this.unit.cells.truncate(marked);
             let shape = this.shape(&first.ty, &value, Fix::Least, span)?;
-            let place = kept.insert(placed.map_or_else(|| this.state(shape, span), Ok)?);
+            let place = kept.insert(placed.clone().map_or_else(|| this.state(shape, span), Ok)?);
             this.store_finite(place, &value, true, span, "a `keep`")
         })?;
-        kept.ok_or(super::Halt::Left)
+        let kept = kept.ok_or(super::Halt::Left)?;
+        if placed.is_none() && stamp.is_some() {
+            let mut words =
+                self.sources.text(span).split(|c: char| c.is_whitespace() || ":=/".contains(c));
+            let name = words.next().unwrap_or_default();
+            self.hold((name, &first.ty), &kept, stamp, Lacking::Flag(flag.offset));
+        }
+        Ok(kept)
     }
 }

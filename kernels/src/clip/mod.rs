@@ -48,7 +48,8 @@ pub struct PackedClip {
     timing: Timing,
     /// The rows in a frame: four of rotation for each block, then three for each plane.
     stride: usize,
-    frames: Box<[PackedRow]>,
+    /// Shared among clones.
+    frames: std::sync::Arc<[PackedRow]>,
     /// By block.
     pub(crate) positions: Box<[Track]>,
     /// By block; empty if every scale is one.

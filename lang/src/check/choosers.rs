@@ -62,8 +62,9 @@ impl<'a> Body<'_, 'a> {
         let ty = Type::array(ranks[0].ty.clone(), Some(ranks.len() as u32));
         let mut args = vec![Expr { kind: ExprKind::Parts(ranks), ty, span }];
         if chooser.pick == (Pick::Random { no_repeat: true }) {
-            args.push(int(self.program.memories as usize, span));
-            self.program.memories += 1;
+            args.push(int(self.program.memories.len(), span));
+            let name = self.sources.text(span).into();
+            self.program.memories.push(name);
         }
         let picker = if chooser.pick == Pick::Best { "_best" } else { "_draw" };
         let index =

@@ -16,9 +16,9 @@ pub(super) struct Sight {
     lasts: LocalId,
     /// By state and name.
     keeps: FxHashMap<(String, String), LocalId>,
-    kept: Vec<(LocalId, Type)>,
+    kept: Vec<(LocalId, String, Type)>,
     /// Each with its text, so that a question is asked once.
-    probes: Vec<(String, Probe)>,
+    probes: Vec<Probe>,
     /// The states in which the transition in hand can be tried.
     asking: Vec<u32>,
     /// Whether it has read a state's `keep`.
@@ -66,7 +66,6 @@ impl<'a> Body<'_, 'a> {
         });
         self.sight = outer;
         let Some(Sight { kept, probes, .. }) = sight else { return error(span) };
-        let probes = probes.into_iter().map(|probe| probe.1).collect();
         let machine = Machine { id, local, elapsed, lasts, pose, kept, probes, blend, transitions };
         let steering = Steering::Machine(Box::new(machine));
         let fade = Fade { branches, easings: easings.all, progress: easings.progress, steering };
@@ -103,7 +102,7 @@ impl<'a> Body<'_, 'a> {
             .iter()
             .zip(&wiring.wires)
             .filter_map(|(written, wire)| Some((written, wire.as_ref()?)));
-        let transitions = wired.map(|(written, wire)| {
+        let transitions = wired.zip(0..).map(|((written, wire), index)| {
             if let Some(sight) = &mut self.sight {
                 sight.asking = wiring.states_before(wire);
             }
@@ -117,6 +116,7 @@ impl<'a> Body<'_, 'a> {
                 });
             let when = self.once_keeps_are_set(when, written.to.span);
             Transition {
+                index,
                 from: wire.from.clone(),
                 indirect: wire.indirect.clone(),
                 to: wire.to,
@@ -155,7 +155,7 @@ impl<'a> Body<'_, 'a> {
         let Sight { kept, reads_keep, .. } = self.sight.as_mut()?;
         *reads_keep = true;
         if kept.iter().all(|known| known.0 != local) {
-            kept.push((local, keep.ty.clone()));
+            kept.push((local, format!("{state}.{}", name.text), keep.ty.clone()));
         }
         Some(keep)
     }
@@ -231,18 +231,19 @@ impl<'a> Body<'_, 'a> {
     ) -> Expr {
         let Some(mut sight) = self.sight.take() else { return first };
         let span = first.span;
-        let index = sight.probes.iter().position(|probe| probe.0 == text).unwrap_or_else(|| {
+        let index = sight.probes.iter().position(|probe| probe.name == text).unwrap_or_else(|| {
             let local = self.temporary(first.ty.clone(), span);
             let probe = Probe {
+                name: text.into(),
                 local,
                 first,
                 update: update(self, local),
                 states: vec![false; sight.states.len()],
             };
-            sight.probes.push((text.into(), probe));
+            sight.probes.push(probe);
             sight.probes.len() - 1
         });
-        let probe = &mut sight.probes[index].1;
+        let probe = &mut sight.probes[index];
         sight.asking.iter().for_each(|&state| probe.states[state as usize] = true);
         let read = self.local(probe.local, span);
         self.sight = Some(sight);

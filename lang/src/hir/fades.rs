@@ -41,7 +41,7 @@ pub struct Machine {
     /// In a probe, the current state's pose.
     pub pose: LocalId,
     /// The `keep`s of states that transitions name.
-    pub kept: Vec<(LocalId, Type)>,
+    pub kept: Vec<(LocalId, String, Type)>,
     pub probes: Vec<Probe>,
     /// Of a transition that has none of its own.
     pub blend: Blend,
@@ -51,6 +51,8 @@ pub struct Machine {
 /// Something that a condition asks of the current state's pose. It is kept from the last update.
 #[derive(Clone, Debug)]
 pub struct Probe {
+    /// As it is written.
+    pub name: String,
     pub local: LocalId,
     /// Its value on entering a state.
     pub first: Expr,
@@ -62,6 +64,8 @@ pub struct Probe {
 /// States are numbered from zero, and conduits after them.
 #[derive(Clone, Debug)]
 pub struct Transition {
+    /// Its place among its diagram's arrows.
+    pub index: u32,
     pub from: Vec<u32>,
     /// The states that it leaves only through `any` or an alias, and so does not lead back to.
     pub indirect: Vec<u32>,

@@ -51,8 +51,8 @@ pub struct Program {
     /// Whether anything fades, so that code can be muted.
     pub fades: bool,
     pub emits: bool,
-    /// How many random choosers remember their last draw.
-    pub memories: u32,
+    /// The names of the random choosers that remember their last draw.
+    pub memories: Vec<String>,
 }
 
 impl Program {

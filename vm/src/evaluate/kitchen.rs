@@ -9,6 +9,7 @@ use crate::logic::{Notes, Recipe, in_step_time};
 
 const ROW: usize = size_of::<Row>() / size_of::<f32>();
 
+#[derive(Clone)]
 pub struct Kitchen {
     pub kernels: Kernels,
     pub layout: Arc<Layout>,
@@ -20,6 +21,7 @@ pub struct Kitchen {
     pub masks: Vec<Option<Mask>>,
     /// Each curve's default.
     pub curves: Vec<f32>,
+    pub curve_names: Arc<[String]>,
 }
 
 pub struct Playable {
@@ -110,6 +112,10 @@ impl Kitchen {
         &bytemuck::cast_slice(&pose[self.layout.rows()..])[..self.curves.len()]
     }
 
+    pub fn curves_mut<'a>(&self, pose: &'a mut [Row]) -> &'a mut [f32] {
+        &mut bytemuck::cast_slice_mut(&mut pose[self.layout.rows()..])[..self.curves.len()]
+    }
+
     /// Makes a pose's curves a share of what they were, plus the weighted curves of some ingredients.
     pub fn blend_curves<'a>(
         &self,
@@ -117,8 +123,7 @@ impl Kitchen {
         kept: f32,
         ingredients: impl Iterator<Item = (Ingredient<'a>, f32)>,
     ) {
-        let curves = &mut bytemuck::cast_slice_mut::<_, f32>(&mut pose[self.layout.rows()..])
-            [..self.curves.len()];
+        let curves = self.curves_mut(pose);
         // A pose that is not kept at all may hold anything.
         curves.iter_mut().for_each(|value| *value = if kept > 0.0 { *value * kept } else { 0.0 });
         for (ingredient, weight) in ingredients {

@@ -15,7 +15,7 @@ pub use self::kitchen::{Ingredient, Kitchen, Playable, pose_layout, stride};
 pub use self::plan::Plan;
 
 /// The finished pose.
-pub fn cook<'w>(parts: &mut Parts, workspace: &'w mut Workspace) -> &'w [Row] {
+pub fn cook<'w>(parts: &mut Parts, workspace: &'w mut Workspace) -> &'w mut [Row] {
     let code = parts.host.code;
     let Workspace { scratch, poses, plan, .. } = workspace;
     let mut cook = Cook { kitchen: &code.kitchen, poses, plan };
@@ -34,7 +34,7 @@ pub fn cook<'w>(parts: &mut Parts, workspace: &'w mut Workspace) -> &'w [Row] {
             code.kitchen.overlay(recipe, at, top, &mut cook.poses[pose * stride..][..stride]);
         }
     }
-    &poses[pose * stride..][..stride]
+    &mut poses[pose * stride..][..stride]
 }
 
 struct Cook<'a> {

@@ -1,20 +1,40 @@
 //! Makes a declared clip playable: its joints packed, and its notes ready for the logic.
 
-use posec_assets::{Asset, Edit, Options, Root, mirrored_name, pack, prepare};
-use posec_kernels::{JointId, Layout};
+use std::sync::PoisonError;
+
+use posec_assets::{Asset, Edit, Options, Root, Travel, mirrored_name, pack, prepare};
+use posec_kernels::{JointId, Layout, PackedClip};
 use posec_lang::hir;
 
+use super::cache::Imported;
 use crate::evaluate::Playable;
 use crate::logic::{Cue, Notes, Phases};
 
-/// With `measures`, the travel of every clip is found, whether or not it is taken out. Without a
-/// layout, its joints are left out.
-pub fn playable(
+type Made<T> = Result<T, Box<dyn std::error::Error>>;
+
+/// All that is worked out from a clip's joints.
+#[derive(Clone)]
+pub struct Packed {
+    joints: Option<PackedClip>,
+    travel: Option<Travel>,
+    /// When each of its feet comes down.
+    plants: Vec<Vec<f32>>,
+}
+
+/// All that [`packed`] depends on, within one asset.
+fn recipe(layout: Option<&Layout>, clip: &hir::Clip, measures: bool) -> String {
+    let hir::Clip { take, cut, loops, mirrored, additive, root, distance, feet, .. } = clip;
+    let scaled = layout.map(Layout::scaled);
+    let facts = (scaled, measures, take, cut, loops, mirrored, additive, root, distance, feet);
+    format!("{facts:?}")
+}
+
+fn packed(
     asset: &Asset,
     layout: Option<&Layout>,
     clip: &hir::Clip,
     measures: bool,
-) -> Result<Playable, Box<dyn std::error::Error>> {
+) -> Made<Packed> {
     let root = match clip.root {
         hir::Root::Kept if measures && clip.additive.is_none() => Root::Measure,
         hir::Root::Kept => Root::Keep,
@@ -50,13 +70,31 @@ pub fn playable(
     let options = Options { cut: clip.cut, additive, in_model };
     let joints =
         layout.map(|layout| pack(&asset.skeleton, layout, &prepared.clip, &options)).transpose()?;
+    Ok(Packed { joints, travel: prepared.travel, plants: prepared.plants })
+}
+
+/// With `measures`, the travel of every clip is found, whether or not it is taken out. Without a
+/// layout, its joints are left out.
+pub fn playable(
+    imported: &Imported,
+    layout: Option<&Layout>,
+    clip: &hir::Clip,
+    measures: bool,
+) -> Made<Playable> {
+    let (asset, key) = (&imported.asset, recipe(layout, clip, measures));
+    let mut cache = imported.packed.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = cache
+        .remove(&key)
+        .map_or_else(|| packed(asset, layout, clip, measures), |known| Ok(known.0))?;
+    cache.insert(key, (known.clone(), true));
+    let Packed { joints, travel, plants } = known;
 
     let written = clip.markers.iter().map(|(time, name, mirrored)| {
         (*time, if *mirrored { mirrored_name(name) } else { name.clone() })
     });
     let mut markers: Vec<_> = written.collect();
-    for (foot, plants) in feet.iter().zip(&prepared.plants) {
-        let name = &asset.skeleton.joints[foot.index()].name;
+    for (foot, plants) in clip.feet.iter().zip(&plants) {
+        let name = &asset.skeleton.joints[*foot as usize].name;
         // A cut keeps the markers within it, which may be none.
         if plants.is_empty() && clip.cut.is_none() {
             return Err(
@@ -78,7 +116,7 @@ pub fn playable(
         windows: clip.windows.clone(),
         sends: clip.root == hir::Root::Sent,
         phases: Phases::new(clip.duration.into(), markers),
-        travel: prepared.travel,
+        travel,
     };
     Ok(Playable {
         joints,

@@ -4,16 +4,14 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use posec_assets::{Asset, ResolveError, import_all, needs_scale, normalize, resolve};
+use posec_assets::{ResolveError, normalize, resolve};
 use posec_lang::ast::{self, ExprKind, Item, Name};
 use posec_lang::check::quoted;
-use posec_lang::{
-    AssetId, AssetInfo, Catalog, ClipInfo, Code, Diagnostic, JointInfo, Sources, Span, decode,
-    syntax,
-};
+use posec_lang::{AssetId, AssetInfo, Catalog, Code, Diagnostic, Sources, Span, decode, syntax};
 
+use super::cache::Imported;
 use super::codes;
-use crate::Engine;
+use crate::Reloader;
 
 const SCRIPT_BYTES: u64 = 256 << 20;
 
@@ -25,7 +23,7 @@ pub struct Files {
     pub scripts: usize,
     pub catalog: Catalog,
     /// One for each in the catalog.
-    pub assets: Vec<Arc<Asset>>,
+    pub assets: Vec<Arc<Imported>>,
     pub diagnostics: Vec<Diagnostic>,
     /// Whether some script could not be read, so that any name might be declared.
     pub incomplete: bool,
@@ -34,12 +32,13 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn read(engine: &Engine, path: &Path) -> Self {
+    pub fn read(reloader: &mut Reloader) -> Self {
+        let path = &reloader.path.clone();
         let mut files = Self::default();
         let mut seen = HashSet::from([normalize(path)]);
         let mut pending = VecDeque::from([(path.to_owned(), None)]);
         while let Some((path, used_at)) = pending.pop_front() {
-            let Some(tree) = files.script(engine, &path, used_at) else { continue };
+            let Some(tree) = files.script(reloader, &path, used_at) else { continue };
             files.incomplete |= tree.lost_use;
             for item in &tree.items {
                 match item {
@@ -52,21 +51,27 @@ impl Files {
                         files.incomplete = true;
                     }
                     Item::Use(written) => {
-                        let used = files.resolve(engine, &path, written, codes::UNREADABLE_SCRIPT);
+                        let used =
+                            files.resolve(reloader, &path, written, codes::UNREADABLE_SCRIPT);
                         files.incomplete |= used.is_none();
                         let new =
                             used.into_iter().flatten().filter(|used| seen.insert(used.clone()));
                         pending.extend(new.map(|used| (used, Some(written.span))));
                     }
                     Item::Asset { name, path: written } => {
-                        files.asset(engine, &path, name, written)
+                        files.asset(reloader, &path, name, written)
                     }
                     Item::Skeleton(ast::Skeleton {
                         name,
                         from: ast::Expr { kind: ExprKind::Text(text), span },
                         ..
                     }) => {
-                        files.asset(engine, &path, name, &Name { text: text.clone(), span: *span });
+                        files.asset(
+                            reloader,
+                            &path,
+                            name,
+                            &Name { text: text.clone(), span: *span },
+                        );
                     }
                     _ => {}
                 }
@@ -88,9 +93,16 @@ impl Files {
         tree
     }
 
-    fn script(&mut self, engine: &Engine, path: &Path, used_at: Option<Span>) -> Option<ast::File> {
+    fn script(
+        &mut self,
+        reloader: &mut Reloader,
+        path: &Path,
+        used_at: Option<Span>,
+    ) -> Option<ast::File> {
         let name = path.display().to_string();
-        let bytes = engine.loader.read(path, SCRIPT_BYTES).map_err(|error| error.to_string());
+        let loader = &*reloader.engine.loader;
+        reloader.cache.saw_file(loader, path);
+        let bytes = loader.read(path, SCRIPT_BYTES).map_err(|error| error.to_string());
         let cause = match bytes.and_then(|bytes| decode(&bytes)) {
             Ok(text) => return Some(self.parse(name, text, false)),
             Err(cause) => cause,
@@ -108,12 +120,18 @@ impl Files {
 
     fn resolve(
         &mut self,
-        engine: &Engine,
+        reloader: &mut Reloader,
         script: &Path,
         written: &Name,
         code: Code,
     ) -> Option<Vec<PathBuf>> {
-        match resolve(&*engine.loader, script, &written.text) {
+        let resolved = resolve(&*reloader.engine.loader, script, &written.text);
+        reloader.cache.saw_search(
+            script,
+            &written.text,
+            resolved.as_ref().ok().map(|it| &it.paths),
+        );
+        match resolved {
             Ok(resolved) => {
                 if let Some(spelled) = resolved.respelled {
                     let message = "this path differs from the file's in letter case";
@@ -140,12 +158,12 @@ impl Files {
     }
 
     /// Files that several declarations name are one asset.
-    fn asset(&mut self, engine: &Engine, script: &Path, name: &Name, written: &Name) {
-        let Some(paths) = self.resolve(engine, script, written, codes::UNREADABLE_ASSET) else {
+    fn asset(&mut self, reloader: &mut Reloader, script: &Path, name: &Name, written: &Name) {
+        let Some(paths) = self.resolve(reloader, script, written, codes::UNREADABLE_ASSET) else {
             return;
         };
         if !self.imported.contains_key(&paths) {
-            let id = self.import(engine, &paths, name, written.span);
+            let id = self.import(reloader, &paths, name, written.span);
             self.imported.insert(paths.clone(), id);
         }
         self.catalog.paths.extend(self.imported[&paths].map(|id| (written.span, id)));
@@ -153,13 +171,14 @@ impl Files {
 
     fn import(
         &mut self,
-        engine: &Engine,
+        reloader: &mut Reloader,
         paths: &[PathBuf],
         name: &Name,
         span: Span,
     ) -> Option<AssetId> {
-        let asset = import_all(&*engine.loader, paths, engine.asset_limit);
-        let asset = asset
+        let Reloader { engine, cache, .. } = reloader;
+        let imported = cache
+            .import(&*engine.loader, paths, engine.asset_limit)
             .map_err(|error| {
                 self.diagnostics.push(Diagnostic::new(
                     codes::UNREADABLE_ASSET,
@@ -169,32 +188,20 @@ impl Files {
             })
             .ok()?;
         self.diagnostics.extend(
-            asset
+            imported
+                .asset
                 .warnings
                 .iter()
                 .map(|warning| Diagnostic::new(codes::MENDED_ASSET, span, warning)),
         );
-        let joints = asset.skeleton.joints.iter().map(|joint| JointInfo {
-            name: joint.name.clone(),
-            parent: joint.parent.map(|parent| parent.0.into()),
-            position: joint.rest.position,
-            rotation: joint.rest.rotation,
-            scale: joint.rest.scale,
-        });
-        let scaled = needs_scale(&asset.skeleton, []);
-        let clips = asset.clips.iter().map(|clip| ClipInfo {
-            name: clip.name.clone(),
-            duration: clip.duration,
-            scaled: scaled || needs_scale(&asset.skeleton, [clip]),
-        });
         self.catalog.assets.push(AssetInfo {
             name: name.text.clone(),
             span,
-            joints: joints.collect(),
-            clips: clips.collect(),
-            scaled,
+            joints: imported.joints.clone(),
+            clips: imported.clips.clone(),
+            scaled: imported.scaled,
         });
-        self.assets.push(Arc::new(asset));
+        self.assets.push(imported);
         Some(AssetId(self.assets.len() as u32 - 1))
     }
 }

@@ -5,19 +5,22 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use posec_assets::Asset;
+use posec_compiler::cells::digest;
 use posec_compiler::ir::Space;
-use posec_compiler::specialise::{self, Compiled, Input};
+use posec_compiler::specialise::{self, Compiled, Subject};
 use posec_compiler::{Executable, layout};
 use posec_kernels::{Kernels, Layout, Mask};
 use posec_lang::hir::{self, ClipId};
 use posec_lang::{AssetId, Diagnostic, Span, Type};
 
+use super::cache::Imported;
 use super::clips::playable;
 use super::codes;
 use crate::code::{Body, Code, Shared};
 use crate::data::Form;
 use crate::evaluate::{Kitchen, Playable, pose_layout, stride};
 use crate::externs::Extern;
+use crate::keys::{self, Keys};
 use crate::schema::{Field, Kind, Schemas};
 use crate::workspace::Needs;
 use crate::{Engine, Graph};
@@ -33,139 +36,54 @@ pub fn new_id() -> u32 {
 /// What the graphs of a program share is made once, when the first needs it.
 pub struct Linker<'a> {
     engine: &'a Engine,
-    input: Input<'a>,
-    assets: &'a [Arc<Asset>],
-    shared: Arc<Shared>,
+    program: &'a Arc<Shared>,
+    assets: &'a [Arc<Imported>],
+    curve_names: Arc<[String]>,
     /// With its layouts without scale and with it.
     bodies: HashMap<AssetId, (Arc<Body>, [Arc<Layout>; 2])>,
     clips: HashMap<(ClipId, bool, bool), Arc<Playable>>,
 }
 
 impl<'a> Linker<'a> {
-    pub fn new(
-        engine: &'a Engine,
-        input: Input<'a>,
-        assets: &'a [Arc<Asset>],
-        shared: Shared,
-    ) -> Self {
-        Self {
-            engine,
-            input,
-            assets,
-            shared: Arc::new(shared),
-            bodies: HashMap::new(),
-            clips: HashMap::new(),
-        }
+    pub fn new(engine: &'a Engine, program: &'a Arc<Shared>, assets: &'a [Arc<Imported>]) -> Self {
+        let curve_names = program.curves.iter().map(|curve| curve.name.clone()).collect();
+        Self { engine, program, assets, curve_names, bodies: HashMap::new(), clips: HashMap::new() }
     }
 
     pub fn graph(&mut self, graph: &hir::Graph) -> Linked<Graph> {
-        let program = self.input.program;
-        let hir::Function { name, span, .. } = program.function(graph.function);
+        let (program, subject) = (self.program, Subject::Graph(graph));
         let asset = program.skeletons[graph.skeleton].asset;
         let (body, layouts) = self.body(asset)?;
         let lay_out = |scaled| pose_layout(&layouts[usize::from(scaled)], program.curves.len());
-        let compiled = specialise::specialise(self.input, graph, &lay_out)?;
+        let compiled = specialise::specialise(program.input(), subject, &lay_out)?;
         let kitchen = self.kitchen(&compiled, layouts[usize::from(compiled.scaled)].clone())?;
 
-        let mut schemas = Schemas::default();
-        let [inputs, outputs] = [&compiled.inputs, &compiled.outputs].map(|ports| {
-            let field = |port: &specialise::Port| Field {
-                name: port.name.clone(),
-                offset: port.offset,
-                schema: schemas.of(program, &port.ty),
-            };
-            ports.iter().map(field).collect::<Vec<_>>()
-        });
-        let triggers =
-            inputs.iter().filter(|input| matches!(schemas[input.schema].kind, Kind::Trigger(_)));
-        let triggers = triggers.map(|input| input.offset).collect();
-        let externs = compiled
-            .externs
-            .iter()
-            .map(|called| self.host_function(called, &mut schemas))
-            .collect();
-
-        let event_schemas = program
-            .events
-            .iter()
-            .map(|event| schemas.of(program, &Type::Struct(event.payload)))
-            .collect();
-        let hips =
-            if compiled.masks.len() > 1 { self.assets[asset.0 as usize].hips().index() } else { 0 };
-        let any_clip =
-            |test: fn(&hir::Clip) -> bool| compiled.clips.iter().any(|&id| test(program.clip(id)));
-        let eventful = any_clip(|clip| !clip.events.is_empty());
-        let travels = compiled.moves || any_clip(|clip| clip.root == hir::Root::Sent);
-
-        let settles = eventful || travels || compiled.syncs;
-
-        let mut sizes = compiled.module.sizes.map(|words| words as usize);
-        if self.engine.server {
-            (sizes[Space::Cosmetic as usize], sizes[Space::Poses as usize]) =
-                (layout::cosmetic::HEADER as usize, 0);
-        }
-        let inspected = self
-            .engine
-            .inspectable
-            .then(|| (self.assets[asset.0 as usize].clone(), compiled.module.clone()));
-        let executable = Executable::new(compiled.module, self.engine.backend)
-            .map_err(|error| problem(codes::NO_MACHINE_CODE, *span, error))?;
-        let rows = sizes[Space::Poses as usize] / kitchen.offset(1) as usize * kitchen.stride;
-        let code = Code {
-            id: new_id(),
-            name: name.clone(),
-            span: *span,
-            program: self.shared.clone(),
-            body,
-            needs: Needs {
-                scratch: executable.scratch_words(),
-                rows,
-                recipe: sizes[Space::Logic as usize],
-            },
-            server: self.engine.server,
-            executable,
-            tables: compiled.tables,
-            start: compiled.start,
-            update: compiled.update,
-            rigs: compiled.rigs,
-            logic_words: sizes[Space::Logic as usize],
-            cosmetic_words: sizes[Space::Cosmetic as usize],
-            kitchen,
-            schemas,
-            inputs,
-            outputs,
-            triggers,
-            externs,
-            masks: compiled.named_masks,
-            bones: compiled.named_bones,
-            faults: compiled.faults,
-            sites: compiled.sites,
-            event_schemas,
-            payloads: compiled.payloads,
-            players: compiled.players,
-            hips_in_masks: compiled.masks.iter().map(|mask| mask[hips]).collect(),
-            eventful,
-            travels,
-            settles,
-            weighs: settles || compiled.asks,
-            inspected,
-        };
-        check_externs(&code).map(|()| Graph(Arc::new(code)))
+        let imported = &self.assets[asset.0 as usize].asset;
+        let hips = if compiled.masks.len() > 1 { imported.hips().index() } else { 0 };
+        let asset = self.engine.inspectable.then(|| imported.clone());
+        let fittings = Fittings { body, kitchen, hips, server: self.engine.server, asset };
+        assemble(program, subject, compiled, fittings).map(|code| Graph(Arc::new(code)))
     }
 
     fn body(&mut self, id: AssetId) -> Linked<(Arc<Body>, [Arc<Layout>; 2])> {
         if let Some(known) = self.bodies.get(&id) {
             return Ok(known.clone());
         }
-        let (skeleton, info) = (&self.assets[id.0 as usize].skeleton, self.input.catalog.asset(id));
+        let (skeleton, info) =
+            (&self.assets[id.0 as usize].asset.skeleton, self.program.catalog.asset(id));
         let layout = |scaled| {
             skeleton
                 .layout(scaled)
                 .map(Arc::new)
                 .map_err(|error| problem(codes::UNREADABLE_ASSET, info.span, error))
         };
-        let clips = (0..).zip(&self.input.program.clips).filter(|(_, clip)| clip.asset == id);
+        let clips = (0..).zip(&self.program.clips).filter(|(_, clip)| clip.asset == id);
+        let shape = skeleton.joints.iter().fold(self.program.lineage.into(), |shape, joint| {
+            let parent = joint.parent.map_or(u64::MAX, |parent| parent.0.into());
+            keys::join(shape, keys::join(keys::of(&joint.name), parent))
+        });
         let body = Body {
+            shape,
             name: info.name.clone(),
             names: skeleton.joints.iter().map(|joint| joint.name.clone()).collect(),
             parents: skeleton.joints.iter().map(|joint| joint.parent).collect(),
@@ -181,8 +99,7 @@ impl<'a> Linker<'a> {
     }
 
     fn kitchen(&mut self, compiled: &Compiled, layout: Arc<Layout>) -> Linked<Kitchen> {
-        let curves: Vec<f32> =
-            self.input.program.curves.iter().map(|curve| curve.default).collect();
+        let curves: Vec<f32> = self.program.curves.iter().map(|curve| curve.default).collect();
         let mut clips =
             vec![
                 None;
@@ -205,6 +122,7 @@ impl<'a> Linker<'a> {
             clips,
             masks,
             curves,
+            curve_names: self.curve_names.clone(),
         })
     }
 
@@ -213,25 +131,149 @@ impl<'a> Linker<'a> {
         if let Some(known) = self.clips.get(&key) {
             return Ok(known.clone());
         }
-        let clip = self.input.program.clip(id);
+        let clip = self.program.clip(id);
         let layout = (!self.engine.server).then_some(layout);
         let playable = playable(&self.assets[clip.asset.0 as usize], layout, clip, measures);
         let playable =
             playable.map_err(|error| problem(codes::UNPACKABLE_CLIP, clip.span, error))?;
         Ok(self.clips.entry(key).or_insert(Arc::new(playable)).clone())
     }
+}
 
-    fn host_function(&self, called: &specialise::Extern, schemas: &mut Schemas) -> Extern {
-        let program = self.input.program;
-        let declared = program.function(called.function);
-        Extern {
-            function: self.engine.externs.get(&declared.name).cloned(),
-            span: declared.span,
-            offset: called.offset,
-            args: schemas
-                .arguments(program, declared.params.iter().map(|param| (&*param.name, &param.ty))),
-            result: schemas.of(program, &declared.result),
+/// What a graph gets from its asset.
+pub struct Fittings {
+    pub body: Arc<Body>,
+    pub kitchen: Kitchen,
+    pub hips: usize,
+    pub server: bool,
+    /// Only for tools.
+    pub asset: Option<Arc<Asset>>,
+}
+
+pub fn assemble(
+    program: &Arc<Shared>,
+    subject: Subject,
+    compiled: Compiled,
+    fittings: Fittings,
+) -> Linked<Code> {
+    let (Fittings { body, kitchen, hips, server, asset }, (function, skeleton)) =
+        (fittings, subject.parts());
+    let hir::Function { name, span, .. } = program.function(function);
+    let mut schemas = Schemas::default();
+    let [inputs, outputs] = [&compiled.inputs, &compiled.outputs].map(|ports| {
+        let field = |port: &specialise::Port| Field {
+            name: port.name.clone(),
+            offset: port.offset,
+            schema: schemas.of(program, &port.ty),
+        };
+        ports.iter().map(field).collect::<Vec<_>>()
+    });
+    let triggers =
+        inputs.iter().filter(|input| matches!(schemas[input.schema].kind, Kind::Trigger(_)));
+    let triggers = triggers.map(|input| input.offset).collect();
+    let externs = compiled
+        .externs
+        .iter()
+        .map(|called| host_function(program, called, &mut schemas))
+        .collect();
+
+    let event_schemas = program
+        .events
+        .iter()
+        .map(|event| schemas.of(program, &Type::Struct(event.payload)))
+        .collect();
+    let types = compiled.types.iter().map(|ty| schemas.of(program, ty)).collect();
+    let sightings = compiled
+        .sightings
+        .iter()
+        .map(|it| (it.sight, schemas.of(program, &it.ty), it.offset))
+        .collect();
+    let mask_keys = mask_keys(&compiled);
+    let any_clip =
+        |test: fn(&hir::Clip) -> bool| compiled.clips.iter().any(|&id| test(program.clip(id)));
+    let eventful = any_clip(|clip| !clip.events.is_empty());
+    let travels = compiled.moves || any_clip(|clip| clip.root == hir::Root::Sent);
+
+    let settles = eventful || travels || compiled.syncs;
+
+    let mut sizes = compiled.module.sizes.map(|words| words as usize);
+    if server {
+        (sizes[Space::Cosmetic as usize], sizes[Space::Poses as usize]) =
+            (layout::cosmetic::HEADER as usize, 0);
+    }
+    let inspected = asset.map(|asset| (asset, compiled.module.clone()));
+    let executable = Executable::new(compiled.module, program.backend)
+        .map_err(|error| problem(codes::NO_MACHINE_CODE, *span, error))?;
+    let rows = sizes[Space::Poses as usize] / kitchen.offset(1) as usize * kitchen.stride;
+    let code = Code {
+        id: new_id(),
+        name: name.clone(),
+        span: *span,
+        program: program.clone(),
+        skeleton,
+        mask_keys,
+        types,
+        sightings,
+        cells: compiled.cells,
+        clips: compiled.clips.iter().copied().collect(),
+        body,
+        needs: Needs {
+            scratch: executable.scratch_words(),
+            rows,
+            recipe: sizes[Space::Logic as usize],
+        },
+        server,
+        executable,
+        tables: compiled.tables,
+        start: compiled.start,
+        update: compiled.update,
+        rigs: compiled.rigs,
+        logic_words: sizes[Space::Logic as usize],
+        cosmetic_words: sizes[Space::Cosmetic as usize],
+        kitchen,
+        schemas,
+        inputs,
+        outputs,
+        triggers,
+        externs,
+        masks: compiled.named_masks,
+        bones: compiled.named_bones,
+        faults: compiled.faults,
+        sites: compiled.sites,
+        event_schemas,
+        payloads: compiled.payloads,
+        players: compiled.players,
+        hips_in_masks: compiled.masks.iter().map(|mask| mask[hips]).collect(),
+        eventful,
+        travels,
+        settles,
+        weighs: settles || compiled.asks,
+        inspected,
+    };
+    check_externs(&code).map(|()| code)
+}
+
+/// A mask goes by its first name, or without one, by its weights.
+fn mask_keys(compiled: &Compiled) -> Keys {
+    let names: HashMap<_, _> =
+        compiled.named_masks.iter().rev().map(|(name, handle)| (*handle, name)).collect();
+    Keys::after_none((1..).zip(&compiled.masks[1..]).map(|(handle, weights)| {
+        match names.get(&handle) {
+            Some(name) => keys::of(name),
+            None => digest(weights.iter().flat_map(|weight| weight.to_le_bytes())),
         }
+    }))
+}
+
+fn host_function(program: &Shared, called: &specialise::Extern, schemas: &mut Schemas) -> Extern {
+    let declared = program.function(called.function);
+    Extern {
+        function: program.externs.get(&declared.name).cloned(),
+        span: declared.span,
+        offset: called.offset,
+        args: schemas
+            .arguments(program, declared.params.iter().map(|param| (&*param.name, &param.ty))),
+        result: schemas.of(program, &declared.result),
     }
 }
 

@@ -1,5 +1,7 @@
 //! From a path to a program: read, check, then compile each graph.
 
+mod cache;
+mod calls;
 mod clips;
 #[allow(missing_docs)] // Public only through `internal`.
 pub mod codes;
@@ -7,22 +9,28 @@ mod files;
 mod link;
 
 use std::collections::HashSet;
-use std::path::Path;
 use std::sync::Arc;
 
-use posec_compiler::specialise::{Input, check_skeleton};
+use posec_compiler::specialise::check_skeleton;
 use posec_lang::check::check;
 use posec_lang::hir;
 
+pub use self::cache::Cache;
+pub use self::calls::{function_names, functions};
 use self::files::Files;
-use self::link::{Linker, new_id};
+use self::link::Linker;
 use crate::code::Shared;
-use crate::{Diagnostic, Engine, Error, Program};
+use crate::{Diagnostic, Error, Program, Reloader};
 
-pub fn load(engine: &Engine, path: &Path) -> Result<Program, Error> {
+/// With `only`, this is a tool's trial of one graph, and is not a new version of the script.
+pub fn load(reloader: &mut Reloader, only: Option<&str>) -> Result<Program, Error> {
+    let last_seen = reloader.cache.swap_seen(Default::default());
     let Files {
         sources, trees, scripts, catalog, assets, diagnostics: mut found, incomplete, ..
-    } = Files::read(engine, path);
+    } = Files::read(reloader);
+    if only.is_some() {
+        reloader.cache.swap_seen(last_seen);
+    }
     let sources = Arc::new(sources);
     let is_sound =
         |found: &[posec_lang::Diagnostic]| !found.iter().any(posec_lang::Diagnostic::is_error);
@@ -34,20 +42,20 @@ pub fn load(engine: &Engine, path: &Path) -> Result<Program, Error> {
         program = checked;
         found.extend(diagnostics);
     }
-    let input = Input { program: &program, sources: &sources, catalog: &catalog };
+    let program = Arc::new(Shared::new(reloader, sources.clone(), catalog, program));
     if is_sound(&found) {
         let with_members = program.skeletons.iter().filter(|skeleton| !skeleton.members.is_empty());
-        found.extend(with_members.flat_map(|skeleton| check_skeleton(input, skeleton)));
+        found.extend(with_members.flat_map(|skeleton| check_skeleton(program.input(), skeleton)));
     }
     let mut graphs = Vec::new();
     if is_sound(&found) {
-        let shared = Shared::new(new_id(), sources.clone(), &program);
-        let mut linker = Linker::new(engine, input, &assets, shared);
+        let mut linker = Linker::new(&reloader.engine, &program, &assets);
+        let wanted = program
+            .graphs
+            .iter()
+            .filter(|graph| only.is_none_or(|only| program.function(graph.function).name == only));
         graphs.extend(
-            program
-                .graphs
-                .iter()
-                .filter_map(|graph| linker.graph(graph).map_err(|error| found.push(*error)).ok()),
+            wanted.filter_map(|graph| linker.graph(graph).map_err(|error| found.push(*error)).ok()),
         );
     }
 
@@ -59,10 +67,15 @@ pub fn load(engine: &Engine, path: &Path) -> Result<Program, Error> {
     if !sound {
         return Err(Error::script(diagnostics));
     }
+    if only.is_none() {
+        reloader.cache.keep_only(&assets);
+        let montages = program.montages.iter().map(|montage| &montage.name).chain(&program.gone);
+        reloader.cache.montages = montages.cloned().collect();
+    }
     Ok(Program {
-        path: path.display().to_string().into(),
+        path: reloader.path.display().to_string().into(),
         graphs: graphs.into(),
         warnings: diagnostics.into(),
-        outline: Arc::new((program.tables.into_values().collect(), program.diagrams)),
+        outline: Arc::new((program.tables.values().cloned().collect(), program.diagrams.clone())),
     })
 }

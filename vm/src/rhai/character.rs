@@ -8,7 +8,6 @@ use super::event::Event;
 use super::values::{amount, from_rhai, to_rhai};
 use super::vectors::Lanes;
 use super::{Outcome, refusal};
-use crate::internal::handle_name;
 use crate::schema::{Field, Kind};
 use crate::value::{Value, set_input};
 use crate::{Error, Graph, Instance, Montage, Section, Transform};
@@ -113,8 +112,7 @@ impl Character {
 
     fn section(self, montage: &str) -> Outcome<Dynamic> {
         self.open(|graph, instance| {
-            let section = instance.section(graph.montage(montage).map_err(refusal)?);
-            let name = section.and_then(|it| handle_name(graph, &Kind::Section, it.handle));
+            let name = instance.section_name(graph.montage(montage).map_err(refusal)?);
             Ok(name.map_or(Dynamic::UNIT, Into::into))
         })
     }

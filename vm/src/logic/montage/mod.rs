@@ -1,9 +1,12 @@
 //! Plays montages. A command changes a player at once, and the graph sees that after the next advance.
 
+mod saved;
+
 use bytemuck::{Pod, Zeroable};
 use posec_compiler::layout::{clip_handle, player, record, sample};
 use posec_lang::hir::Montage;
 
+pub use self::saved::{ended, unanswered};
 use super::{Recipe, Span};
 use crate::code::Code;
 
@@ -78,7 +81,11 @@ impl<'a> Track<'a> {
         (self.code.players + self.handle * player::WORDS) as usize
     }
 
-    fn own_words(self) -> std::ops::Range<usize> {
+    pub fn name(self) -> &'a str {
+        &self.montage.name
+    }
+
+    pub fn own_words(self) -> std::ops::Range<usize> {
         self.start_word() + player::OWN as usize..self.start_word() + player::WORDS as usize
     }
 

@@ -1,0 +1,105 @@
+//! Why a machine does or does not move on, from the sightings of an observed graph.
+
+use std::cell::RefCell;
+
+use posec_compiler::layout::scratch;
+use posec_compiler::specialise::Sight;
+use posec_lang::Span;
+
+use crate::Instance;
+use crate::externs::Callbacks;
+use crate::schema::SchemaId;
+
+/// A machine, and the ways out of its state as far as the first that is taken.
+pub struct Attempt {
+    /// `outer.inner`, if it is nested.
+    pub machine: String,
+    pub state: String,
+    pub transitions: Vec<Tried>,
+}
+
+pub struct Tried {
+    /// A state or a conduit.
+    pub to: String,
+    /// How many conduits lie before it. Their exits follow them.
+    pub conduits: u32,
+    /// As it is written. It is empty if there is none.
+    pub condition: String,
+    pub holds: bool,
+    /// What the condition read, as far as it got: each one's text, type and words.
+    pub values: Vec<(String, SchemaId, Vec<u32>)>,
+}
+
+/// The context of an update that is being observed.
+#[derive(Default)]
+struct Log {
+    attempts: Vec<Attempt>,
+    path: Vec<String>,
+    /// The diagram of the machine whose transitions are being tried, and its state.
+    trying: (usize, u32),
+    values: Vec<(Span, SchemaId, Vec<u32>)>,
+}
+
+/// What each machine would do in the next update, if that were `dt` long. The instance is not changed.
+/// There is nothing to tell unless its engine was [`observed`](crate::internal::observed).
+pub fn why(instance: &Instance, dt: f32) -> Vec<Attempt> {
+    let log = RefCell::new(Log::default());
+    instance.clone().update_with(dt, &log);
+    log.into_inner().attempts
+}
+
+#[cold]
+pub fn sight(host: &Callbacks, index: u32, words: &[u32]) {
+    let log = host.context.downcast_ref::<RefCell<Log>>();
+    let Some(log) = log.filter(|_| words[scratch::MUTED as usize] == 0) else { return };
+    let (log, program) = (&mut *log.borrow_mut(), &host.code.program);
+    let (sight, schema, offset) = host.code.sightings[index as usize];
+    let value = &words[offset as usize..][..host.code.schemas[schema].words as usize];
+    match sight {
+        Sight::Machine(id) => {
+            let diagram = &program.diagrams[id as usize];
+            log.trying = (id as usize, value[0]);
+            log.path.truncate(words[scratch::DEPTH as usize] as usize);
+            log.path.push(diagram.name.clone());
+            let state = diagram.states[value[0] as usize].clone();
+            log.attempts.push(Attempt {
+                machine: log.path.join("."),
+                state,
+                transitions: Vec::new(),
+            });
+        }
+        Sight::Part(span) => {
+            // Where several values have one text, the outermost is the one that was written.
+            let text = program.sources.text(span);
+            log.values.retain(|known| program.sources.text(known.0) != text);
+            log.values.push((span, schema, value.to_vec()));
+        }
+        Sight::Verdict { transition, conduits } => {
+            let (diagram, values) = (&program.diagrams[log.trying.0], log.values.drain(..));
+            let (_, to, condition) = &diagram.arrows[transition as usize];
+            let text =
+                |span| program.sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
+            let tried = Tried {
+                to: diagram
+                    .states
+                    .iter()
+                    .chain(&diagram.conduits)
+                    .nth(*to as usize)
+                    .cloned()
+                    .unwrap_or_default(),
+                conduits,
+                condition: condition.clone(),
+                holds: value[0] != 0,
+                values: values.map(|(span, schema, words)| (text(span), schema, words)).collect(),
+            };
+            // `any` does not lead back to the state that it is in, so that is no way out.
+            if let Some(attempt) = log
+                .attempts
+                .last_mut()
+                .filter(|_| *to != log.trying.1 || tried.holds || conduits > 0)
+            {
+                attempt.transitions.push(tried);
+            }
+        }
+    }
+}

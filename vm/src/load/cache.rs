@@ -1,0 +1,145 @@
+//! What one load of a script leaves for the next: its assets, their packed clips, and what it saw of each file.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use posec_assets::{Asset, ImportError, Loader, import_all, needs_scale, resolve};
+use posec_lang::{ClipInfo, JointInfo};
+
+use super::clips::Packed;
+use super::link::new_id;
+
+type Stamps = Vec<(PathBuf, Option<u64>)>;
+
+pub struct Cache {
+    pub lineage: u32,
+    /// Every montage that any load has had, so that one which is gone can still be named.
+    pub montages: Vec<String>,
+    assets: HashMap<Vec<PathBuf>, Arc<Imported>>,
+    seen: Seen,
+}
+
+/// What a load depends on.
+#[derive(Default)]
+pub struct Seen {
+    files: Stamps,
+    /// Each script and path in it that is a wildcard or was not found, with the files that it meant.
+    searches: Vec<(PathBuf, String, Option<Vec<PathBuf>>)>,
+}
+
+pub struct Imported {
+    pub asset: Arc<Asset>,
+    pub joints: Vec<JointInfo>,
+    pub clips: Vec<ClipInfo>,
+    pub scaled: bool,
+    files: Stamps,
+    /// By all that each was made from; with whether the load under way has used it.
+    pub packed: Mutex<HashMap<String, (Packed, bool)>>,
+}
+
+/// Notes the stamp of each file just before it is read, so that a change while reading is not missed.
+struct Stamping<'a>(&'a dyn Loader, Mutex<Stamps>);
+
+impl Loader for Stamping<'_> {
+    fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        self.1
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push((path.into(), self.0.stamp(path)));
+        self.0.read(path, limit)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+        self.0.list(folder)
+    }
+}
+
+impl Cache {
+    pub fn new() -> Self {
+        Self {
+            lineage: new_id(),
+            montages: Vec::new(),
+            assets: HashMap::new(),
+            seen: Seen::default(),
+        }
+    }
+
+    /// Starts a load. Gives what the last one saw.
+    pub fn swap_seen(&mut self, seen: Seen) -> Seen {
+        std::mem::replace(&mut self.seen, seen)
+    }
+
+    pub fn saw_file(&mut self, loader: &dyn Loader, path: &Path) {
+        self.seen.files.push((path.into(), loader.stamp(path)));
+    }
+
+    pub fn saw_search(&mut self, script: &Path, written: &str, found: Option<&Vec<PathBuf>>) {
+        if found.is_none() || written.contains('*') {
+            self.seen.searches.push((script.into(), written.into(), found.cloned()));
+        }
+    }
+
+    pub fn is_stale(&self, loader: &dyn Loader) -> bool {
+        let Seen { files, searches } = &self.seen;
+        files.iter().any(|(path, stamp)| loader.stamp(path) != *stamp)
+            || searches.iter().any(|(script, written, found)| {
+                resolve(loader, script, written).ok().map(|resolved| resolved.paths) != *found
+            })
+    }
+
+    pub fn import(
+        &mut self,
+        loader: &dyn Loader,
+        paths: &[PathBuf],
+        limit: u64,
+    ) -> Result<Arc<Imported>, ImportError> {
+        let is_same = |(path, stamp): &(PathBuf, Option<u64>)| {
+            stamp.is_some() && loader.stamp(path) == *stamp
+        };
+        if let Some(known) = self.assets.get(paths).filter(|known| known.files.iter().all(is_same))
+        {
+            self.seen.files.extend(known.files.iter().cloned());
+            return Ok(known.clone());
+        }
+        self.assets.remove(paths);
+        let stamping = Stamping(loader, Mutex::default());
+        let asset = import_all(&stamping, paths, limit);
+        let files = stamping.1.into_inner().unwrap_or_else(PoisonError::into_inner);
+        self.seen.files.extend(files.iter().cloned());
+        let imported = Arc::new(Imported::new(asset?, files));
+        self.assets.insert(paths.into(), imported.clone());
+        Ok(imported)
+    }
+
+    /// Ends a load that worked: drops every asset but some, and every packed clip that it did not use.
+    pub fn keep_only(&mut self, assets: &[Arc<Imported>]) {
+        self.assets.retain(|_, known| assets.iter().any(|used| Arc::ptr_eq(used, known)));
+        for asset in assets {
+            let mut packed = asset.packed.lock().unwrap_or_else(PoisonError::into_inner);
+            packed.retain(|_, (_, used)| std::mem::take(used));
+        }
+    }
+}
+
+impl Imported {
+    fn new(asset: Asset, files: Stamps) -> Self {
+        let joints = asset.skeleton.joints.iter().map(|joint| JointInfo {
+            name: joint.name.clone(),
+            parent: joint.parent.map(|parent| parent.0.into()),
+            position: joint.rest.position,
+            rotation: joint.rest.rotation,
+            scale: joint.rest.scale,
+        });
+        let scaled = needs_scale(&asset.skeleton, []);
+        let clips = asset.clips.iter().map(|clip| ClipInfo {
+            name: clip.name.clone(),
+            duration: clip.duration,
+            scaled: scaled || needs_scale(&asset.skeleton, [clip]),
+        });
+        let (joints, clips) = (joints.collect(), clips.collect());
+        Self { asset: Arc::new(asset), joints, clips, scaled, files, packed: Mutex::default() }
+    }
+}

@@ -1,0 +1,266 @@
+//! Gives an instance the state in an image. An image may come from a file, and generated code checks
+//! no index, so every word is checked here; whatever does not fit starts afresh.
+
+use posec_compiler::cells::{Base, Cell, Held, Kind, Lacking, Slot};
+use posec_compiler::layout::{cosmetic, fade, logic, record, sample, sync};
+use rustc_hash::FxHashMap;
+
+use super::capture::{key, type_of};
+use super::image::Found;
+use super::{EVALUATED, HEADER, Image, Number, TRAVELLED, each, leaves, length, locate, tick, ty};
+use crate::code::Code;
+use crate::logic::montage::{self, Track, tracks};
+use crate::logic::{double, set_double};
+use crate::schema::{self, Field, SchemaId};
+
+pub struct Writer<'a> {
+    code: &'a Code,
+    words: &'a mut [u32],
+    /// The stamps of what has been carried over, and every stamp.
+    live: Vec<usize>,
+    stamps: Vec<usize>,
+    /// Where the sync group of each node lies; and each member, with its group.
+    groups: FxHashMap<usize, usize>,
+    members: Vec<(usize, usize)>,
+}
+
+fn float(word: u32) -> f32 {
+    f32::from_bits(word)
+}
+
+fn is_share(word: u32) -> bool {
+    (0.0..=1.0).contains(&float(word))
+}
+
+pub fn name(low: u32, high: u32) -> u64 {
+    u64::from(low) | u64::from(high) << 32
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(code: &'a Code, words: &'a mut [u32]) -> Self {
+        let (live, stamps, groups, members) = Default::default();
+        Self { code, words, live, stamps, groups, members }
+    }
+
+    /// Writes what a host can, and leaves as it is whatever the image lacks. Gives a handle for each
+    /// `Ended` that is owed for a montage which this graph cannot play.
+    pub fn hosts_part(&mut self, image: &Image) -> Vec<u32> {
+        let (code, top) = (self.code, image.top());
+        for part in HEADER {
+            self.header(top, part, 0);
+        }
+        self.fields(top.child(key("inputs", ty::GROUP)), &code.inputs);
+        let names =
+            tracks(code).map(Track::name).chain(code.program.gone.iter().map(String::as_str));
+        let handles: FxHashMap<u64, u32> =
+            names.map(|name| key(name, ty::MONTAGE)).zip(1..).collect();
+        let mut owed = Vec::new();
+        for (node, found) in top.child(key("montages", ty::GROUP)).children() {
+            let handle = handles.get(&node.key).copied().unwrap_or(0);
+            let Some(Ok(saved)) = found.words.map(TryInto::try_into) else { continue };
+            match Track::new(code, handle) {
+                Some(track) => track.load(self.words, saved),
+                None => owed.extend(std::iter::repeat_n(handle, montage::unanswered(saved))),
+            }
+        }
+        owed.truncate(crate::logic::MOST_EVENTS as usize);
+        owed
+    }
+
+    /// Writes the rest, to an instance that has not been updated.
+    pub fn own_part(mut self, image: &Image) {
+        let (code, top) = (self.code, image.top());
+        self.header(top, TRAVELLED, 0);
+        if !self.header(top, EVALUATED, code.logic_words) {
+            let now = double(self.words, logic::TIME);
+            set_double(&mut self.words[code.logic_words..], cosmetic::TIME, now);
+        }
+        self.fields(top.child(key("outputs", ty::GROUP)), &code.outputs);
+        let draws: Vec<_> =
+            code.program.memories.iter().map(|name| (key(name, ty::WORDS), 0)).collect();
+        for (at, found) in
+            (logic::HEADER as usize..).zip(top.child(key("draws", ty::GROUP)).pair(&draws))
+        {
+            if let Some(&[row]) = found.words {
+                self.words[at] = row;
+            }
+        }
+        self.cells(&code.cells, [0; 2], top.child(key("body", ty::GROUP)));
+
+        for (stamps, age) in [(&self.stamps, 1), (&self.live, 0)] {
+            stamps
+                .iter()
+                .for_each(|&at| self.words[at] = tick(code, self.words, at).wrapping_sub(age));
+        }
+        // An update leaves each list in the order of its records, and a sum depends on its order.
+        self.members.sort_unstable();
+        for &(member, group) in self.members.iter().rev() {
+            let next =
+                std::mem::replace(&mut self.words[group + sync::MEMBERS as usize], member as u32);
+            self.words[member + record::SAMPLE_MEMBER as usize] = next;
+        }
+    }
+
+    fn header(
+        &mut self,
+        top: Found,
+        (name, at, numbers): (&str, u32, &[Number]),
+        block: usize,
+    ) -> bool {
+        let saved =
+            top.child(key(name, ty::WORDS)).words.filter(|saved| saved.len() == length(numbers));
+        let is_sound = |saved: &&[u32]| {
+            numbers.iter().enumerate().all(|(index, number)| {
+                let at = length(&numbers[..index]);
+                match number {
+                    Number::Any => true,
+                    Number::Flag => saved[at] <= 1,
+                    Number::Float => float(saved[at]).is_finite(),
+                    Number::Double => (double(saved, at as u32) as f32).is_finite(),
+                }
+            })
+        };
+        let Some(saved) = saved.filter(is_sound) else { return false };
+        self.words[block + at as usize..][..saved.len()].copy_from_slice(saved);
+        true
+    }
+
+    fn fields(&mut self, group: Found, fields: &[Field]) {
+        let wanted =
+            |field: &Field| (key(&field.name, self.code.schemas[field.schema].signature), 0);
+        let paired = group.pair(&fields.iter().map(wanted).collect::<Vec<_>>());
+        for (field, found) in fields.iter().zip(paired) {
+            self.value(field.schema, field.offset as usize, found);
+        }
+    }
+
+    /// Writes all of a value, or if any part of it does not fit, none.
+    fn value(&mut self, schema: SchemaId, at: usize, found: Found) -> bool {
+        let (code, Some(saved)) = (self.code, found.words) else { return false };
+        let (mut saved, mut read) = (saved.iter().copied(), Vec::new());
+        leaves(code, schema, at, &mut |at, kind| {
+            let word = saved.next().and_then(|word| match (code.keys(kind), kind) {
+                (Some(keys), _) => {
+                    keys.word(name(word, saved.next()?)).filter(|&word| code.has(kind, word))
+                }
+                (None, schema::Kind::Bool) => (word <= 1).then_some(word),
+                (None, schema::Kind::Float) => float(word).is_finite().then_some(word),
+                (None, _) => Some(word),
+            });
+            read.push(word.map(|word| (at, word)));
+        });
+        let fits = saved.next().is_none() && read.iter().all(Option::is_some);
+        read.into_iter().flatten().filter(|_| fits).for_each(|(at, word)| self.words[at] = word);
+        fits
+    }
+
+    fn cells(&mut self, cells: &[Cell], base: Base, parent: Found) {
+        let (mut all, mut wanted) = (Vec::new(), Vec::new());
+        each(cells, base, &mut |cell, base| {
+            all.push((cell, base));
+            wanted.push((key(&cell.name, type_of(self.code, cell)), cell.hint));
+        });
+        for ((cell, base), found) in all.into_iter().zip(parent.pair(&wanted)) {
+            posec_lang::deeper(|| self.cell(cell, base, found));
+        }
+    }
+
+    fn cell(&mut self, cell: &Cell, base: Base, found: Found) {
+        let own = |at: u32| (base[0] + at) as usize;
+        match (cell.kind, found.words) {
+            (Kind::Stamp(slot), words) => {
+                let at = locate(self.code, base, slot);
+                self.stamps.extend(at);
+                self.live.extend(at.filter(|_| words.is_some()));
+            }
+            (Kind::Value(held), _) => self.held(held, base, found),
+            (Kind::Fade { at, stamp, count, .. }, _) => {
+                self.words[own(at + fade::CURRENT)] = u32::MAX;
+                self.cells(&cell.inner, base, found);
+                let carries = self.fade(own(at), count, found);
+                return self.live.extend(carries.then(|| own(stamp)));
+            }
+            (Kind::Branch { fade: at, index, .. }, Some(&[is_current, share])) => {
+                if is_current != 0 {
+                    self.words[own(at + fade::CURRENT)] = index;
+                } else if is_share(share) {
+                    self.words[own(at + fade::BRANCHES + index)] = share;
+                }
+            }
+            (Kind::Sync { at, stamp }, Some(saved @ &[_, _, owed]))
+                if (double(saved, 0) as f32).is_finite() && float(owed).is_finite() =>
+            {
+                set_double(self.words, base[0] + at + sync::PHASE, double(saved, 0));
+                self.words[own(at + sync::OWED)] = owed;
+                self.live.push(own(stamp));
+                self.groups.insert(found.index, own(at));
+            }
+            (Kind::Member(at), Some(&[group, low, high, weight, loops])) if is_share(weight) => {
+                let clip = self.code.program.clip_keys.word(name(low, high));
+                if let (Some(&group), Some(clip)) = (self.groups.get(&(group as usize)), clip) {
+                    let flags = if loops != 0 { sample::LOOPS } else { 0 };
+                    self.words[own(at)] = record::SAMPLE | flags << record::SHIFT;
+                    self.words[own(at + record::SAMPLE_CLIP)] = clip;
+                    self.words[own(at + record::SAMPLE_WEIGHT)] = weight;
+                    self.members.push((own(at), group));
+                }
+            }
+            _ => {}
+        }
+        if !cell.inner.is_empty() {
+            self.cells(&cell.inner, base, found);
+        }
+    }
+
+    fn held(&mut self, held: Held, base: Base, found: Found) {
+        let code = self.code;
+        let find = |at| locate(code, base, Slot { at, ..held.slot });
+        let Some(at) = find(held.slot.at) else { return };
+        if self.value(code.types[held.ty as usize], at, found) {
+            return self.live.extend(held.stamp.and_then(find));
+        }
+        match held.lacking {
+            Lacking::Flag(flag) => find(flag).into_iter().for_each(|flag| self.words[flag] = 1),
+            Lacking::Word(word) => self.words[at] = word,
+        }
+    }
+
+    /// Completes a fade whose branches have been written. False if its current one is gone, and then it
+    /// starts afresh. The weight of any other that is gone passes to the rest.
+    fn fade(&mut self, at: usize, count: u32, found: Found) -> bool {
+        let (state, shares) = self.words[at..].split_at_mut(fade::BRANCHES as usize);
+        let shares = &mut shares[..count as usize];
+        let current = state[fade::CURRENT as usize] as usize;
+        if found.words.is_none() || current >= shares.len() {
+            (state[fade::CURRENT as usize], state[fade::LACKING as usize]) = (0, 1);
+            return false;
+        }
+        let sum: f32 = shares.iter().copied().map(float).sum();
+        let is_time = |word| (0.0..=f32::MAX).contains(&float(word));
+        let words = match found.words {
+            Some(&[weight, lasts, gone, easing])
+                if sum > 1e-6
+                    && is_share(weight)
+                    && is_time(gone)
+                    && is_time(lasts)
+                    && float(lasts) > 0.0 =>
+            {
+                // Rounding is left as it is, so that the same script goes on with the same bits.
+                if (sum - 1.0).abs() > 1e-3 {
+                    shares.iter_mut().for_each(|share| *share = (float(*share) / sum).to_bits());
+                }
+                [weight, lasts, gone, easing]
+            }
+            _ => {
+                shares.fill(0);
+                [1f32.to_bits(), 0, 0, 0]
+            }
+        };
+        for (field, word) in
+            [fade::WEIGHT, fade::LASTS, fade::GONE, fade::EASING].into_iter().zip(words)
+        {
+            state[field as usize] = word;
+        }
+        true
+    }
+}

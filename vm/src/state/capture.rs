@@ -1,0 +1,249 @@
+//! Reads an instance's state, node by node, for an image or a checksum.
+
+use posec_compiler::cells::{Base, Cell, Held, Kind, Lacking, Slot};
+use posec_compiler::layout::{fade, logic, record, sample, sync};
+use rustc_hash::FxHashMap;
+
+use super::{EVALUATED, HEADER, Image, Node, TRAVELLED, each, is_live, leaves, length, locate, ty};
+use crate::code::Code;
+use crate::keys;
+use crate::logic::Recipe;
+use crate::logic::montage::{ended, tracks};
+use crate::schema::{Field, SchemaId};
+
+/// What state is read into.
+pub trait Sink {
+    /// Whether it takes only the logic's state, which a server has too.
+    const LOGIC_ONLY: bool;
+    /// Starts a node within the last that is open. Its words come before any node within it.
+    fn open(&mut self, name: &str, ty: u64, hint: u32, is_live: bool);
+    fn word(&mut self, word: u32);
+    fn close(&mut self);
+    /// The open node is the sync group that lists the sample at some offset.
+    fn lists(&mut self, _sample: u32) {}
+    /// A number for the group that listed a sample.
+    fn group_of(&self, _sample: u32) -> Option<u32> {
+        None
+    }
+
+    fn name(&mut self, name: u64) {
+        self.word(name as u32);
+        self.word((name >> 32) as u32);
+    }
+}
+
+pub fn key(name: &str, ty: u64) -> u64 {
+    keys::join(keys::of(name), ty)
+}
+
+#[derive(Default)]
+pub struct Imager {
+    pub image: Image,
+    open: Vec<usize>,
+    groups: FxHashMap<u32, u32>,
+}
+
+impl Sink for Imager {
+    const LOGIC_ONLY: bool = false;
+
+    fn open(&mut self, name: &str, ty: u64, hint: u32, is_live: bool) {
+        self.open.push(self.image.nodes.len());
+        let words = is_live.then(Vec::new);
+        self.image.nodes.push(Node { key: key(name, ty), hint, within: 0, words });
+    }
+
+    fn word(&mut self, word: u32) {
+        if let Some(Node { words: Some(words), .. }) = self.image.nodes.last_mut() {
+            words.push(word);
+        }
+    }
+
+    fn close(&mut self) {
+        if let Some(index) = self.open.pop() {
+            self.image.nodes[index].within = (self.image.nodes.len() - index - 1) as u32;
+        }
+    }
+
+    fn lists(&mut self, sample: u32) {
+        self.groups.insert(sample, self.image.nodes.len() as u32);
+    }
+
+    fn group_of(&self, sample: u32) -> Option<u32> {
+        self.groups.get(&sample).copied()
+    }
+}
+
+pub struct Reader<'a, S> {
+    pub code: &'a Code,
+    pub words: &'a [u32],
+    pub sink: S,
+}
+
+impl<S: Sink> Reader<'_, S> {
+    /// `changed` says which runs of words to read, among those that a host can write. `gone` has the
+    /// montages that a reload has ended, if no update has answered for them yet.
+    pub fn hosts_part(&mut self, changed: &impl Fn(std::ops::Range<usize>) -> bool, gone: &[u32]) {
+        for (name, at, numbers) in HEADER {
+            let range = at as usize..at as usize + length(numbers);
+            if changed(range.clone()) {
+                self.node(name, ty::WORDS, self.words[range].iter().copied());
+            }
+        }
+        let code = self.code;
+        let is_changed = |field: &&Field| {
+            changed(
+                field.offset as usize..(field.offset + code.schemas[field.schema].words) as usize,
+            )
+        };
+        self.fields("inputs", code.inputs.iter().filter(is_changed));
+        self.sink.open("montages", ty::GROUP, 0, false);
+        for track in tracks(code).filter(|track| changed(track.own_words())) {
+            if let Some(words) = track.save(self.words) {
+                self.node(track.name(), ty::MONTAGE, words);
+            }
+        }
+        for &handle in gone {
+            self.node(code.program.montage_name(handle).unwrap_or_default(), ty::MONTAGE, ended());
+        }
+        self.sink.close();
+    }
+
+    /// All that a host cannot write.
+    pub fn own_part(&mut self) {
+        let (code, words) = (self.code, self.words);
+        let cosmetic = (!S::LOGIC_ONLY && !code.server).then_some((EVALUATED, code.logic_words));
+        for ((name, at, numbers), block) in [(TRAVELLED, 0)].into_iter().chain(cosmetic) {
+            self.node(
+                name,
+                ty::WORDS,
+                words[block + at as usize..][..length(numbers)].iter().copied(),
+            );
+        }
+        self.fields("outputs", code.outputs.iter());
+        self.sink.open("draws", ty::GROUP, 0, false);
+        for (name, &word) in code.program.memories.iter().zip(&words[logic::HEADER as usize..]) {
+            self.node(name, ty::WORDS, [word]);
+        }
+        self.sink.close();
+        self.sink.open("body", ty::GROUP, 0, false);
+        self.cells(&code.cells, [0; 2]);
+        self.sink.close();
+    }
+
+    pub fn node(&mut self, name: &str, ty: u64, words: impl IntoIterator<Item = u32>) {
+        self.sink.open(name, ty, 0, true);
+        words.into_iter().for_each(|word| self.sink.word(word));
+        self.sink.close();
+    }
+
+    fn fields<'f>(&mut self, name: &str, fields: impl Iterator<Item = &'f Field>) {
+        self.sink.open(name, ty::GROUP, 0, false);
+        for field in fields {
+            self.sink.open(&field.name, self.code.schemas[field.schema].signature, 0, true);
+            self.value(field.schema, field.offset as usize);
+            self.sink.close();
+        }
+        self.sink.close();
+    }
+
+    fn value(&mut self, schema: SchemaId, at: usize) {
+        leaves(self.code, schema, at, &mut |at, kind| match self.code.keys(kind) {
+            Some(keys) => self.sink.name(keys.name(self.words[at])),
+            None => self.sink.word(self.words[at]),
+        });
+    }
+
+    fn cells(&mut self, cells: &[Cell], base: Base) {
+        each(cells, base, &mut |cell, base| {
+            if self.cell(cell, base).is_some() {
+                posec_lang::deeper(|| self.cells(&cell.inner, base));
+                self.sink.close();
+            }
+        });
+    }
+
+    /// Opens a cell's node, unless it is to be left out.
+    fn cell(&mut self, cell: &Cell, base: Base) -> Option<()> {
+        let (code, words) = (self.code, self.words);
+        let find =
+            |slot: Slot| locate(code, base, slot).filter(|_| !(S::LOGIC_ONLY && slot.cosmetic));
+        let word = |at: u32| words[(base[0] + at) as usize];
+        let ran = |stamp: u32| is_live(code, words, (base[0] + stamp) as usize);
+        let fades = |at: u32, stamp: u32| ran(stamp) && word(at + fade::LACKING) == 0;
+        let mut open = |is_live: bool| {
+            self.sink.open(&cell.name, type_of(code, cell), cell.hint, is_live);
+            is_live
+        };
+        match cell.kind {
+            Kind::Call | Kind::Placed { .. } => _ = open(false),
+            Kind::Stamp(slot) => _ = open(is_live(code, words, find(slot)?)),
+            Kind::Value(held) => {
+                let at = find(held.slot)?;
+                if open(holds(code, words, base, held)) {
+                    self.value(code.types[held.ty as usize], at);
+                }
+            }
+            Kind::Fade { at, stamp, .. } => {
+                if open(fades(at, stamp)) {
+                    // The last two mean nothing between fades.
+                    let count = if f32::from_bits(word(at + fade::LASTS)) > 0.0 { 4 } else { 2 };
+                    let fields = &[fade::WEIGHT, fade::LASTS, fade::GONE, fade::EASING][..count];
+                    fields.iter().for_each(|field| self.sink.word(word(at + field)));
+                }
+            }
+            Kind::Branch { fade: at, stamp, index } => {
+                if open(fades(at, stamp)) {
+                    self.sink.word((word(at + fade::CURRENT) == index).into());
+                    self.sink.word(word(at + fade::BRANCHES + index));
+                }
+            }
+            Kind::Sync { at, stamp } => {
+                if open(ran(stamp)) {
+                    let fields = [sync::PHASE, sync::PHASE + 1, sync::OWED];
+                    fields.into_iter().for_each(|field| self.sink.word(word(at + field)));
+                    let members = base[0] + at + sync::MEMBERS;
+                    for member in Recipe(words).list(members, record::SAMPLE_MEMBER) {
+                        if S::LOGIC_ONLY { self.member(member) } else { self.sink.lists(member) }
+                    }
+                }
+            }
+            Kind::Member(at) => {
+                let group = self.sink.group_of(base[0] + at);
+                self.sink.open(&cell.name, ty::MEMBER, cell.hint, group.is_some());
+                if let Some(group) = group {
+                    self.sink.word(group);
+                    self.member(base[0] + at);
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// What a sync group needs of a sample, to set the next update's pace.
+    fn member(&mut self, at: u32) {
+        let recipe = Recipe(self.words);
+        self.sink.name(self.code.program.clip_keys.name(recipe.word(at, record::SAMPLE_CLIP)));
+        self.sink.word(recipe.word(at, record::SAMPLE_WEIGHT));
+        self.sink.word(recipe.is(at, sample::LOOPS).into());
+    }
+}
+
+/// Whether a value means anything just now.
+pub fn holds(code: &Code, words: &[u32], base: Base, held: Held) -> bool {
+    let find = |at| locate(code, base, Slot { at, ..held.slot });
+    let lacks =
+        matches!(held.lacking, Lacking::Flag(flag) if find(flag).is_none_or(|at| words[at] != 0));
+    !lacks && held.stamp.is_none_or(|stamp| find(stamp).is_some_and(|at| is_live(code, words, at)))
+}
+
+pub fn type_of(code: &Code, cell: &Cell) -> u64 {
+    match cell.kind {
+        Kind::Call | Kind::Placed { .. } => ty::GROUP,
+        Kind::Stamp(_) => ty::STAMP,
+        Kind::Value(held) => code.schemas[code.types[held.ty as usize]].signature,
+        Kind::Fade { .. } => ty::FADE,
+        Kind::Branch { .. } => ty::BRANCH,
+        Kind::Sync { .. } => ty::SYNC,
+        Kind::Member(_) => ty::MEMBER,
+    }
+}

@@ -1,0 +1,126 @@
+//! What tools show of an instance's state.
+
+use posec_compiler::cells::{Base, Cell, Held, Kind, Lacking};
+use posec_compiler::layout::{fade, logic, record, sample, sync};
+
+use super::capture::holds;
+use super::{each, is_live, locate};
+use crate::Instance;
+use crate::logic::{Recipe, Scales, in_step_time};
+use crate::schema::SchemaId;
+
+/// A `keep` that ran in the last frame.
+pub struct Keep<'a> {
+    /// The machines, states and calls that it is in, and its name: `legs.walk.damp#2.value`.
+    pub path: String,
+    pub schema: SchemaId,
+    pub words: &'a [u32],
+}
+
+/// A clip in the last update's pose.
+pub struct ClipWeight<'a> {
+    pub name: &'a str,
+    pub weight: f32,
+    pub time: f32,
+}
+
+/// Visits every cell with the names of those that it is within.
+fn walk<'c>(
+    cells: &'c [Cell],
+    base: Base,
+    path: &mut Vec<(&'c Cell, usize)>,
+    visit: &mut impl FnMut(&[(&'c Cell, usize)], Base),
+) {
+    let mut counts = rustc_hash::FxHashMap::<&str, usize>::default();
+    each(cells, base, &mut |cell, base| {
+        let count = counts.entry(&cell.name).or_default();
+        *count += 1;
+        path.push((cell, *count));
+        visit(path, base);
+        posec_lang::deeper(|| walk(&cell.inner, base, path, visit));
+        path.pop();
+    });
+}
+
+pub fn keeps(instance: &Instance) -> Vec<Keep<'_>> {
+    let (code, words, mut keeps) = (&*instance.code, &instance.words[..], Vec::new());
+    walk(&code.cells, [0; 2], &mut Vec::new(), &mut |path, base| {
+        if let Kind::Value(held @ Held { lacking: Lacking::Flag(_), .. }) =
+            path[path.len() - 1].0.kind
+            && let Some(at) =
+                locate(code, base, held.slot).filter(|_| holds(code, words, base, held))
+        {
+            // The library's private nodes mean nothing to a script's author.
+            let shown = path.iter().filter(|(cell, _)| {
+                !(cell.name.starts_with('_') && matches!(cell.kind, Kind::Call))
+            });
+            let names = shown.map(|(cell, count)| match count {
+                1 => cell.name.to_string(),
+                _ => format!("{}#{count}", cell.name),
+            });
+            let (path, schema) =
+                (names.collect::<Vec<_>>().join("."), code.types[held.ty as usize]);
+            keeps.push(Keep {
+                path,
+                schema,
+                words: &words[at..][..code.schemas[schema].words as usize],
+            });
+        }
+    });
+    keeps
+}
+
+/// Each machine that ran in the last update, by its path, with the weights of the states that have any.
+pub fn state_weights(instance: &Instance) -> Vec<(String, Vec<(&str, f32)>)> {
+    let (code, words, mut machines) = (&*instance.code, &instance.words[..], Vec::new());
+    walk(&code.cells, [0; 2], &mut Vec::new(), &mut |path, base| {
+        let Kind::Fade { at, stamp, diagram: Some(diagram), .. } = path[path.len() - 1].0.kind
+        else {
+            return;
+        };
+        let (recipe, at) = (Recipe(words), base[0] + at);
+        if is_live(code, words, (base[0] + stamp) as usize) && recipe.word(at, fade::LACKING) == 0 {
+            let own = recipe.float(at, fade::WEIGHT);
+            let states = (0..).zip(&code.program.diagrams[diagram as usize].states);
+            let weights = states.filter_map(|(index, name)| {
+                let fading = recipe.float(at, fade::BRANCHES + index) * (1.0 - own);
+                let is_current = recipe.word(at, fade::CURRENT) == index;
+                (is_current || fading > 0.0)
+                    .then(|| (name.as_str(), if is_current { own } else { fading }))
+            });
+            let around =
+                path.iter().filter(|it| matches!(it.0.kind, Kind::Fade { diagram: Some(_), .. }));
+            let names: Vec<&str> = around.map(|it| &*it.0.name).collect();
+            machines.push((names.join("."), weights.collect()));
+        }
+    });
+    machines
+}
+
+/// In the order that the script plays them. A masked layer or an additive leaves its base at full weight.
+pub fn weights(instance: &Instance) -> Vec<ClipWeight<'_>> {
+    let (code, recipe, mut clips) = (&*instance.code, Recipe(&instance.words), Vec::new());
+    Scales::with(code, |scales| {
+        scales.weigh(code, recipe, recipe.0[logic::POSE as usize], None, |at, share| {
+            let is_sample = at != record::REST && recipe.kind(at) == record::SAMPLE;
+            let handle = recipe.word(at, record::SAMPLE_CLIP);
+            let Some(notes) = code.notes(handle).filter(|_| is_sample && share.weight > 0.0) else {
+                return;
+            };
+            let time = match recipe.is(at, sample::IN_STEP) {
+                true => in_step_time(recipe, at, notes, sync::PHASE),
+                false => recipe.float(at, record::SAMPLE_TO).into(),
+            };
+            let wraps = recipe.is(at, sample::LOOPS) && notes.duration > 0.0;
+            let time = if wraps {
+                time.rem_euclid(notes.duration)
+            } else {
+                time.clamp(0.0, notes.duration)
+            };
+            let name = &code.program.clips[handle as usize - 1].name;
+            clips.push(ClipWeight { name, weight: share.weight, time: time as f32 });
+        });
+    });
+    clips.reverse();
+    clips
+}
