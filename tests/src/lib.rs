@@ -1,5 +1,6 @@
 //! What the tests across crates share: scripts held in memory, and graphs played on both back ends.
 
+mod editor;
 mod gltf;
 mod play;
 
@@ -7,6 +8,7 @@ use std::path::PathBuf;
 
 use posec::{Engine, Error, MemoryLoader, Program};
 
+pub use self::editor::Editor;
 pub use self::gltf::{Node, gltf};
 pub use self::play::Play;
 

@@ -1,5 +1,7 @@
 //! Plays a graph as machine code and on the interpreter at once, and insists that they agree.
+//! So must a twin that starts each update from saved bytes, which shows that those lack nothing.
 
+use std::cell::Cell;
 use std::fmt::Debug;
 
 use glam::Mat4;
@@ -10,6 +12,12 @@ use crate::load_with;
 pub struct Play {
     /// The JIT's, then the interpreter's.
     sides: [Side; 2],
+    /// For how many more updates a twin that is restored from saved bytes must agree too.
+    twins: u32,
+}
+
+thread_local! {
+ static IS_TWIN: Cell<bool> = const { Cell::new(false) };
 }
 
 struct Side {
@@ -37,7 +45,12 @@ impl Play {
             let graph = load(interpret).graphs()[0].clone();
             Side { instance: graph.spawn(), pose: graph.model_pose(), graph }
         });
-        Self { sides }
+        Self { sides, twins: 100 }
+    }
+
+    /// Whether it is the twin that is calling an extern.
+    pub fn is_twin() -> bool {
+        IS_TWIN.get()
     }
 
     /// Does the same to both instances.
@@ -55,7 +68,26 @@ impl Play {
     }
 
     pub fn update(&mut self, dt: f32) -> &mut Self {
+        let twin = (self.twins > 0).then(|| {
+            let mut twin = self.graph().spawn();
+            twin.restore_bytes(&self.sides[0].instance.to_bytes()).unwrap();
+            twin
+        });
         self.each(|_, instance| instance.update(dt));
+        if let Some(mut twin) = twin {
+            IS_TWIN.set(true);
+            twin.update(dt);
+            IS_TWIN.set(false);
+            let facts = |it: &Instance| {
+                (
+                    it.checksum(),
+                    it.root_motion(),
+                    format!("{:?}", it.events().take(99).collect::<Vec<_>>()),
+                )
+            };
+            assert_eq!(facts(&twin), facts(&self.sides[0].instance), "saved state lacks something");
+            self.twins -= 1;
+        }
         let [jit, interpreted] = self.sides.each_ref().map(|side| internal::logic(&side.instance));
         // A NaN can lie among a rig's recorded arguments, and any NaN stands for any other.
         let is_nan = |word: &u32| f32::from_bits(*word).is_nan();

@@ -87,14 +87,18 @@ fn declarations_and_types_that_nest() {
         "256",
     );
     assert_refused(
-        graph("", &("let a0 = x\n".to_owned() + &chain(&|n| format!("let a{n} = [a{}]\n", n - 1)))),
+        graph(
+            "",
+            &("let a0 = x\n".to_owned() + &*chain(&|n| format!("let a{n} = [a{}]\n", n - 1))),
+        ),
         "E0901",
         "256",
     );
     assert_refused(
         graph(
             "",
-            &("let a0 = x\n".to_owned() + &chain(&|n| format!("let a{n} = [a{0}, a{0}]\n", n - 1))),
+            &("let a0 = x\n".to_owned()
+                + &*chain(&|n| format!("let a{n} = [a{0}, a{0}]\n", n - 1))),
         ),
         "E0903",
         "16 MiB",
@@ -193,8 +197,8 @@ fn state() {
 
 #[test]
 fn lines() {
-    assert_gives("\n".repeat(499_000) + &graph("", "output y = x"), 1.0);
-    assert_refused("\n".repeat(500_001) + &graph("", ""), "E0190", "500,000");
+    assert_gives("\n".repeat(499_000) + &*graph("", "output y = x"), 1.0);
+    assert_refused("\n".repeat(500_001) + &*graph("", ""), "E0190", "500,000");
 }
 
 #[test]

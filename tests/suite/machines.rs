@@ -166,7 +166,7 @@ fn a_transition_sees_a_keep_only_once_it_is_set() {
 
 /// Makes a node too large to be copied into its callers.
 fn padding() -> String {
-    "keep sum = 0.0\n".to_owned() + &"sum = sin(sum + dt)\n".repeat(300)
+    "keep sum = 0.0\n".to_owned() + &*"sum = sin(sum + dt)\n".repeat(300)
 }
 
 #[test]

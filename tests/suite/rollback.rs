@@ -1,6 +1,6 @@
 //! Servers, snapshots and rollback: the logic is the same bits, however it is run.
 
-use posec::{Engine, Graph, Instance};
+use posec::{Engine, Graph, Instance, Program};
 use posec_tests::load_with;
 
 const SCRIPT: &str = "use \"fighter.pose\"
@@ -29,13 +29,17 @@ graph player(speed = 0.0, stance: Stance, hit: trigger) on body {
     } |> stance.hold() |> slot(Hits) |> bob()
 }";
 
-fn graph(engine: Engine) -> Graph {
+pub fn graph(engine: Engine) -> Graph {
+    program(engine).graph("player").unwrap()
+}
+
+pub fn program(engine: Engine) -> Program {
     let files = [("fighter.pose", include_str!("../../examples/fighter.pose"))];
-    load_with(engine, SCRIPT, &files).unwrap().graph("player").unwrap()
+    load_with(engine, SCRIPT, &files).unwrap()
 }
 
 /// Runs one numbered frame, whose inputs and step follow from its number.
-fn step(graph: &Graph, instance: &mut Instance, frame: usize) {
+pub fn step(graph: &Graph, instance: &mut Instance, frame: usize) {
     let mut rng = fastrand::Rng::with_seed(frame as u64);
     if rng.u8(..12) == 0 {
         instance.set(graph.input("speed").unwrap(), (rng.f32() * 6.0 - 2.0).max(0.0));

@@ -37,7 +37,7 @@ fn each_shape_matches_its_closed_form_and_is_level_outside() {
 fn a_curve_whose_keys_go_back_does_not_compile() {
     let error = load(
         &(graph("x: float", "ease(x, [1: 0, 0: 1])")
-            + &ASSET.replace("stick.gltf", "std:mannequin")),
+            + &*ASSET.replace("stick.gltf", "std:mannequin")),
     );
     assert!(error.unwrap_err().to_string().contains("greater than the one before"));
 }

@@ -18,8 +18,8 @@ pub use crate::rhai::{
     values::{distance, number},
 };
 pub use crate::schema::{Field, Kind, Schema, SchemaId, Schemas};
-pub use crate::value::{Value, output_values, set_input, widen, write as write_value};
 pub use crate::state::view::{ClipWeight, Keep, keeps, state_weights, weights};
+pub use crate::value::{Value, output_values, set_input, widen, write as write_value};
 use crate::{Diagnostic, Engine, Error, Event, Graph, Instance, Program};
 use posec_lang::hir::{Diagram, Table};
 

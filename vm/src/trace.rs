@@ -5,9 +5,7 @@ use std::fmt;
 
 use posec_compiler::layout::logic;
 
-use crate::internal::handle_name;
 use crate::logic::double;
-use crate::schema::Kind;
 use crate::value::{Value, output_values};
 use crate::{Graph, Instance, Transform};
 

@@ -45,7 +45,7 @@ fn generated() -> [(&'static str, &'static str, String); 3] {
         (
             "deep_stack",
             "34 functions, each of which holds 500 vectors while it calls the next.\n",
-            graph.to_owned() + &lines(34, &link),
+            graph.to_owned() + &*lines(34, &link),
         ),
         ("deep_calls", "258 functions, each of which calls the next.\n", calls),
         (

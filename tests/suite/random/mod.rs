@@ -69,7 +69,7 @@ fn play(program: &mut Program, body: &str, seed: u64) {
     let heard = notes.clone();
     let engine = Engine::new().define("triple", |(x,): (i32,)| x.wrapping_mul(3));
     let engine = engine.define("note", move |(x,): (i32,)| {
-        heard.lock().unwrap().push(x);
+        heard.lock().unwrap().extend((!Play::is_twin()).then_some(x));
         x
     });
     let mut play = Play::with(engine, &program.text, &[("body.gltf", body)]);
