@@ -11,6 +11,11 @@ fn test_it_takes_a_moment_to_break_into_a_run() {
     assert(hero.running);
 }
 
+fn test_aiming_steadies_it_against_a_light_hit() {
+    assert(flinch_weight(10, true) < flinch_weight(10, false));
+    assert_eq(flinch_weight(35, true), 1.0);
+}
+
 fn test_the_scenario() {
     hero.drive("hero.rhai");
     hero.run(4);

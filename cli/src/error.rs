@@ -27,16 +27,19 @@ impl From<posec::Error> for Error {
 }
 
 impl Error {
+    pub fn show(&self) {
+        if !matches!(self, Self::Reported) {
+            message(format_args!("error: {self}"));
+        }
+    }
+
     /// Tells the user, and gives the exit status.
     pub fn report(self) -> ExitCode {
-        match &self {
-            // The reader has all it wants, as in `posec run ... | head`.
-            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                return ExitCode::SUCCESS;
-            }
-            Self::Reported => {}
-            _ => message(format_args!("error: {self}")),
+        // The reader has all it wants, as in `posec run ... | head`.
+        if matches!(&self, Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
         }
+        self.show();
         ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
     }
 }

@@ -3,10 +3,12 @@
 mod asset;
 mod commands;
 mod error;
+mod player;
 mod render;
 mod script;
 mod testing;
 mod values;
+mod watch;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;

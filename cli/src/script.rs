@@ -3,10 +3,10 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use posec::rhai::{Character, Scenario};
-use posec::{Diagnostic, DiskLoader, Engine, Graph, Loader, Program, internal};
+use posec::{Diagnostic, Engine, Graph, Program, internal};
 
 use crate::error::{Error, message};
+use crate::player::Player;
 use crate::values;
 
 /// The flags of every command that plays a graph.
@@ -23,7 +23,10 @@ pub struct Play {
     start: Vec<String>,
     /// A Rhai scenario that drives the character, which it knows as `hero`
     #[arg(long, value_name = "FILE.rhai")]
-    script: Option<PathBuf>,
+    pub script: Option<PathBuf>,
+    /// Play a recording made by `posec run --record`, with its own inputs and steps
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["set", "start", "script", "seed", "fps"])]
+    replay: Option<PathBuf>,
     /// The seed of `random()` and of random choosers [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -40,11 +43,15 @@ impl Play {
             || !self.start.is_empty()
             || self.seed.is_some()
             || self.script.is_some()
+            || self.replay.is_some()
     }
 
-    /// An instance with its inputs set.
-    pub fn start(&self, path: &Path) -> Result<(Graph, Player), Error> {
-        let program = load(engine().interpret(self.interpret), path)?;
+    pub fn engine(&self) -> Engine {
+        engine().interpret(self.interpret)
+    }
+
+    /// An instance with its inputs set, of the program that was loaded from `path`.
+    pub fn start(&self, program: &Program, path: &Path) -> Result<(Graph, Player), Error> {
         let graph = match (&self.graph, program.graphs().first()) {
             (_, None) => {
                 return Err(Error::Files(format!("{} has no `graph` to play", path.display())));
@@ -65,40 +72,21 @@ impl Play {
                 graph.montage(name).map_err(|error| Error::Usage(format!("--start: {error}")))?,
             );
         }
-        let player = Player::new(Character::new(instance), self.script.as_deref())?;
+        let mut player = Player::new(instance);
+        self.script.iter().try_for_each(|script| player.drive(script))?;
+        self.replay.iter().try_for_each(|recording| player.replay(recording))?;
         Ok((graph, player))
     }
 }
 
-/// A character, and any scenario that drives it.
-pub struct Player {
-    pub hero: Character,
-    scenario: Option<Scenario>,
-}
-
-impl Player {
-    pub fn new(hero: Character, script: Option<&Path>) -> Result<Self, Error> {
-        let start = |path: &Path| {
-            Scenario::new(&path.display().to_string(), &read_rhai(path)?, &[("hero", &hero)])
-                .map_err(Error::from)
-        };
-        Ok(Self { scenario: script.map(start).transpose()?, hero })
-    }
-
-    pub fn update(&mut self, dt: f32) -> Result<(), Error> {
-        match &mut self.scenario {
-            Some(scenario) => scenario.update(dt)?,
-            None => self.hero.with(|instance| instance.update(dt)),
+/// How many frames to play of a recording that has so many.
+pub fn replay_frames(asked: Option<u64>, length: usize) -> Result<u64, Error> {
+    match asked {
+        Some(asked) if asked > length as u64 => {
+            Err(Error::Usage(format!("--frames {asked}: the recording has {length}")))
         }
-        Ok(())
+        _ => Ok(asked.unwrap_or(length as u64)),
     }
-}
-
-pub fn read_rhai(path: &Path) -> Result<String, Error> {
-    let text = DiskLoader::new()
-        .read(path, 1 << 20)
-        .and_then(|bytes| posec_lang::decode(&bytes).map_err(io::Error::other));
-    text.map_err(|cause| Error::Files(format!("cannot read {}: {cause}", path.display())))
 }
 
 pub fn engine() -> Engine {
@@ -111,7 +99,10 @@ pub fn is_script(path: &Path) -> bool {
 
 /// Shows a script's errors and warnings as it loads it.
 pub fn load(engine: Engine, path: &Path) -> Result<Program, Error> {
-    let loaded = engine.load(path);
+    shown(engine.load(path))
+}
+
+pub fn shown(loaded: Result<Program, posec::Error>) -> Result<Program, Error> {
     diagnostics(&loaded).iter().for_each(show);
     loaded.map_err(|_| Error::Reported)
 }

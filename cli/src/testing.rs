@@ -9,12 +9,14 @@ use std::rc::Rc;
 
 use posec::rhai::Character;
 use posec::{Program, Trace, internal};
-use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, NativeCallContext, Scope};
+use rhai::{
+    AST, CallFnOptions, Dynamic, Engine, EvalAltResult, NativeCallContext, Position, Scope,
+};
 use similar::TextDiff;
 
 use crate::error::{Error, message};
+use crate::player::{Player, read_rhai};
 use crate::render::write_by_rename;
-use crate::script::{Player, read_rhai};
 
 pub const SUFFIX: &str = ".test.rhai";
 const STEP: f32 = 1.0 / 60.0;
@@ -40,6 +42,7 @@ struct Stage {
     file: PathBuf,
     accept: bool,
     programs: HashMap<PathBuf, Program>,
+    functions: internal::RhaiFunctions,
     snapshots: HashSet<String>,
     /// These two are the running test's.
     actors: Vec<Actor>,
@@ -68,15 +71,17 @@ impl Suite {
         Ok(suite)
     }
 
-    pub fn tests(&self) -> Vec<&str> {
+    pub fn tests(&self) -> Vec<String> {
         let names = self.ast.iter_functions().map(|function| function.name);
-        let mut names: Vec<_> = names.filter(|name| name.starts_with("test_")).collect();
+        let mut names: Vec<_> =
+            names.filter(|name| name.starts_with("test_")).map(String::from).collect();
         names.sort_unstable();
         names
     }
 
     /// Runs the file's top level afresh, and then one test.
-    pub fn run(&self, test: &str) -> Result<(), Error> {
+    pub fn run(&mut self, test: &str) -> Result<(), Error> {
+        let snapshots = self.stage.borrow().snapshots.clone();
         self.budget.renew();
         // Rewinding would forget the variables of the top level before the test ran.
         let options = CallFnOptions::new().rewind_scope(false);
@@ -88,7 +93,15 @@ impl Suite {
             (),
         );
         let mut stage = self.stage.borrow_mut();
+        let again = stage.actors.iter().any(|actor| stage.functions.lacks(&actor.player.hero));
+        stage.functions.register(&mut self.engine);
+        stage.functions.clear();
         (stage.actors, stage.updates) = (Vec::new(), 0);
+        if again {
+            stage.snapshots = snapshots;
+            drop(stage);
+            return self.run(test);
+        }
         let file = stage.file.display().to_string();
         let ran =
             ran.map_err(|error| internal::or_at(error, internal::heading(&self.source, test)));
@@ -111,9 +124,14 @@ impl Stage {
             (Some(name), _) => program.graph(name).map_err(refusal)?,
             (None, first) => first.ok_or(format!("{file} has no `graph` to play"))?.clone(),
         };
-        let hero = Character::new(graph.spawn());
-        let player = Player::new(hero.clone(), None).map_err(refusal)?;
+        let player = Player::new(graph.spawn());
+        let hero = player.hero.clone();
         self.actors.push(Actor { graph, player, trace: Trace::new() });
+        self.functions.add(&hero);
+        // An engine cannot learn functions while it runs, so the test starts again once it has.
+        if self.functions.lacks(&hero) {
+            return Err(EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into());
+        }
         Ok(hero)
     }
 
@@ -123,9 +141,8 @@ impl Stage {
     }
 
     fn drive(&mut self, hero: Character, script: &str) -> Outcome<()> {
-        let player = Player::new(hero.clone(), Some(&self.file.with_file_name(script)));
-        self.actor(&hero)?.player = player.map_err(refusal)?;
-        Ok(())
+        let script = self.file.with_file_name(script);
+        self.actor(&hero)?.player.drive(&script).map_err(refusal)
     }
 
     fn step(&mut self, hero: &Character, dt: f32) -> Outcome<()> {

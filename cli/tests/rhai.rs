@@ -1,12 +1,14 @@
 //! Rhai scenarios and `posec test`, through the binary and from a host.
 
+mod support;
+
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use posec::internal::{RhaiConsole, Value, output_values, set_input};
 use posec::rhai::{Character, Scenario};
 use posec::{Engine, Graph, MemoryLoader, Trace};
+use support::posec;
 
 const ECHO: &str = r#"asset dummy = "std:mannequin"
 skeleton body from dummy { mask upper = "spine_01".. }
@@ -18,6 +20,19 @@ montage reload in Arms {
     section start = "Aim"[0s..0.3s] -> start
     section end = "Aim"[0.3s..0.9s]
 }
+
+chooser flinch(damage: float, side = Side.Left) -> Side {
+    ..20, _ => side
+    else    => Right
+}
+random chooser die() -> int {
+    _ => 1
+    _ => 2
+}
+fn kind(x: float) -> int { 1 }
+fn kind(x: int) -> int { 2 }
+fn kind(x: vec3) -> int { 3 }
+fn worse(hit: Hit, by: float) -> Hit { Hit(hit.damage / by, hit.side) }
 
 graph echo(speed: float, n: int, at: transform, hit: trigger<Hit>, jump: trigger, pair: [vec2; 2], clip: Clip, mask: Mask) on body {
     if hit { emit Hurt(hit.value.damage, hit.value.side) }
@@ -33,14 +48,6 @@ graph echo(speed: float, n: int, at: transform, hit: trigger<Hit>, jump: trigger
 fn echo() -> Graph {
     let loader = MemoryLoader::new().with("echo.pose", ECHO);
     Engine::new().loader(loader).load("echo.pose").unwrap().graph("echo").unwrap()
-}
-
-/// The exit status, standard output and standard error.
-fn posec(folder: &Path, arguments: &str) -> (i32, String, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_posec"));
-    let output = command.current_dir(folder).args(arguments.split(' ')).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
 }
 
 fn folder(name: &str, script: &str) -> tempfile::TempDir {
@@ -130,6 +137,11 @@ fn values_and_controls_cross_both_ways() {
             assert_eq(it.run_until("Ended", 1).montage, "reload");
             assert(!it.playing("reload"));
         }
+        fn test_functions() {
+            assert_eq([flinch(5), flinch(35), flinch(5, "Right"), it.flinch(5)], ["Left", "Right", "Right", "Left"]);
+            assert_eq([kind(0.5), kind(1), kind(vec3(0, 0, 0))], [1, 2, 3]);
+            assert_eq(worse(#{ damage: 35, side: "Right" }, 0.5), #{ damage: 70.0, side: "Right" });
+        }
         fn test_vectors() {
             let turn = euler(PI() / 2, 0, 0);
             assert_near(turn * vec3(0, 0, 1), vec3(1, 0, 0), 1e-6);
@@ -138,7 +150,7 @@ fn values_and_controls_cross_both_ways() {
             assert_eq(length(-(2 * vec2(2, 3) - vec2(2, 4) / 2.0)), 5.0);
         }"#;
     let (status, out, _) = posec(folder("a.test.rhai", script).path(), "test");
-    assert!(status == 0 && out.ends_with("3 passed, 0 failed\n"), "{out}");
+    assert!(status == 0 && out.ends_with("4 passed, 0 failed\n"), "{out}");
 }
 
 #[test]
@@ -161,6 +173,10 @@ fn mistakes_and_runaways_stop_with_their_line() {
         r#"hero.start("relod")"#,
         r#"wait_for("Hrt", hero, |event| ())"#,
         r#"hero.fire("hit", #{}); wait_for("Hurt", hero, |event| event.sid)"#,
+        "flinch(true)",
+        r#"flinch(5, "Lft")"#,
+        "hero.flinch()",
+        "worse(#{ damage: 1 }, 0)",
         "loop {}",
         "while time < 1 {}",
         "loop { try { loop {} } catch {} }",
@@ -213,7 +229,8 @@ fn a_host_registers_the_bindings_in_its_own_engine() {
     let (mut engine, mut scope) = (rhai::Engine::new(), rhai::Scope::new());
     posec::rhai::register(&mut engine);
     let hero = Character::new(graph.spawn());
-    engine.run_with_scope(scope.push("hero", hero.clone()), "hero.n = 4").unwrap();
+    posec::rhai::register_functions(&mut engine, &hero);
+    engine.run_with_scope(scope.push("hero", hero.clone()), "hero.n = 2 * kind(1)").unwrap();
     hero.with(|instance| instance.update(0.1));
     assert_eq!(hero.with(|instance| instance.get(graph.output("twice").unwrap())), Some(8));
 }

@@ -12,6 +12,7 @@ pub use crate::rhai::{
     budget::Budget,
     character::{events as rhai_events, expect_event},
     console::Console as RhaiConsole,
+    functions::Functions as RhaiFunctions,
     sandbox::{
         compile as compile_rhai, engine as rhai_sandbox, explain as explain_rhai, heading, or_at,
     },
@@ -90,6 +91,12 @@ pub fn handle_name<'a>(graph: &'a Graph, kind: &Kind, handle: u32) -> Option<&'a
 /// The type of an event's payload, and its words.
 pub fn payload<'a>(event: &'a Event) -> (SchemaId, &'a [u32]) {
     (event.code.event_schemas[event.id.0 as usize], event.words())
+}
+
+/// Notes an update, and takes the lines that it adds to a trace. Faults have their places.
+pub fn trace_news(trace: &mut crate::Trace, instance: &Instance) -> String {
+    trace.note(instance, |fault| fault.to_string());
+    std::mem::take(&mut trace.lines)
 }
 
 /// An instance's logic block.

@@ -7,13 +7,13 @@ use posec_compiler::layout::logic;
 
 use crate::logic::double;
 use crate::value::{Value, output_values};
-use crate::{Graph, Instance, Transform};
+use crate::{Fault, Graph, Instance, Transform};
 
 /// A readable log of one instance: each change of state, montage or output, each event and fault, and
 /// where it ends up. It holds only logic, so it is the same on every machine. `to_string` gives it.
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
-    lines: String,
+    pub(crate) lines: String,
     /// What was last said of each subject, and what to say if it goes away.
     known: BTreeMap<String, (String, &'static str)>,
     end: String,
@@ -27,6 +27,11 @@ impl Trace {
 
     /// Notes what has changed. Call it once after each update.
     pub fn record(&mut self, instance: &Instance) {
+        // A place in a file is left out, so that moving a line or a folder changes no snapshot.
+        self.note(instance, |fault| fault.message().to_string());
+    }
+
+    pub(crate) fn note(&mut self, instance: &Instance, describe: fn(Fault) -> String) {
         let graph = &Graph(instance.code.clone());
         let time = double(&instance.words, logic::TIME);
         let states = instance.states().map(|(name, state)| (name + " is", state.into(), "off"));
@@ -36,9 +41,8 @@ impl Trace {
         });
         let outputs = output_values(instance)
             .map(|(name, value)| (format!("{name} ="), format!("{value:.3}"), ""));
-        // A place in a file is left out, so that moving a line or a folder changes no snapshot.
         let faults =
-            instance.faults().map(|it| (format!("fault: {}", it.message()), "".into(), ""));
+            instance.faults().map(|it| (format!("fault: {}", describe(it)), "".into(), ""));
 
         let mut say = |line: &str| self.lines += &format!("{time:7.3}  {}\n", line.trim_end());
         let mut known = BTreeMap::new();

@@ -7,6 +7,7 @@ mod inspect_script;
 mod pose;
 mod render;
 mod run;
+mod run_report;
 mod test;
 
 use std::io::{self, Write};

@@ -9,7 +9,7 @@ use posec_assets::{Asset, Clip};
 use crate::asset;
 use crate::error::{Error, message};
 use crate::render::{Format, Frame, MAX_CELLS, MAX_FRAMES, Schedule, View, render};
-use crate::script::{Play, is_script, parse_fps};
+use crate::script::{Play, is_script, load, parse_fps, replay_frames};
 
 /// How long a graph is played for, unless `--frames` says.
 const GRAPH_SECONDS: f64 = 2.0;
@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long, value_name = "PIXELS", default_value_t = 360)]
     #[arg(value_parser = value_parser!(u32).range(16..=2048))]
     size: u32,
-    /// How many frames to play, up to a million [default: the clip's length, or 2 seconds of a graph]
+    /// How many frames to play, up to a million [default: the clip's or the recording's length, or 2 seconds of a graph]
     #[arg(long, value_name = "N")]
     #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_FRAMES)))]
     frames: Option<u32>,
@@ -57,7 +57,7 @@ pub fn run(args: &Args) -> Result<(), Error> {
             Err(Error::Usage("--clip is for an asset; a script plays its graph".into()))
         }
         (false, _, true) => Err(Error::Usage(
-            "--graph, --set, --start, --script, --seed and --interpret are for a `.pose` script"
+            "--graph, --set, --start, --script, --replay, --seed and --interpret are for a `.pose` script"
                 .into(),
         )),
         (true, ..) => render_graph(args, format),
@@ -66,15 +66,22 @@ pub fn run(args: &Args) -> Result<(), Error> {
 }
 
 fn render_graph(args: &Args, format: Format) -> Result<(), Error> {
-    let frames = args.frames.unwrap_or((GRAPH_SECONDS * args.fps).round() as u32);
-    let schedule = Schedule::new(format, args.size, frames, args.fps, args.cells)?;
-    let (graph, mut player) = args.play.start(&args.file)?;
+    let (graph, mut player) =
+        args.play.start(&load(args.play.engine(), &args.file)?, &args.file)?;
+    let (frames, fps) = match player.replay_length()? {
+        Some((length, fps)) => {
+            let frames = replay_frames(args.frames.map(u64::from), length)?;
+            (u32::try_from(frames).unwrap_or(u32::MAX), fps.clamp(1.0, 1000.0))
+        }
+        None => (args.frames.unwrap_or((GRAPH_SECONDS * args.fps).round() as u32), args.fps),
+    };
+    let schedule = Schedule::new(format, args.size, frames, fps, args.cells)?;
     let mut pose = graph.model_pose();
     let mut played = 0;
     let frames = schedule.shown().map(|shown| {
         // Rigs have state too, so every frame is evaluated, shown or not.
         while played <= shown {
-            player.update((1.0 / args.fps) as f32)?;
+            player.update((1.0 / fps) as f32)?;
             player.hero.with(|instance| instance.evaluate(&mut pose));
             played += 1;
         }
@@ -85,7 +92,7 @@ fn render_graph(args: &Args, format: Format) -> Result<(), Error> {
             .matrices()
             .iter()
             .map(|joint| (root * Mat4::from_cols_array_2d(joint)).to_cols_array_2d());
-        Ok(Frame { time: f64::from(played) / args.fps, joints: joints.collect() })
+        Ok(Frame { time: player.time(), joints: joints.collect() })
     });
     let frames: Vec<Frame> = frames.collect::<Result<_, Error>>()?;
     player.hero.with(|it| it.faults().for_each(|fault| message(format_args!("fault: {fault}"))));

@@ -1,17 +1,20 @@
 //! `posec run`: plays a graph, and prints what happens in each update.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use posec::internal::{self, Value};
-use posec::{Event, Fault, Graph, Instance, Transform};
+use posec::{Graph, Instance, ModelPose, Recording, Trace, internal};
 use posec_assets::decompose;
-use serde_json::{Map, json};
 
+use super::run_report::Report;
 use super::write_json;
 use crate::error::Error;
-use crate::script::{Play, parse_fps};
-use crate::values::{number, to_json};
+use crate::player::Player;
+use crate::render::write_by_rename;
+use crate::script::{Play, is_script, parse_fps, replay_frames, shown};
+use crate::watch::Watch;
+
+const DEFAULT_FRAMES: u64 = 60;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,9 +22,9 @@ pub struct Args {
     file: PathBuf,
     #[command(flatten)]
     play: Play,
-    /// How many updates to run
-    #[arg(long, value_name = "N", default_value_t = 60)]
-    frames: u64,
+    /// How many updates to run [default: 60; all of a recording; or with --watch, until interrupted]
+    #[arg(long, value_name = "N")]
+    frames: Option<u64>,
     /// Updates a second, from 1 to 1000
     #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = parse_fps)]
     fps: f64,
@@ -34,43 +37,120 @@ pub struct Args {
     /// Print a line of JSON for each update
     #[arg(long)]
     json: bool,
-}
-
-/// What there is to say of one update.
-struct Report<'a> {
-    frame: u64,
-    time: f64,
-    graph: &'a Graph,
-    instance: &'a Instance,
-    bones: Vec<(&'a str, Transform)>,
-    curves: Vec<(&'a str, f32)>,
+    /// Play in real time, and take in each edit to the scripts, their assets and the scenario
+    #[arg(long)]
+    watch: bool,
+    /// Save the inputs and step of each update, for --replay
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["watch", "replay"])]
+    record: Option<PathBuf>,
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
-    let (graph, mut player) = args.play.start(&args.file)?;
-    let bones = bones(&graph, args.bones.as_deref())?;
-    let mut pose = graph.model_pose();
-    for frame in 1..=args.frames {
-        player.update((1.0 / args.fps) as f32)?;
-        player.hero.with(|instance| {
-            if !args.no_pose {
-                instance.evaluate(&mut pose);
-            }
-            let place = |&(name, index): &(_, usize)| (name, decompose(&pose.matrices()[index]));
-            let curves = internal::curves(&graph).zip(pose.curves().iter().copied());
-            let report = Report {
-                frame,
-                time: frame as f64 / args.fps,
-                graph: &graph,
-                instance,
-                bones: bones.iter().map(place).collect(),
-                curves: curves.filter(|_| !args.no_pose).collect(),
-            };
-            if args.json { write_json(out, &report.json()) } else { report.write_for_person(out) }
-                .map(|()| instance.clear_faults())
-        })?;
+    if let Some(file) = args.record.as_deref().filter(|file| is_source(file)) {
+        return Err(Error::Usage(format!(
+            "--record would overwrite the script {}",
+            file.display()
+        )));
+    }
+    let mut reloader = args.play.engine().reloader(&args.file);
+    let program = shown(reloader.load())?;
+    let watch = args.watch.then(|| Watch::new(reloader, &args.file, args.play.script.as_deref()));
+    let (graph, mut player) = args.play.start(&program, &args.file)?;
+    let printer = Printer::new(args, &graph)?;
+    // A reload can then free them.
+    drop((program, graph));
+    let frames = match player.replay_length()? {
+        _ if args.watch => args.frames.unwrap_or(u64::MAX),
+        Some((length, _)) => replay_frames(args.frames, length)?,
+        None => args.frames.unwrap_or(DEFAULT_FRAMES),
+    };
+    player.recording = args.record.as_ref().map(|_| Recording::new());
+    let played = play(&mut player, printer, watch, frames, out);
+    // What led up to a failure is worth keeping.
+    if let Some((file, recording)) = args.record.as_ref().zip(player.recording) {
+        write_by_rename(file, |file| file.write_all(&recording.to_bytes()))
+            .map_err(|cause| Error::Files(format!("cannot write {}: {cause}", file.display())))?;
+    }
+    played
+}
+
+fn is_source(file: &Path) -> bool {
+    is_script(file) || file.extension().is_some_and(|it| it.eq_ignore_ascii_case("rhai"))
+}
+
+fn play(
+    player: &mut Player,
+    mut printer: Printer,
+    mut watch: Option<Watch>,
+    frames: u64,
+    out: &mut dyn Write,
+) -> Result<(), Error> {
+    let (args, mut trace) = (printer.args, Trace::new());
+    for frame in 1..=frames {
+        let before = player.time();
+        match player.update((1.0 / args.fps) as f32) {
+            Err(error) if args.watch => error.show(),
+            updated => updated?,
+        }
+        let time = player.time();
+        let printed = player.hero.with(|it| printer.print(out, it, &mut trace, frame, time));
+        match printed {
+            // A reader that stops early, as `head` does, must not cut a recording short.
+            Err(cause) if args.record.is_some() && cause.kind() == io::ErrorKind::BrokenPipe => {}
+            printed => printed?,
+        }
+        if let Some(watch) = &mut watch {
+            out.flush()?;
+            watch.wait(time - before);
+            printer = watch.poll(player, |graph| Printer::new(args, graph)).unwrap_or(printer);
+        }
     }
     Ok(())
+}
+
+/// Evaluates and prints the instances of one graph.
+struct Printer<'a> {
+    args: &'a Args,
+    graph: Graph,
+    pose: ModelPose,
+    bones: Vec<(String, usize)>,
+}
+
+impl<'a> Printer<'a> {
+    fn new(args: &'a Args, graph: &Graph) -> Result<Self, Error> {
+        let bones = bones(graph, args.bones.as_deref())?;
+        let bones = bones.into_iter().map(|(name, index)| (name.into(), index)).collect();
+        Ok(Self { args, graph: graph.clone(), pose: graph.model_pose(), bones })
+    }
+
+    fn print(
+        &mut self,
+        out: &mut dyn Write,
+        instance: &mut Instance,
+        trace: &mut Trace,
+        frame: u64,
+        time: f64,
+    ) -> io::Result<()> {
+        let Self { args, graph, pose, bones } = self;
+        if !args.no_pose {
+            instance.evaluate(pose);
+        }
+        let bones =
+            bones.iter().map(|(name, at)| (name.as_str(), decompose(&pose.matrices()[*at])));
+        let curves = internal::curves(graph).zip(pose.curves().iter().copied());
+        let curves = curves.filter(|_| !args.no_pose).collect();
+        let report = Report { frame, time, graph, instance, bones: bones.collect(), curves };
+        if args.json {
+            write_json(out, &report.json())?;
+        } else if args.watch && args.bones.is_none() {
+            // A line for every update would scroll an edit's errors away.
+            out.write_all(internal::trace_news(trace, instance).as_bytes())?;
+        } else {
+            report.write_for_person(out)?;
+        }
+        instance.clear_faults();
+        Ok(())
+    }
 }
 
 /// The name and index of each bone in a list.
@@ -85,63 +165,4 @@ fn bones<'a>(graph: &'a Graph, list: Option<&'a str>) -> Result<Vec<(&'a str, us
         }),
     };
     bones.map_err(|error| Error::Usage(format!("--bones: {error}")))
-}
-
-impl Report<'_> {
-    fn json(&self) -> serde_json::Value {
-        fn object<K: Into<String>, V>(
-            fields: impl Iterator<Item = (K, V)>,
-            convert: impl Fn(V) -> serde_json::Value,
-        ) -> Map<String, serde_json::Value> {
-            fields.map(|(name, value)| (name.into(), convert(value))).collect()
-        }
-        let fault = |fault: Fault| {
-            json!({
-                "message": fault.message(), "file": fault.file(), "line": fault.line(),
-                "column": fault.column(), "count": fault.count(),
-            })
-        };
-        let event = |event: Event| {
-            let payload = to_json(&Value::of_event(self.graph, &event));
-            json!({ "name": event.name(), "weight": number(event.weight()), "payload": payload })
-        };
-        json!({
-            "frame": self.frame,
-            "time": self.time,
-            "states": object(self.instance.states(), Into::into),
-            "events": self.instance.events().map(event).collect::<Vec<_>>(),
-            "outputs": object(internal::output_values(self.instance), |value| to_json(&value)),
-            "faults": self.instance.faults().map(fault).collect::<Vec<_>>(),
-            "root": to_json(&self.instance.root().into()),
-            "bones": object(self.bones.iter().copied(), |place| to_json(&place.into())),
-            "curves": object(self.curves.iter().copied(), number),
-        })
-    }
-
-    fn write_for_person(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Self { frame, time, graph, instance, bones, curves } = self;
-        let vector = |lanes: &[f32]| Value::Vector(lanes.into());
-        write!(out, "frame {frame:<4} {time:7.3} s")?;
-        for (machine, state) in instance.states() {
-            write!(out, "   {machine} is {state}")?;
-        }
-        if instance.root() != Transform::IDENTITY {
-            write!(out, "   root at {:.3}", vector(&instance.root().position))?;
-        }
-        let curves = curves.iter().map(|&(name, value)| (name, Value::Float(value)));
-        for (name, value) in internal::output_values(instance).chain(curves) {
-            write!(out, "   {name} = {value:.3}")?;
-        }
-        writeln!(out)?;
-        for event in instance.events() {
-            let payload = Value::of_event(graph, &event);
-            writeln!(out, "    event: {payload:.3} at weight {:.3}", event.weight())?;
-        }
-        let width = super::column_width("", bones.iter().map(|bone| bone.0));
-        for (name, Transform { position, rotation, .. }) in bones {
-            let (position, rotation) = (vector(position), vector(rotation));
-            writeln!(out, "    {name:width$}  at {position:.3}  turned {rotation:.3}")?;
-        }
-        instance.faults().try_for_each(|fault| writeln!(out, "    fault: {fault}"))
-    }
 }

@@ -44,7 +44,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
     };
     for file in &files {
         match Suite::open(file, args.update) {
-            Ok(suite) => suite.tests().iter().for_each(|test| {
+            Ok(mut suite) => suite.tests().iter().for_each(|test| {
                 report(format!("{} {test}", file.display()), suite.run(test));
             }),
             Err(error) => report(file.display().to_string(), Err(error)),

@@ -1,20 +1,27 @@
 //! A character in Rhai: its inputs and outputs are properties, and its controls are methods.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use rhai::{Array, Dynamic, Engine, EvalAltResult, INT, Map, Position};
 
 use super::event::Event;
+use super::functions::Callees;
 use super::values::{amount, from_rhai, to_rhai};
 use super::vectors::Lanes;
-use super::{Outcome, refusal};
+use super::{Outcome, lock, refusal};
 use crate::schema::{Field, Kind};
 use crate::value::{Value, set_input};
 use crate::{Error, Graph, Instance, Montage, Section, Transform};
 
 /// An [`Instance`] that a host shares with its scripts. A clone is the same character, and is equal to it.
 #[derive(Clone, Debug)]
-pub struct Character(Arc<Mutex<Instance>>);
+pub struct Character(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    instance: Mutex<Instance>,
+    callees: Mutex<Callees>,
+}
 
 impl PartialEq for Character {
     fn eq(&self, other: &Self) -> bool {
@@ -25,16 +32,25 @@ impl PartialEq for Character {
 impl Character {
     /// Shares an instance.
     pub fn new(instance: Instance) -> Self {
-        Self(Arc::new(Mutex::new(instance)))
+        Self(Arc::new(Shared { instance: Mutex::new(instance), callees: Mutex::default() }))
     }
 
     /// Lends the instance. It is locked meanwhile, so `act` must not run a script that uses it.
     pub fn with<T>(&self, act: impl FnOnce(&mut Instance) -> T) -> T {
-        act(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        act(&mut lock(&self.0.instance))
     }
 
     pub(super) fn open<T>(&self, act: impl FnOnce(&Graph, &mut Instance) -> T) -> T {
         self.with(|instance| act(&Graph(instance.code.clone()), instance))
+    }
+
+    pub(super) fn callees(&self) -> MutexGuard<'_, Callees> {
+        lock(&self.0.callees)
+    }
+
+    fn seed(self, seed: INT) {
+        *self.callees() = Callees::default();
+        self.with(|it| it.seed(seed as u64));
     }
 
     pub(super) fn events(&self) -> Vec<Event> {
@@ -219,5 +235,5 @@ pub fn register(engine: &mut Engine) {
         .register_fn("root_motion", |it: Character| transform(it.with(|it| it.root_motion())))
         .register_fn("set_root", Character::set_root)
         .register_fn("bone", Character::bone)
-        .register_fn("seed", |it: Character, seed: INT| it.with(|it| it.seed(seed as u64)));
+        .register_fn("seed", Character::seed);
 }

@@ -8,11 +8,15 @@ pub(crate) mod character;
 #[allow(missing_docs)] // Public only through `internal`.
 pub(crate) mod console;
 mod event;
+#[allow(missing_docs)] // Public only through `internal`.
+pub(crate) mod functions;
 pub(crate) mod sandbox;
 mod scenario;
 mod timers;
 pub(crate) mod values;
 mod vectors;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use character::Character;
 pub use scenario::Scenario;
@@ -24,7 +28,20 @@ pub fn register(engine: &mut rhai::Engine) {
     vectors::register(engine);
 }
 
+/// Lets an engine call the choosers and `fn`s of a character's program, as `hit_reaction(35, false)` or
+/// as `hero.hit_reaction(35, false)`. Call it again after a reload that adds one.
+pub fn register_functions(engine: &mut rhai::Engine, character: &Character) {
+    let functions = functions::Functions::default();
+    functions.add(character);
+    functions.register(engine);
+}
+
 type Outcome<T> = Result<T, Box<rhai::EvalAltResult>>;
+
+/// A host's panic leaves nothing half changed here.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Rhai adds the place of the call.
 fn refusal(cause: impl ToString) -> Box<rhai::EvalAltResult> {

@@ -5,6 +5,7 @@ use std::fmt;
 use rhai::{AST, CallFnOptions, Dynamic, Engine, FLOAT, FuncArgs, Scope};
 
 use super::budget::Budget;
+use super::functions::Functions;
 use super::sandbox;
 use super::timers::{Action, Timers};
 use super::values::float;
@@ -22,6 +23,7 @@ pub struct Scenario {
     ast: AST,
     scope: Scope<'static>,
     characters: Vec<Character>,
+    functions: Functions,
     timers: Timers,
     budget: Budget,
 }
@@ -40,13 +42,14 @@ impl Scenario {
     pub(super) fn empty(file: &str, characters: &[(&str, &Character)]) -> Self {
         let ((mut engine, budget), timers) = (sandbox::engine(), Timers::default());
         timers.register(&mut engine);
-        let mut scope = Scope::new();
+        let (mut scope, functions) = (Scope::new(), Functions::default());
         for &(name, character) in characters {
             scope.push(name, character.clone());
+            functions.add(character);
         }
         let characters = characters.iter().map(|named| named.1.clone()).collect();
         let (file, source, ast) = (file.into(), String::new(), AST::empty());
-        Self { file, source, engine, ast, scope, characters, timers, budget }
+        Self { file, source, engine, ast, scope, characters, functions, timers, budget }
     }
 
     /// Adds some source's functions to those so far, and runs its top level.
@@ -62,6 +65,7 @@ impl Scenario {
         self.source = source.into();
         self.ast.clear_statements().combine(ast);
         self.budget.renew();
+        self.functions.register(&mut self.engine);
         let value = self.engine.eval_ast_with_scope(&mut self.scope, &self.ast);
         value.map_err(|error| sandbox::explain(file, *error))
     }
@@ -88,6 +92,7 @@ impl Scenario {
     /// As for [`update`](Self::update).
     pub fn update_by(&mut self, dt: f32, update: impl FnMut(&mut Instance)) -> Result<(), Error> {
         self.budget.renew();
+        self.functions.register(&mut self.engine);
         self.step(dt, update).map_err(|error| sandbox::explain(&self.file, *error))
     }
 

@@ -1,12 +1,12 @@
 //! The closures that a scenario has put off, until a time or an event.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use rhai::{Dynamic, Engine, FnPtr, NativeCallContext as Call, Position};
 
 use super::character::expect_event;
 use super::values::amount;
-use super::{Character, Outcome, refusal};
+use super::{Character, Outcome, lock, refusal};
 
 const MOST_WAITING: usize = 1_000;
 
@@ -33,7 +33,7 @@ pub struct Timers(Arc<Mutex<Queue>>);
 
 impl Timers {
     pub fn queue(&self) -> MutexGuard<'_, Queue> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     pub fn register(&self, engine: &mut Engine) {

@@ -1,0 +1,136 @@
+//! A character that a command plays: by itself, as a scenario drives it, or from a recording.
+
+use std::io;
+use std::path::Path;
+
+use posec::rhai::{Character, Scenario};
+use posec::{DiskLoader, Instance, Loader, Recording};
+
+use crate::error::Error;
+
+/// In bytes.
+const LONGEST_SCRIPT: u64 = 1 << 20;
+const LONGEST_RECORDING: u64 = 1 << 30;
+
+pub struct Player {
+    pub hero: Character,
+    /// It is given each update.
+    pub recording: Option<Recording>,
+    driver: Driver,
+    clock: Clock,
+}
+
+enum Driver {
+    None,
+    Scenario(Box<Scenario>),
+    /// With its file's name, and the next frame.
+    Replay(Recording, String, usize),
+}
+
+impl Player {
+    pub fn new(instance: Instance) -> Self {
+        let hero = Character::new(instance);
+        Self { hero, recording: None, driver: Driver::None, clock: Clock::default() }
+    }
+
+    /// Has a scenario drive the character from now on. One that fails to start changes nothing.
+    pub fn drive(&mut self, script: &Path) -> Result<(), Error> {
+        let (source, before) = (read_rhai(script)?, self.hero.with(|instance| instance.clone()));
+        let started =
+            Scenario::new(&script.display().to_string(), &source, &[("hero", &self.hero)]);
+        let scenario = started.inspect_err(|_| self.hero.with(|instance| *instance = before))?;
+        self.driver = Driver::Scenario(Box::new(scenario));
+        Ok(())
+    }
+
+    /// Takes each update's inputs and step from a recording, which starts again after its last.
+    pub fn replay(&mut self, file: &Path) -> Result<(), Error> {
+        let name = file.display().to_string();
+        let bytes = DiskLoader::new().read(file, LONGEST_RECORDING).map_err(unreadable(file))?;
+        let recording = Recording::from_bytes(&bytes).map_err(unplayable(&name))?;
+        self.driver = Driver::Replay(recording, name, 0);
+        Ok(())
+    }
+
+    /// How many updates a replay has, and how many a second it starts at.
+    pub fn replay_length(&self) -> Result<Option<(usize, f64)>, Error> {
+        let Driver::Replay(recording, name, _) = &self.driver else { return Ok(None) };
+        let step = recording.cue(0, &mut self.hero.with(|instance| instance.clone()));
+        Ok(Some((recording.len(), rate(step.map_err(unplayable(name))?))))
+    }
+
+    pub fn is_driven(&self) -> bool {
+        !matches!(self.driver, Driver::None)
+    }
+
+    /// The seconds played so far.
+    pub fn time(&self) -> f64 {
+        self.clock.time
+    }
+
+    /// A scenario or a replay that fails drives the character no more.
+    pub fn update(&mut self, dt: f32) -> Result<(), Error> {
+        let Self { hero, recording, driver, clock } = self;
+        let mut update = |instance: &mut Instance, dt| {
+            clock.advance(dt);
+            match recording {
+                Some(recording) => recording.update(instance, dt),
+                None => instance.update(dt),
+            }
+        };
+        let updated = match driver {
+            Driver::None => {
+                hero.with(|instance| update(instance, dt));
+                Ok(())
+            }
+            Driver::Scenario(scenario) => {
+                scenario.update_by(dt, |instance| update(instance, dt)).map_err(Error::from)
+            }
+            Driver::Replay(recording, name, next) => {
+                let frame = std::mem::replace(next, (*next + 1) % recording.len().max(1));
+                hero.with(|it| recording.cue(frame, it).map(|dt| update(it, dt)))
+                    .map_err(unplayable(name))
+            }
+        };
+        updated.inspect_err(|_| *driver = Driver::None)
+    }
+}
+
+/// Counts steps of one length and does not add them up, so that 60 of them make exactly a second.
+#[derive(Default)]
+struct Clock {
+    time: f64,
+    step: f32,
+    since: f64,
+    steps: u64,
+}
+
+impl Clock {
+    fn advance(&mut self, step: f32) {
+        if step != self.step {
+            *self = Self { step, since: self.time, ..Self::default() };
+        }
+        self.steps += 1;
+        self.time = self.since + self.steps as f64 / rate(step);
+    }
+}
+
+/// The updates a second that make some step: a round number, if one does.
+fn rate(step: f32) -> f64 {
+    let exact = 1.0 / f64::from(step);
+    Some((exact * 1e3).round() / 1e3).filter(|round| (1.0 / round) as f32 == step).unwrap_or(exact)
+}
+
+pub fn read_rhai(path: &Path) -> Result<String, Error> {
+    let bytes = DiskLoader::new().read(path, LONGEST_SCRIPT);
+    let text = bytes.and_then(|bytes| posec_lang::decode(&bytes).map_err(io::Error::other));
+    text.map_err(unreadable(path))
+}
+
+fn unreadable(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |cause| Error::Files(format!("cannot read {}: {cause}", path.display()))
+}
+
+fn unplayable(name: &str) -> impl Fn(posec::Error) -> Error {
+    move |cause| Error::Files(format!("cannot replay {name}: {cause}"))
+}

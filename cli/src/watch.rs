@@ -1,0 +1,87 @@
+//! Keeps a character playing in real time while its files are edited.
+
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use posec::{Graph, Reloader};
+
+use crate::error::{Error, message};
+use crate::player::{Player, read_rhai};
+use crate::script::shown;
+
+const POLL: Duration = Duration::from_millis(25);
+
+pub struct Watch {
+    reloader: Reloader,
+    file: PathBuf,
+    /// The scenario, and its text when it was last read.
+    script: Option<(PathBuf, Option<String>)>,
+    polled: Instant,
+    due: Instant,
+}
+
+impl Watch {
+    pub fn new(reloader: Reloader, file: &Path, script: Option<&Path>) -> Self {
+        let script = script.map(|path| (path.into(), read_rhai(path).ok()));
+        Self { reloader, file: file.into(), script, polled: Instant::now(), due: Instant::now() }
+    }
+
+    /// Sleeps out the rest of a step. Time that was lost, as to a reload, is not made up.
+    pub fn wait(&mut self, seconds: f64) {
+        let now = Instant::now();
+        self.due = now.max(self.due + Duration::try_from_secs_f64(seconds).unwrap_or_default());
+        thread::sleep(self.due - now);
+    }
+
+    /// Takes in any edit. A new graph must pass `adopt`, which makes what the caller needs to play it.
+    pub fn poll<T>(
+        &mut self,
+        player: &mut Player,
+        adopt: impl FnOnce(&Graph) -> Result<T, Error>,
+    ) -> Option<T> {
+        if self.polled.elapsed() < POLL {
+            return None;
+        }
+        self.polled = Instant::now();
+        let mut adopted = None;
+        if self.reloader.changed() {
+            let reloaded = self.reload(player, adopt);
+            adopted = announce(&self.file, reloaded);
+        }
+        if let Some((path, known)) = &mut self.script {
+            let text = read_rhai(path).ok();
+            // The edit to the graph may be what a scenario that failed was waiting for.
+            if text != *known || adopted.is_some() && !player.is_driven() {
+                *known = text;
+                announce(path, player.drive(path));
+            }
+        }
+        adopted
+    }
+
+    fn reload<T>(
+        &mut self,
+        player: &Player,
+        adopt: impl FnOnce(&Graph) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let program = shown(self.reloader.load())?;
+        player.hero.with(|instance| {
+            let adopted = adopt(&program.graph(instance.graph().name())?)?;
+            instance.reload(&program)?;
+            Ok(adopted)
+        })
+    }
+}
+
+fn announce<T>(file: &Path, reloaded: Result<T, Error>) -> Option<T> {
+    let file = file.display();
+    match &reloaded {
+        Ok(_) => message(format_args!("reloaded {file}")),
+        Err(error) => {
+            error.show();
+            message(format_args!("did not reload {file}; the character plays on as it was"));
+        }
+    }
+    reloaded.ok()
+}

@@ -1,0 +1,175 @@
+//! A program's choosers and `fn`s, as calls in Rhai.
+
+use std::any::TypeId;
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
+
+use rhai::{Dynamic, Engine};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::values::{from_rhai, to_rhai};
+use super::{Character, Outcome, lock, refusal};
+use crate::code::Code;
+use crate::schema::Kind;
+use crate::value::{Value, output_values, set_input};
+use crate::{Error, Graph, Instance, internal};
+
+/// A name, and how many arguments it is given.
+type Signature = (String, usize);
+
+/// The functions of some characters' programs, in one engine. A call looks at the program that a
+/// character has then, so it follows a reload.
+#[derive(Clone, Default)]
+pub struct Functions(Arc<Mutex<State>>);
+
+#[derive(Default)]
+struct State {
+    cast: Vec<Character>,
+    registered: FxHashSet<Signature>,
+    /// By the id of each graph.
+    libraries: FxHashMap<u32, Library>,
+}
+
+struct Library {
+    code: Weak<Code>,
+    /// Each one's overloads, once it has been called.
+    functions: FxHashMap<Signature, Option<Vec<Graph>>>,
+    is_registered: bool,
+}
+
+impl Functions {
+    fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.0)
+    }
+
+    /// A plain call goes to the first character that has the function.
+    pub fn add(&self, character: &Character) {
+        self.state().cast.push(character.clone());
+    }
+
+    /// Forgets the characters.
+    pub fn clear(&self) {
+        self.state().cast.clear();
+    }
+
+    /// Whether a character has functions that the engine has not been given.
+    pub fn lacks(&self, character: &Character) -> bool {
+        !self.state().library(character).is_registered
+    }
+
+    /// Gives the engine the functions that it lacks.
+    pub fn register(&self, engine: &mut Engine) {
+        let mut state = self.state();
+        for character in state.cast.clone() {
+            let library = state.library(&character);
+            if std::mem::replace(&mut library.is_registered, true) {
+                continue;
+            }
+            let plain: Vec<_> = library.functions.keys().cloned().collect();
+            let methods: Vec<_> = plain.iter().map(|(name, n)| (name.clone(), n + 1)).collect();
+            for (name, count) in plain.into_iter().chain(methods) {
+                if state.registered.insert((name.clone(), count)) {
+                    let (functions, types) = (self.clone(), vec![TypeId::of::<Dynamic>(); count]);
+                    engine.register_raw_fn(name.clone(), types, move |_, args| {
+                        functions.state().call(&name, args)
+                    });
+                }
+            }
+        }
+    }
+}
+
+impl State {
+    fn library(&mut self, character: &Character) -> &mut Library {
+        let graph = character.open(|graph, _| graph.clone());
+        if !self.libraries.contains_key(&graph.0.id) {
+            self.libraries.retain(|_, library| library.code.strong_count() > 0);
+        }
+        self.libraries.entry(graph.0.id).or_insert_with(|| {
+            let mut functions = FxHashMap::default();
+            for (name, counts) in internal::function_names(&graph) {
+                functions.extend(counts.map(|count| ((name.clone(), count), None)));
+            }
+            Library {
+                code: Arc::downgrade(&graph.0),
+                is_registered: functions.is_empty(),
+                functions,
+            }
+        })
+    }
+
+    fn call(&mut self, name: &str, args: &[&mut Dynamic]) -> Outcome<Dynamic> {
+        let receiver = args.first().and_then(|it| it.read_lock::<Character>()).map(|it| it.clone());
+        let args = args[usize::from(receiver.is_some())..].iter().map(|arg| from_rhai(arg));
+        let args = args.collect::<Outcome<Vec<_>>>()?;
+        let signature = (name.to_owned(), args.len());
+        for character in receiver.map_or_else(|| self.cast.clone(), |it| vec![it]) {
+            let Some(known) = self.library(&character).functions.get_mut(&signature) else {
+                continue;
+            };
+            if known.is_none() {
+                let compiled = character.open(|it, _| internal::functions(it, name, args.len()));
+                *known = Some(compiled.map_err(refusal)?);
+            }
+            let overloads = known.as_deref().unwrap_or_default();
+            let called = choose(overloads, &args)
+                .and_then(|call| character.callees().run(&character, &call));
+            return called.map_err(|cause| refusal(format!("in `{name}`: {cause}")));
+        }
+        Err(refusal(format!("there is no `{name}` that takes {} arguments", args.len())))
+    }
+}
+
+/// A new instance, with its inputs set, of the overload that takes
+/// the arguments with the fewest ints made floats.
+fn choose(overloads: &[Graph], args: &[Value]) -> Result<Instance, Error> {
+    let conversions = |graph: &&Graph| {
+        let kinds = graph.0.inputs.iter().map(|input| &graph.0.schemas[input.schema].kind);
+        kinds.zip(args).filter(|pair| matches!(pair, (Kind::Float, Value::Int(_)))).count()
+    };
+    let give = |graph: &Graph| -> Result<Instance, Error> {
+        let mut instance = graph.spawn();
+        for (input, arg) in graph.0.inputs.iter().zip(args) {
+            set_input(&mut instance, &input.name, arg)?;
+        }
+        Ok(instance)
+    };
+    let mut overloads: Vec<_> = overloads.iter().collect();
+    overloads.sort_by_key(conversions);
+    let given = overloads.into_iter().map(give).reduce(|a, b| a.or_else(|it| b.map_err(|_| it)));
+    given.unwrap_or_else(|| Err(Error::lookup("Rhai cannot call it".into())))
+}
+
+/// What a character's random choosers remember from call to call. They leave its graph's generator alone,
+/// so that a replay without the script draws what the graph drew.
+#[derive(Debug, Default)]
+pub struct Callees {
+    /// The id of the graph that they were compiled for.
+    owner: u32,
+    instances: FxHashMap<u32, Instance>,
+}
+
+impl Callees {
+    fn run(&mut self, character: &Character, call: &Instance) -> Result<Dynamic, Error> {
+        let owner = character.with(|instance| instance.code.id);
+        if self.owner != owner {
+            *self = Self { owner, ..Self::default() };
+        }
+        let earlier = self.instances.len() as u64;
+        let instance = self.instances.entry(call.code.id).or_insert_with(|| {
+            let mut instance = call.clone();
+            instance.seed(character.with(|it| it.checksum()).wrapping_add(earlier));
+            instance
+        });
+        for input in &call.code.inputs {
+            let start = input.offset as usize;
+            let place = start..start + call.code.schemas[input.schema].words as usize;
+            instance.words[place.clone()].copy_from_slice(&call.words[place]);
+        }
+        instance.clear_faults();
+        instance.update(0.0);
+        if let Some(fault) = instance.faults().next() {
+            return Err(Error::lookup(fault.to_string()));
+        }
+        Ok(output_values(instance).next().map_or(Dynamic::UNIT, |(_, value)| to_rhai(&value)))
+    }
+}
