@@ -5,6 +5,7 @@ mod commands;
 mod error;
 mod player;
 mod render;
+mod repl;
 mod script;
 mod testing;
 mod values;

@@ -112,9 +112,11 @@ pub fn diagnostics(loaded: &Result<Program, posec::Error>) -> &[Diagnostic] {
 }
 
 pub fn show(diagnostic: &Diagnostic) {
-    let color =
-        io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
-    message(format_args!("{}\n", internal::render(diagnostic, color)));
+    message(format_args!("{}\n", internal::render(diagnostic, has_color(io::stderr()))));
+}
+
+pub fn has_color(stream: impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty())
 }
 
 pub fn parse_fps(text: &str) -> Result<f64, &'static str> {

@@ -61,6 +61,10 @@ impl Sources {
         &self.files[file.0 as usize]
     }
 
+    pub fn files(&self) -> &[Source] {
+        &self.files
+    }
+
     pub fn text(&self, span: Span) -> &str {
         &self.file(span.file).text[span.start as usize..span.end as usize]
     }

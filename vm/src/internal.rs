@@ -103,3 +103,59 @@ pub fn trace_news(trace: &mut crate::Trace, instance: &Instance) -> String {
 pub fn logic(instance: &Instance) -> &[u32] {
     &instance.words[..instance.code.logic_words]
 }
+
+/// The same, for a tool that writes inputs whose types it learns at run time.
+pub fn logic_mut(instance: &mut Instance) -> &mut [u32] {
+    &mut instance.words[..instance.code.logic_words]
+}
+
+pub fn inputs(graph: &Graph) -> &[Field] {
+    &graph.0.inputs
+}
+
+/// Makes one instance's montages stand as another's do. Both graphs must be of the same declarations
+/// and skeleton.
+pub fn copy_montages(from: &Instance, to: &mut Instance) {
+    let words = posec_compiler::layout::player::WORDS as usize;
+    let length = from.code.program.montages.len() * words;
+    // The first player is that of no montage.
+    let [source, target] = [from.code.players, to.code.players].map(|at| at as usize + words);
+    if length > 0 {
+        to.words[target..][..length].copy_from_slice(&from.words[source..][..length]);
+    }
+}
+
+/// A diagnostic as data, for a tool that moves its spans.
+pub fn unwrap(diagnostic: &Diagnostic) -> (&posec_lang::Diagnostic, &posec_lang::Sources) {
+    (&diagnostic.inner, &diagnostic.sources)
+}
+
+/// A script's names and types, with no code.
+pub struct Checked {
+    pub sources: std::sync::Arc<posec_lang::Sources>,
+    pub catalog: posec_lang::Catalog,
+    pub program: posec_lang::hir::Program,
+}
+
+/// Checks a script and compiles nothing. As [`load_only`], it drops nothing from the cache.
+pub fn check_only(reloader: &mut crate::Reloader) -> Result<Checked, Error> {
+    let last_seen = reloader.cache.swap_seen(Default::default());
+    let files = posec_lang::deeper(|| crate::load::files::Files::read(reloader));
+    reloader.cache.swap_seen(last_seen);
+    let (sources, mut found) = (std::sync::Arc::new(files.sources), files.diagnostics);
+    let mut program = Default::default();
+    if !files.incomplete {
+        let trees: Vec<_> = (0..).map(|index| index < files.scripts).zip(&files.trees).collect();
+        let checked =
+            posec_lang::deeper(|| posec_lang::check::check(&trees, &sources, &files.catalog));
+        program = checked.0;
+        found.extend(checked.1);
+    }
+    if !found.iter().any(posec_lang::Diagnostic::is_error) {
+        return Ok(Checked { sources, catalog: files.catalog, program });
+    }
+    found.sort_by_key(|found| found.span);
+    found.dedup();
+    let public = |inner| Diagnostic { inner, sources: sources.clone() };
+    Err(Error::script(found.into_iter().map(public).collect()))
+}

@@ -6,6 +6,7 @@ mod inspect;
 mod inspect_script;
 mod pose;
 mod render;
+mod repl;
 mod run;
 mod run_report;
 mod test;
@@ -25,6 +26,8 @@ pub enum Command {
     Run(run::Args),
     /// Run the tests in `.test.rhai` files
     Test(test::Args),
+    /// Try expressions and declarations, and drive a character a step at a time
+    Repl(repl::Args),
     /// List an asset's joints and clips, or a script's choosers and machines
     Inspect(inspect::Args),
     /// Print every joint's place at one instant of a clip
@@ -39,6 +42,7 @@ impl Command {
             Self::Check(args) => check::run(&args, out),
             Self::Run(args) => run::run(&args, out),
             Self::Test(args) => test::run(&args, out),
+            Self::Repl(args) => repl::run(&args, out),
             Self::Inspect(args) => inspect::run(&args, out),
             Self::Pose(args) => pose::run(&args, out),
             Self::Render(args) => render::run(&args),

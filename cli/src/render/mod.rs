@@ -1,4 +1,4 @@
-//! Draws a posed character, without a GPU, into a PNG strip or an animated GIF.
+//! Draws a posed character, without a GPU, into a PNG strip or an animated GIF, or as text.
 //!
 //! [`Schedule`] says which frames are wanted; the caller poses those, by whatever means, and
 //! [`render`] draws them.
@@ -13,6 +13,7 @@ mod paint;
 mod raster;
 mod schedule;
 mod strip;
+mod terminal;
 #[cfg(test)]
 mod tests;
 
@@ -25,6 +26,7 @@ use posec_kernels::Matrix;
 
 pub use camera::View;
 pub use schedule::{Format, MAX_CELLS, MAX_FRAMES, Schedule};
+pub use terminal::{Colors, draw};
 
 use crate::error::Error;
 use camera::Framing;

@@ -11,6 +11,7 @@ mod parser;
 mod tree;
 
 pub use kind::Kind;
+pub use parser::{declaration_words, is_declaration_word};
 pub use tree::{Pose, SyntaxNode, Tree};
 
 use crate::{Diagnostic, FileId, Span, ast};
@@ -34,6 +35,17 @@ pub fn parse(file: FileId, text: &str) -> (ast::File, Vec<Diagnostic>) {
 pub fn parse_lossless(file: FileId, text: &str) -> (Tree, Vec<Diagnostic>) {
     let mut report = Report { file, diagnostics: Vec::new() };
     (build(text, &mut report), report.finish())
+}
+
+/// Every token of a text, with space and comments, as the lexer alone sees it.
+pub fn tokens(text: &str) -> Vec<(Kind, std::ops::Range<usize>)> {
+    let mut report = Report { file: FileId(0), diagnostics: Vec::new() };
+    let (tokens, trivia) = lexer::lex(text, &mut report);
+    let mut ends: Vec<_> = tokens.iter().map(|token| (token.end as usize, token.kind)).collect();
+    ends.extend(trivia.iter().map(|trivia| (trivia.end as usize, trivia.kind)));
+    ends.sort_unstable();
+    let mut start = 0;
+    ends.into_iter().map(|(end, kind)| (kind, std::mem::replace(&mut start, end)..end)).collect()
 }
 
 fn build(mut text: &str, report: &mut Report) -> Tree {

@@ -5,7 +5,7 @@ mod calls;
 mod clips;
 #[allow(missing_docs)] // Public only through `internal`.
 pub mod codes;
-mod files;
+pub mod files;
 mod link;
 
 use std::collections::HashSet;

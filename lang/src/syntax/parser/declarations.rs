@@ -61,6 +61,18 @@ const DECLARATIONS: &[Declaration] = &[
     declaration("builtin", Kind::Builtin, |p| p.qualified_fn(), Body::None),
 ];
 
+/// The words that a script's declarations start with.
+pub fn declaration_words() -> impl Iterator<Item = &'static str> {
+    let words = DECLARATIONS.iter().map(|declaration| declaration.word);
+    words.filter(|&word| word != "builtin").chain(["let", "fps"])
+}
+
+/// Whether a word starts a declaration, here or in a language that the parser gives advice on.
+pub fn is_declaration_word(word: &str) -> bool {
+    matches!(word, "let" | "fps" | "const")
+        || DECLARATIONS.iter().any(|it| it.word == word || it.foreign.contains(&word))
+}
+
 fn find(word: &str) -> Option<&'static Declaration> {
     DECLARATIONS.iter().find(|declaration| declaration.word == word)
 }
@@ -172,8 +184,7 @@ impl Parser<'_> {
             self.bump_as(Kind::Declared);
             return Err(Stop::Mistake);
         }
-        let words = DECLARATIONS.iter().map(|declaration| declaration.word);
-        let words: Vec<_> = words.filter(|&word| word != "builtin").chain(["let", "fps"]).collect();
+        let words: Vec<_> = declaration_words().collect();
         self.unknown_word("a kind of declaration", &words);
         self.abandon_declaration()
     }

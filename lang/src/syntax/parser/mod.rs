@@ -17,6 +17,7 @@ mod statements;
 
 use rustc_hash::FxHashMap;
 
+pub use declarations::{declaration_words, is_declaration_word};
 pub(super) use declarations::{holds_declarations, may_be_member, starts_declaration};
 
 use super::lexer::{Token, Trivia};

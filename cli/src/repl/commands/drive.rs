@@ -1,0 +1,176 @@
+//! The commands that change the live character.
+
+use posec::internal::{self, Field, Kind, RhaiConsole};
+use posec::{Graph, Instance, Montage, Section};
+use posec_lang::syntax;
+
+use super::first_word;
+use crate::repl::console::{Console, Outcome, refuse};
+use crate::repl::entry::{Entry, classify, tokens};
+use crate::repl::live::Live;
+use crate::repl::probe::Query;
+use crate::repl::session::Session;
+
+/// A step cannot be interrupted, so it must not take long.
+const MOST_FRAMES: usize = 100_000;
+/// Of what happened during a step.
+const MOST_LINES: usize = 20;
+
+pub fn spawn(session: &mut Session, graph: Graph, console: &mut Console) -> Outcome {
+    console.note(format_args!("spawned {}", graph.name()))?;
+    session.live = Some(Live::spawn(graph));
+    Ok(())
+}
+
+pub fn respawn(session: &mut Session, name: &str, console: &mut Console) -> Outcome {
+    let graph = match name {
+        "" => session.live()?.graph.clone(),
+        _ => session.program.graph(name)?,
+    };
+    spawn(session, graph, console)
+}
+
+/// A whole input.
+pub fn input<'a>(graph: &'a Graph, name: &str) -> Outcome<&'a Field> {
+    internal::input(graph, name)?;
+    let found = internal::inputs(graph).iter().find(|input| input.name == name);
+    found.map_or_else(|| refuse(format!("`{name}` is only part of an input")), Ok)
+}
+
+pub fn set(session: &mut Session, text: &str, console: &mut Console) -> Outcome {
+    let (path, value) = first_word(text);
+    let entry = match classify(text) {
+        Entry::Assignment(_) => text.into(),
+        _ => format!("{path} = {value}"),
+    };
+    session.live()?;
+    match classify(&entry) {
+        Entry::Assignment(name) => session.assign(name, &entry, console),
+        _ => refuse("write it as `:set INPUT VALUE`"),
+    }
+}
+
+pub fn fire(session: &mut Session, text: &str, console: &mut Console) -> Outcome {
+    let Some((syntax::Kind::Ident, at)) = tokens(text).next() else {
+        return refuse("write it as `:fire TRIGGER [PAYLOAD]`");
+    };
+    let (name, payload) = (&text[at.clone()], text[at.end..].trim());
+    let graph = session.live()?.graph.clone();
+    let (trigger, schemas) = (input(&graph, name)?, internal::schemas(&graph));
+    let Kind::Trigger(parts) = &schemas[trigger.schema].kind else {
+        return refuse(format!("`{name}` is not a trigger; write `{name} = VALUE`"));
+    };
+    let ty = &schemas[parts[1].schema];
+    match (ty.words > 0, tokens(payload).next().is_some()) {
+        (true, false) => return refuse(format!("`{name}` needs a payload of type `{}`", ty.name)),
+        (false, true) => return refuse(format!("`{name}` takes no payload")),
+        (false, false) => {}
+        (true, true) => {
+            let query = Query::expression(payload, Some(&ty.name))?;
+            session.type_of(&query)?;
+            let probe = session.output(&query, console)?;
+            probe.store(&mut session.live()?.instance, trigger.offset + parts[1].offset)?;
+        }
+    }
+    internal::logic_mut(&mut session.live()?.instance)[trigger.offset as usize] = 1;
+    Ok(())
+}
+
+pub fn start(session: &mut Session, text: &str, _: &mut Console) -> Outcome {
+    let ((name, rate), live) = (first_word(text), session.live()?);
+    let montage = live.graph.montage(name)?;
+    let rate = if rate.is_empty() { Some(1.0) } else { rate.parse().ok() };
+    let Some(rate) = rate.filter(|rate| (0.0..=f32::MAX).contains(rate)) else {
+        return refuse("a montage's rate is a number, zero or more");
+    };
+    live.instance.start_at_rate(montage, rate);
+    Ok(())
+}
+
+pub fn stop(session: &mut Session, name: &str, _: &mut Console) -> Outcome {
+    let live = session.live()?;
+    live.instance.stop(live.graph.montage(name)?);
+    Ok(())
+}
+
+pub fn jump(session: &mut Session, text: &str, _: &mut Console) -> Outcome {
+    steer(session, text, Instance::jump)
+}
+
+pub fn next(session: &mut Session, text: &str, _: &mut Console) -> Outcome {
+    steer(session, text, Instance::next)
+}
+
+fn steer(session: &mut Session, text: &str, act: fn(&mut Instance, Montage, Section)) -> Outcome {
+    let ((name, to), live) = (first_word(text), session.live()?);
+    let (montage, section) = (live.graph.montage(name)?, live.graph.section(to)?);
+    if !live.instance.playing(montage) {
+        return refuse(format!("`{name}` is not playing; `:start {name}` starts it"));
+    }
+    let mut tried = live.instance.clone();
+    tried.clear_faults();
+    act(&mut tried, montage, section);
+    if let Some(fault) = tried.faults().next() {
+        return refuse(fault.message());
+    }
+    act(&mut live.instance, montage, section);
+    Ok(())
+}
+
+pub fn step(session: &mut Session, amount: &str, console: &mut Console) -> Outcome {
+    let (frames, dt) = (frames(amount, session.fps)?, session.dt());
+    let (mut rhai, mut happened) = (session.rhai.take(), Vec::new());
+    let live = session.live()?;
+    let (mut states, known_faults) = (live.states(), live.instance.faults().len());
+    live.events.clear();
+    let outcome = (0..frames).try_for_each(|_| {
+        let known_events = live.events.len();
+        let outcome = live.update(dt, rhai.as_mut());
+        let before = std::mem::replace(&mut states, live.states());
+        let changes = states.iter().filter(|state| !before.contains(state));
+        happened.extend(changes.map(|state| format!("frame {}: {state}", live.frame)));
+        happened.extend_from_slice(&live.events[known_events..]);
+        outcome
+    });
+    session.rhai = rhai;
+    happened.iter().take(MOST_LINES).try_for_each(|line| console.note(line))?;
+    if happened.len() > MOST_LINES {
+        console.note(format_args!("and {} more", happened.len() - MOST_LINES))?;
+    }
+    for fault in session.live.iter().flat_map(|live| live.instance.faults().skip(known_faults)) {
+        console.warn(format_args!("fault: {}", session.assembly.describe(&fault)))?;
+    }
+    tell_time(session, console).and(outcome)
+}
+
+pub fn rewind(session: &mut Session, amount: &str, console: &mut Console) -> Outcome {
+    let (frames, program) = (frames(amount, session.fps)?, session.program.clone());
+    session.live()?.rewind(frames, &program)?;
+    tell_time(session, console)
+}
+
+fn tell_time(session: &mut Session, console: &mut Console) -> Outcome {
+    let frame = session.live()?.frame;
+    console.note(format_args!("at frame {frame}, {:.3}s", frame as f64 / session.fps))
+}
+
+/// A count of frames, or a time rounded to the nearest.
+fn frames(amount: &str, fps: f64) -> Outcome<usize> {
+    let timed = |unit, seconds: f64| {
+        let time = amount.strip_suffix(unit)?.parse::<f64>().ok().filter(|time| *time > 0.0)?;
+        Some(((time * seconds * fps).round() as usize).max(1))
+    };
+    let counted = if amount.is_empty() { Some(1) } else { amount.parse().ok() };
+    match counted.or_else(|| timed("ms", 1e-3)).or_else(|| timed("s", 1.0)) {
+        Some(frames @ 1..=MOST_FRAMES) => Ok(frames),
+        Some(0) | None => refuse("give a count of frames or a time, such as 30, 0.5s or 200ms"),
+        Some(_) => refuse("that is past the limit of 100,000 frames at once"),
+    }
+}
+
+pub fn rhai(session: &mut Session, code: &str, console: &mut Console) -> Outcome {
+    session.live()?;
+    let Session { live: Some(live), rhai, .. } = session else { return Ok(()) };
+    let rhai = rhai.get_or_insert_with(|| RhaiConsole::new(&live.instance));
+    rhai.run(&mut live.instance, code)?.map_or(Ok(()), |value| console.result(value))
+}

@@ -1,0 +1,162 @@
+//! The commands that show the live character.
+
+use clap::ValueEnum;
+use posec::Instance;
+use posec::internal::{self, Attempt, Checked, ClipWeight, Field, Tried, Value};
+
+use super::first_word;
+use crate::render::{self, Colors, View};
+use crate::repl::console::{Console, Outcome};
+use crate::repl::live::Live;
+use crate::repl::probe::Query;
+use crate::repl::session::Session;
+
+pub const VIEWS: [&str; 3] = ["side", "front", "angle"];
+
+pub fn inputs(session: &mut Session, _: &str, console: &mut Console) -> Outcome {
+    let graph = session.live()?.graph.clone();
+    console.results(fields(session, internal::inputs(&graph)), "it has no inputs")
+}
+
+pub fn outputs(session: &mut Session, _: &str, console: &mut Console) -> Outcome {
+    let graph = session.live()?.graph.clone();
+    console.results(fields(session, internal::outputs(&graph)), "it has no outputs")
+}
+
+fn fields(session: &Session, fields: &[Field]) -> Vec<String> {
+    let Some(live) = &session.live else { return Vec::new() };
+    let line = |field: &Field| {
+        let ty = &internal::schemas(&live.graph)[field.schema].name;
+        format!("{}: {ty} = {}", field.name, session.show(&live.instance, field))
+    };
+    fields.iter().map(line).collect()
+}
+
+/// What to say when there is nothing to show of an update.
+fn nothing<'a>(live: &Live, otherwise: &'a str) -> &'a str {
+    if live.frame == 0 { "nothing has run yet; `:step` runs a frame" } else { otherwise }
+}
+
+pub fn events(session: &mut Session, _: &str, console: &mut Console) -> Outcome {
+    let live = session.live()?;
+    console.results(live.events.clone(), nothing(live, "there were no events"))
+}
+
+pub fn faults(session: &mut Session, _: &str, console: &mut Console) -> Outcome {
+    session.live()?;
+    let faults = session.live.iter().flat_map(|live| live.instance.faults());
+    console.results(faults.map(|fault| session.assembly.describe(&fault)), "there are no faults")
+}
+
+pub fn clips(session: &mut Session, _: &str, console: &mut Console) -> Outcome {
+    let live = session.live()?;
+    console.results(weights(live.last_run()), nothing(live, "no clip has weight"))
+}
+
+pub fn weights(instance: &Instance) -> Vec<String> {
+    let line =
+        |ClipWeight { name, weight, time }| format!("{name} {} at {time:.3}s", percent(weight));
+    internal::weights(instance).into_iter().map(line).collect()
+}
+
+fn percent(weight: f32) -> String {
+    format!("{}%", (weight * 1000.0).round() / 10.0)
+}
+
+pub fn states(session: &mut Session, _: &str, console: &mut Console) -> Outcome {
+    let Checked { program, .. } = &session.checked;
+    let montages: Vec<_> = program.montages.iter().map(|montage| montage.name.clone()).collect();
+    let sections = program.sections.clone();
+    let live = session.live()?;
+    let mut fades = internal::state_weights(live.last_run());
+    let machines = live.last_run().states().map(|(machine, state)| {
+        // Two machines can have one name.
+        let own = fades.iter().position(|fade| fade.0 == machine).map(|at| fades.remove(at).1);
+        let shares =
+            own.iter().flatten().map(|(name, share)| format!("{name} {}", percent(*share)));
+        match &shares.collect::<Vec<_>>()[..] {
+            [] | [_] => format!("{machine} is {state}"),
+            shares => format!("{machine} is {state} ({})", shares.join(", ")),
+        }
+    });
+    let playing = montages.iter().filter_map(|montage| {
+        let section = live.instance.section(live.graph.montage(montage).ok()?)?;
+        let name = sections.iter().find(|name| live.graph.section(name).ok() == Some(section))?;
+        Some(format!("{montage} plays {name}"))
+    });
+    console.results(machines.chain(playing), nothing(live, "no machine or montage is running"))
+}
+
+pub fn keeps(session: &mut Session, part: &str, console: &mut Console) -> Outcome {
+    let none = nothing(session.live()?, "no such `keep` ran in the last frame");
+    let lines = session.live.iter().flat_map(|live| {
+        let keeps = internal::keeps(&live.instance).into_iter();
+        keeps.filter(|keep| keep.path.contains(part)).map(|keep| {
+            let value = Value::read(&live.graph, keep.schema, keep.words);
+            format!("{} = {}", keep.path, session.written(value))
+        })
+    });
+    console.results(lines, none)
+}
+
+pub fn why(session: &mut Session, _: &str, console: &mut Console) -> Outcome {
+    let dt = session.dt();
+    let live = session.live()?;
+    let (graph, attempts) = (live.graph.clone(), internal::why(&live.instance, dt));
+    let mut lines = Vec::new();
+    for Attempt { machine, state, transitions } in attempts {
+        let closed = if transitions.is_empty() { ", and has no way out" } else { "" };
+        lines.push(format!("{machine} is {state}{closed}"));
+        for (index, tried) in transitions.iter().enumerate() {
+            let Tried { to, conduits, condition, holds, values } = tried;
+            // A conduit is entered only if one of its exits, which follow it, is taken.
+            let exits = transitions[index + 1..].iter().take_while(|it| it.conduits > *conduits);
+            let verdict = match (holds, exits.last()) {
+                (false, _) => "no",
+                (true, Some(exit)) if !exit.holds => "holds, but no exit does",
+                (true, _) => "fires",
+            };
+            let indent = "  ".repeat(1 + *conduits as usize);
+            let when = if condition.is_empty() { "" } else { " when " };
+            lines.push(format!("{indent}-> {to}{when}{condition}: {verdict}"));
+            lines.extend(values.iter().map(|(text, schema, words)| {
+                let value = session.written(Value::read(&graph, *schema, words));
+                format!("{indent}     {text} is {value}")
+            }));
+        }
+    }
+    console.results(lines, "no machine is running")
+}
+
+pub fn draw(session: &mut Session, text: &str, console: &mut Console) -> Outcome {
+    let (word, rest) = first_word(text);
+    let (view, text) = View::from_str(word, false).map_or((View::Angle, text), |view| (view, rest));
+    // Evaluating a copy leaves the rigs' state alone.
+    let mut instance = match text {
+        "" => {
+            let live = session.live()?;
+            if live.frame == 0 {
+                console.note("this is the rest pose; `:step` runs a frame")?;
+            }
+            live.instance.clone()
+        }
+        _ => {
+            let query = Query::expression(text, Some("Pose"))?;
+            session.type_of(&query)?;
+            session.pose(&query, console)?.instance
+        }
+    };
+    let graph = instance.graph();
+    let mut pose = graph.model_pose();
+    instance.evaluate(&mut pose);
+    let (asset, _) = internal::inspect(&graph).expect("the command line's engine keeps assets");
+    let colors = match std::env::var("COLORTERM").as_deref() {
+        _ if !console.color => Colors::None,
+        Ok("truecolor" | "24bit") => Colors::True,
+        _ => Colors::Indexed,
+    };
+    // The entry and the next prompt stay in view.
+    let (columns, rows) = console.size;
+    let size = (columns.clamp(8, 400) - 1, rows.saturating_sub(2).clamp(8, 48));
+    console.result(render::draw(asset, pose.matrices(), view, size, colors))
+}

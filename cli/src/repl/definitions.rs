@@ -1,0 +1,262 @@
+//! The program's text: the files as they were last loaded, and the declarations typed over them.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use posec::{DiskLoader, Loader};
+use posec_lang::syntax::Kind;
+use posec_lang::{Sources, Span, decode};
+
+use super::console::{Failure, Outcome};
+use super::declarations::{Declaration, Script};
+use super::entry::words;
+
+/// What messages call typed text.
+pub const TYPED: &str = "repl";
+/// The asset that there is when no other is declared.
+pub const MANNEQUIN: &str = "mannequin";
+const SCRIPT_BYTES: u64 = 256 << 20;
+
+/// A change is made to a clone, which is kept only if it compiles.
+#[derive(Clone)]
+pub struct Definitions {
+    pub file: Option<PathBuf>,
+    /// The file, or an empty script; then those that it uses.
+    scripts: Vec<Rc<Script>>,
+    /// One declaration each, in the order of their typing.
+    typed: Vec<Rc<Script>>,
+}
+
+impl Definitions {
+    pub fn empty() -> Self {
+        let scripts = vec![Rc::new(Script::new(TYPED, String::new()))];
+        Self { file: None, scripts, typed: Vec::new() }
+    }
+
+    pub fn open(path: &Path) -> Outcome<Self> {
+        Ok(Self { file: Some(path.into()), scripts: vec![read(path)?], typed: Vec::new() })
+    }
+
+    /// Reads the files again. A typed declaration gives way if the files' own has been edited;
+    /// the result is the names of those.
+    pub fn reread(&mut self) -> Outcome<Vec<String>> {
+        let root = self.file.as_deref().map_or(Ok(self.scripts[0].clone()), read)?;
+        // If a file that is gone is still used, compiling will say so.
+        let used = self.scripts[1..].iter().filter_map(|old| read(Path::new(&old.name)).ok());
+        let new = [root].into_iter().chain(used).collect();
+        let old = std::mem::replace(&mut self.scripts, new);
+        let is_edited = |typed: &mut Rc<Script>| {
+            let versions = |scripts| {
+                let rivals = all(scripts)
+                    .filter(|found| typed.declarations.iter().any(|typed| typed.rivals(found.1)));
+                rivals.map(|(script, found)| script.source(found).to_owned()).collect::<Vec<_>>()
+            };
+            let new = versions(&self.scripts);
+            !new.is_empty() && new != versions(&old)
+        };
+        let edited: Vec<_> = self.typed.extract_if(.., is_edited).collect();
+        Ok(all(&edited).map(|found| found.1.name.clone()).collect())
+    }
+
+    /// Notes which files a program proved to use.
+    pub fn learn(&mut self, sources: &Sources) {
+        let used = sources.files().iter().skip(1).filter(|source| !source.library).map(|source| {
+            let known = self.scripts.iter().find(|script| script.name == source.name).cloned();
+            known.unwrap_or_else(|| Rc::new(Script::new(&source.name, source.text.clone())))
+        });
+        self.scripts = [self.scripts[0].clone()].into_iter().chain(used).collect();
+    }
+
+    /// Adds a script's declarations. The result is each one's name, and whether it replaced another.
+    pub fn define(&mut self, entry: &Script) -> Vec<(String, bool)> {
+        let mut names = Vec::new();
+        for new in &entry.declarations {
+            let typed = indexed(&self.typed).map(|(place, old)| (Some(place), old));
+            let replaced = new.replaces(self.kept().map(|found| (None, found.1)).chain(typed));
+            names.push((new.name.clone(), replaced.is_some()));
+            if let Some(Some((script, index))) = replaced {
+                self.remove(script, index);
+            }
+        }
+        let wholes = entry.declarations.chunk_by(|a, b| a.whole == b.whole);
+        let sources = wholes.map(|names| entry.source(&names[0]).to_owned());
+        self.typed.extend(sources.map(|text| Rc::new(Script::new(TYPED, text))));
+        names
+    }
+
+    /// Drops what was typed under a name, and tells whether anything was.
+    pub fn forget(&mut self, name: &str) -> bool {
+        let found = indexed(&self.typed).filter(|found| found.1.name == name).map(|found| found.0);
+        let found: Vec<_> = found.collect();
+        found.iter().rev().for_each(|&(script, index)| self.remove(script, index));
+        !found.is_empty()
+    }
+
+    fn remove(&mut self, script: usize, index: usize) {
+        let rest = self.typed[script].without(&[index]);
+        let rest = rest.split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+        self.typed[script] = Rc::new(Script::new(TYPED, rest));
+        self.typed.retain(|typed| !typed.declarations.is_empty());
+    }
+
+    /// For each of the files, which of its declarations have been replaced.
+    fn hidden(&self) -> Vec<Vec<usize>> {
+        let mut hidden = vec![Vec::new(); self.scripts.len()];
+        for (_, typed) in all(&self.typed) {
+            // Each file has its own `fps` and `use`s.
+            let files = if typed.is_named() { &self.scripts[..] } else { &self.scripts[..1] };
+            if let Some((script, index)) = typed.replaces(indexed(files)) {
+                hidden[script].push(index);
+            }
+        }
+        hidden
+    }
+
+    /// Every declaration in force.
+    pub fn current(&self) -> impl Iterator<Item = (&Script, &Declaration)> {
+        self.kept().chain(all(&self.typed))
+    }
+
+    /// Those of the files that have not been replaced.
+    fn kept(&self) -> impl Iterator<Item = (&Script, &Declaration)> {
+        let hidden = self.hidden();
+        let kept = indexed(&self.scripts)
+            .filter(move |((script, index), _)| !hidden[*script].contains(index));
+        kept.map(|((script, _), found)| (&*self.scripts[script], found))
+    }
+
+    pub fn typed(&self) -> impl Iterator<Item = &Script> {
+        self.typed.iter().map(Rc::as_ref)
+    }
+
+    fn has_asset(&self) -> bool {
+        self.current().any(|found| matches!(found.1.kind, Kind::Asset | Kind::Skeleton))
+    }
+
+    /// Typed declarations go at the end of the file, so that its `fps` and its folder are theirs.
+    pub fn assemble(&self) -> Assembly {
+        // What follows an unclosed bracket would only confuse the error.
+        if !self.scripts[0].parses && !self.typed.is_empty() {
+            return Self { typed: Vec::new(), ..self.clone() }.assemble();
+        }
+        let blanked = self.scripts.iter().zip(self.hidden());
+        let mut assembly = Assembly {
+            scripts: self.scripts.clone(),
+            texts: blanked.map(|(script, gone)| script.without(&gone)).collect(),
+            pieces: Vec::new(),
+            lacks_asset: !self.has_asset(),
+        };
+        for typed in &self.typed {
+            assembly.write("\n\n");
+            assembly.quote(&typed.text);
+        }
+        let is_used = self.typed().any(|typed| words(&typed.text).any(|word| word == MANNEQUIN));
+        assembly.lacks_asset |= is_used && self.current().all(|found| found.1.name != MANNEQUIN);
+        // A file alone gets no help, so that it loads here only if it does everywhere.
+        if self.file.is_none() || !self.typed.is_empty() {
+            assembly.ensure_asset();
+        }
+        assembly
+    }
+}
+
+fn read(path: &Path) -> Outcome<Rc<Script>> {
+    let name = path.display().to_string();
+    let bytes = DiskLoader::new().read(path, SCRIPT_BYTES).map_err(|cause| cause.to_string());
+    let text = bytes.and_then(|bytes| decode(&bytes));
+    let text = text.map_err(|cause| Failure::Refused(format!("cannot read {name}: {cause}")))?;
+    Ok(Rc::new(Script::new(&name, text)))
+}
+
+fn all(scripts: &[Rc<Script>]) -> impl Iterator<Item = (&Script, &Declaration)> {
+    indexed(scripts).map(|((script, _), found)| (&*scripts[script], found))
+}
+
+fn indexed(scripts: &[Rc<Script>]) -> impl Iterator<Item = ((usize, usize), &Declaration)> {
+    scripts.iter().enumerate().flat_map(|(at, script)| {
+        script.declarations.iter().enumerate().map(move |(index, found)| ((at, index), found))
+    })
+}
+
+/// The text that is compiled, and the way back from a place in it to what a person wrote.
+pub struct Assembly {
+    scripts: Vec<Rc<Script>>,
+    /// One for each script. The first has the rest of the program after it.
+    texts: Vec<String>,
+    /// Where each typed text lies in the first.
+    pieces: Vec<std::ops::Range<usize>>,
+    lacks_asset: bool,
+}
+
+impl Assembly {
+    /// Adds text that no message should show.
+    pub fn write(&mut self, generated: &str) {
+        self.texts[0] += generated;
+    }
+
+    /// Adds text that was typed.
+    pub fn quote(&mut self, typed: &str) {
+        let start = self.texts[0].len();
+        self.texts[0] += typed;
+        self.pieces.push(start..start + typed.len());
+    }
+
+    pub fn ensure_asset(&mut self) {
+        if std::mem::take(&mut self.lacks_asset) {
+            self.write(&format!("\n\nasset {MANNEQUIN} = \"std:mannequin\""));
+        }
+    }
+
+    /// Each file's name and text.
+    pub fn files(&self) -> HashMap<String, String> {
+        self.scripts.iter().map(|script| script.name.clone()).zip(self.texts.clone()).collect()
+    }
+
+    /// Whether a place is in one of the last so many typed texts.
+    pub fn is_recent(&self, span: Span, count: usize) -> bool {
+        let mut recent = self.pieces.iter().rev().take(count);
+        span.file.0 == 0 && recent.any(|piece| piece.contains(&(span.start as usize)))
+    }
+
+    /// A place as it was written, in a text that is added to `shown`. It is `None` if generated.
+    pub fn original(&self, span: Span, compiled: &Sources, shown: &mut Sources) -> Option<Span> {
+        let source = compiled.file(span.file);
+        let start = span.start as usize;
+        let script = self.scripts.iter().find(|script| script.name == source.name);
+        let text = script.map_or(&source.text, |script| &script.text);
+        if span.file.0 > 0 || start <= text.len() {
+            let file = shown.add(source.name.clone(), text.clone(), source.library);
+            return Some(Span { file, end: span.end.min(text.len() as u32), ..span });
+        }
+        let piece = self.pieces.iter().find(|piece| (piece.start..=piece.end).contains(&start))?;
+        let file = shown.add(TYPED.into(), self.texts[0][piece.clone()].into(), false);
+        let within = |at: u32| at.min(piece.end as u32) - piece.start as u32;
+        Some(Span { file, start: within(span.start), end: within(span.end) })
+    }
+
+    /// The last text that was typed, which answers for whatever was generated.
+    pub fn last(&self, shown: &mut Sources) -> Span {
+        let text = self.pieces.last().map_or("", |piece| &self.texts[0][piece.clone()]);
+        Span { file: shown.add(TYPED.into(), text.into(), false), start: 0, end: text.len() as u32 }
+    }
+
+    /// A fault's place as it was written, and its message.
+    pub fn describe(&self, fault: &posec::Fault) -> String {
+        let (mut file, mut line, mut column) =
+            (fault.file(), fault.line() as usize, fault.column() as usize);
+        let position = |piece: &std::ops::Range<usize>| {
+            let mut lines = self.texts[0][..piece.start].rsplit('\n');
+            (lines.clone().count(), lines.next().map_or(0, |last| last.chars().count()))
+        };
+        if file == self.scripts[0].name
+            && let Some(start) = self.pieces.iter().map(position).rfind(|start| start.0 <= line)
+        {
+            column = column.saturating_sub(if line == start.0 { start.1 } else { 0 }).max(1);
+            (file, line) = (TYPED, line - start.0 + 1);
+        }
+        let times =
+            if fault.count() > 1 { format!(" ({} times)", fault.count()) } else { "".into() };
+        format!("{file}:{line}:{column}: {}{times}", fault.message())
+    }
+}

@@ -1,0 +1,314 @@
+//! Works out typed expressions. Each becomes the body of a small graph, whose inputs are the live
+//! character's inputs and outputs, and which is compiled, updated once by no time, and read.
+
+use posec::internal::{self, Checked, Field, Kind, SchemaId, Value};
+use posec::{Graph, Instance};
+use posec_lang::check::quoted;
+use posec_lang::hir::{self, ExprKind};
+use posec_lang::{Type, syntax};
+
+use super::compile::{vet, warnings};
+use super::console::{Console, Failure, Outcome, refuse};
+use super::definitions::{Assembly, MANNEQUIN};
+use super::entry::words;
+use super::session::Session;
+
+const GRAPH: &str = "_repl";
+/// What the typed text's value is called, and the output that is read.
+const IT: &str = "_repl_it";
+const RESULT: &str = "_repl_result";
+/// A function from a bone to its index.
+const JOINT: &str = "_repl_joint";
+
+/// Typed text, and the generated text that makes it give a value to `IT`.
+pub struct Query<'a> {
+    before: String,
+    typed: &'a str,
+    after: String,
+}
+
+impl<'a> Query<'a> {
+    /// An expression, perhaps of a type that its place wants.
+    pub fn expression(typed: &'a str, want: Option<&str>) -> Outcome<Self> {
+        vet("let it = ", typed, "")?;
+        Ok(Self { before: format!("let {IT}{} = ", annotation(want)), typed, after: String::new() })
+    }
+
+    /// An input's value after an assignment to it.
+    pub fn assignment(typed: &'a str, input: &str, ty: &str) -> Outcome<Self> {
+        vet("fn f() {\n", typed, "\n}")?;
+        let before = format!("var {input}{} = {input}\n", annotation(Some(ty)));
+        Ok(Self { before, typed, after: format!("\nlet {IT} = {input}") })
+    }
+}
+
+/// The type of a keyed array cannot be written with its length.
+fn annotation(ty: Option<&str>) -> String {
+    ty.filter(|ty| !ty.contains(':')).map_or(String::new(), |ty| format!(": {ty}"))
+}
+
+/// A query's graph, after its update.
+pub struct Probe {
+    pub graph: Graph,
+    pub instance: Instance,
+}
+
+impl Probe {
+    fn result(&self) -> &Field {
+        let outputs = internal::outputs(&self.graph);
+        outputs.iter().find(|output| output.name == RESULT).expect("the graph has this output")
+    }
+
+    /// Gives the result to some words of another instance of the same program and skeleton.
+    pub fn store(&self, to: &mut Instance, offset: u32) -> Outcome {
+        copy(&self.instance, self.result(), to, offset)
+    }
+}
+
+impl Session {
+    /// An expression's type, and the program that it is a type of.
+    pub fn type_of(&mut self, query: &Query) -> Outcome<(Type, Checked)> {
+        let assembly = self.assemble(query, true, "rest_pose()");
+        let checked = self.compiler.check(&assembly)?;
+        let graph = checked.program.functions.iter().find(|function| function.name == GRAPH);
+        let body = graph.and_then(|graph| graph.body.as_ref()).map(|body| &body.kind);
+        let Some(ExprKind::Block(statements)) = body else { return refuse("this gives no value") };
+        let bound = statements.iter().rev().find_map(|statement| match &statement.kind {
+            ExprKind::Bind(_, _, value) => Some(value.ty.clone()),
+            _ => None,
+        });
+        match bound {
+            None | Some(Type::Never) => refuse("this gives no value"),
+            Some(ty) => Ok((ty, checked)),
+        }
+    }
+
+    /// An expression's value, as a script would write it.
+    pub fn evaluate(&mut self, query: &Query, console: &mut Console) -> Outcome<String> {
+        let (ty, Checked { program, .. }) = self.type_of(query)?;
+        let element = match &ty {
+            Type::Chain => Some(&Type::Bone),
+            Type::Array(element, _) => Some(&**element),
+            _ => None,
+        };
+        Ok(match (&ty, element) {
+            (Type::Pose, _) => {
+                let clips = super::commands::weights(&self.pose(query, console)?.instance);
+                let clips = if clips.is_empty() { "at rest".into() } else { clips.join(", ") };
+                format!("Pose: {clips}")
+            }
+            (Type::Bone, _) => self.bones(query, &format!("[{IT}]"), 1, console)?.concat(),
+            (_, Some(Type::Bone)) => {
+                let length = self.length(query)?;
+                match (&ty, &self.bones(query, IT, length, console)?[..]) {
+                    (Type::Chain, [first, .., last] | [first @ last]) => format!("{first}..{last}"),
+                    (_, bones) => format!("[{}]", bones.join(", ")),
+                }
+            }
+            (Type::Array(_, None), Some(element)) if is_plain(element) => {
+                let sized = Type::array(element.clone(), Some(self.length(query)?));
+                let want = annotation(Some(&program.type_name(&sized)));
+                let probe = self.run(query, &format!("output {RESULT}{want} = {IT}"), console)?;
+                self.show(&probe.instance, probe.result())
+            }
+            _ if is_plain(&ty) || matches!(ty, Type::Trigger(_)) => {
+                let probe = self.output(query, console)?;
+                self.show(&probe.instance, probe.result())
+            }
+            _ => describe(query, &program, &ty),
+        })
+    }
+
+    /// An input or an output, as a script would write it. A trigger is whether it has fired.
+    pub fn show(&self, instance: &Instance, field: &Field) -> String {
+        let (graph, words) =
+            (instance.graph(), &internal::logic(instance)[field.offset as usize..]);
+        match (&internal::schemas(&graph)[field.schema].kind, Value::of_field(instance, field)) {
+            (Kind::Trigger(_), _) => (words[0] != 0).to_string(),
+            (Kind::Mask, Value::None) if words[0] == 0 => "full_body".into(),
+            (Kind::Mask, Value::None) => "a mask with no name".into(),
+            (_, value) => self.written(value).to_string(),
+        }
+    }
+
+    /// A value with the names that this program's scripts would use.
+    pub fn written(&self, value: Value) -> Value {
+        let is_declared = |name: &str| {
+            self.definitions
+                .current()
+                .any(|(_, it)| it.kind == syntax::Kind::Clip && it.name == name)
+        };
+        match value {
+            Value::Text(name) if is_declared(&name) => Value::Name(name),
+            Value::Float(value) if is_extreme(value) => Value::Name(format!("{value:e}")),
+            Value::Vector(lanes) if lanes.iter().any(|lane| is_extreme(*lane)) => {
+                let name = ["vec2", "vec3", "quat"][lanes.len() - 2];
+                let lane = |lane| (String::new(), self.written(Value::Float(lane)));
+                Value::Record(name.into(), lanes.into_iter().map(lane).collect())
+            }
+            Value::Array(all) => Value::Array(all.into_iter().map(|it| self.written(it)).collect()),
+            Value::Record(name, fields) => {
+                let fields = fields.into_iter().map(|(name, field)| (name, self.written(field)));
+                let fields: Vec<_> = fields.collect();
+                match &fields[..] {
+                    [(_, key), (_, value)] if name.contains(':') => {
+                        Value::Name(format!("{key}: {value}"))
+                    }
+                    _ => Value::Record(name, fields),
+                }
+            }
+            value => value,
+        }
+    }
+
+    /// Runs a query whose value an output can hold.
+    pub fn output(&mut self, query: &Query, console: &mut Console) -> Outcome<Probe> {
+        self.run(query, &format!("output {RESULT} = {IT}"), console)
+    }
+
+    /// Runs a query whose value is a pose. An additive one is put on the rest pose.
+    pub fn pose(&mut self, query: &Query, console: &mut Console) -> Outcome<Probe> {
+        let run = |session: &mut Self, pose: &str| session.play(query, pose);
+        let (probe, remarks) = run(self, IT)
+            .or_else(|error| run(self, &format!("add(rest_pose(), {IT})")).map_err(|_| error))?;
+        remarks.iter().try_for_each(|remark| console.warn(remark))?;
+        Ok(probe)
+    }
+
+    fn length(&mut self, query: &Query) -> Outcome<u32> {
+        let ending = format!("output {RESULT} = {IT}.len\nrest_pose()");
+        let probe = self.play(query, &ending)?.0;
+        Ok(internal::logic(&probe.instance)[probe.result().offset as usize])
+    }
+
+    /// A bone exists only when compiling, so the compiler is made to look up its index.
+    fn bones(
+        &mut self,
+        query: &Query,
+        list: &str,
+        length: u32,
+        console: &mut Console,
+    ) -> Outcome<Vec<String>> {
+        let blank = self.play(query, "rest_pose()")?.0;
+        let names: Vec<_> = blank.graph.joints().map(|joint| quoted(joint.0)).collect();
+        let test = |(index, name)| format!("if bone == {name} {{ return {index} }}\n");
+        let tests: String = names.iter().enumerate().map(test).collect();
+        let ending = format!(
+            "output {RESULT}: [int; {length}] = [{JOINT}(bone) for bone in {list}]\nrest_pose()\n}}\n\
+             fn {JOINT}(bone: Bone) -> int {{\n{tests}-1"
+        );
+        let (probe, remarks) = self.play(query, &ending)?;
+        remarks.iter().try_for_each(|remark| console.warn(remark))?;
+        let indices = &internal::logic(&probe.instance)[probe.result().offset as usize..];
+        let name = |&index: &u32| names.get(index as usize).map_or("origin", |name| name).into();
+        Ok(indices[..length as usize].iter().map(name).collect())
+    }
+
+    fn run(&mut self, query: &Query, output: &str, console: &mut Console) -> Outcome<Probe> {
+        let (probe, remarks) = self.play(query, &format!("{output}\nrest_pose()"))?;
+        remarks.iter().try_for_each(|remark| console.warn(remark))?;
+        Ok(probe)
+    }
+
+    /// Gives a query's warnings and faults too.
+    fn play(&mut self, query: &Query, ending: &str) -> Outcome<(Probe, Vec<String>)> {
+        let assembly = self.assemble(query, false, ending);
+        let program = self.compiler.load_only(&assembly, GRAPH)?;
+        let graph = program.graph(GRAPH)?;
+        let mut instance = graph.spawn();
+        if let Some(live) = &self.live {
+            for input in internal::inputs(&graph) {
+                let own = live.fields().find(|own| own.name == input.name);
+                own.map_or(Ok(()), |own| copy(&live.instance, own, &mut instance, input.offset))?;
+            }
+            instance.set_root(live.instance.root());
+            internal::copy_montages(&live.instance, &mut instance);
+        }
+        // Or `random()` would give one number for ever.
+        self.probes += 1;
+        instance.seed(self.probes);
+        instance.update(0.0);
+        if instance.faults().any(|fault| fault.message().contains(RESULT)) {
+            return refuse("the value is NaN or infinite, or has a part that is");
+        }
+        let mut remarks = warnings(&program, &assembly, Some(1));
+        remarks.extend(instance.faults().map(|it| format!("fault: {}", assembly.describe(&it))));
+        Ok((Probe { graph, instance }, remarks))
+    }
+
+    /// With every input, a misspelt one gets a suggestion; with only those named, it compiles faster.
+    fn assemble(&self, query: &Query, every_input: bool, ending: &str) -> Assembly {
+        let named: Vec<&str> = words(query.typed).collect();
+        let inputs = self.live.iter().flat_map(|live| {
+            let schemas = internal::schemas(&live.graph);
+            let wanted = live.fields().filter(|it| every_input || named.contains(&&*it.name));
+            wanted.map(|field| match annotation(Some(&schemas[field.schema].name)) {
+                ty if ty.is_empty() => {
+                    let value = self.written(Value::of_field(&live.instance, field));
+                    format!("{} = {value:.1}", field.name)
+                }
+                ty => format!("{}{ty}", field.name),
+            })
+        });
+        let inputs = inputs.collect::<Vec<_>>().join(", ");
+        let mut assembly = self.definitions.assemble();
+        assembly.ensure_asset();
+        let on = self.skeleton().map_or(MANNEQUIN, |skeleton| &skeleton.name);
+        assembly.write(&format!("\n\ngraph {GRAPH}({inputs}) on {on} {{\n{}", query.before));
+        assembly.quote(query.typed);
+        assembly.write(&format!("\n{}\n{ending}\n}}\n", query.after));
+        assembly
+    }
+
+    /// The live character's, or else the last that is declared.
+    pub fn skeleton(&self) -> Option<&hir::Skeleton> {
+        let program = &self.checked.program;
+        let name = self.live.as_ref().map(|live| live.graph.name());
+        let graph =
+            program.graphs.iter().find(|it| Some(&*program.function(it.function).name) == name);
+        graph.map(|graph| &program.skeletons[graph.skeleton]).or(program.skeletons.last())
+    }
+}
+
+/// Written in full, it would be hard to read; or it would be read as an `int` that is too large.
+fn is_extreme(value: f32) -> bool {
+    value != 0.0 && !(1e-5..1e9).contains(&value.abs())
+}
+
+/// Whether an output can hold it.
+pub fn is_plain(ty: &Type) -> bool {
+    let is_fleeting = |ty: &Type| matches!(ty, Type::Pose | Type::Sync | Type::Array(_, None));
+    ty.compile_time_part().is_none() && ty.find(&is_fleeting).is_none()
+}
+
+/// For a value that has no other written form than the one that was typed.
+fn describe(query: &Query, program: &hir::Program, ty: &Type) -> String {
+    let text = query.typed.split_whitespace().collect::<Vec<_>>().join(" ");
+    let when = if ty.compile_time_part().is_some() { ", known when compiling" } else { "" };
+    format!("{text}: {}{when}", program.type_name(ty))
+}
+
+fn copy(from: &Instance, field: &Field, to: &mut Instance, offset: u32) -> Outcome {
+    let (graph, words) = (from.graph(), &internal::logic(from)[field.offset as usize..]);
+    if !is_portable(&graph, field.schema, words, &to.graph()) {
+        return Err(Failure::Refused(
+            "only a mask that the skeleton names can pass to or from the character".into(),
+        ));
+    }
+    let length = internal::schemas(&graph)[field.schema].words as usize;
+    internal::logic_mut(to)[offset as usize..][..length].copy_from_slice(&words[..length]);
+    Ok(())
+}
+
+/// Graphs of one program and skeleton agree on every handle but those of masks with no name.
+fn is_portable(graph: &Graph, id: SchemaId, words: &[u32], to: &Graph) -> bool {
+    let schemas = internal::schemas(graph);
+    if matches!(schemas[id].kind, Kind::Mask) && words[0] != 0 {
+        let [ours, theirs] = [graph, to].map(|it| internal::handle_name(it, &Kind::Mask, words[0]));
+        return ours.is_some() && ours == theirs;
+    }
+    (0..schemas[id].parts()).all(|index| {
+        let (offset, part) = schemas.part(id, index);
+        is_portable(graph, part, &words[offset as usize..], to)
+    })
+}

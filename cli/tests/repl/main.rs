@@ -1,0 +1,206 @@
+//! `posec repl`, through the binary.
+
+mod sessions;
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use tempfile::TempDir;
+
+fn folder() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("guard.pose"), include_str!("guard.pose")).unwrap();
+    fs::write(folder.path().join("rules.pose"), include_str!("rules.pose")).unwrap();
+    folder
+}
+
+fn start(folder: &Path, arguments: &[&str]) -> Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_posec"));
+    command.current_dir(folder).arg("repl").args(arguments);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+/// The exit status, standard output and standard error.
+fn pipe_in(folder: &Path, arguments: &[&str], input: &[u8]) -> (i32, String, String) {
+    let mut child = start(folder, arguments);
+    // It need not read at all.
+    _ = child.stdin.take().unwrap().write_all(input);
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+fn pipe(arguments: &[&str], input: &str) -> (i32, String, String) {
+    pipe_in(folder().path(), arguments, input.as_bytes())
+}
+
+/// The results of entries that all succeed on `guard.pose`.
+fn results(input: &str) -> Vec<String> {
+    let (status, results, errors) = pipe(&["guard.pose"], input);
+    assert_eq!((status, &*errors), (0, ""));
+    results.lines().map(String::from).collect()
+}
+
+/// A session that is still running, so that its files can be edited between entries.
+struct Sitting {
+    folder: TempDir,
+    child: Child,
+    output: BufReader<ChildStdout>,
+    transcript: String,
+}
+
+impl Sitting {
+    fn on(file: Option<&str>) -> Self {
+        let folder = folder();
+        let mut child =
+            start(folder.path(), &Vec::from_iter(file.into_iter().chain(["--transcript"])));
+        let output = BufReader::new(child.stdout.take().unwrap());
+        Self { folder, child, output, transcript: String::new() }
+    }
+
+    /// Enters lines, and waits until they have run.
+    fn enter(mut self, lines: &str) -> Self {
+        writeln!(self.child.stdin.as_ref().unwrap(), "{}\n// done", lines.trim()).unwrap();
+        for line in self.output.by_ref().lines().map(Result::unwrap) {
+            if line == "> // done" {
+                return self;
+            }
+            self.transcript += &format!("{line}\n");
+        }
+        panic!("it stopped, after\n{}", self.transcript);
+    }
+
+    fn edit(mut self, file: &str, old: &str, new: &str) -> Self {
+        let path = self.folder.path().join(file);
+        let text = fs::read_to_string(&path).unwrap();
+        assert!(text.contains(old));
+        fs::write(path, text.replacen(old, new, 1)).unwrap();
+        self.transcript += &format!("[in {file}, `{old}` becomes `{new}`]\n");
+        self
+    }
+
+    fn end(mut self) -> String {
+        self.child.wait().unwrap();
+        self.transcript
+    }
+}
+
+#[test]
+fn a_pipe_gets_only_results() {
+    for file in ["guard.pose", "rules.pose"] {
+        assert_eq!(pipe(&[file], "hit_reaction(35, false)\n"), (0, "Heavy\n".into(), "".into()));
+    }
+    let input = "let a = 2\nspeed = a\n:step 3\n:reload\n\n// why\nspeed +\n1\n:quit\n5";
+    assert_eq!(results(input), ["3"]);
+}
+
+#[test]
+fn a_line_that_fails_sets_the_status_and_the_rest_still_run() {
+    let (status, results, errors) = pipe(&[], "1\nnothing\n2\n(3");
+    assert_eq!((status, &*results), (1, "1\n2\n"));
+    assert_eq!(errors.matches("error[").count(), 2, "{errors}");
+
+    let (status, results, errors) = pipe(&["lost.pose"], "1");
+    assert_eq!((status, &*results), (1, ""));
+    assert!(errors.starts_with("error: cannot read lost.pose"), "{errors}");
+}
+
+#[test]
+fn odd_files_and_input_just_work() {
+    let folder = folder();
+    fs::create_dir(folder.path().join("é *")).unwrap();
+    let script = "\u{feff}/// É\r\nlet é = 1\r\nuse \"..\\rules.pose\"\r\nlet b = é // no newline";
+    fs::write(folder.path().join("é */a b.txt"), script).unwrap();
+    let input =
+        b"\xef\xbb\xbf:load \"\xc3\xa9 */a b.txt\"\r\nlet \xc3\xa9 = 4\r\n\ttwice(b) // \xff\r\n";
+    assert_eq!(pipe_in(folder.path(), &[], input), (0, "8\n".into(), "".into()));
+}
+
+#[test]
+fn a_printed_value_reads_back_as_itself() {
+    let values = [
+        "1 / 3",
+        "-2147483648",
+        "3e20",
+        "vec2(-1e-20, 1e10)",
+        "30deg + 1rad",
+        "euler(yaw: 30deg)",
+        "transform(position: target)",
+        "[Hit(0.1, true), Hit(2, false)]",
+        "[walk, \"Run\"]",
+        "[1.5: Heavy, 2.5: Light]",
+        "upper",
+        "full_body",
+        "salute",
+        "hips",
+        "LeftLeg",
+        "[bone for bone in LeftLeg]",
+    ];
+    let printed = results(&values.join("\n"));
+    let checks =
+        values.iter().zip(&printed).map(|(value, text)| format!("({value}) == ({text})\n"));
+    assert_eq!(results(&checks.collect::<String>()), ["true"; 16], "{printed:#?}");
+}
+
+#[test]
+fn stepping_after_a_rewind_does_the_same_again() {
+    let look = ":keeps\n:outputs\n:states\n:weights\n:events\nroot\n:draw\n";
+    let lead = "speed = 1\n:step 5\n:start salute\n:fire hit Hit(35, false)\n";
+    let once = results(&format!("{lead}:step 40\n{look}"));
+    assert!(once.contains(&"hits: int = 1".into()));
+    let detour = ":step 20\nspeed = 0\n:fire hit Hit(1, true)\n:step 30\n:rewind 50\n";
+    assert_eq!(results(&format!("{lead}{detour}:step 40\n{look}")), once);
+}
+
+#[test]
+fn a_reload_leaves_the_last_frame_on_show() {
+    let (lead, look) = ("speed = 1\n:start salute\n:step\n", ":states\n:weights\n:events\n:draw");
+    let plain = results(&format!("{lead}{look}"));
+    for detour in ["let a = 1", ":step\nlet a = 1\n:rewind", ":reload\n:step 2\n:reload\n:rewind 2"]
+    {
+        assert_eq!(results(&format!("{lead}{detour}\n{look}")), plain, "{detour}");
+    }
+}
+
+#[test]
+fn the_past_is_bounded() {
+    let (_, _, errors) = pipe(&["guard.pose"], ":step 4000\n:rewind 3601\n:rewind 3600\n:rewind");
+    assert_eq!(
+        errors,
+        "error: it can go back only 3600 frames\nerror: there is no earlier frame\n"
+    );
+}
+
+#[test]
+fn generated_code_is_shown_at_each_stage() {
+    for stage in ["ir", "clif", "asm"] {
+        let mut check = Command::new(env!("CARGO_BIN_EXE_posec"));
+        let folder = folder();
+        check.current_dir(folder.path()).args(["check", "guard.pose", "--emit", stage]);
+        let checked = String::from_utf8(check.output().unwrap().stdout).unwrap();
+        let shown = results(&format!(":spawn statue\n:code {stage}"));
+        assert!(shown.len() > 10 && checked.contains(&shown[0]), "{shown:#?}");
+    }
+    assert!(results(":code clif sqrt(speed)").iter().any(|line| line.contains(" = sqrt ")));
+}
+
+#[test]
+fn the_manual_shows_real_sessions_and_every_command() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let page = fs::read_to_string(root.join("docs/repl.md")).unwrap();
+    let blocks = page.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let session: String = blocks.collect();
+    let (command, shown) = session.split_once('\n').unwrap();
+    let file = command.strip_prefix("$ posec repl ").unwrap();
+    let entries: String =
+        shown.lines().filter_map(|line| Some(line.strip_prefix("> ")?.to_owned() + "\n")).collect();
+    let (_, transcript, _) = pipe_in(root, &[file, "--transcript"], entries.as_bytes());
+    assert!(transcript == shown, "it now goes:\n{transcript}");
+
+    for line in results(":help").iter().filter(|line| line.starts_with(':')) {
+        let usage = line.split("  ").next().unwrap().replace('|', "\\|");
+        assert!(page.contains(&format!("`{usage}`")), "{usage}");
+    }
+}
