@@ -16,11 +16,12 @@ fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
     all.filter(|path| path.extension().is_some_and(|found| found == extension)).collect()
 }
 
-/// The examples on one page make one script.
+/// The examples on one page make one script. The tutorial has a test of its own.
 #[test]
 fn the_scripts_on_each_page_compile_and_play_cleanly() {
     let mut graphs = 0;
-    for page in files("docs", "md").into_iter().chain(files("", "md")) {
+    let pages = files("docs", "md").into_iter().chain(files("", "md"));
+    for page in pages.filter(|page| !page.ends_with("tutorial.md")) {
         let text = fs::read_to_string(&page).unwrap();
         let script: String =
             text.split("```pose").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();

@@ -86,7 +86,7 @@ pub fn state_weights(instance: &Instance) -> Vec<(String, Vec<(&str, f32)>)> {
                 let fading = recipe.float(at, fade::BRANCHES + index) * (1.0 - own);
                 let is_current = recipe.word(at, fade::CURRENT) == index;
                 (is_current || fading > 0.0)
-                    .then(|| (name.as_str(), if is_current { own } else { fading }))
+                    .then_some((name.as_str(), if is_current { own } else { fading }))
             });
             let around =
                 path.iter().filter(|it| matches!(it.0.kind, Kind::Fade { diagram: Some(_), .. }));

@@ -1,0 +1,35 @@
+//! The benchmarks that need no ozz: `cargo run --release --example bench [NAME...]`.
+
+mod reload;
+
+use std::process::ExitCode;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Benchmark = (&'static str, fn() -> Result);
+
+const BENCHMARKS: &[Benchmark] = &[("reload", reload::run)];
+
+fn main() -> ExitCode {
+    let asked: Vec<String> = std::env::args().skip(1).collect();
+    let names: Vec<_> = BENCHMARKS.iter().map(|benchmark| benchmark.0).collect();
+    if let Some(unknown) = asked.iter().find(|name| !names.contains(&name.as_str())) {
+        eprintln!("error: there is no benchmark `{unknown}`; there are {}", names.join(", "));
+        return ExitCode::from(2);
+    }
+    for (name, run) in BENCHMARKS {
+        if asked.is_empty() || asked.iter().any(|asked| asked == name) {
+            println!("== {name}");
+            if let Err(error) = run() {
+                eprintln!("error: {error}");
+                return ExitCode::FAILURE;
+            }
+        }
+    }
+    ExitCode::SUCCESS
+}
+
+/// The middle and the greatest of some figures.
+fn median_and_worst(mut figures: Vec<f64>) -> (f64, f64) {
+    figures.sort_by(f64::total_cmp);
+    (figures[figures.len() / 2], figures[figures.len() - 1])
+}

@@ -1,0 +1,74 @@
+//! How soon an edit to a long script is live, and whether memory grows over many edits.
+
+use std::fmt::Write;
+use std::time::Instant;
+
+use posec_tests::Editor;
+
+use crate::{Result, median_and_worst};
+
+const LINES: usize = 500;
+const EDITS: usize = 1000;
+
+/// Copies of the 12-state machine, all in use, then a layer, an additive and IK.
+fn script() -> Result<String> {
+    let machine = include_str!("../peer/scripts/machine.pose");
+    let body = &machine[machine.find("    machine life").ok_or("the machine has moved")?..];
+    let mut text = include_str!("../peer/scripts/character.pose").to_owned();
+    let mut choices = String::new();
+    for stance in 0.. {
+        if text.lines().count() + choices.lines().count() >= LINES {
+            break;
+        }
+        write!(
+            text,
+            "\nnode stance_{stance}(mood: int, speed: float, hit: trigger) -> Pose {{\n{body}"
+        )?;
+        writeln!(choices, "        {stance} => stance_{stance}(mood, speed, hit)")?;
+    }
+    write!(
+        text,
+        r#"
+graph hero(stance: int, mood: int, speed = 2.0, hit: trigger, foot = vec3(0.1, 0.2, 0)) on body {{
+    output version = 0
+    let moving = match stance over 0.2s {{
+{choices}        _ => first
+    }}
+    moving |> layer(gesture, mask: upper) |> add(reaction) |> two_bone_ik("thigh_l".."foot_l", foot)
+}}
+"#
+    )?;
+    Ok(text)
+}
+
+/// `None` where there is no `/proc`.
+fn resident_kibibytes() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    status.split("VmRSS:").nth(1)?.split_whitespace().next()?.parse().ok()
+}
+
+pub fn run() -> Result {
+    let text = script()?;
+    let mut editor = Editor::new(&text);
+    let (mut times, mut resident) = (Vec::new(), Vec::new());
+    for edit in 1..=EDITS {
+        let [old, new] = [edit - 1, edit].map(|number| format!("version = {number}\n"));
+        let start = Instant::now();
+        editor.edit(&[(&old, &new)])?;
+        editor.run(1);
+        times.push(start.elapsed().as_secs_f64() * 1e3);
+        if editor.get::<i32>("version") != edit as i32 {
+            return Err("an edit did not take effect".into());
+        }
+        if edit == 10 || edit % (EDITS / 4) == 0 {
+            resident.extend(resident_kibibytes().map(|size| format!("{size} KiB after {edit}")));
+        }
+    }
+    let (median, worst) = median_and_worst(times);
+    println!(
+        "{} lines, from writing the file to the next pose: {median:.0} ms, and {worst:.0} at worst of {EDITS}",
+        text.lines().count()
+    );
+    println!("Resident memory: {}", resident.join(", "));
+    Ok(())
+}
