@@ -11,7 +11,10 @@ mod names;
 mod pack;
 mod prepare;
 mod sample;
+mod slide;
 mod space;
+mod terrain;
+mod virtuals;
 
 pub use asset::{Asset, Clip, Interpolation, Joint, Keys, Mesh, Skeleton, Track};
 pub use files::{DiskLoader, Loader, MemoryLoader, ResolveError, Resolved, normalize, resolve};
@@ -21,4 +24,7 @@ pub use names::{matches_wildcard, mirrored_name, nearest};
 pub use pack::{Options, PackError, needs_scale, pack};
 pub use posec_kernels::Binding;
 pub use prepare::{Edit, PrepareError, Prepared, Root, Stride, Travel, prepare};
+pub use slide::{Foot, Slide};
 pub use space::decompose;
+pub use terrain::Terrain;
+pub use virtuals::Virtual;

@@ -209,7 +209,7 @@ fn an_additive_in_model_space_turns_the_reference_into_the_clip() {
     let mut source = slide(Linear, &[0.0, 1.0], &[1.0, 3.0]);
     source.tracks[0].rotation = turning(ROOT, x, y).rotation;
     source.tracks.push(turning(TIP, z, x));
-    let options = Options { additive: Some((&source, 0.0)), in_model: true, cut: None };
+    let options = Options { additive: Some((&source, 0.0)), in_model: true, ..Options::default() };
     let delta = packed(&source, options).unwrap();
     let (root, tip) = (play(&delta, 1.0, ROOT), play(&delta, 1.0, TIP));
     assert!(apart(root.rotation, (y * x.inverse()).to_array()) < 2e-4);

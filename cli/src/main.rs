@@ -3,6 +3,7 @@
 mod asset;
 mod commands;
 mod error;
+mod ground;
 mod player;
 mod render;
 mod repl;

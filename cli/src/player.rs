@@ -7,6 +7,7 @@ use posec::rhai::{Character, Scenario};
 use posec::{DiskLoader, Instance, Loader, Recording};
 
 use crate::error::Error;
+use crate::ground::Carrier;
 
 /// In bytes.
 const LONGEST_SCRIPT: u64 = 1 << 20;
@@ -16,6 +17,7 @@ pub struct Player {
     pub hero: Character,
     /// It is given each update.
     pub recording: Option<Recording>,
+    pub carrier: Option<Carrier>,
     driver: Driver,
     clock: Clock,
 }
@@ -30,7 +32,7 @@ enum Driver {
 impl Player {
     pub fn new(instance: Instance) -> Self {
         let hero = Character::new(instance);
-        Self { hero, recording: None, driver: Driver::None, clock: Clock::default() }
+        Self { hero, recording: None, carrier: None, driver: Driver::None, clock: Clock::default() }
     }
 
     /// Has a scenario drive the character from now on. One that fails to start changes nothing.
@@ -70,12 +72,16 @@ impl Player {
 
     /// A scenario or a replay that fails drives the character no more.
     pub fn update(&mut self, dt: f32) -> Result<(), Error> {
-        let Self { hero, recording, driver, clock } = self;
+        let Self { hero, recording, carrier, driver, clock } = self;
         let mut update = |instance: &mut Instance, dt| {
             clock.advance(dt);
-            match recording {
+            let mut update = |instance: &mut Instance| match recording {
                 Some(recording) => recording.update(instance, dt),
                 None => instance.update(dt),
+            };
+            match carrier {
+                Some(carrier) => carrier.update(instance, update),
+                None => update(instance),
             }
         };
         let updated = match driver {

@@ -4,8 +4,10 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use posec::{Diagnostic, Engine, Graph, Program, internal};
+use posec_assets::Terrain;
 
 use crate::error::{Error, message};
+use crate::ground::{Carrier, Ground, with_traces};
 use crate::player::Player;
 use crate::values;
 
@@ -30,6 +32,9 @@ pub struct Play {
     /// The seed of `random()` and of random choosers [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Test ground, which answers `trace_ground` and carries the character
+    #[arg(long, value_enum)]
+    ground: Option<Ground>,
     /// Run on the interpreter, and not as machine code
     #[arg(long)]
     interpret: bool,
@@ -44,10 +49,15 @@ impl Play {
             || self.seed.is_some()
             || self.script.is_some()
             || self.replay.is_some()
+            || self.ground.is_some()
     }
 
     pub fn engine(&self) -> Engine {
-        engine().interpret(self.interpret)
+        self.terrain().into_iter().fold(engine().interpret(self.interpret), with_traces)
+    }
+
+    pub fn terrain(&self) -> Option<Terrain> {
+        self.ground.map(Terrain::from)
     }
 
     /// An instance with its inputs set, of the program that was loaded from `path`.
@@ -73,6 +83,7 @@ impl Play {
             );
         }
         let mut player = Player::new(instance);
+        player.carrier = self.terrain().map(Carrier::new);
         self.script.iter().try_for_each(|script| player.drive(script))?;
         self.replay.iter().try_for_each(|recording| player.replay(recording))?;
         Ok((graph, player))
@@ -99,7 +110,18 @@ pub fn is_script(path: &Path) -> bool {
 
 /// Shows a script's errors and warnings as it loads it.
 pub fn load(engine: Engine, path: &Path) -> Result<Program, Error> {
+    refuse_scenario(path)?;
     shown(engine.load(path))
+}
+
+pub fn is_rhai(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rhai"))
+}
+
+pub fn refuse_scenario(path: &Path) -> Result<(), Error> {
+    let advice = "give the `.pose` file here, and a scenario after --script";
+    let refusal = || Error::Usage(format!("{} is Rhai: {advice}", path.display()));
+    if is_rhai(path) { Err(refusal()) } else { Ok(()) }
 }
 
 pub fn shown(loaded: Result<Program, posec::Error>) -> Result<Program, Error> {

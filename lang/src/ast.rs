@@ -131,6 +131,8 @@ pub struct Member {
     pub kind: MemberKind,
     pub name: Name,
     pub value: Expr,
+    /// What follows `in`, in `virtual grip = "hand_l" in "hand_r"`.
+    pub space: Option<Expr>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

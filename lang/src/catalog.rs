@@ -27,8 +27,11 @@ pub struct AssetInfo {
     pub name: String,
     /// Where a script first names its file.
     pub span: Span,
-    /// Depth first, so that a joint's descendants follow it.
+    /// Depth first, so that a joint's descendants follow it. Once the program is checked, its virtual
+    /// bones are added at the end.
     pub joints: Vec<JointInfo>,
+    /// How many are the asset's own.
+    pub real_joints: usize,
     pub clips: Vec<ClipInfo>,
     /// Whether any joint rests at a scale other than one.
     pub scaled: bool,

@@ -165,7 +165,7 @@ impl Type {
             (Loose(Some(_)), Loose(_)) => self.clone(),
             (Loose(_), ty) | (ty, Loose(_)) => ty.clone(),
             (Int, Float | Angle) | (Float, Angle) | (Clip, Pose) => other.clone(),
-            (Bone, Socket) | (Trigger(_), Bool) => other.clone(),
+            (Bone, Socket | Chain) | (Trigger(_), Bool) => other.clone(),
             (Array(a, n), Array(b, m)) => Type::array(a.join(b), n.or(*m)),
             (Entry(k, a), Entry(l, b)) => Type::entry(k.join(l), a.join(b)),
             _ => self.clone(),

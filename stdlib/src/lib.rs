@@ -20,5 +20,15 @@ pub const FILES: &[(&str, &str)] = files![
     "smoothing.pose",
     "weights.pose",
     "combos.pose",
-    "rigs.pose"
+    "rigs.pose",
+    "limbs.pose",
+    "chains.pose",
+    "full_body.pose",
+    "constraints.pose",
+    "feet.pose",
+    "springs.pose",
+    "motion.pose",
+    "distance.pose",
+    "warping.pose",
+    "drawing.pose"
 ];

@@ -1,13 +1,14 @@
 //! The benchmarks that need no ozz: `cargo run --release --example bench [NAME...]`.
 
 mod reload;
+mod rigs;
 
 use std::process::ExitCode;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Benchmark = (&'static str, fn() -> Result);
 
-const BENCHMARKS: &[Benchmark] = &[("reload", reload::run)];
+const BENCHMARKS: &[Benchmark] = &[("reload", reload::run), ("rigs", rigs::run)];
 
 fn main() -> ExitCode {
     let asked: Vec<String> = std::env::args().skip(1).collect();

@@ -38,7 +38,13 @@ pub fn time(scripts: &[(&str, &str)], asset: &Asset) -> Result<Duration> {
     if let Some(first) = found.iter().chain(&diagnostics).next() {
         return Err(posec_lang::render(first, &sources, false).into());
     }
-    let input = Input { program: &program, sources: &sources, catalog: &catalog, observes: false };
+    let input = Input {
+        program: &program,
+        sources: &sources,
+        catalog: &catalog,
+        observes: false,
+        supplied: &[],
+    };
     if let Some(first) = program.skeletons.iter().flat_map(|it| check_skeleton(input, it)).next() {
         return Err(posec_lang::render(&first, &sources, false).into());
     }
@@ -66,6 +72,7 @@ fn catalog(Asset { skeleton, clips, .. }: &Asset, span: Span) -> Catalog {
         name: "the character".into(),
         span,
         joints: joints.collect(),
+        real_joints: skeleton.joints.len(),
         clips: clips.collect(),
         scaled: needs_scale(skeleton, []),
     };

@@ -38,3 +38,7 @@ struct EmbeddingExamples;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/rhai.md")]
 struct RhaiExamples;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rigs.md")]
+struct RigExamples;

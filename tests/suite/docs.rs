@@ -67,14 +67,17 @@ fn entries() -> Vec<Entry> {
     for &(file, text) in posec_stdlib::FILES {
         let (mut lines, mut docs) = (text.lines(), Vec::new());
         while let Some(line) = lines.next() {
-            docs.extend(line.strip_prefix("/// "));
+            docs.extend(line.strip_prefix("/// ").or((line == "///").then_some("")));
             let mut heading = line.trim_start_matches("builtin ").to_owned();
-            let Some(("fn" | "node" | "rig" | "let" | "enum" | "event", rest)) =
-                heading.split_once(' ')
+            let Some((word @ ("fn" | "node" | "rig" | "let" | "enum" | "event" | "struct"), rest)) =
+                line.trim_start_matches("builtin ").trim_start_matches("extern ").split_once(' ')
             else {
                 continue;
             };
             let name = rest.split(['(', '<', ' ']).next().unwrap().to_owned();
+            while word == "struct" && !heading.ends_with('}') {
+                write!(heading, "\n{}", lines.next().unwrap()).unwrap();
+            }
             while heading.matches('(').count() > heading.matches(')').count()
                 && !heading.contains(" { ")
                 || heading.ends_with(',')
@@ -83,8 +86,10 @@ fn entries() -> Vec<Entry> {
             }
             let body = heading
                 .find(" { ")
-                .filter(|_| !heading.contains('\n') && !heading.starts_with("enum"))
-                .or(heading.rfind(" {").filter(|_| heading.ends_with('{')));
+                .filter(|_| !heading.contains('\n') && !matches!(word, "enum" | "struct"))
+                .or(heading
+                    .rfind(" {")
+                    .filter(|_| heading.ends_with('{') || heading.ends_with("{}")));
             heading.truncate(body.or(heading.find(" = _")).unwrap_or(heading.len()));
             let docs = std::mem::take(&mut docs).join("\n");
             if name.starts_with('_') {

@@ -28,6 +28,7 @@ pub struct Shared {
     pub sources: Arc<Sources>,
     pub backend: Backend,
     pub externs: HashMap<String, Arc<dyn HostFunction>>,
+    supplied: Vec<String>,
     observes: bool,
     /// The montages that earlier loads had and this one lacks. Their handles follow those of its own.
     pub gone: Vec<String>,
@@ -70,6 +71,7 @@ impl Shared {
             variant_keys: checked.enums.iter().map(variants).collect(),
             backend: engine.backend,
             externs: engine.externs.clone(),
+            supplied: engine.externs.keys().cloned().collect(),
             observes: engine.observes,
             gone,
             checked,
@@ -84,6 +86,7 @@ impl Shared {
             sources: &self.sources,
             catalog: &self.catalog,
             observes: self.observes,
+            supplied: &self.supplied,
         }
     }
 

@@ -9,8 +9,8 @@ use super::ease::{ease_in, ease_out, keys, smooth, spline};
 use super::figure::{Figure, LEFT};
 use super::stance::Foot;
 
-/// How high a swinging foot is kept at the least, midway.
-const CLEARANCE: f64 = 0.015;
+/// How high a swinging foot is kept at the least: midway, and near an end where it must not scuff.
+const CLEARANCE: [f64; 2] = [0.015, 0.023];
 
 /// A planted foot, `share` of the way through its contact. It lands and leaves at `pitch`, and is
 /// flat between the shares in `flat`.
@@ -85,7 +85,12 @@ impl Swing {
             ..last
         };
         foot.at += hip + line * length(figure, knee) - foot.ankle(&figure.body);
-        foot.at.y = foot.at.y.max(CLEARANCE * 4.0 * t * (1.0 - t));
+        // Toes leave the floor steeply, and a flat foot meets it so. Any other skims, or its knee would snap.
+        let steep = |t: f64| CLEARANCE[1] * 3.0 * (1.0 - t) * (t * (1.0 - t)).max(0.0).sqrt();
+        let [lifts, lands] = [off, on].map(|leg| leg.ankle + shin_pitch(leg.span, leg.knee));
+        let least =
+            (f64::from(lifts > 0.0) * steep(t)).max(f64::from(lands.abs() < 7.0) * steep(1.0 - t));
+        foot.at.y = foot.at.y.max(least).max(CLEARANCE[0] * 4.0 * t * (1.0 - t));
         foot
     }
 }

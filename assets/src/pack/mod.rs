@@ -8,6 +8,7 @@ use posec_kernels::{ClipError, Layout, LayoutError, PackedClip, Times, Transform
 
 use crate::asset::{Clip, Interpolation, Joint, Keys, Skeleton, Track};
 use crate::space;
+use crate::virtuals::Virtual;
 pub(crate) use channel::same_instant;
 use schedule::Schedule;
 
@@ -30,6 +31,8 @@ pub struct Options<'a> {
     /// Makes an additive's rotations differences in model space, which apply on the left of the
     /// base's model rotations. Positions and scales stay local.
     pub in_model: bool,
+    /// Baked into each frame. The layout is that of the skeleton with them.
+    pub virtuals: &'a [Virtual],
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -81,38 +84,41 @@ pub fn pack(
     options: &Options,
 ) -> Result<PackedClip, PackError> {
     let name = || clip.name.clone();
-    let joints = skeleton.joints.len();
+    let joints = skeleton.joints.len() + options.virtuals.len();
     let limit = MAX_TRANSFORMS / joints.max(1);
     let (from, to) = span(clip, options.cut)?;
     let schedule = Schedule::plan(skeleton, clip, from, to, limit);
     let Schedule { instants, times, uniform } =
         schedule.ok_or_else(|| PackError::TooManyFrames { clip: name(), limit, joints })?;
 
-    let reference = options.additive.map(|(clip, time)| clip.sample(skeleton, time));
-    let mut pose = match reference {
-        Some(_) => vec![Transform::IDENTITY; joints],
-        None => skeleton.rest_pose(),
+    let with_virtuals = |pose: &[Transform], frames: &mut Vec<Transform>| {
+        frames.extend_from_slice(pose);
+        frames.extend(options.virtuals.iter().map(|it| it.in_pose(skeleton, pose)));
     };
+    let reference = options.additive.map(|(clip, time)| clip.sample(skeleton, time));
+    // Starting from the reference makes a channel without keys the identity.
+    let mut pose = reference.clone().unwrap_or_else(|| skeleton.rest_pose());
     let mut tracks: Vec<&Track> = clip.tracks.iter().collect();
     let mut frames = Vec::with_capacity(instants.len() * joints);
     for instant in instants {
         for track in &tracks {
-            let joint = track.joint.index();
-            pose[joint] = match &reference {
-                // Falling back on the reference makes a channel without keys the identity.
-                Some(reference) => {
-                    difference(&reference[joint], &track.sample(&reference[joint], instant))
-                }
-                None => track.sample(&pose[joint], instant),
-            };
+            let joint = &mut pose[track.joint.index()];
+            *joint = track.sample(joint, instant);
         }
         if frames.is_empty() {
             tracks.retain(|track| varies(track));
         }
-        frames.extend_from_slice(&pose);
+        with_virtuals(&pose, &mut frames);
     }
-    if let Some(reference) = reference.filter(|_| options.in_model) {
-        turn_in_model(skeleton, &reference, &mut frames);
+    if let Some(real) = reference {
+        let mut reference = Vec::new();
+        with_virtuals(&real, &mut reference);
+        for (transform, reference) in frames.iter_mut().zip(reference.iter().cycle()) {
+            *transform = difference(reference, transform);
+        }
+        if options.in_model {
+            turn_in_model(&skeleton.with_virtuals(options.virtuals), &reference, &mut frames);
+        }
     }
     if frames.iter().all(|transform| is_unscaled(transform.scale)) {
         frames.iter_mut().for_each(|transform| transform.scale = [1.0; 3]);
@@ -152,6 +158,9 @@ pub(crate) fn varies(track: &Track) -> bool {
 
 /// What the kernels' `add` must apply to `reference` to give `pose`.
 fn difference(reference: &Transform, pose: &Transform) -> Transform {
+    if reference == pose {
+        return Transform::IDENTITY;
+    }
     let turn = space::quaternion(reference.rotation).conjugate() * space::quaternion(pose.rotation);
     // Nothing can scale zero to anything else.
     let ratio =

@@ -15,7 +15,7 @@ const CONTROLS: [&str; 8] = ["ik", "control", "ctrl", "pole", "target", "roll", 
 /// The share of the hips' height within which a nameless limb's end is a foot.
 const FOOT_HEIGHT: f64 = 0.25;
 
-pub(super) struct Body {
+pub(crate) struct Body {
     /// Every joint in model space, at rest.
     pub rest: Vec<DAffine3>,
     pub hips: JointId,

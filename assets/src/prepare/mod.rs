@@ -20,7 +20,7 @@ use posec_kernels::JointId;
 
 use crate::asset::{Asset, Clip};
 use crate::pack::{self, PackError};
-use body::Body;
+pub(crate) use body::Body;
 use course::Course;
 use trace::Trace;
 pub use travel::{Stride, Travel};

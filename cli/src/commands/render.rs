@@ -1,18 +1,22 @@
 //! `posec render`: pictures of a character in motion.
 
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::value_parser;
-use glam::{Mat4, Quat};
 use posec_assets::{Asset, Clip};
 
 use crate::asset;
 use crate::error::{Error, message};
-use crate::render::{Format, Frame, MAX_CELLS, MAX_FRAMES, Schedule, View, render};
+use crate::ground::in_world;
+use crate::render::{Format, Frame, Line, MAX_CELLS, MAX_FRAMES, Schedule, View, render};
 use crate::script::{Play, is_script, load, parse_fps, replay_frames};
 
 /// How long a graph is played for, unless `--frames` says.
 const GRAPH_SECONDS: f64 = 2.0;
+
+/// How many debug lines one frame shows.
+const MOST_LINES: usize = 4096;
 
 #[derive(clap::Args)]
 #[command(
@@ -57,7 +61,7 @@ pub fn run(args: &Args) -> Result<(), Error> {
             Err(Error::Usage("--clip is for an asset; a script plays its graph".into()))
         }
         (false, _, true) => Err(Error::Usage(
-            "--graph, --set, --start, --script, --replay, --seed and --interpret are for a `.pose` script"
+            "--graph, --set, --start, --script, --replay, --seed, --ground and --interpret are for a `.pose` script"
                 .into(),
         )),
         (true, ..) => render_graph(args, format),
@@ -66,8 +70,17 @@ pub fn run(args: &Args) -> Result<(), Error> {
 }
 
 fn render_graph(args: &Args, format: Format) -> Result<(), Error> {
-    let (graph, mut player) =
-        args.play.start(&load(args.play.engine(), &args.file)?, &args.file)?;
+    let lines = Arc::new(Mutex::new(Vec::new()));
+    let drawn = lines.clone();
+    let engine =
+        args.play.engine().define("debug_line", move |line: ([f32; 3], [f32; 3], [f32; 3])| {
+            let mut drawn = drawn.lock().unwrap_or_else(PoisonError::into_inner);
+            if drawn.len() < MOST_LINES {
+                drawn.push(Line { ends: [line.0.into(), line.1.into()], color: line.2.into() });
+            }
+        });
+    let take_lines = || std::mem::take(&mut *lines.lock().unwrap_or_else(PoisonError::into_inner));
+    let (graph, mut player) = args.play.start(&load(engine, &args.file)?, &args.file)?;
     let (frames, fps) = match player.replay_length()? {
         Some((length, fps)) => {
             let frames = replay_frames(args.frames.map(u64::from), length)?;
@@ -81,18 +94,14 @@ fn render_graph(args: &Args, format: Format) -> Result<(), Error> {
     let frames = schedule.shown().map(|shown| {
         // Rigs have state too, so every frame is evaluated, shown or not.
         while played <= shown {
+            take_lines();
             player.update((1.0 / fps) as f32)?;
             player.hero.with(|instance| instance.evaluate(&mut pose));
             played += 1;
         }
-        let root = player.hero.with(|instance| instance.root());
-        let root =
-            Mat4::from_rotation_translation(Quat::from_array(root.rotation), root.position.into());
-        let joints = pose
-            .matrices()
-            .iter()
-            .map(|joint| (root * Mat4::from_cols_array_2d(joint)).to_cols_array_2d());
-        Ok(Frame { time: player.time(), joints: joints.collect() })
+        let (joints, root) = player.hero.with(|it| (in_world(it, &pose), it.root()));
+        let ground = args.play.terrain().map(|terrain| (terrain, root.position.into()));
+        Ok(Frame { time: player.time(), joints, lines: take_lines(), ground })
     });
     let frames: Vec<Frame> = frames.collect::<Result<_, Error>>()?;
     player.hero.with(|it| it.faults().for_each(|fault| message(format_args!("fault: {fault}"))));
@@ -123,5 +132,5 @@ fn play(asset: &Asset, clip: Option<&Clip>, time: f64) -> Frame {
         Some(clip) => clip.sample(skeleton, 0.0),
         None => skeleton.rest_pose(),
     };
-    Frame { time, joints: skeleton.model_matrices(&pose) }
+    Frame { time, joints: skeleton.model_matrices(&pose), ..Frame::default() }
 }

@@ -1,17 +1,19 @@
 //! `posec run`: plays a graph, and prints what happens in each update.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use posec::{Graph, Instance, ModelPose, Recording, Trace, internal};
-use posec_assets::decompose;
+use posec_assets::{Slide, decompose};
+use posec_kernels::JointId;
 
-use super::run_report::Report;
+use super::run_report::{Report, write_slides};
 use super::write_json;
 use crate::error::Error;
+use crate::ground::in_world;
 use crate::player::Player;
 use crate::render::write_by_rename;
-use crate::script::{Play, is_script, parse_fps, replay_frames, shown};
+use crate::script::{Play, is_rhai, is_script, parse_fps, refuse_scenario, replay_frames, shown};
 use crate::watch::Watch;
 
 const DEFAULT_FRAMES: u64 = 60;
@@ -31,6 +33,9 @@ pub struct Args {
     /// The bones to print, in model space
     #[arg(long, value_name = "all|A,B", conflicts_with = "no_pose")]
     bones: Option<String>,
+    /// Measure how far planted feet slide: those that posec finds, or the bones given
+    #[arg(long, value_name = "A,B", conflicts_with = "no_pose", num_args = 0..=1, require_equals = true)]
+    foot_slide: Option<Option<String>>,
     /// Update only, as a server would: no joint is worked out, and no rig runs
     #[arg(long)]
     no_pose: bool,
@@ -46,7 +51,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
-    if let Some(file) = args.record.as_deref().filter(|file| is_source(file)) {
+    refuse_scenario(&args.file)?;
+    if let Some(file) = args.record.as_deref().filter(|file| is_script(file) || is_rhai(file)) {
         return Err(Error::Usage(format!(
             "--record would overwrite the script {}",
             file.display()
@@ -72,10 +78,6 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
             .map_err(|cause| Error::Files(format!("cannot write {}: {cause}", file.display())))?;
     }
     played
-}
-
-fn is_source(file: &Path) -> bool {
-    is_script(file) || file.extension().is_some_and(|it| it.eq_ignore_ascii_case("rhai"))
 }
 
 fn play(
@@ -105,6 +107,9 @@ fn play(
             printer = watch.poll(player, |graph| Printer::new(args, graph)).unwrap_or(printer);
         }
     }
+    if let Some(slide) = printer.slide.as_ref().filter(|_| !args.json) {
+        write_slides(out, &printer.graph, slide)?;
+    }
     Ok(())
 }
 
@@ -114,13 +119,16 @@ struct Printer<'a> {
     graph: Graph,
     pose: ModelPose,
     bones: Vec<(String, usize)>,
+    slide: Option<Slide>,
 }
 
 impl<'a> Printer<'a> {
     fn new(args: &'a Args, graph: &Graph) -> Result<Self, Error> {
-        let bones = bones(graph, args.bones.as_deref())?;
+        let bones = bones(graph, "--bones", args.bones.as_deref())?;
         let bones = bones.into_iter().map(|(name, index)| (name.into(), index)).collect();
-        Ok(Self { args, graph: graph.clone(), pose: graph.model_pose(), bones })
+        let slide =
+            args.foot_slide.as_ref().map(|feet| slide(graph, feet.as_deref())).transpose()?;
+        Ok(Self { args, graph: graph.clone(), pose: graph.model_pose(), bones, slide })
     }
 
     fn print(
@@ -131,15 +139,19 @@ impl<'a> Printer<'a> {
         frame: u64,
         time: f64,
     ) -> io::Result<()> {
-        let Self { args, graph, pose, bones } = self;
+        let Self { args, graph, pose, bones, slide } = self;
         if !args.no_pose {
             instance.evaluate(pose);
+        }
+        if let Some(slide) = slide {
+            slide.observe(&in_world(instance, pose), args.play.terrain().unwrap_or_default());
         }
         let bones =
             bones.iter().map(|(name, at)| (name.as_str(), decompose(&pose.matrices()[*at])));
         let curves = internal::curves(graph).zip(pose.curves().iter().copied());
         let curves = curves.filter(|_| !args.no_pose).collect();
-        let report = Report { frame, time, graph, instance, bones: bones.collect(), curves };
+        let (bones, slide) = (bones.collect(), slide.as_ref());
+        let report = Report { frame, time, graph, instance, bones, curves, slide };
         if args.json {
             write_json(out, &report.json())?;
         } else if args.watch && args.bones.is_none() {
@@ -153,8 +165,25 @@ impl<'a> Printer<'a> {
     }
 }
 
-/// The name and index of each bone in a list.
-fn bones<'a>(graph: &'a Graph, list: Option<&'a str>) -> Result<Vec<(&'a str, usize)>, Error> {
+fn slide(graph: &Graph, feet: Option<&str>) -> Result<Slide, Error> {
+    let (asset, _) = internal::inspect(graph).expect("the command line's engine keeps assets");
+    let feet = bones(graph, "--foot-slide", feet)?;
+    if let Some((name, _)) = feet.iter().find(|foot| foot.1 >= asset.skeleton.joints.len()) {
+        return Err(Error::Usage(format!("--foot-slide: `{name}` is a virtual bone")));
+    }
+    let slide =
+        Slide::new(asset, &feet.iter().map(|foot| JointId(foot.1 as u16)).collect::<Vec<_>>());
+    let none =
+        || Error::Usage("no feet were found; name them, as in --foot-slide=left,right".into());
+    if slide.feet.is_empty() { Err(none()) } else { Ok(slide) }
+}
+
+/// The name and index of each bone in a flag's list.
+fn bones<'a>(
+    graph: &'a Graph,
+    flag: &str,
+    list: Option<&'a str>,
+) -> Result<Vec<(&'a str, usize)>, Error> {
     let named = |name: &'a str| graph.joint(name).map(|index| (name, index));
     let bones = match list {
         None => Ok(Vec::new()),
@@ -164,5 +193,5 @@ fn bones<'a>(graph: &'a Graph, list: Option<&'a str>) -> Result<Vec<(&'a str, us
             list.split(',').map(|name| named(name).or_else(|_| named(name.trim()))).collect()
         }),
     };
-    bones.map_err(|error| Error::Usage(format!("--bones: {error}")))
+    bones.map_err(|error| Error::Usage(format!("{flag}: {error}")))
 }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use posec::internal::{self, Value};
 use posec::{Event, Fault, Graph, Instance, Transform};
+use posec_assets::{Foot, Slide};
 use serde_json::{Map, json};
 
 use crate::values::{number, to_json};
@@ -15,6 +16,7 @@ pub struct Report<'a> {
     pub instance: &'a Instance,
     pub bones: Vec<(&'a str, Transform)>,
     pub curves: Vec<(&'a str, f32)>,
+    pub slide: Option<&'a Slide>,
 }
 
 impl Report<'_> {
@@ -35,6 +37,7 @@ impl Report<'_> {
             let payload = to_json(&Value::of_event(self.graph, &event));
             json!({ "name": event.name(), "weight": number(event.weight()), "payload": payload })
         };
+        let foot = |foot: &Foot| json!({ "height": number(foot.height), "slide": foot.slide().map(number) });
         json!({
             "frame": self.frame,
             "time": self.time,
@@ -45,11 +48,12 @@ impl Report<'_> {
             "root": to_json(&self.instance.root().into()),
             "bones": object(self.bones.iter().copied(), |place| to_json(&place.into())),
             "curves": object(self.curves.iter().copied(), number),
+            "feet": object(self.slide.into_iter().flat_map(|slide| feet(self.graph, slide)), foot),
         })
     }
 
     pub fn write_for_person(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Self { frame, time, graph, instance, bones, curves } = self;
+        let Self { frame, time, graph, instance, bones, curves, .. } = self;
         let vector = |lanes: &[f32]| Value::Vector(lanes.into());
         write!(out, "frame {frame:<4} {time:7.3} s")?;
         for (machine, state) in instance.states() {
@@ -74,4 +78,26 @@ impl Report<'_> {
         }
         instance.faults().try_for_each(|fault| writeln!(out, "    fault: {fault}"))
     }
+}
+
+fn feet<'a>(graph: &'a Graph, slide: &'a Slide) -> impl Iterator<Item = (&'a str, &'a Foot)> {
+    slide.feet.iter().filter_map(|foot| Some((graph.joints().nth(foot.joint.index())?.0, foot)))
+}
+
+/// Sums up a run's foot slide, for a person.
+pub fn write_slides(out: &mut dyn Write, graph: &Graph, slide: &Slide) -> io::Result<()> {
+    for (name, Foot { steps, .. }) in feet(graph, slide) {
+        let centimetres = steps.iter().map(|step| step * 100.0);
+        let (worst, sum) = (centimetres.clone().fold(0.0, f32::max), centimetres.sum::<f32>());
+        match steps.len() {
+            0 => writeln!(out, "{name} was never planted")?,
+            1 => writeln!(out, "{name} slid {worst:.2} cm in its one step")?,
+            count => writeln!(
+                out,
+                "{name} slid {worst:.2} cm in the worst of {count} steps, and {:.2} cm on average",
+                sum / count as f32
+            )?,
+        }
+    }
+    Ok(())
 }

@@ -95,20 +95,21 @@ pub struct Framing {
 
 impl Framing {
     /// `points` gives the vertices of the frame at each of `times`. Pictures are `height` pixels
-    /// high, and as wide as the subject needs within `aspects`.
+    /// high, and as wide as the subject needs within `aspects`. One that `climbs` is followed upwards.
     pub fn new(
         times: &[f64],
         points: impl Fn(usize) -> Vec<Vec3>,
         view: View,
         height: usize,
         aspects: RangeInclusive<f32>,
+        climbs: bool,
     ) -> Self {
         let boxes = bounds_of_frames(times.len(), &points);
         let size = boxes.iter().map(|bounds| bounds.size().max_element()).fold(0.0, f32::max);
         let size = if size > 1e-12 { size } else { 1.0 };
-        let (path, rises) = follow(times, &boxes, size);
+        let (path, rises) = follow(times, &boxes, size, climbs);
 
-        let floor = floor(&boxes, size);
+        let floor = if climbs { 0.0 } else { floor(&boxes, size) };
         let corners =
             boxes.iter().zip(&path).flat_map(|(bounds, &at)| [bounds.min - at, bounds.max - at]);
         let mut held = Bounds::of(corners).unwrap_or(Bounds::UNIT);
@@ -162,7 +163,7 @@ impl Framing {
 }
 
 #[derive(Clone, Copy)]
-struct Bounds {
+pub struct Bounds {
     min: Vec3,
     max: Vec3,
 }
@@ -171,17 +172,17 @@ impl Bounds {
     const UNIT: Self = Self { min: vec3(-0.5, 0.0, -0.5), max: vec3(0.5, 1.0, 0.5) };
 
     /// Around those of the points that are finite, if any are.
-    fn of(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
+    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
         (points.into_iter().filter(|point| point.is_finite()))
             .map(|point| Self { min: point, max: point })
             .reduce(|a, b| Self { min: a.min.min(b.min), max: a.max.max(b.max) })
     }
 
-    fn size(&self) -> Vec3 {
+    pub fn size(&self) -> Vec3 {
         self.max - self.min
     }
 
-    fn centre(&self) -> Vec3 {
+    pub fn centre(&self) -> Vec3 {
         self.min.midpoint(self.max)
     }
 }
@@ -198,11 +199,11 @@ fn bounds_of_frames(frames: usize, points: impl Fn(usize) -> Vec<Vec3>) -> Vec<B
 }
 
 /// How far the camera has moved in each frame, and whether it leaves the ground behind.
-fn follow(times: &[f64], boxes: &[Bounds], size: f32) -> (Vec<Vec3>, bool) {
+fn follow(times: &[f64], boxes: &[Bounds], size: f32, climbs: bool) -> (Vec<Vec3>, bool) {
     let centres: Vec<Vec3> = boxes.iter().map(Bounds::centre).collect();
     let travel = Bounds::of(centres.iter().copied()).map_or(Vec3::ZERO, |bounds| bounds.size());
     let [along_x, rises, along_z] = travel.cmpgt(ROAM * size).into();
-    let roams = along_x || along_z;
+    let (roams, rises) = (along_x || along_z, rises || climbs);
     let moves = Vec3::from_array([roams, rises, roams].map(f32::from));
 
     let path = (0..times.len()).map(|index| {

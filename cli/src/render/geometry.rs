@@ -1,7 +1,7 @@
 //! The triangles of a posed character: its skinned meshes, or its bones if it has none.
 
 use glam::{Affine3A, Mat4, Vec3, Vec3A};
-use posec_assets::{Asset, Mesh, Skeleton};
+use posec_assets::{Asset, Mesh, Skeleton, Terrain};
 use posec_kernels::Matrix;
 
 /// A vertex further out than this is left undrawn, like a NaN, so that no later product overflows.
@@ -9,6 +9,10 @@ const FARTHEST: f32 = 1e12;
 
 const BONE_COLOR: Vec3 = Vec3::new(0.8, 0.76, 0.66);
 const JOINT_COLOR: Vec3 = Vec3::new(0.95, 0.26, 0.03);
+
+const TERRAIN_COLORS: [Vec3; 2] = [Vec3::new(0.3, 0.42, 0.3), Vec3::new(0.13, 0.19, 0.14)];
+/// How far the test ground is drawn to each side of the character, and before and behind it, in metres.
+const TERRAIN_REACH: [f32; 2] = [0.45, 5.0];
 
 #[derive(Default)]
 pub struct Geometry {
@@ -36,6 +40,36 @@ impl Geometry {
             geometry.add_bones(&asset.skeleton, &joints);
         }
         geometry
+    }
+
+    /// Adds a strip of the test ground, as solid blocks on the floor, beneath a point.
+    pub fn add_terrain(&mut self, terrain: Terrain, at: Vec3) {
+        let ([side, reach], [top, wall]) = (TERRAIN_REACH, TERRAIN_COLORS);
+        let (from, to) = (at.z - reach, at.z + reach);
+        let edges: Vec<f32> =
+            [from].into_iter().chain(terrain.corners(from, to)).chain([to]).collect();
+        for pair in edges.windows(2) {
+            // Just inside each end, as the height steps at the very edge.
+            let heights = [pair[0] + 1e-3, pair[1] - 1e-3].map(|z| terrain.height(z));
+            if heights == [0.0; 2] {
+                continue;
+            }
+            let corner = |x: usize, y: usize, z: usize| {
+                Vec3::new(at.x + [-side, side][x], [0.0, heights[z]][y], pair[z])
+            };
+            self.add_quad(top, |x, z| corner(x, 1, z));
+            for end in 0..2 {
+                self.add_quad(wall, |y, z| corner(end, y, z));
+                self.add_quad(wall, |x, y| corner(x, y, end));
+            }
+        }
+    }
+
+    fn add_quad(&mut self, color: Vec3, corner: impl Fn(usize, usize) -> Vec3) {
+        let first = self.positions.len();
+        (0..4).for_each(|index| self.add_vertex(corner(index / 2, index % 2), Vec3::ZERO));
+        let halves = [first, first + 1].map(|at| Triangle { corners: [at, at + 1, at + 2], color });
+        self.triangles.extend(halves);
     }
 
     fn add_vertex(&mut self, position: Vec3, normal: Vec3) {

@@ -9,6 +9,7 @@ mod geometry;
 mod ground;
 mod image;
 mod label;
+mod lines;
 mod paint;
 mod raster;
 mod schedule;
@@ -21,24 +22,30 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use posec_assets::Asset;
+use glam::Vec3;
+use posec_assets::{Asset, Terrain};
 use posec_kernels::Matrix;
 
 pub use camera::View;
+pub use lines::Line;
 pub use schedule::{Format, MAX_CELLS, MAX_FRAMES, Schedule};
 pub use terminal::{Colors, draw};
 
 use crate::error::Error;
-use camera::Framing;
+use camera::{Bounds, Framing};
 use geometry::Geometry;
 use image::Image;
 
 /// The character at one instant.
+#[derive(Default)]
 pub struct Frame {
     /// In seconds.
     pub time: f64,
     /// Every joint's matrix on the *stage*: model space, moved by any root motion.
     pub joints: Vec<Matrix>,
+    pub lines: Vec<Line>,
+    /// The test ground, and where on it the character is.
+    pub ground: Option<(Terrain, Vec3)>,
 }
 
 /// Draws `frames`, one for each of the schedule's, and replaces the file at `path` with the result.
@@ -69,17 +76,31 @@ struct Film<'a> {
 impl<'a> Film<'a> {
     fn new(asset: &'a Asset, frames: &'a [Frame], view: View, schedule: &Schedule) -> Self {
         let times: Vec<f64> = frames.iter().map(|frame| frame.time).collect();
-        let points = |index: usize| Geometry::new(asset, &frames[index].joints).positions;
-        let framing =
-            Framing::new(&times, points, view, schedule.size as usize, schedule.format.aspects());
+        let points = |index: usize| {
+            let Frame { joints, lines, .. } = &frames[index];
+            let mut points = Geometry::new(asset, joints).positions;
+            // A line that goes far off is not worth losing sight of the character for.
+            let bounds = Bounds::of(points.iter().copied());
+            let is_near = |end: &Vec3| {
+                bounds.is_some_and(|it| end.distance(it.centre()) < it.size().max_element())
+            };
+            points.extend(lines.iter().flat_map(|line| line.ends).filter(is_near));
+            points
+        };
+        let climbs =
+            frames.iter().any(|frame| frame.ground.is_some_and(|it| it.0 != Terrain::Flat));
+        let (size, aspects) = (schedule.size as usize, schedule.format.aspects());
+        let framing = Framing::new(&times, points, view, size, aspects, climbs);
         Self { asset, frames, framing }
     }
 
     fn draw(&self, index: usize) -> Image {
-        paint::paint(
-            &Geometry::new(self.asset, &self.frames[index].joints),
-            &self.framing.camera(index),
-        )
+        let (frame, camera) = (&self.frames[index], self.framing.camera(index));
+        let mut geometry = Geometry::new(self.asset, &frame.joints);
+        frame.ground.iter().for_each(|&(terrain, at)| geometry.add_terrain(terrain, at));
+        let mut image = paint::paint(&geometry, &camera);
+        lines::draw(&mut image, &camera, &frame.lines);
+        image
     }
 }
 

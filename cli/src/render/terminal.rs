@@ -38,7 +38,7 @@ pub fn draw(
     let widest = (columns as f32 / (2 * rows) as f32).min(2.0);
     let camera = |height| {
         let points = |_| geometry.positions.clone();
-        Framing::new(&[0.0], points, view, height, widest.min(0.8)..=widest).camera(0)
+        Framing::new(&[0.0], points, view, height, widest.min(0.8)..=widest, false).camera(0)
     };
     let lines = match colors {
         Colors::None => dots(&geometry, &camera(4 * rows)),

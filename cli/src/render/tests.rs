@@ -51,6 +51,7 @@ fn draw(asset: &Asset, view: View, places: &[Mat4]) -> Vec<Image> {
                 .iter()
                 .map(|joint| (*place * Mat4::from_cols_array_2d(joint)).to_cols_array_2d())
                 .collect(),
+            ..Frame::default()
         })
         .collect();
     let schedule = Schedule::new(Format::Animation, SIZE, places.len() as u32, 10.0, 1).unwrap();

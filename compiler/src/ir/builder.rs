@@ -130,6 +130,16 @@ impl Builder {
         self.sources[register.index as usize]
     }
 
+    /// Whether a few steps of arithmetic lead from `origin` to `value`.
+    pub fn follows_from(&self, value: Val, origin: Val) -> bool {
+        fn within(b: &Builder, value: Val, origin: Val, steps: u32) -> bool {
+            value == origin
+                || matches!(b.source(value), Some(Op::Binary(_, left, right))
+                    if steps > 0 && [left, right].iter().any(|&it| within(b, it, origin, steps - 1)))
+        }
+        within(self, value, origin, 6)
+    }
+
     fn simplify(&mut self, op: Op) -> Option<Val> {
         let is = |value, number: i32| match value {
             Val::Int(value) => value == number,

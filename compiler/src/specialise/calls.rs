@@ -235,6 +235,11 @@ impl Specialiser<'_> {
 
     fn ask_host(&mut self, id: FunctionId, args: Vec<Value>, span: Span) -> Step {
         let function = self.program.function(id);
+        // One that gives a value is always asked, so that no host can change what counts as a constant.
+        let only_tells = function.result == Type::Nothing && function.body.is_some();
+        if only_tells && !self.folding && !self.supplied.contains(&function.name) {
+            return self.run(id, args, None, span);
+        }
         let types = function.params.iter().map(|param| &param.ty).chain([&function.result]);
         let shapes = types.map(|ty| Shape::of_type(self.program, ty));
         let shape = Shape::Parts(std::iter::once(Shape::Word(Word::Int)).chain(shapes).collect());

@@ -97,10 +97,10 @@ fn into_diagnostic(halt: Halt) -> Box<Diagnostic> {
 
 impl<'a> Specialiser<'a> {
     fn new(input: Input<'a>, skeleton: &'a Skeleton, pose: PoseLayout, scaled: bool) -> Self {
-        let Input { program, sources, catalog, observes } = input;
+        let Input { program, sources, catalog, observes, supplied } = input;
         let asset = catalog.asset(skeleton.asset);
         let mut subtree_ends: Vec<u32> = (1..=asset.joints.len() as u32).collect();
-        for (index, joint) in asset.joints.iter().enumerate().rev() {
+        for (index, joint) in asset.joints[..asset.real_joints].iter().enumerate().rev() {
             if let Some(parent) = joint.parent {
                 subtree_ends[parent as usize] =
                     subtree_ends[parent as usize].max(subtree_ends[index]);
@@ -135,6 +135,7 @@ impl<'a> Specialiser<'a> {
             site_ids: Default::default(),
             type_ids: Default::default(),
             observes,
+            supplied,
             watched: None,
             rolled: Default::default(),
             unrolled: Default::default(),

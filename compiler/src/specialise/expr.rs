@@ -171,6 +171,10 @@ impl Specialiser<'_> {
                 self.wrong_length(span, *length, value.len())
             }
             Type::Array(..) => Ok(value),
+            Type::Chain if inner.ty == Type::Bone => {
+                self.listed_chain([value].into_iter().collect(), span)
+            }
+            Type::Chain => self.listed_chain(value, span),
             _ => Ok(self.unit.b.unary(Unary::ToFloat, value.word()).into()),
         }
     }

@@ -38,6 +38,8 @@ pub struct Unit {
     pub cells: Vec<Cell>,
     /// The stamp behind each value that [`Flow::fresh`] has had.
     pub stamps: FxHashMap<Val, u32>,
+    /// For each loop that the code is inside: its counter, and whether that indexes an array in registers.
+    pub counters: Vec<(Val, bool)>,
 }
 
 /// What is true on one path.

@@ -191,8 +191,7 @@ impl Specialiser<'_> {
 
     fn model(&mut self, source: Source, bone: Bone) -> Model {
         let (mut model, mut unknown) = (ORIGIN, Vec::new());
-        for joint in std::iter::successors(bone, |&joint| self.asset.joints[joint as usize].parent)
-        {
+        for joint in self.lineage(bone) {
             if let Some(&known) = self.unit.flow.joints.models.get(&source.key(joint)) {
                 model = known;
                 break;
@@ -303,8 +302,9 @@ impl Specialiser<'_> {
     pub(super) fn note_write(&mut self, written: Written) {
         self.unit.written.insert(written);
         let Written::Joint(joint, _) = written else { return };
-        let own = self.source(None);
+        let (own, virtuals) = (self.source(None), self.virtuals_below(joint));
         let cache = Rc::make_mut(&mut self.unit.flow.joints);
+        virtuals.into_iter().for_each(|below| _ = cache.models.remove(&own.key(below)));
         cache.locals.remove(&own.key(joint));
         let below = own.key(joint)..own.key(self.subtree_ends[joint as usize]);
         cache.models.extract_if(below, |_, _| true).for_each(drop);

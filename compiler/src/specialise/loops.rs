@@ -16,6 +16,9 @@ use crate::ir::{self, Compare, Inst, Space, Val};
 /// The most steps of the specialiser that a loop may take to unroll, unless it must be unrolled.
 const UNROLL: u64 = 1500;
 
+/// The same, if as a loop it would copy an array from registers to memory in every turn.
+const UNROLL_TO_INDEX: u64 = 40_000;
+
 /// A loop with its bounds worked out.
 struct Turns<'e> {
     each: &'e Loop,
@@ -40,7 +43,7 @@ impl Specialiser<'_> {
         if count > WORK as i64 {
             return self.too_much_work(span, "update or evaluate");
         }
-        let count = if each.collects {
+        let count = if matches!(ty, Type::Array(_, Some(_))) {
             self.array_length(count, each.over.span)?
         } else {
             count.max(0) as u32
@@ -70,10 +73,21 @@ impl Specialiser<'_> {
             self.rolled.insert((span, count));
             self.roll_back(&start);
         }
+        let mut may_unroll = u64::from(count) <= LARGE;
         loop {
             self.hedged += 1;
+            let outer = self.unit.counters.len();
             let rolled = self.roll(turns);
+            let indexes = self.unit.counters.drain(outer..).any(|counter| counter.1);
             self.hedged -= 1;
+            if indexes && rolled.is_ok() && std::mem::take(&mut may_unroll) {
+                self.roll_back(&start);
+                if let Some(value) = self.unroll(turns, UNROLL_TO_INDEX)? {
+                    return Ok(value);
+                }
+                self.roll_back(&start);
+                continue;
+            }
             if !matches!(rolled, Err(Halt::Unknown(_))) {
                 return rolled;
             }
@@ -156,6 +170,7 @@ impl Specialiser<'_> {
         unit.flow.joints = Rc::default();
         let (mut at_head, mark, edges) = (unit.snapshot(), unit.b.mark(), unit.edges());
         unit.flow.fresh = None;
+        unit.counters.push((turn, false));
         (unit.logic, unit.cosmetic) =
             (Region::new(Space::Logic, logic), Region::new(Space::Cosmetic, cosmetic));
 

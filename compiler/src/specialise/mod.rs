@@ -58,6 +58,8 @@ pub struct Input<'a> {
     pub catalog: &'a Catalog,
     /// Whether its code is to report its [sightings](Sighting).
     pub observes: bool,
+    /// The names of the externs that the host supplies.
+    pub supplied: &'a [String],
 }
 
 /// A graph's code, and all that the vm must know to run it.
@@ -148,7 +150,7 @@ struct Specialiser<'a> {
     skeleton: &'a hir::Skeleton,
     asset: &'a AssetInfo,
     joint_ids: FxHashMap<&'a str, u32>,
-    /// For each joint, the first after it that is not below it.
+    /// For each joint, the first after it that is not a real one below it.
     subtree_ends: Vec<u32>,
     pose: PoseLayout,
     out: Compiled,
@@ -170,6 +172,7 @@ struct Specialiser<'a> {
     site_ids: FxHashMap<Span, u32>,
     type_ids: FxHashMap<Type, u32>,
     observes: bool,
+    supplied: &'a [String],
     /// In an observed condition: how many frames there are, and the text not to report.
     watched: Option<(usize, Option<Span>)>,
     /// Loops, with their counts, found too long to unroll; and those found to need it.

@@ -64,6 +64,7 @@ impl Unit {
             written: BTreeSet::new(),
             cells: Vec::new(),
             stamps: FxHashMap::default(),
+            counters: Vec::new(),
         }
     }
 }

@@ -61,6 +61,11 @@ impl Specialiser<'_> {
                     args[0].bone().and_then(|joint| self.asset.joints[joint as usize].parent),
                 ));
             }
+            Primitive::IsBelow => Val::Int(self.holds(args[1].bone(), args[0].bone()).into()),
+            Primitive::BonesBelow => return self.bones_below(args[0].bone(), span),
+            Primitive::BonesBetween => {
+                return self.bones_between(args[0].bone(), args[1].parts(), span);
+            }
             Primitive::FullBody => Val::Int(FULL_BODY as i32),
             Primitive::RestPose => {
                 return Ok(super::recipe::pose(Val::Int(record::REST as i32), Val::Int(0)));

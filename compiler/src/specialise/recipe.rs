@@ -145,6 +145,9 @@ impl Specialiser<'_> {
 
     pub(super) fn mix(&mut self, entries: &Value, span: Span) -> Step {
         let count = entries.len();
+        if count == 0 {
+            return self.error(super::codes::WRONG_LENGTH, span, "a mix needs at least one pose");
+        }
         self.spend(count.into(), span)?;
         let entries: Vec<Value> = (0..count).map(|index| self.part(entries, index)).collect();
         let [first, additive] = entries[0].parts()[1].words();

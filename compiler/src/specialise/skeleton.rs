@@ -1,8 +1,10 @@
 //! Binds names to the graph's skeleton: bones, chains, masks, and the clips that fit it.
 
+use std::collections::BTreeSet;
+
 use posec_lang::check::quoted;
 use posec_lang::hir::{ClipId, CurveId, Expr, MaskEntry, MemberKind};
-use posec_lang::{Span, Type, suggest};
+use posec_lang::{Diagnostic, Span, Type, suggest};
 
 use super::value::{Bone, Value};
 use super::{Specialiser, Step, codes, intern};
@@ -15,7 +17,7 @@ pub struct ClipFacts {
     pub additive: Val,
 }
 
-impl Specialiser<'_> {
+impl<'a> Specialiser<'a> {
     pub(super) fn bone(&self, name: &str, span: Span) -> Step {
         if let Some(&joint) = self.joint_ids.get(name) {
             return Ok(Value::Bone(Some(joint)));
@@ -53,25 +55,77 @@ impl Specialiser<'_> {
             unreachable!("the checker gives a chain both its ends")
         };
         let (top, tip) = (self.expr(top)?.bone(), self.expr(tip)?.bone());
-        let is_below = |top: Bone, tip: Bone| {
-            top.zip(tip)
-                .is_some_and(|(top, tip)| (top..self.subtree_ends[top as usize]).contains(&tip))
-        };
-        if !is_below(top, tip) {
-            let message = format!("{} is not below {}", self.bone_name(tip), self.bone_name(top));
-            let fix = is_below(tip, top)
+        if !self.holds(top, tip) {
+            let fix = self
+                .holds(tip, top)
                 .then(|| format!("{}..{}", self.bone_name(tip), self.bone_name(top)));
-            let diagnostic = self.diagnostic(codes::BAD_CHAIN, span, message).suggest(fix);
-            return Err(diagnostic
-                .help("a chain runs from a bone down to one of its descendants")
-                .into());
+            return Err(self.not_below(top, tip, span).suggest(fix).into());
         }
-        let up = std::iter::successors(tip, |&joint| self.asset.joints[joint as usize].parent);
-        let mut bones: Vec<Value> =
-            up.map(Some).take_while(|&bone| bone >= top).map(Value::Bone).collect();
+        let mut bones: Vec<_> = self.lineage(tip).take_while(|&joint| Some(joint) >= top).collect();
         bones.reverse();
-        self.spend(bones.len() as u64, span)?;
-        Ok(Value::Parts(bones.into()))
+        self.bones(bones, span)
+    }
+
+    /// A list of bones as a chain, which may skip some.
+    pub(super) fn listed_chain(&mut self, list: Value, span: Span) -> Step {
+        let bones: Vec<Bone> = list.parts().iter().map(Value::bone).collect();
+        if bones.first().is_none_or(Option::is_none) {
+            return self.error(codes::BAD_CHAIN, span, "a chain must start at a bone");
+        }
+        match bones.windows(2).find(|pair| pair[0] == pair[1] || !self.holds(pair[0], pair[1])) {
+            Some(pair) => Err(self.not_below(pair[0], pair[1], span).into()),
+            None => Ok(list),
+        }
+    }
+
+    /// A bone and all below it, but for virtual ones. Parents come first.
+    pub(super) fn bones_below(&mut self, top: Bone, span: Span) -> Step {
+        let real = self.asset.real_joints as u32;
+        self.bones(top.map_or(0..real, |top| top..self.subtree_ends[top as usize]).collect(), span)
+    }
+
+    /// Every bone on the way from one to any of some others. Parents come first.
+    pub(super) fn bones_between(&mut self, top: Bone, tips: &[Value], span: Span) -> Step {
+        let mut bones: BTreeSet<u32> = top.into_iter().collect();
+        for tip in tips.iter().map(Value::bone) {
+            if !self.holds(top, tip) {
+                return Err(self.not_below(top, tip, span).into());
+            }
+            // Past a bone that is listed, all are.
+            _ = self.lineage(tip).all(|joint| bones.insert(joint));
+        }
+        self.bones(bones.into_iter().collect(), span)
+    }
+
+    fn bones(&mut self, joints: Vec<u32>, span: Span) -> Step {
+        self.spend(joints.len() as u64, span)?;
+        Ok(joints.into_iter().map(|joint| Value::Bone(Some(joint))).collect())
+    }
+
+    /// A bone, then its parent, and so on up.
+    pub(super) fn lineage(&self, bone: Bone) -> impl Iterator<Item = u32> + use<'a> {
+        let joints = &self.asset.joints;
+        std::iter::successors(bone, |&joint| joints[joint as usize].parent)
+    }
+
+    /// Whether `tip` is `top`, or is below it.
+    pub(super) fn holds(&self, top: Bone, tip: Bone) -> bool {
+        let Some(top) = top else { return false };
+        let below = top..self.subtree_ends[top as usize];
+        // A virtual bone lies outside its parent's range.
+        self.lineage(tip).take(2).any(|joint| below.contains(&joint))
+    }
+
+    /// The virtual bones that hang from a joint or from any below it.
+    pub(super) fn virtuals_below(&self, top: u32) -> Vec<u32> {
+        let all = self.asset.real_joints as u32..self.asset.joints.len() as u32;
+        all.filter(|&joint| self.holds(Some(top), Some(joint))).collect()
+    }
+
+    fn not_below(&self, top: Bone, tip: Bone, span: Span) -> Diagnostic {
+        let message = format!("{} is not below {}", self.bone_name(tip), self.bone_name(top));
+        self.diagnostic(codes::BAD_CHAIN, span, message)
+            .help("a chain runs from a bone down to one of its descendants")
     }
 
     /// Later entries override earlier ones.
@@ -91,6 +145,9 @@ impl Specialiser<'_> {
             for bone in bones {
                 let joints = match (bone.bone(), entry.below) {
                     (Some(joint), true) => {
+                        self.virtuals_below(joint)
+                            .iter()
+                            .for_each(|&it| weights[it as usize] = weight);
                         joint as usize..self.subtree_ends[joint as usize] as usize
                     }
                     (Some(joint), false) => joint as usize..joint as usize + 1,

@@ -3,6 +3,7 @@
 use posec_lang::hir::{self, BindingKind, CurveId, Expr, ExprKind, LocalId};
 use posec_lang::{Span, Type};
 
+use super::flow::Unit;
 use super::value::{Bone, Fix, Place, Shape, Value};
 use super::{Specialiser, Step};
 use crate::ir::{Compare, Op, Space, Val};
@@ -119,6 +120,9 @@ impl Specialiser<'_> {
 
     /// An index, kept within a length.
     fn clamped(&mut self, asked: Val, length: u32, span: Span) -> Step<Val> {
+        if length == 0 {
+            return self.error(super::codes::WRONG_LENGTH, span, "this array is empty");
+        }
         let clamped = self.unit.b.clamp(asked, Val::Int(0), Val::Int(length as i32 - 1));
         let outside = self.unit.b.compare(Compare::NotEqual, asked, clamped);
         self.fault_if(outside, span, "an index was out of range")?;
@@ -143,6 +147,10 @@ impl Specialiser<'_> {
                     return Ok(Slot::Value(self.part(&whole, index.bits())));
                 }
                 let place = self.addressable(ty, &whole, span)?;
+                if !whole.is_constant() && !whole.is_large() {
+                    let Unit { b, counters, .. } = &mut self.unit;
+                    counters.iter_mut().for_each(|it| it.1 |= b.follows_from(index, it.0));
+                }
                 let part = self.element(&place, index);
                 self.steady(part)
             }

@@ -3,10 +3,10 @@
 use super::body::Body;
 use super::declare::Form;
 use super::names::Global;
-use super::{Checker, codes, error, quoted};
+use super::{Checker, codes, error};
 use crate::ast::{self, ClipOption, ExprKind as Ast, Name};
 use crate::hir::{self, EventId, Expr, ExprKind, FunctionId, Kind, Root};
-use crate::{Diagnostic, Span, StructId, Type, suggest};
+use crate::{Diagnostic, Span, StructId, Type};
 
 impl<'a> Checker<'a> {
     pub(super) fn declare_event(&mut self, name: &'a Name, payload: StructId) {
@@ -178,16 +178,6 @@ impl<'a> Body<'_, 'a> {
         let Ast::Text(name) = &foot.kind else {
             return self.bad_clip(foot.span, "name a foot as the asset does, in quotes".into());
         };
-        let asset = self.catalog.asset(clip.asset);
-        let names = || asset.joints.iter().map(|joint| joint.name.as_str());
-        let found = names().position(|joint| joint == name);
-        if found.is_none() {
-            let message = format!("`{}` has no bone named {}", asset.name, quoted(name));
-            self.report(
-                Diagnostic::new(codes::UNKNOWN_BONE, foot.span, message)
-                    .suggest(suggest::nearest(name, names()).map(quoted)),
-            );
-        }
-        found.map(|joint| joint as u32)
+        self.joint_of(clip.asset, name, foot.span)
     }
 }

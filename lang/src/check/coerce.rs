@@ -15,13 +15,17 @@ fn conversion(from: &Type, want: &Type) -> Option<u32> {
         (Float, Angle) | (Angle, Float) => Some(1),
         (Int, Float | Angle) | (Trigger(_), Bool) | (Bone, Socket) => Some(2),
         (Bool, Trigger(payload)) if **payload == Nothing => Some(2),
-        (Clip, Pose) => Some(4),
+        (Clip, Pose) | (Bone, Chain) => Some(4),
         (Chain, Mask) => Some(4),
         (Array(_, Some(n)), Array(_, Some(m))) if n != m => None,
         (Array(a, _), Array(b, _)) => conversion(a, b),
         (Entry(k, a), Entry(l, b)) => Some(conversion(k, l)? + conversion(a, b)?),
         _ => None,
     }
+}
+
+fn bones() -> Type {
+    Type::array(Type::Bone, None)
 }
 
 /// The expressions that give an expression its value, if it only chooses among them.
@@ -55,7 +59,7 @@ impl Body<'_, '_> {
             (ExprKind::Text(_), _, Type::Clip | Type::Bone) => {
                 Some((expr.ty.firm() != *want).into())
             }
-            (ExprKind::Text(_), _, Type::Pose | Type::Socket) => Some(4),
+            (ExprKind::Text(_), _, Type::Pose | Type::Socket | Type::Chain) => Some(4),
             (ExprKind::Text(_), ..) => None,
             (ExprKind::Range(Some(start), end), _, Type::Chain | Type::Mask)
                 if end.is_some() || *want == Type::Mask =>
@@ -71,6 +75,7 @@ impl Body<'_, '_> {
             (ExprKind::Parts(parts), Type::Entry(..), Type::Entry(key, value)) => {
                 Some(self.cost(&parts[0], key)? + self.cost(&parts[1], value)?)
             }
+            (_, Type::Array(..), Type::Chain) => Some(self.cost(expr, &bones())? + 2),
             (ExprKind::Repeat(value, _), _, Type::Array(element, _)) => self.cost(value, element),
             (ExprKind::Loop(each), _, Type::Array(element, _)) if each.collects => {
                 self.cost(&each.body, element)
@@ -169,6 +174,20 @@ impl Body<'_, '_> {
                     [start, end].map(|end| end.map(|end| Box::new(self.coerce(*end, &Type::Bone))));
                 ExprKind::Range(start, end)
             }
+            (kind, Type::Array(..), Type::Chain) => {
+                let list = self.coerce(Expr { kind, ty, span }, &bones());
+                if list.ty.is_error() {
+                    return list;
+                }
+                ExprKind::Convert(Box::new(list))
+            }
+            (ExprKind::Parts(parts), _, Type::Array(element, _))
+                if parts.is_empty() && **element == Type::Never =>
+            {
+                let message = "nothing here says what this empty array is of";
+                let help = "`[]` can be given where a type such as `[float]` is declared";
+                return self.report(Diagnostic::new(codes::CANNOT_INFER, span, message).help(help));
+            }
             (ExprKind::Parts(parts), _, Type::Mask) => {
                 ExprKind::Mask(parts.into_iter().map(|part| self.mask_entry(part)).collect())
             }
@@ -237,6 +256,8 @@ impl Body<'_, '_> {
         };
         let failed =
             matches!(&kind, ExprKind::Parts(parts) if parts.iter().any(|part| part.ty.is_error()));
+        // Only a list whose length is left to the specialiser can be empty.
+        let length = length.filter(|&length| length > 0);
         Expr {
             kind,
             ty: if failed { Type::Error } else { Type::array(element.clone(), length) },
@@ -253,7 +274,7 @@ impl Body<'_, '_> {
         let kind = match (&expr.ty, want) {
             (Type::Clip, Type::Pose) => return self.play(expr),
             (Type::Int, Type::Float | Type::Angle)
-            | (Type::Bone, Type::Socket)
+            | (Type::Bone, Type::Socket | Type::Chain)
             | (Type::Bool, Type::Trigger(_)) => ExprKind::Convert(Box::new(expr)),
             (Type::Trigger(_), Type::Bool) => ExprKind::Field(Box::new(expr), 0),
             (Type::Entry(key, value), Type::Entry(..)) if expr.ty != *want => {

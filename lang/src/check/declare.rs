@@ -199,6 +199,8 @@ impl<'a> Checker<'a> {
         self.forbid_repeats(skeleton.members.iter().map(|member| &member.name));
         for member in &skeleton.members {
             self.add_value(&member.name, Global::Member(member.kind));
+            let joint = asset.and_then(|asset| self.declare_virtual(skeleton, asset, member));
+            self.virtuals.extend(joint.map(|joint| (member.name.span, joint)));
             let declaration =
                 self.add_declaration(&member.name, Kind::Constant, Form::Member(member));
             if let (Some(index), Some(function)) = (index, self.require(declaration)) {

@@ -108,7 +108,7 @@ impl<'a> Body<'_, 'a> {
 
     fn array(&mut self, elements: &'a [ast::Element], span: Span) -> Expr {
         let parts: Vec<Expr> = elements.iter().map(|element| self.element(element)).collect();
-        let Some(length) = self.length(parts.len() as f64, span) else { return error(span) };
+        let length = parts.len() as u32;
         let element = parts.iter().fold(Type::Never, |joined, part| joined.join(&part.ty));
         let is_open = |part: &Expr| matches!(part.kind, ExprKind::Range(_, None));
         let is_mask = |part: &Expr| match (&part.kind, &part.ty) {

@@ -210,6 +210,14 @@ impl Body<'_, '_> {
             Form::Struct(..) => {
                 Some(Expr { kind: ExprKind::Parts(values), ty: result.clone(), span })
             }
+            Form::Member(ast::Member { space: Some(_), .. }) => {
+                let joint = self.virtuals.get(&span).cloned();
+                Some(Expr {
+                    kind: joint.map_or(ExprKind::Error, ExprKind::Bone),
+                    ty: Type::Bone,
+                    span,
+                })
+            }
             Form::Constant(ast::Binding { value, .. })
             | Form::Member(ast::Member { value, .. }) => Some(self.expect(value, &result)),
             Form::Payload(event, written) => Some(self.payload(event, written)),

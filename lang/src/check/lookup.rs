@@ -163,9 +163,32 @@ impl Body<'_, '_> {
                 )
             };
             let guess = meanings.iter().find(plain).map(|meaning| Arc::new(meaning.ty.clone()));
+            meanings.extend(self.hidden_variants(&globals, name, span));
             return Expr { kind: ExprKind::Choice(meanings), ty: Type::Loose(guess), span };
         }
-        meanings.pop().unwrap_or_else(|| self.unknown_name(name, span))
+        let Some(only) = meanings.pop() else { return self.unknown_name(name, span) };
+        let hidden = self.hidden_variants(&globals, name, span);
+        if hidden.is_empty() {
+            return only;
+        }
+        let ty = Type::Loose(Some(Arc::new(only.ty.clone())));
+        Expr { kind: ExprKind::Choice([vec![only], hidden].concat()), ty, span }
+    }
+
+    /// The library's variants of a name that a script has given to variants of its own. They count
+    /// only where the library's enum is wanted.
+    fn hidden_variants(&mut self, own: &[(Span, Global)], name: &str, span: Span) -> Vec<Expr> {
+        let is_variant = |found: &(Span, Global)| matches!(found.1, Global::Variant(..));
+        let hides = |found| is_variant(found) && !self.sources.in_library(found.0);
+        if own.is_empty() || !own.iter().all(hides) {
+            return Vec::new();
+        }
+        let hidden = self.names[1].values.get(name).cloned().unwrap_or_default();
+        hidden
+            .into_iter()
+            .filter(is_variant)
+            .map(|found| self.global(found.1, name, span))
+            .collect()
     }
 
     fn global(&mut self, global: Global, name: &str, span: Span) -> Expr {

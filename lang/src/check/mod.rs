@@ -33,6 +33,7 @@ mod signature;
 mod statement;
 mod tables;
 mod unknown;
+mod virtuals;
 mod wiring;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -87,6 +88,8 @@ struct Checker<'a> {
     numbers: FxHashMap<usize, Option<f64>>,
     /// The constants that give the payloads of clips' events, by where each is written.
     payloads: FxHashMap<Span, FunctionId>,
+    /// The joint of each virtual bone, by where it is declared.
+    virtuals: FxHashMap<Span, String>,
     /// The clips that each `clips` declaration made.
     clip_sets: Vec<Vec<ClipId>>,
     diagram_ids: FxHashMap<Span, u32>,
@@ -134,6 +137,7 @@ impl<'a> Checker<'a> {
             bones: joints.map(|joint| joint.name.as_str()).collect(),
             numbers: FxHashMap::default(),
             payloads: FxHashMap::default(),
+            virtuals: FxHashMap::default(),
             clip_sets: Vec::new(),
             diagram_ids: FxHashMap::default(),
             layers: Vec::new(),

@@ -36,6 +36,7 @@ pub struct Program {
     pub clips: Vec<Clip>,
     pub curves: Vec<Curve>,
     pub skeletons: Vec<Skeleton>,
+    pub virtuals: Vec<Virtual>,
     pub graphs: Vec<Graph>,
     pub events: Vec<Event>,
     /// The library's event for the end of a montage.
@@ -112,6 +113,17 @@ pub struct Skeleton {
     pub name: String,
     pub asset: AssetId,
     pub members: FxHashMap<(MemberKind, String), FunctionId>,
+}
+
+/// A joint that is added to an asset's, to record one of those in the space of another.
+#[derive(Debug)]
+pub struct Virtual {
+    /// No other joint of its asset has it.
+    pub name: String,
+    pub asset: AssetId,
+    pub bone: u32,
+    /// Its parent, or `None` for model space.
+    pub space: Option<u32>,
 }
 
 #[derive(Debug)]
@@ -213,7 +225,8 @@ pub enum ExprKind {
     Swizzle(Box<Expr>, Vec<u8>),
     Property(Box<Expr>, Property),
     Index(Box<Expr>, Box<Expr>),
-    /// From an int to a float, a bone to a socket, a bool to a trigger, or an array to one of a length.
+    /// From an int to a float, a bone to a socket, a bool to a trigger, a bone or an array to a
+    /// chain, or an array to one of a length.
     Convert(Box<Expr>),
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<Expr>, Box<Expr>),

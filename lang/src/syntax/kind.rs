@@ -98,7 +98,7 @@ kinds! {
     Fn, Node, Rig, Graph, Extern, Builtin,
     /// Braces round anything but statements.
     Entries,
-    Bone, Chain, Mask, Socket,
+    Bone, Chain, Mask, Socket, Virtual,
     Once, Additive, RootMotion, InPlace, Distance, Markers, Marker, MarkersFrom, At, During,
     MinWeight, Section, Fade, FadeIn, FadeOut, Rate, Contracts, Demand,
     State, Alias, Conduit, Transition, Sources, When, Over,

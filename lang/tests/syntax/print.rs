@@ -37,8 +37,16 @@ fn item(item: &Item) -> String {
         Item::Use(path) => format!("use {:?}", path.text),
         Item::Asset { name, path } => format!("asset {} {:?}", name.text, path.text),
         Item::Skeleton(it) => {
-            let member =
-                |it: &Member| format!("{:?} {} = {}", it.kind, it.name.text, expr(&it.value));
+            let member = |it: &Member| {
+                let space = it.space.as_ref().map(|space| format!(" in {}", expr(space)));
+                format!(
+                    "{:?} {} = {}{}",
+                    it.kind,
+                    it.name.text,
+                    expr(&it.value),
+                    space.unwrap_or_default()
+                )
+            };
             format!(
                 "skeleton {}{} from {} {}",
                 it.name.text,

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use posec_assets::{Asset, ImportError, Loader, import_all, needs_scale, resolve};
+use posec_assets::{Asset, ImportError, Joint, Loader, import_all, needs_scale, resolve};
 use posec_lang::{ClipInfo, JointInfo};
 
 use super::clips::Packed;
@@ -124,15 +124,19 @@ impl Cache {
     }
 }
 
+pub fn joint_info(joint: &Joint) -> JointInfo {
+    JointInfo {
+        name: joint.name.clone(),
+        parent: joint.parent.map(|parent| parent.0.into()),
+        position: joint.rest.position,
+        rotation: joint.rest.rotation,
+        scale: joint.rest.scale,
+    }
+}
+
 impl Imported {
     fn new(asset: Asset, files: Stamps) -> Self {
-        let joints = asset.skeleton.joints.iter().map(|joint| JointInfo {
-            name: joint.name.clone(),
-            parent: joint.parent.map(|parent| parent.0.into()),
-            position: joint.rest.position,
-            rotation: joint.rest.rotation,
-            scale: joint.rest.scale,
-        });
+        let joints = asset.skeleton.joints.iter().map(joint_info);
         let scaled = needs_scale(&asset.skeleton, []);
         let clips = asset.clips.iter().map(|clip| ClipInfo {
             name: clip.name.clone(),

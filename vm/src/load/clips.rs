@@ -2,9 +2,9 @@
 
 use std::sync::PoisonError;
 
-use posec_assets::{Asset, Edit, Options, Root, Travel, mirrored_name, pack, prepare};
+use posec_assets::{Asset, Edit, Options, Root, Travel, Virtual, mirrored_name, pack, prepare};
 use posec_kernels::{JointId, Layout, PackedClip};
-use posec_lang::hir;
+use posec_lang::{AssetId, hir};
 
 use super::cache::Imported;
 use crate::evaluate::Playable;
@@ -21,20 +21,33 @@ pub struct Packed {
     plants: Vec<Vec<f32>>,
 }
 
-/// All that [`packed`] depends on, within one asset.
-fn recipe(layout: Option<&Layout>, clip: &hir::Clip, measures: bool) -> String {
-    let hir::Clip { take, cut, loops, mirrored, additive, root, distance, feet, .. } = clip;
-    let scaled = layout.map(Layout::scaled);
-    let facts = (scaled, measures, take, cut, loops, mirrored, additive, root, distance, feet);
-    format!("{facts:?}")
+/// What a graph needs of its clips.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    /// Without one, their joints are left out.
+    pub layout: Option<&'a Layout>,
+    pub virtuals: &'a [Virtual],
+    /// Whether the travel of every clip is found, taken out or not.
+    pub measures: bool,
 }
 
-fn packed(
-    asset: &Asset,
-    layout: Option<&Layout>,
-    clip: &hir::Clip,
-    measures: bool,
-) -> Made<Packed> {
+/// Those of all the skeletons on one asset.
+pub fn virtuals(program: &hir::Program, asset: AssetId) -> Vec<Virtual> {
+    let id = |joint: u32| JointId(joint as u16);
+    let own = program.virtuals.iter().filter(|it| it.asset == asset);
+    own.map(|it| Virtual { name: it.name.clone(), bone: id(it.bone), space: it.space.map(id) })
+        .collect()
+}
+
+/// All that [`packed`] depends on, within one asset.
+fn recipe(clip: &hir::Clip, Target { layout, virtuals, measures }: Target) -> String {
+    let hir::Clip { take, cut, loops, mirrored, additive, root, distance, feet, .. } = clip;
+    let target = (layout.map(Layout::scaled), virtuals, measures);
+    format!("{:?}", (target, take, cut, loops, mirrored, additive, root, distance, feet))
+}
+
+fn packed(asset: &Asset, clip: &hir::Clip, target: Target) -> Made<Packed> {
+    let Target { layout, virtuals, measures } = target;
     let root = match clip.root {
         hir::Root::Kept if measures && clip.additive.is_none() => Root::Measure,
         hir::Root::Kept => Root::Keep,
@@ -67,25 +80,17 @@ fn packed(
     let additive =
         clip.additive.map(|from| (&*other.as_ref().unwrap_or(&prepared).clip, from.time));
     let in_model = clip.additive.is_some_and(|from| from.in_model);
-    let options = Options { cut: clip.cut, additive, in_model };
+    let options = Options { cut: clip.cut, additive, in_model, virtuals };
     let joints =
         layout.map(|layout| pack(&asset.skeleton, layout, &prepared.clip, &options)).transpose()?;
     Ok(Packed { joints, travel: prepared.travel, plants: prepared.plants })
 }
 
-/// With `measures`, the travel of every clip is found, whether or not it is taken out. Without a
-/// layout, its joints are left out.
-pub fn playable(
-    imported: &Imported,
-    layout: Option<&Layout>,
-    clip: &hir::Clip,
-    measures: bool,
-) -> Made<Playable> {
-    let (asset, key) = (&imported.asset, recipe(layout, clip, measures));
+pub fn playable(imported: &Imported, clip: &hir::Clip, target: Target) -> Made<Playable> {
+    let (asset, key) = (&imported.asset, recipe(clip, target));
     let mut cache = imported.packed.lock().unwrap_or_else(PoisonError::into_inner);
-    let known = cache
-        .remove(&key)
-        .map_or_else(|| packed(asset, layout, clip, measures), |known| Ok(known.0))?;
+    let known =
+        cache.remove(&key).map_or_else(|| packed(asset, clip, target), |known| Ok(known.0))?;
     cache.insert(key, (known.clone(), true));
     let Packed { joints, travel, plants } = known;
 

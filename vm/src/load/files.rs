@@ -198,6 +198,7 @@ impl Files {
             name: name.text.clone(),
             span,
             joints: imported.joints.clone(),
+            real_joints: imported.joints.len(),
             clips: imported.clips.clone(),
             scaled: imported.scaled,
         });

@@ -14,7 +14,7 @@ use posec_lang::hir::{self, ClipId};
 use posec_lang::{AssetId, Diagnostic, Span, Type};
 
 use super::cache::Imported;
-use super::clips::playable;
+use super::clips::{Target, playable, virtuals};
 use super::codes;
 use crate::code::{Body, Code, Shared};
 use crate::data::Form;
@@ -69,8 +69,8 @@ impl<'a> Linker<'a> {
         if let Some(known) = self.bodies.get(&id) {
             return Ok(known.clone());
         }
-        let (skeleton, info) =
-            (&self.assets[id.0 as usize].asset.skeleton, self.program.catalog.asset(id));
+        let (own, info) = (&self.assets[id.0 as usize].asset, self.program.catalog.asset(id));
+        let skeleton = own.skeleton.with_virtuals(&virtuals(self.program, id));
         let layout = |scaled| {
             skeleton
                 .layout(scaled)
@@ -133,7 +133,8 @@ impl<'a> Linker<'a> {
         }
         let clip = self.program.clip(id);
         let layout = (!self.engine.server).then_some(layout);
-        let playable = playable(&self.assets[clip.asset.0 as usize], layout, clip, measures);
+        let target = Target { layout, virtuals: &virtuals(self.program, clip.asset), measures };
+        let playable = playable(&self.assets[clip.asset.0 as usize], clip, target);
         let playable =
             playable.map_err(|error| problem(codes::UNPACKABLE_CLIP, clip.span, error))?;
         Ok(self.clips.entry(key).or_insert(Arc::new(playable)).clone())

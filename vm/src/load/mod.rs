@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use posec_compiler::specialise::check_skeleton;
 use posec_lang::check::check;
-use posec_lang::hir;
+use posec_lang::{AssetId, hir};
 
 pub use self::cache::Cache;
 pub use self::calls::{function_names, functions};
@@ -26,7 +26,14 @@ use crate::{Diagnostic, Error, Program, Reloader};
 pub fn load(reloader: &mut Reloader, only: Option<&str>) -> Result<Program, Error> {
     let last_seen = reloader.cache.swap_seen(Default::default());
     let Files {
-        sources, trees, scripts, catalog, assets, diagnostics: mut found, incomplete, ..
+        sources,
+        trees,
+        scripts,
+        mut catalog,
+        assets,
+        diagnostics: mut found,
+        incomplete,
+        ..
     } = Files::read(reloader);
     if only.is_some() {
         reloader.cache.swap_seen(last_seen);
@@ -41,6 +48,10 @@ pub fn load(reloader: &mut Reloader, only: Option<&str>) -> Result<Program, Erro
         let (checked, diagnostics) = check(&trees, &sources, &catalog);
         program = checked;
         found.extend(diagnostics);
+    }
+    for ((id, info), imported) in (0..).map(AssetId).zip(&mut catalog.assets).zip(&assets) {
+        let skeleton = imported.asset.skeleton.with_virtuals(&clips::virtuals(&program, id));
+        info.joints.extend(skeleton.joints[info.real_joints..].iter().map(cache::joint_info));
     }
     let program = Arc::new(Shared::new(reloader, sources.clone(), catalog, program));
     if is_sound(&found) {

@@ -151,14 +151,15 @@ impl Lowering<'_> {
 
     fn member(&mut self, part: Part) -> Option<Member> {
         let kind = match part.kind {
-            Kind::Bone => MemberKind::Bone,
+            Kind::Bone | Kind::Virtual => MemberKind::Bone,
             Kind::Chain => MemberKind::Chain,
             Kind::Mask => MemberKind::Mask,
             Kind::Socket => MemberKind::Socket,
             _ => return None,
         };
         let Binding { name, value, .. } = self.binding(part)?;
-        Some(Member { kind, name, value })
+        let space = part.values().nth(2).filter(|_| part.kind == Kind::Virtual);
+        Some(Member { kind, name, value, space: space.map(|space| self.expr(space)) })
     }
 
     pub(super) fn binding(&mut self, part: Part) -> Option<Binding> {

@@ -15,11 +15,23 @@ const MEMBERS: &Words = &[
     ("chain", Kind::Chain, NAMED_VALUE),
     ("mask", Kind::Mask, NAMED_VALUE),
     ("socket", Kind::Socket, NAMED_VALUE),
+    ("virtual", Kind::Virtual, |p| p.virtual_bone()),
 ];
 
 impl Parser<'_> {
     pub(super) fn members(&mut self) -> Parsed {
         self.braces(Kind::Entries, Commas::Between, |p| p.worded("a member of a skeleton", MEMBERS))
+    }
+
+    fn virtual_bone(&mut self) -> Parsed {
+        self.declared()?;
+        self.equals()?;
+        self.expression()?;
+        if !self.eat(Kind::In) {
+            let help = "it records one bone in another's space: `\"hand_l\" in \"hand_r\"`";
+            return self.expected_with("`in` and a bone", Some(help));
+        }
+        self.expression()
     }
 
     pub(super) fn worded(&mut self, what: &str, words: &Words) -> Parsed {
