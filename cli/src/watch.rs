@@ -17,6 +17,8 @@ pub struct Watch {
     file: PathBuf,
     /// The scenario, and its text when it was last read.
     script: Option<(PathBuf, Option<String>)>,
+    /// Whether that text failed to start, so that an earlier one may still be driving.
+    is_rejected: bool,
     polled: Instant,
     due: Instant,
 }
@@ -24,7 +26,8 @@ pub struct Watch {
 impl Watch {
     pub fn new(reloader: Reloader, file: &Path, script: Option<&Path>) -> Self {
         let script = script.map(|path| (path.into(), read_rhai(path).ok()));
-        Self { reloader, file: file.into(), script, polled: Instant::now(), due: Instant::now() }
+        let now = Instant::now();
+        Self { reloader, file: file.into(), script, is_rejected: false, polled: now, due: now }
     }
 
     /// Sleeps out the rest of a step. Time that was lost, as to a reload, is not made up.
@@ -52,9 +55,9 @@ impl Watch {
         if let Some((path, known)) = &mut self.script {
             let text = read_rhai(path).ok();
             // The edit to the graph may be what a scenario that failed was waiting for.
-            if text != *known || adopted.is_some() && !player.is_driven() {
+            if text != *known || adopted.is_some() && (self.is_rejected || !player.is_driven()) {
                 *known = text;
-                announce(path, player.drive(path));
+                self.is_rejected = announce(path, player.drive(path)).is_none();
             }
         }
         adopted

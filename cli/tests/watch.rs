@@ -92,6 +92,21 @@ fn edits_are_taken_in_and_broken_ones_change_nothing() {
 }
 
 #[test]
+fn a_rejected_scenario_is_tried_again_when_the_graph_changes() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = |name, text: &str| save(folder.path(), name, text);
+    save("a.pose", COUNTER);
+    save("a.rhai", "hero.n = 5");
+    let run = Watching::start(folder.path(), "run a.pose --watch --script a.rhai");
+    run.expect("shown = 50");
+    save("a.rhai", "hero.n = hero.m");
+    run.expect("did not reload a.rhai");
+    save("a.pose", &COUNTER.replace("n = 0", "n = 0, m = 7"));
+    run.expect("reloaded a.rhai");
+    run.expect("shown = 70");
+}
+
+#[test]
 fn a_watch_ends_after_its_frames() {
     let folder = tempfile::tempdir().unwrap();
     save(folder.path(), "a.pose", COUNTER);
