@@ -36,5 +36,7 @@ fn every_step_works() {
     fs::write(folder.join("hero.pose"), script.replace("37f", "30f")).unwrap();
     let (status, output, errors) = posec(folder, "test");
     assert_eq!(status, 1);
-    assert!(format!("{output}{errors}").contains("MagazineIn"));
+    assert!(output.contains("MagazineIn"), "{output}{errors}");
+    assert!(output.contains("test_the_scenario\n    "), "{output}");
+    assert!(output.ends_with("1 passed, 1 failed\n"), "{output}");
 }
