@@ -17,10 +17,14 @@ use similar::TextDiff;
 use crate::error::{Error, message};
 use crate::player::{Player, read_rhai};
 use crate::render::write_by_rename;
+use crate::script::is_script;
 
 pub const SUFFIX: &str = ".test.rhai";
 const STEP: f32 = 1.0 / 60.0;
 const MOST_UPDATES: u32 = 100_000;
+/// In seconds: what that many steps cover, and the longest update that a graph takes.
+const LONGEST_RUN: f32 = 1666.0;
+const LONGEST_STEP: f32 = 3600.0;
 const MOST_CHARACTERS: usize = 1_000;
 
 type Outcome<T> = Result<T, Box<EvalAltResult>>;
@@ -32,7 +36,7 @@ fn refusal(cause: impl ToString) -> Box<EvalAltResult> {
 pub struct Suite {
     engine: Engine,
     budget: internal::Budget,
-    source: String,
+    source: Rc<str>,
     ast: AST,
     stage: Rc<RefCell<Stage>>,
 }
@@ -58,11 +62,16 @@ struct Actor {
 impl Suite {
     /// With `accept`, a snapshot that differs is written.
     pub fn open(file: &Path, accept: bool) -> Result<Self, Error> {
+        if is_script(file) {
+            return Err(Error::Files(format!(
+                "this is a `.pose` script; `posec test` takes `{SUFFIX}` files, or folders of them"
+            )));
+        }
+        let source: Rc<str> = read_rhai(file)?.into();
         let stage = Rc::new(RefCell::new(Stage { file: file.into(), accept, ..Stage::default() }));
         let (mut engine, budget) = internal::rhai_sandbox();
         register_stage(&mut engine, &stage);
-        register_assertions(&mut engine);
-        let source = read_rhai(file)?;
+        register_assertions(&mut engine, &source);
         let ast = internal::compile_rhai(&engine, &file.display().to_string(), &source)?;
         let suite = Self { engine, budget, source, ast, stage };
         if suite.tests().is_empty() {
@@ -71,28 +80,48 @@ impl Suite {
         Ok(suite)
     }
 
+    /// With those that are meant for tests and are not declared as one must be, so that they fail.
     pub fn tests(&self) -> Vec<String> {
-        let names = self.ast.iter_functions().map(|function| function.name);
-        let mut names: Vec<_> =
-            names.filter(|name| name.starts_with("test_")).map(String::from).collect();
+        let tests = self.ast.iter_functions().filter(|it| {
+            let is_meant = it.name.to_lowercase().starts_with("test");
+            it.name.starts_with("test_") && it.params.is_empty()
+                || is_meant && !internal::is_used(&self.source, it.name)
+        });
+        let mut names: Vec<_> = tests.map(|function| function.name.to_owned()).collect();
         names.sort_unstable();
+        names.dedup();
         names
+    }
+
+    fn check_heading(&self, test: &str) -> Result<(), Error> {
+        let message = if !test.starts_with("test_") {
+            format!("a test's name starts with `test_`; write `fn {}()`", test_name(test))
+        } else if !self.ast.iter_functions().any(|it| it.name == test && it.params.is_empty()) {
+            format!("a test takes no parameters; write `fn {test}()`")
+        } else {
+            return Ok(());
+        };
+        let file = self.stage.borrow().file.display().to_string();
+        Err(internal::located(&file, internal::heading(&self.source, test), &message).into())
     }
 
     /// Runs the file's top level afresh, and then one test.
     pub fn run(&mut self, test: &str) -> Result<(), Error> {
+        self.check_heading(test)?;
         let snapshots = self.stage.borrow().snapshots.clone();
         self.budget.renew();
         // Rewinding would forget the variables of the top level before the test ran.
         let options = CallFnOptions::new().rewind_scope(false);
-        let ran = self.engine.call_fn_with_options::<Dynamic>(
-            options,
-            &mut Scope::new(),
-            &self.ast,
-            test,
-            (),
-        );
+        let mut scope = Scope::new();
+        let ran =
+            self.engine.call_fn_with_options::<Dynamic>(options, &mut scope, &self.ast, test, ());
         let mut stage = self.stage.borrow_mut();
+        let ran = ran.map(drop).map_err(|error| {
+            let (file, functions) = (&stage.file.display().to_string(), &stage.functions);
+            let (role, ast, scope) = (internal::Role::Test, &self.ast, &scope);
+            let error = internal::or_at(error, internal::heading(&self.source, test));
+            internal::RhaiSetting { file, role, ast, scope, functions }.explain(*error)
+        });
         let again = stage.actors.iter().any(|actor| stage.functions.lacks(&actor.player.hero));
         stage.functions.register(&mut self.engine);
         stage.functions.clear();
@@ -102,10 +131,22 @@ impl Suite {
             drop(stage);
             return self.run(test);
         }
-        let file = stage.file.display().to_string();
-        let ran =
-            ran.map_err(|error| internal::or_at(error, internal::heading(&self.source, test)));
-        ran.map(drop).map_err(|error| internal::explain_rhai(&file, *error).into())
+        Ok(ran?)
+    }
+}
+
+/// A name that starts with "test" in any style, as a test's must be written.
+fn test_name(name: &str) -> String {
+    let mut words = String::new();
+    let mut was_small = false;
+    for letter in name.chars().skip("test".len()) {
+        words.extend((was_small && letter.is_uppercase()).then_some('_'));
+        words.extend(letter.to_lowercase());
+        was_small = letter.is_lowercase();
+    }
+    match words.trim_start_matches('_') {
+        "" => "test_NAME".into(),
+        words => format!("test_{words}"),
     }
 }
 
@@ -113,6 +154,11 @@ impl Stage {
     fn load(&mut self, file: &str, graph: Option<&str>) -> Outcome<Character> {
         if self.actors.len() == MOST_CHARACTERS {
             return Err(refusal("the test passed the limit of 1,000 characters"));
+        }
+        if file.to_ascii_lowercase().ends_with(".rhai") {
+            let advice =
+                format!("`load` takes a `.pose` script; a scenario goes to `drive({file:?})`");
+            return Err(refusal(advice));
         }
         let path = self.file.with_file_name(file);
         if !self.programs.contains_key(&path) {
@@ -201,9 +247,25 @@ impl Stage {
     }
 }
 
+/// How long to run for.
 fn seconds(value: &Dynamic) -> Outcome<f32> {
-    let seconds = internal::number(value).filter(|seconds| (0.0..=3600.0).contains(seconds));
-    seconds.ok_or_else(|| refusal("a time is a number of seconds, from 0 to 3,600"))
+    let seconds = internal::number(value).filter(|seconds| (0.0..=LONGEST_RUN).contains(seconds));
+    seconds.ok_or_else(|| {
+        refusal(
+            "a time is a number of seconds, from 0 to 1,666; a test has at most 100,000 updates",
+        )
+    })
+}
+
+fn step_length(value: &Dynamic) -> Outcome<f32> {
+    if let Ok(count @ 1..) = value.as_int() {
+        return Err(refusal(format!(
+            "`step` takes the seconds of one update; write `run({count}.0 / 60)` for a count of \
+             frames, or `step({count}.0)` for one update that long"
+        )));
+    }
+    let dt = internal::number(value).filter(|dt| (0.0..=LONGEST_STEP).contains(dt));
+    dt.ok_or_else(|| refusal("an update's length is a number of seconds, from 0 to 3,600"))
 }
 
 fn steps(seconds: f32) -> u32 {
@@ -224,7 +286,7 @@ fn register_stage(engine: &mut Engine, stage: &Rc<RefCell<Stage>>) {
     define!("load", |stage, file: &str, graph: &str| stage.load(file, Some(graph)));
     define!("drive", |stage, hero: Character, script: &str| stage.drive(hero, script));
     define!("step", |stage, hero: Character| stage.step(&hero, STEP));
-    define!("step", |stage, hero: Character, dt: Dynamic| stage.step(&hero, seconds(&dt)?));
+    define!("step", |stage, hero: Character, dt: Dynamic| stage.step(&hero, step_length(&dt)?));
     define!("run", |stage, hero: Character, time: Dynamic| {
         (0..steps(seconds(&time)?)).try_for_each(|_| stage.step(&hero, STEP))
     });
@@ -236,28 +298,37 @@ fn register_stage(engine: &mut Engine, stage: &Rc<RefCell<Stage>>) {
     define!("snapshot", |stage, hero: Character, name: &str| stage.snapshot(&hero, name));
 }
 
-fn register_assertions(engine: &mut Engine) {
-    fn check(holds: bool, failure: &str) -> Outcome<()> {
-        if holds { Ok(()) } else { Err(refusal(failure)) }
+/// A failure quotes the call from `source`.
+fn register_assertions(engine: &mut Engine, source: &Rc<str>) {
+    fn show(call: &NativeCallContext, value: Dynamic) -> Outcome<String> {
+        call.call_native_fn("to_debug", (value,))
     }
-    fn show(context: &NativeCallContext, value: Dynamic) -> Outcome<String> {
-        context.call_native_fn("to_debug", (value,))
+    // Each body gives whether it holds, and what more to say if not.
+    macro_rules! define {
+        ($name:literal, |$call:ident, $($param:ident: $ty:ty),*| $body:expr) => {{
+            let source = source.clone();
+            engine.register_fn($name, move |$call: NativeCallContext, $($param: $ty),*| -> Outcome<()> {
+                let (holds, detail) = $body;
+                if holds {
+                    return Ok(());
+                }
+                let text = internal::call_at(&source, $call.call_position());
+                Err(refusal(format!("`{}` failed{detail}", text.as_deref().unwrap_or($name))))
+            });
+        }};
     }
-    fn equal(context: NativeCallContext, found: Dynamic, wanted: Dynamic) -> Outcome<()> {
-        let same = context.call_native_fn::<bool>("==", (found.clone(), wanted.clone()));
-        let (found, wanted) = (show(&context, found)?, show(&context, wanted)?);
-        check(same.unwrap_or(false), &format!("expected {wanted}, and found {found}"))
-    }
-    fn near(context: NativeCallContext, found: Dynamic, to: Dynamic, by: Dynamic) -> Outcome<()> {
+    define!("assert", |call, holds: bool| (holds, ""));
+    define!("assert", |call, holds: bool, message: &str| (holds, format!(": {message}")));
+    define!("assert_eq", |call, found: Dynamic, wanted: Dynamic| {
+        let same = call.call_native_fn::<bool>("==", (found.clone(), wanted.clone()));
+        let (found, wanted) = (show(&call, found)?, show(&call, wanted)?);
+        (same.unwrap_or(false), format!(": expected {wanted}, and found {found}"))
+    });
+    define!("assert_near", |call, found: Dynamic, to: Dynamic, by: Dynamic| {
         let (distance, by) = internal::distance(&found, &to)
             .zip(internal::number(&by))
             .ok_or("`assert_near` takes two numbers or two vectors, and then a number")?;
-        let (found, to) = (show(&context, found)?, show(&context, to)?);
-        check(distance <= by, &format!("expected within {by} of {to}, and found {found}"))
-    }
-    engine
-        .register_fn("assert", |holds: bool| check(holds, "the assertion does not hold"))
-        .register_fn("assert", check)
-        .register_fn("assert_eq", equal)
-        .register_fn("assert_near", near);
+        let (found, to) = (show(&call, found)?, show(&call, to)?);
+        (distance <= by, format!(": expected within {by} of {to}, and found {found}"))
+    });
 }

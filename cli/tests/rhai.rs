@@ -205,6 +205,66 @@ fn mistakes_and_runaways_stop_with_their_line() {
 }
 
 #[test]
+fn a_wrong_call_says_how_to_write_it() {
+    let graph = echo();
+    let run = |source: &str| {
+        Scenario::new("a.rhai", source, &[("hero", &Character::new(graph.spawn()))])
+            .and_then(|mut scenario| scenario.update(0.1))
+    };
+    let mut report = String::new();
+    for source in [
+        "after(1, |hero| hero.n)",
+        "every(1, |time| hero.n)",
+        r#"wait_for("Hurt", hero, || hero.n)"#,
+        r#"after(1, hero.fire("jump"))"#,
+        r#"wait_for("Hurt", |event| 1)"#,
+        "let f = |a| a; f.call()",
+        r#"hero.strat("reload")"#,
+        "hero.start()",
+        r#"hero.jump("reload", 2)"#,
+        "vec3()",
+        "vec3(1, 2, 3) + 1",
+        "flinch()",
+        "flinch(1, 2, 3)",
+        "flnich(1)",
+        "die()",
+        "fn half(x) { x / 2 } half(1, 2)",
+        "hero.run(1)",
+        "assert(true)",
+        "let n = 1; fn more() { n + 1 } fn update(hero, time, dt) { more() }",
+        "fn act() { hero.n = 1 } act()",
+        "fn act() { hero.n = 1 } after(0, || act())",
+        "heor.n = 1",
+        "after(0.5s, || 1)",
+        "after(200ms, || 1)",
+        "after(9f, || 1)",
+        "hero.speed = 90deg;",
+        "fn on_update(hero, time, dt) {}",
+        "fn Update() {}",
+        "fn udpate(hero, time, dt) {}",
+        "fn onEvent(hero, event) {}",
+        "fn on_events(hero, event) {}",
+        "fn update(hero) {}",
+    ] {
+        report += &format!("{source}\n    {}\n", run(source).expect_err(source));
+    }
+    insta::assert_snapshot!(report);
+    for source in [
+        "fn on_update(hero) {} fn update(hero, time, dt) { on_update(hero) }",
+        "let n = 1; fn more() { n + 1 } fn update(hero, time, dt) { more!() }",
+        "fn tick() {} fn prevent() {} after(0, tick); hero.speed = to_radians(90.0)",
+    ] {
+        run(source).expect(source);
+    }
+}
+
+#[test]
+fn the_test_command_says_what_kind_of_file_it_takes() {
+    let (status, out, _) = posec(folder("a.rhai", "").path(), "test echo.pose");
+    assert!(status == 1 && out.contains("takes `.test.rhai` files"), "{out}");
+}
+
+#[test]
 fn a_scenario_keeps_variables_and_time_for_several_characters() {
     let graph = echo();
     let [hero, rival] = [(); 2].map(|()| Character::new(graph.spawn()));
@@ -313,10 +373,26 @@ fn test_b() { assert_eq(it.place, vec3(1, 2, 3)) }
 fn test_c() { assert_near(1, 2, 0.5) }
 fn test_d() { it.run_until("Hurt", 0.5) }
 fn test_e() { it.snapshot("../a") }
-fn test_f() { loop { it.run(3600) } }
+fn test_f() { loop { it.run(1666) } }
 fn test_g() { assert_eq(it.played, 1) }
 fn  test_h () { loop {} }
-fn test_i() { loop { load("echo.pose") } }"#;
+fn test_i() { loop { load("echo.pose") } }
+fn test_j() { print("é"); assert(it.n > 1 // (
+    && ")" != "\"", "too few") }
+fn test_k() { it.run(1667) }
+fn test_l() { it.step(10) }
+fn test_m(hero) {}
+fn testCamelCase() {}
+fn test_n() { after(1, || 1) }
+fn test_o() { it.run_until("Hurt") }
+fn test_p() { test_helper(1) }
+fn test_helper(n) { it.n = n }
+fn test_q() { flinch() }
+fn test_r() { load("a.rhai") }
+fn test_s() { it.drive("echo.pose") }
+fn test_t() { assert(it.n) }
+fn test_u() { hurry() }
+fn hurry() { it.speed = 2 }"#;
     let (status, out, _) = posec(folder("a.test.rhai", script).path(), "test a.test.rhai");
     assert_eq!(status, 1);
     insta::assert_snapshot!(out);

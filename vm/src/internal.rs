@@ -7,19 +7,22 @@ pub use crate::evaluate::pose_layout;
 pub use crate::explain::{Attempt, Tried, why};
 pub use crate::graph::Port;
 pub use crate::load::{codes, function_names, functions};
+pub use crate::recording::unmatched;
 #[cfg(feature = "rhai")]
 pub use crate::rhai::{
+    advice::{Role, Setting as RhaiSetting},
     budget::Budget,
     character::{events as rhai_events, expect_event},
     console::Console as RhaiConsole,
     functions::Functions as RhaiFunctions,
-    sandbox::{
-        compile as compile_rhai, engine as rhai_sandbox, explain as explain_rhai, heading, or_at,
-    },
+    sandbox::{compile as compile_rhai, engine as rhai_sandbox, located, or_at},
+    text::{call_at, heading, is_used},
     values::{distance, number},
 };
 pub use crate::schema::{Field, Kind, Schema, SchemaId, Schemas};
-pub use crate::state::view::{ClipWeight, Keep, keeps, state_weights, weights};
+pub use crate::state::changes::Changes;
+pub use crate::state::view::{Keep, keeps, state_weights};
+pub use crate::state::weights::{ClipWeight, weights};
 pub use crate::value::{Value, output_values, set_input, widen, write as write_value};
 use crate::{Diagnostic, Engine, Error, Event, Graph, Instance, Program};
 use posec_lang::hir::{Diagram, Table};

@@ -8,9 +8,9 @@ use posec_compiler::layout::logic;
 use serde::{Deserialize, Serialize};
 
 use crate::state::apply::Writer;
-use crate::state::capture::{Imager, Reader};
-use crate::state::{Image, stored};
-use crate::{Error, Instance};
+use crate::state::names::Names;
+use crate::state::{Image, changes, stored};
+use crate::{Error, Graph, Instance};
 
 /// A starting state, and for each update its step and what the host changed before it: inputs, triggers,
 /// the root, the seed and montages. These are held by name, so it replays on an edited script too.
@@ -19,6 +19,7 @@ use crate::{Error, Instance};
 pub struct Recording {
     graph: String,
     frames: Vec<Frame>,
+    names: Names,
     /// The code that the last update ran, and the logic as it left it.
     last: Option<(u32, Vec<u32>)>,
 }
@@ -53,6 +54,9 @@ impl Recording {
     pub(crate) fn note(&mut self, instance: &Instance, dt: f32) {
         let changes = self.changes(instance);
         let is_whole = changes.is_none();
+        if is_whole {
+            self.names.learn(&instance.code);
+        }
         self.graph.clone_from(&instance.code.name);
         self.frames.push(Frame {
             dt,
@@ -79,10 +83,7 @@ impl Recording {
             known.copy_from_slice(now);
             differs
         };
-        let mut reader = Reader { code, words, sink: Imager::default() };
-        reader.hosts_part(&changed, &[]);
-        let mut image = reader.sink.image;
-        image.nodes.retain(|node| node.within > 0 || node.words.is_some());
+        let image = changes::of(instance, &changed);
         (*last.borrow() == words[..code.logic_words]).then_some(image)
     }
 
@@ -115,15 +116,28 @@ impl Recording {
 
     /// Any later version of posec can read these.
     pub fn to_bytes(&self) -> Vec<u8> {
-        stored::RECORDING.write(&(&self.graph, &self.frames))
+        stored::RECORDING.write(&(&self.graph, &self.frames, &self.names))
     }
 
     /// # Errors
     /// If they are cut short or damaged.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let (graph, frames) = stored::RECORDING.read(bytes)?;
-        Ok(Self { graph, frames, last: None })
+        stored::RECORDING.read_by_version(bytes, |version, body| {
+            let ((graph, frames), rest) = postcard::take_from_bytes(body)?;
+            let (names, rest) = match version {
+                1 => (Names::default(), rest),
+                _ => postcard::take_from_bytes(rest)?,
+            };
+            Ok((Self { graph, frames, names, last: None }, rest))
+        })
     }
+}
+
+/// The names of the recorded inputs and montages that a replay on this graph leaves out: it has none of
+/// that name and type, or lacks a value that was given. A recording of format 1 holds no names, so there
+/// each is `(an input)` or `(a montage)`.
+pub fn unmatched(recording: &Recording, graph: &Graph) -> Vec<String> {
+    recording.names.unmatched(recording.frames.iter().map(|frame| &frame.image), graph)
 }
 
 impl fmt::Debug for Recording {

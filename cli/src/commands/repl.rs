@@ -32,6 +32,10 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
         let loaded = session.load(file, &mut console);
         console.conclude(loaded)?;
     }
+    if manner != Manner::Pipe {
+        // Without it, Ctrl-C only ends the session, so there is no cause to refuse one.
+        _ = console.interrupt.catch();
+    }
     // A person can mend the file and reload it, but every line of a pipe would fail.
     if manner == Manner::Terminal {
         return converse(&mut session, &mut console);

@@ -84,7 +84,8 @@ impl Vocabulary {
             return self.in_code(line, &[], &[]);
         };
         let Some((name, rest)) = command.split_once(char::is_whitespace) else {
-            return offer(line, start, COMMANDS.iter().map(|command| command.name));
+            let names: Vec<_> = COMMANDS.iter().map(|it| format!("{} ", it.name)).collect();
+            return offer(line, start, names.iter().map(String::as_str));
         };
         let is_first = rest.trim_start().len() == line.len() - start;
         let known: &[String] = match commands::find(name).map(|command| command.takes) {
@@ -157,7 +158,8 @@ mod tests {
             Completion::Path => vec!["a path".into()],
         };
         let cases: &[(&str, &[&str])] = &[
-            (":re", &[":reload", ":rewind"]),
+            (":re", &[":reload ", ":rewind "]),
+            (":ste", &[":step "]),
             (":load ex", &["a path"]),
             (":spawn ", &[":spawn fighter"]),
             (":set s", &[":set speed", ":set stance"]),

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use super::interrupt::Interrupt;
 use crate::error::{Error, message};
 use crate::script::has_color;
 
@@ -48,11 +49,13 @@ pub struct Console<'a> {
     /// In columns and rows.
     pub size: (usize, usize),
     pub has_failed: bool,
+    pub interrupt: Interrupt,
 }
 
 impl<'a> Console<'a> {
     pub fn new(out: &'a mut dyn Write, manner: Manner) -> Self {
-        Self { out, manner, color: has_color(io::stdout()), size: (80, 24), has_failed: false }
+        let (color, interrupt) = (has_color(io::stdout()), Interrupt::default());
+        Self { out, manner, color, size: (80, 24), has_failed: false, interrupt }
     }
 
     pub fn result(&mut self, text: impl Display) -> Outcome {

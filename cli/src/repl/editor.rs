@@ -7,7 +7,7 @@ use std::{env, fs};
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
-use rustyline::hint::Hinter;
+use rustyline::hint::{Hint, Hinter};
 use rustyline::history::FileHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{Cmd, CompletionType, Config, Context, Editor, KeyCode, KeyEvent, Modifiers};
@@ -53,10 +53,11 @@ pub fn converse(session: &mut Session, console: &mut Console) -> Result<(), Erro
             console.size = (columns.into(), rows.into());
         }
         for entry in split(&text) {
-            if !session.is_over {
+            if !session.is_over && !console.interrupt.is_raised() {
                 session.enter(&entry, console)?;
             }
         }
+        console.interrupt.clear();
     }
     Ok(())
 }
@@ -75,8 +76,25 @@ struct Helper {
 
 impl rustyline::Helper for Helper {}
 
+/// Stands on an entry's empty last line, which has no prompt.
+struct GoesOn;
+
+impl Hint for GoesOn {
+    fn display(&self) -> &str {
+        "... the entry goes on; Ctrl-C drops it"
+    }
+
+    fn completion(&self) -> Option<&str> {
+        None
+    }
+}
+
 impl Hinter for Helper {
-    type Hint = String;
+    type Hint = GoesOn;
+
+    fn hint(&self, line: &str, at: usize, _: &Context) -> Option<GoesOn> {
+        (at == line.len() && line.ends_with('\n')).then_some(GoesOn)
+    }
 }
 
 impl Completer for Helper {
@@ -88,8 +106,10 @@ impl Completer for Helper {
         at: usize,
         _: &Context,
     ) -> rustyline::Result<(usize, Vec<Pair>)> {
-        let pair =
-            |word: String| Pair { display: word.trim_end_matches('"').into(), replacement: word };
+        let pair = |word: String| Pair {
+            display: word.trim_end_matches(['"', ' ']).into(),
+            replacement: word,
+        };
         match self.words.complete(&line[..at]) {
             Completion::Words(start, words) => Ok((start, words.into_iter().map(pair).collect())),
             Completion::Path => {
@@ -106,6 +126,10 @@ impl Completer for Helper {
 impl Highlighter for Helper {
     fn highlight<'a>(&self, line: &'a str, _: usize) -> Cow<'a, str> {
         if self.color { highlight(line).into() } else { line.into() }
+    }
+
+    fn highlight_hint<'a>(&self, hint: &'a str) -> Cow<'a, str> {
+        if self.color { format!("\x1b[2m{hint}\x1b[0m").into() } else { hint.into() }
     }
 
     fn highlight_char(&self, _: &str, _: usize, cause: CmdKind) -> bool {

@@ -63,8 +63,15 @@ pub struct Gatherer {
 }
 
 impl Gatherer {
-    /// Takes a line, and gives the entry that it ends.
-    pub fn push(&mut self, line: &str) -> Option<String> {
+    /// Takes a line, and gives the entries that it ends. A command ends one that was left open.
+    pub fn push(&mut self, line: &str) -> Vec<String> {
+        let is_command = |name: &str| super::commands::find(name).is_ok();
+        let cuts_in = matches!(classify(line), Entry::Command(name, _) if is_command(name));
+        let open = if cuts_in { self.rest() } else { None };
+        open.into_iter().chain(self.add(line)).collect()
+    }
+
+    fn add(&mut self, line: &str) -> Option<String> {
         let line = line.trim_end();
         self.text += line;
         self.text.push('\n');
@@ -109,7 +116,7 @@ fn wants_more(kind: Kind) -> bool {
 /// entry, so that they can depend on each other.
 pub fn split(text: &str) -> Vec<String> {
     let mut gatherer = Gatherer::default();
-    let mut entries: Vec<String> = text.lines().filter_map(|line| gatherer.push(line)).collect();
+    let mut entries: Vec<String> = text.lines().flat_map(|line| gatherer.push(line)).collect();
     entries.extend(gatherer.rest());
     entries.retain(|entry| !matches!(classify(entry), Entry::Blank));
     let mut joined: Vec<(bool, String)> = Vec::new();
@@ -129,7 +136,7 @@ mod tests {
 
     #[test]
     fn an_entry_goes_on_only_where_a_later_line_could_finish_it() {
-        let waits = |line| Gatherer::default().push(line).is_none();
+        let waits = |line| Gatherer::default().push(line).is_empty();
         let open = ["f(1,", "1 +", "a |>", "fn f() { // }", "let x =", "/// Docs", ":rhai if a {"];
         let whole = ["\"(\"", "50%", "\"spine\"..", "f(1))", "f(\"a", "1 // +", ":load a(.pose"];
         assert_eq!(open.map(waits), [true; 7]);

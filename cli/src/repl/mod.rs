@@ -7,11 +7,13 @@ mod commands;
 mod compile;
 mod complete;
 mod console;
+mod cue;
 mod declarations;
 mod definitions;
 mod editor;
 mod entry;
 mod highlight;
+mod interrupt;
 mod live;
 mod probe;
 mod session;
@@ -31,8 +33,10 @@ pub fn read_pipe(session: &mut Session, console: &mut Console) -> Result<(), Err
     for line in io::stdin().lock().split(b'\n') {
         let line = line.map_err(|cause| Error::Files(format!("cannot read the input: {cause}")))?;
         let line = String::from_utf8_lossy(&line);
-        let Some(entry) = gatherer.push(line.trim_start_matches('\u{feff}')) else { continue };
-        session.enter(&entry, console)?;
+        for entry in gatherer.push(line.trim_start_matches('\u{feff}')) {
+            session.enter(&entry, console)?;
+            console.interrupt.clear();
+        }
         if session.is_over {
             break;
         }

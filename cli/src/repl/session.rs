@@ -81,11 +81,27 @@ impl Session {
             Entry::Assignment(name) => self.assign(name, entry, console),
             Entry::Expression => self.print(entry, console),
         };
+        let outcome = outcome.or_else(|failure| match commands::lacks_colon(entry) {
+            Some(advice) if !matches!(failure, Failure::Output(_)) => refuse(advice),
+            _ => Err(failure),
+        });
         console.conclude(outcome)
     }
 
     /// Starts afresh on a file.
     pub fn load(&mut self, path: &Path, console: &mut Console) -> Outcome {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let other = match extension.to_str() {
+            Some("rhai") => Some("Rhai, which `posec run --script` and `posec test` take"),
+            Some("glb" | "gltf") => Some("an asset, which an `asset` declaration names"),
+            _ => None,
+        };
+        if let Some(kind) = other {
+            return refuse(format!(
+                "the REPL loads a `.pose` script; {} is {kind}",
+                path.display()
+            ));
+        }
         self.unloaded = Some(path.into());
         let mut compiler = Compiler::new(path);
         let build = Build::new(Definitions::open(path)?, &mut compiler)?;
@@ -217,7 +233,7 @@ impl Session {
         let query = Query::assignment(entry, name, &schema.name)?;
         self.type_of(&query)?;
         let probe = self.output(&query, console)?;
-        probe.store(&mut self.live()?.instance, input.offset)?;
+        self.live()?.set(|instance| probe.store(instance, input.offset))?;
         let values = self.live.iter().map(|live| self.show(&live.instance, input));
         console.note(format_args!("{name} = {}", values.collect::<String>()))
     }

@@ -151,7 +151,86 @@ fn stepping_after_a_rewind_does_the_same_again() {
     let once = results(&format!("{lead}:step 40\n{look}"));
     assert!(once.contains(&"hits: int = 1".into()));
     let detour = ":step 20\nspeed = 0\n:fire hit Hit(1, true)\n:step 30\n:rewind 50\n";
-    assert_eq!(results(&format!("{lead}{detour}:step 40\n{look}")), once);
+    // An input starts a new future, even one that sets what is already so.
+    for input in ["speed = 1", ":rhai after(9, || 0)"] {
+        assert_eq!(results(&format!("{lead}{detour}{input}\n:step 40\n{look}")), once);
+    }
+}
+
+#[test]
+fn what_was_given_after_the_frame_rewound_to_is_given_again() {
+    let look = ":keeps\n:inputs\n:outputs\n:states\n:weights\nroot\n";
+    let typed = ":step 10f\n:fire hit Hit(35, false)\nspeed = 1\n:step 5\n:start salute 0.5\n:step 5\n\
+        :next salute raise\n:step 5\n:jump salute lower\n:step 5\n:stop salute\n:step 2\ntired = true\n";
+    let scripted = ":rhai after(0.1, || hero.fire(\"hit\", #{})); every(0.2, || hero.speed += 1)\n\
+        :rhai fn on_event(hero, event) { hero.target.x += 1 }\n:step 32\n";
+    for run in [typed, scripted] {
+        let once = results(&format!("{run}{look}:step 20\n{look}"));
+        assert!(once.contains(&"hits: int = 1".into()));
+        for again in [
+            ":rewind 32\n:step 32",
+            ":rewind 9\n:rewind 22\n:rhai let seen = hero.speed\n:step 20\n:rewind 3\n:step 14",
+        ] {
+            assert_eq!(results(&format!("{run}{again}\n{look}:step 20\n{look}")), once, "{again}");
+        }
+    }
+}
+
+#[test]
+fn a_rewound_future_plays_on_edited_declarations() {
+    let run = ":step 5\nspeed = 1\n:start salute\n:step 5\n";
+    let edit = "let threshold = 2.0\nmontage salute in Body { rate 2, section raise = \"Aim\" }\n";
+    let look = ":states\n:weights\nspeed";
+    let afresh = results(&format!("{edit}{run}{look}"));
+    assert_eq!(afresh[..2], ["locomotion is idle", "salute plays raise"]);
+    assert_eq!(results(&format!("{run}:rewind 10\n{edit}:step 10\n{look}")), afresh);
+
+    let retyped = "graph guard(speed = 0) on body { walk }";
+    let (_, speed, warning) =
+        pipe(&["guard.pose"], &format!("{run}:rewind 10\n{retyped}\n:step 10\nspeed"));
+    assert_eq!(speed, "0\n");
+    assert_eq!(warning, "warning: what `speed` was given no longer fits, and was left out\n");
+}
+
+#[test]
+fn weights_are_shares_of_bones() {
+    let shown = results(
+        r#"graph guard(part = 0.0) on body {
+            let legs = sample("Walk", 0s)
+            legs |> layer(legs |> blend(sample("Aim", 0s), part), "hand_l".."hand_l")
+        }
+        :step
+        :weights
+        part = 0.25
+        :step
+        :weights
+        part = 1
+        :step
+        :weights"#,
+    );
+    let expected = [
+        "Walk 100%",
+        "Walk 75% to 100%",
+        "Aim 25% on 1 of 66 bones",
+        "Walk 100% on 65 of 66 bones",
+        "Aim 100% on 1 of 66 bones",
+    ];
+    assert_eq!(shown, expected.map(|line| format!("{line} at 0.000s")));
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_stops_a_step_and_keeps_the_session() {
+    let slow = ":rhai after(0, || print(`going`)); every(0, || { for n in 0..100000 {} })";
+    let mut sitting = Sitting::on(Some("guard.pose")).enter(&format!("speed = 3\n{slow}"));
+    let mut printed = BufReader::new(sitting.child.stderr.take().unwrap());
+    writeln!(sitting.child.stdin.as_ref().unwrap(), ":step 100000").unwrap();
+    printed.read_line(&mut String::new()).unwrap();
+    let signal = format!("kill -INT {}", sitting.child.id());
+    assert!(Command::new("sh").args(["-c", &signal]).status().unwrap().success());
+    let transcript = sitting.enter("speed + 1\n:step").end();
+    assert_eq!(transcript.matches("stopped by Ctrl-C\nat frame ").count(), 1, "{transcript}");
+    assert!(transcript.contains("> speed + 1\n4\n"), "{transcript}");
 }
 
 #[test]

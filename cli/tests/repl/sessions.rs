@@ -87,7 +87,7 @@ arms = "head"..
 :spawn gaurd
 :step 0
 :step 1000000
-:step 3f
+:step 1.5f
 :rewind
 :stpe
 :s
@@ -99,6 +99,26 @@ arms = "head"..
 :draw 3
 :load rules.pose.gone
 speed
+"#;
+    assert_snapshot!(guard(lines));
+}
+
+#[test]
+fn slips_get_advice() {
+    let lines = r#"
+help
+exit
+step 10
+set speed = 1
+step + 1
+:draw top
+:draw frnt walk
+:draw side wlak
+:load guard.rhai
+:load guard.glb
+twice(1,
+:step 10f
+:rewind 4f
 "#;
     assert_snapshot!(guard(lines));
 }

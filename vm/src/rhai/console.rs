@@ -36,6 +36,11 @@ impl Console {
         self.lend(instance, |scenario| scenario.update_by(dt, update))
     }
 
+    /// A count that grows whenever a timer, a wait or a hook is added.
+    pub fn plans(&self) -> u64 {
+        self.scenario.plans()
+    }
+
     fn lend<T>(&mut self, instance: &mut Instance, act: impl FnOnce(&mut Scenario) -> T) -> T {
         self.hero.with(|own| std::mem::swap(own, instance));
         let result = act(&mut self.scenario);

@@ -7,7 +7,7 @@ use rhai::{Dynamic, Engine};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::values::{from_rhai, to_rhai};
-use super::{Character, Outcome, lock, refusal};
+use super::{Character, Outcome, lock, refusal, usage};
 use crate::code::Code;
 use crate::schema::Kind;
 use crate::value::{Value, output_values, set_input};
@@ -56,6 +56,22 @@ impl Functions {
         !self.state().library(character).is_registered
     }
 
+    /// Each way to call each of them.
+    pub(super) fn usages(&self) -> Vec<String> {
+        usages(&self.state().cast)
+    }
+
+    /// Whether a script declares a function of some name, even one that Rhai cannot call.
+    pub(super) fn is_declared(&self, name: &str) -> bool {
+        self.state().cast.iter().any(|character| {
+            let program = character.with(|instance| instance.code.program.clone());
+            program
+                .functions
+                .iter()
+                .any(|it| it.name == name && !program.sources.in_library(it.span))
+        })
+    }
+
     /// Gives the engine the functions that it lacks.
     pub fn register(&self, engine: &mut Engine) {
         let mut state = self.state();
@@ -76,6 +92,26 @@ impl Functions {
             }
         }
     }
+}
+
+fn usages(cast: &[Character]) -> Vec<String> {
+    let mut usages = Vec::new();
+    for graph in cast.iter().map(|character| character.open(|graph, _| graph.clone())) {
+        let (program, callable) = (&graph.0.program, internal::function_names(&graph));
+        for function in program.functions.iter().filter(|it| !program.sources.in_library(it.span)) {
+            let params: Vec<_> = function.params.iter().map(|param| &*param.name).collect();
+            let counts =
+                callable.iter().filter(|it| it.0 == function.name).flat_map(|it| it.1.clone());
+            for count in counts.filter(|&count| count <= params.len()) {
+                let usage = format!("{}({})", function.name, params[..count].join(", "));
+                let is_enough = function.params[count..].iter().all(|it| it.default.is_some());
+                if is_enough && !usages.contains(&usage) {
+                    usages.push(usage);
+                }
+            }
+        }
+    }
+    usages
 }
 
 impl State {
@@ -102,8 +138,9 @@ impl State {
         let args = args[usize::from(receiver.is_some())..].iter().map(|arg| from_rhai(arg));
         let args = args.collect::<Outcome<Vec<_>>>()?;
         let signature = (name.to_owned(), args.len());
-        for character in receiver.map_or_else(|| self.cast.clone(), |it| vec![it]) {
-            let Some(known) = self.library(&character).functions.get_mut(&signature) else {
+        let cast = receiver.map_or_else(|| self.cast.clone(), |it| vec![it]);
+        for character in &cast {
+            let Some(known) = self.library(character).functions.get_mut(&signature) else {
                 continue;
             };
             if known.is_none() {
@@ -111,11 +148,15 @@ impl State {
                 *known = Some(compiled.map_err(refusal)?);
             }
             let overloads = known.as_deref().unwrap_or_default();
-            let called = choose(overloads, &args)
-                .and_then(|call| character.callees().run(&character, &call));
+            let called =
+                choose(overloads, &args).and_then(|call| character.callees().run(character, &call));
             return called.map_err(|cause| refusal(format!("in `{name}`: {cause}")));
         }
-        Err(refusal(format!("there is no `{name}` that takes {} arguments", args.len())))
+        let (count, plural) = (args.len(), if args.len() == 1 { "" } else { "s" });
+        Err(refusal(match usage::how(name, usages(&cast).iter().map(String::as_str)) {
+            Some(how) => format!("`{name}` cannot take {count} argument{plural}; {how}"),
+            None => format!("this character's program has no function `{name}`"),
+        }))
     }
 }
 

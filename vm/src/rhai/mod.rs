@@ -3,6 +3,8 @@
 //! A [`Scenario`] runs a script within limits. A host with its own `rhai::Engine` calls [`register`],
 //! and hands its scripts [`Character`]s.
 
+#[allow(missing_docs)] // Public only through `internal`.
+pub(crate) mod advice;
 pub(crate) mod budget;
 pub(crate) mod character;
 #[allow(missing_docs)] // Public only through `internal`.
@@ -10,9 +12,12 @@ pub(crate) mod console;
 mod event;
 #[allow(missing_docs)] // Public only through `internal`.
 pub(crate) mod functions;
+mod hooks;
 pub(crate) mod sandbox;
 mod scenario;
+pub(crate) mod text;
 mod timers;
+mod usage;
 pub(crate) mod values;
 mod vectors;
 

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use rhai::module_resolvers::DummyModuleResolver;
 use rhai::{AST, Engine, EvalAltResult, FLOAT, INT, OptimizationLevel, Position};
 
-use super::budget::{Budget, LONGEST_TEXT, TOO_DEEP, TOO_LONG};
-use super::{Outcome, refusal};
+use super::budget::{Budget, LONGEST_TEXT};
+use super::{Outcome, refusal, text};
 use crate::Error;
 
 /// It has the bindings, and prints to standard error.
@@ -43,21 +43,16 @@ pub fn compile(engine: &Engine, file: &str, source: &str) -> Result<AST, Error> 
     if source.len() > LONGEST_TEXT {
         return Err(Error::lookup(format!("{file}: a Rhai script is at most 1 MiB")));
     }
+    if file.to_ascii_lowercase().ends_with(".pose") {
+        return Err(Error::lookup(format!(
+            "{file} is a `.pose` script, and a `.rhai` file is wanted here"
+        )));
+    }
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-    engine.compile(source).map_err(|error| located(file, error.1, &error.0.to_string()))
-}
-
-/// Where a function is declared.
-pub fn heading(source: &str, function: &str) -> Position {
-    let declares = |line: &str| {
-        let mut words =
-            line.split(|c: char| c.is_whitespace() || c == '(').filter(|w| !w.is_empty());
-        !line.trim_start().starts_with("//")
-            && words.any(|word| word == "fn")
-            && words.next() == Some(function)
-    };
-    let line = source.lines().position(declares).and_then(|line| u16::try_from(line + 1).ok());
-    line.map_or(Position::NONE, |line| Position::new(line, 1))
+    engine.compile(source).map_err(|error| {
+        let message = text::unit_advice(source, error.1).unwrap_or_else(|| error.0.to_string());
+        located(file, error.1, &message)
+    })
 }
 
 /// Rhai forgets where it stopped a loop that uses no variable, so what led to the loop must do.
@@ -68,26 +63,8 @@ pub fn or_at(mut error: Box<EvalAltResult>, place: Position) -> Box<EvalAltResul
     error
 }
 
-/// The innermost cause, at the innermost place that is known.
-pub fn explain(file: &str, mut error: EvalAltResult) -> Error {
-    let mut place = Position::NONE;
-    loop {
-        place = error.take_position().or_else(place);
-        let message = match error {
-            EvalAltResult::ErrorInFunctionCall(_, _, inner, _) => {
-                error = *inner;
-                continue;
-            }
-            EvalAltResult::ErrorRuntime(value, _) => value.to_string(),
-            EvalAltResult::ErrorTerminated(..) => TOO_LONG.into(),
-            EvalAltResult::ErrorStackOverflow(_) => TOO_DEEP.into(),
-            other => other.to_string(),
-        };
-        return located(file, place, &message);
-    }
-}
-
-fn located(file: &str, place: Position, message: &str) -> Error {
+/// An error that starts with its file and its place.
+pub fn located(file: &str, place: Position, message: &str) -> Error {
     Error::lookup(match place.line() {
         Some(line) => format!("{file}:{line}:{}: {message}", place.position().unwrap_or(1)),
         None => format!("{file}: {message}"),

@@ -2,18 +2,16 @@
 
 use std::fmt;
 
-use rhai::{AST, CallFnOptions, Dynamic, Engine, FLOAT, FuncArgs, Scope};
+use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, FLOAT, FuncArgs, Scope};
 
+use super::advice::{Role, Setting};
 use super::budget::Budget;
 use super::functions::Functions;
-use super::sandbox;
+use super::hooks::{self, Hook, ON_EVENT, UPDATE};
 use super::timers::{Action, Timers};
 use super::values::float;
-use super::{Character, Outcome};
+use super::{Character, Outcome, sandbox, text};
 use crate::{Error, Instance};
-
-const HOOKS: [(&str, &[&str]); 2] =
-    [("update", &["hero", "time", "dt"]), ("on_event", &["hero", "event"])];
 
 /// A sandboxed script, with the characters that it drives. Its `print` goes to standard error.
 pub struct Scenario {
@@ -26,6 +24,8 @@ pub struct Scenario {
     functions: Functions,
     timers: Timers,
     budget: Budget,
+    /// How many sources have defined a hook.
+    hooked: u64,
 }
 
 impl Scenario {
@@ -49,31 +49,37 @@ impl Scenario {
         }
         let characters = characters.iter().map(|named| named.1.clone()).collect();
         let (file, source, ast) = (file.into(), String::new(), AST::empty());
-        Self { file, source, engine, ast, scope, characters, functions, timers, budget }
+        Self { file, source, engine, ast, scope, characters, functions, timers, budget, hooked: 0 }
     }
 
     /// Adds some source's functions to those so far, and runs its top level.
     pub(super) fn run(&mut self, source: &str) -> Result<Dynamic, Error> {
-        let (file, ast) = (&self.file, sandbox::compile(&self.engine, &self.file, source)?);
-        for (hook, params) in HOOKS {
-            let named = || ast.iter_functions().filter(|function| function.name == hook);
-            if named().count() > 0 && named().all(|it| it.params.len() != params.len()) {
-                let params = params.join(", ");
-                return Err(Error::lookup(format!("{file}: `{hook}` must take `({params})`")));
-            }
-        }
+        let ast = sandbox::compile(&self.engine, &self.file, source)?;
+        hooks::check(&self.file, source, &ast)?;
+        self.hooked += u64::from(hooks::any(&ast));
+        self.timers.queue().learn(&ast);
         self.source = source.into();
         self.ast.clear_statements().combine(ast);
         self.budget.renew();
         self.functions.register(&mut self.engine);
         let value = self.engine.eval_ast_with_scope(&mut self.scope, &self.ast);
-        value.map_err(|error| sandbox::explain(file, *error))
+        value.map_err(|error| self.explain(*error))
+    }
+
+    /// A count that grows whenever it is given something to do later: a timer, a wait or a hook.
+    pub(super) fn plans(&self) -> u64 {
+        self.hooked + self.timers.queue().added
+    }
+
+    fn explain(&self, error: EvalAltResult) -> Error {
+        let Self { file, ast, scope, functions, .. } = self;
+        Setting { file, role: Role::Scenario, ast, scope, functions }.explain(error)
     }
 
     /// A value as the script's `print` would show it.
     pub(super) fn show(&self, value: Dynamic) -> Result<String, Error> {
         let text = self.engine.eval_with_scope(Scope::new().push("it", value), "`${it}`");
-        text.map_err(|error| sandbox::explain(&self.file, *error))
+        text.map_err(|error| self.explain(*error))
     }
 
     /// Runs the timers that are due, calls the script's `update` for each character, updates them
@@ -93,7 +99,7 @@ impl Scenario {
     pub fn update_by(&mut self, dt: f32, update: impl FnMut(&mut Instance)) -> Result<(), Error> {
         self.budget.renew();
         self.functions.register(&mut self.engine);
-        self.step(dt, update).map_err(|error| sandbox::explain(&self.file, *error))
+        self.step(dt, update).map_err(|error| self.explain(*error))
     }
 
     fn step(&mut self, dt: f32, mut update: impl FnMut(&mut Instance)) -> Outcome<()> {
@@ -106,7 +112,7 @@ impl Scenario {
             self.act(&action, ())?;
         }
         for character in &characters {
-            self.hook(HOOKS[0], (character.clone(), time as FLOAT, float(dt)))?;
+            self.hook(UPDATE, (character.clone(), time as FLOAT, float(dt)))?;
         }
         characters.iter().for_each(|character| character.with(&mut update));
         if (0.0..=3600.0).contains(&dt) {
@@ -116,7 +122,7 @@ impl Scenario {
         for (character, events) in characters.iter().zip(events) {
             for event in events {
                 let waits = self.timers.queue().heard(character, &event.name);
-                self.hook(HOOKS[1], (character.clone(), event.clone()))?;
+                self.hook(ON_EVENT, (character.clone(), event.clone()))?;
                 for action in waits {
                     self.act(&action, (event.clone(),))?;
                 }
@@ -125,7 +131,7 @@ impl Scenario {
         Ok(())
     }
 
-    fn hook(&mut self, (name, params): (&str, &[&str]), args: impl FuncArgs) -> Outcome<()> {
+    fn hook(&mut self, (name, params): Hook, args: impl FuncArgs) -> Outcome<()> {
         if !self.ast.iter_functions().any(|it| it.name == name && it.params.len() == params.len()) {
             return Ok(());
         }
@@ -133,7 +139,7 @@ impl Scenario {
         self.engine
             .call_fn_with_options::<Dynamic>(options, &mut self.scope, &self.ast, name, args)
             .map(drop)
-            .map_err(|error| sandbox::or_at(error, sandbox::heading(&self.source, name)))
+            .map_err(|error| sandbox::or_at(error, text::heading(&self.source, name)))
     }
 
     fn act(&self, (closure, place): &Action, args: impl FuncArgs) -> Outcome<()> {

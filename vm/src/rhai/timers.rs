@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use rhai::{Dynamic, Engine, FnPtr, NativeCallContext as Call, Position};
+use rhai::{AST, Dynamic, Engine, FnPtr, NativeCallContext as Call, Position};
+use rustc_hash::FxHashMap;
 
 use super::character::expect_event;
 use super::values::amount;
@@ -24,7 +25,11 @@ enum Until {
 #[derive(Default)]
 pub struct Queue {
     pub now: f64,
+    /// How many have ever waited.
+    pub added: u64,
     waiting: Vec<(Until, Action)>,
+    /// How many parameters each of the script's functions and closures can have.
+    arities: FxHashMap<String, Vec<usize>>,
 }
 
 /// A mutex, so that this still builds when a host turns on Rhai's `sync`.
@@ -58,10 +63,26 @@ impl Timers {
 }
 
 impl Queue {
+    pub fn learn(&mut self, ast: &AST) {
+        for function in ast.iter_functions() {
+            self.arities.entry(function.name.into()).or_default().push(function.params.len());
+        }
+    }
+
     fn add(&mut self, until: Until, action: Action) -> Outcome<()> {
+        let (given, advice) = match until {
+            Until::Time { .. } => (0, "a timer's closure takes no parameters; write `|| ...`"),
+            Until::Event(..) => (1, "`wait_for`'s closure takes the event; write `|event| ...`"),
+        };
+        // A closure's first parameters are the variables that it captures.
+        let arity = action.0.curry().len() + given;
+        if self.arities.get(action.0.fn_name()).is_some_and(|known| !known.contains(&arity)) {
+            return Err(refusal(advice));
+        }
         if self.waiting.len() == MOST_WAITING {
             return Err(refusal("timers and waits passed the limit of 1,000"));
         }
+        self.added += 1;
         self.waiting.push((until, action));
         Ok(())
     }

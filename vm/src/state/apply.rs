@@ -67,6 +67,26 @@ impl<'a> Writer<'a> {
         owed
     }
 
+    /// The key of each input and montage that [`hosts_part`](Self::hosts_part) would leave out, and what
+    /// to call it if its name is not known. Inputs are written, to try their values.
+    pub fn misfits(&mut self, image: &Image) -> Vec<(u64, &'static str)> {
+        let (code, top, mut misfits) = (self.code, image.top(), Vec::new());
+        for (node, found) in top.child(key("inputs", ty::GROUP)).children() {
+            let is_own = |it: &&Field| key(&it.name, code.schemas[it.schema].signature) == node.key;
+            let input = code.inputs.iter().find(is_own);
+            if !input.is_some_and(|it| self.value(it.schema, it.offset as usize, found)) {
+                misfits.push((node.key, "(an input)"));
+            }
+        }
+        for (node, _) in top.child(key("montages", ty::GROUP)).children() {
+            let track = tracks(code).find(|track| key(track.name(), ty::MONTAGE) == node.key);
+            if track.and_then(|track| Track::new(code, track.handle)).is_none() {
+                misfits.push((node.key, "(a montage)"));
+            }
+        }
+        misfits
+    }
+
     /// Writes the rest, to an instance that has not been updated.
     pub fn own_part(mut self, image: &Image) {
         let (code, top) = (self.code, image.top());

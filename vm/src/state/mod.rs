@@ -3,10 +3,13 @@
 
 pub mod apply;
 pub mod capture;
+pub mod changes;
 mod checksum;
 mod image;
+pub mod names;
 pub mod stored;
 pub mod view;
+pub mod weights;
 
 use posec_compiler::cells::{Base, Cell, Kind, Slot};
 

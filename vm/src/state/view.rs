@@ -1,12 +1,12 @@
 //! What tools show of an instance's state.
 
 use posec_compiler::cells::{Base, Cell, Held, Kind, Lacking};
-use posec_compiler::layout::{fade, logic, record, sample, sync};
+use posec_compiler::layout::fade;
 
 use super::capture::holds;
 use super::{each, is_live, locate};
 use crate::Instance;
-use crate::logic::{Recipe, Scales, in_step_time};
+use crate::logic::Recipe;
 use crate::schema::SchemaId;
 
 /// A `keep` that ran in the last frame.
@@ -15,13 +15,6 @@ pub struct Keep<'a> {
     pub path: String,
     pub schema: SchemaId,
     pub words: &'a [u32],
-}
-
-/// A clip in the last update's pose.
-pub struct ClipWeight<'a> {
-    pub name: &'a str,
-    pub weight: f32,
-    pub time: f32,
 }
 
 /// Visits every cell with the names of those that it is within.
@@ -95,32 +88,4 @@ pub fn state_weights(instance: &Instance) -> Vec<(String, Vec<(&str, f32)>)> {
         }
     });
     machines
-}
-
-/// In the order that the script plays them. A masked layer or an additive leaves its base at full weight.
-pub fn weights(instance: &Instance) -> Vec<ClipWeight<'_>> {
-    let (code, recipe, mut clips) = (&*instance.code, Recipe(&instance.words), Vec::new());
-    Scales::with(code, |scales| {
-        scales.weigh(code, recipe, recipe.0[logic::POSE as usize], None, |at, share| {
-            let is_sample = at != record::REST && recipe.kind(at) == record::SAMPLE;
-            let handle = recipe.word(at, record::SAMPLE_CLIP);
-            let Some(notes) = code.notes(handle).filter(|_| is_sample && share.weight > 0.0) else {
-                return;
-            };
-            let time = match recipe.is(at, sample::IN_STEP) {
-                true => in_step_time(recipe, at, notes, sync::PHASE),
-                false => recipe.float(at, record::SAMPLE_TO).into(),
-            };
-            let wraps = recipe.is(at, sample::LOOPS) && notes.duration > 0.0;
-            let time = if wraps {
-                time.rem_euclid(notes.duration)
-            } else {
-                time.clamp(0.0, notes.duration)
-            };
-            let name = &code.program.clips[handle as usize - 1].name;
-            clips.push(ClipWeight { name, weight: share.weight, time: time as f32 });
-        });
-    });
-    clips.reverse();
-    clips
 }

@@ -1,17 +1,18 @@
 //! The commands that change the live character.
 
+use posec::Graph;
 use posec::internal::{self, Field, Kind, RhaiConsole};
-use posec::{Graph, Instance, Montage, Section};
 use posec_lang::syntax;
 
 use super::first_word;
 use crate::repl::console::{Console, Outcome, refuse};
+use crate::repl::cue::Control;
 use crate::repl::entry::{Entry, classify, tokens};
 use crate::repl::live::Live;
 use crate::repl::probe::Query;
 use crate::repl::session::Session;
 
-/// A step cannot be interrupted, so it must not take long.
+/// Of one step, so that a slip in a pipe does not run for hours.
 const MOST_FRAMES: usize = 100_000;
 /// Of what happened during a step.
 const MOST_LINES: usize = 20;
@@ -61,60 +62,52 @@ pub fn fire(session: &mut Session, text: &str, console: &mut Console) -> Outcome
         return refuse(format!("`{name}` is not a trigger; write `{name} = VALUE`"));
     };
     let ty = &schemas[parts[1].schema];
-    match (ty.words > 0, tokens(payload).next().is_some()) {
+    let probe = match (ty.words > 0, tokens(payload).next().is_some()) {
         (true, false) => return refuse(format!("`{name}` needs a payload of type `{}`", ty.name)),
         (false, true) => return refuse(format!("`{name}` takes no payload")),
-        (false, false) => {}
+        (false, false) => None,
         (true, true) => {
             let query = Query::expression(payload, Some(&ty.name))?;
             session.type_of(&query)?;
-            let probe = session.output(&query, console)?;
-            probe.store(&mut session.live()?.instance, trigger.offset + parts[1].offset)?;
+            Some(session.output(&query, console)?)
         }
-    }
-    internal::logic_mut(&mut session.live()?.instance)[trigger.offset as usize] = 1;
-    Ok(())
+    };
+    session.live()?.set(|instance| {
+        probe.iter().try_for_each(|it| it.store(instance, trigger.offset + parts[1].offset))?;
+        internal::logic_mut(instance)[trigger.offset as usize] = 1;
+        Ok(())
+    })
 }
 
 pub fn start(session: &mut Session, text: &str, _: &mut Console) -> Outcome {
     let ((name, rate), live) = (first_word(text), session.live()?);
-    let montage = live.graph.montage(name)?;
+    live.graph.montage(name)?;
     let rate = if rate.is_empty() { Some(1.0) } else { rate.parse().ok() };
     let Some(rate) = rate.filter(|rate| (0.0..=f32::MAX).contains(rate)) else {
         return refuse("a montage's rate is a number, zero or more");
     };
-    live.instance.start_at_rate(montage, rate);
-    Ok(())
+    live.control(name, Control::Start(rate))
 }
 
 pub fn stop(session: &mut Session, name: &str, _: &mut Console) -> Outcome {
-    let live = session.live()?;
-    live.instance.stop(live.graph.montage(name)?);
-    Ok(())
+    session.live()?.control(name, Control::Stop)
 }
 
 pub fn jump(session: &mut Session, text: &str, _: &mut Console) -> Outcome {
-    steer(session, text, Instance::jump)
+    steer(session, text, Control::Jump)
 }
 
 pub fn next(session: &mut Session, text: &str, _: &mut Console) -> Outcome {
-    steer(session, text, Instance::next)
+    steer(session, text, Control::Next)
 }
 
-fn steer(session: &mut Session, text: &str, act: fn(&mut Instance, Montage, Section)) -> Outcome {
+fn steer(session: &mut Session, text: &str, control: fn(String) -> Control) -> Outcome {
     let ((name, to), live) = (first_word(text), session.live()?);
-    let (montage, section) = (live.graph.montage(name)?, live.graph.section(to)?);
+    let (montage, _) = (live.graph.montage(name)?, live.graph.section(to)?);
     if !live.instance.playing(montage) {
         return refuse(format!("`{name}` is not playing; `:start {name}` starts it"));
     }
-    let mut tried = live.instance.clone();
-    tried.clear_faults();
-    act(&mut tried, montage, section);
-    if let Some(fault) = tried.faults().next() {
-        return refuse(fault.message());
-    }
-    act(&mut live.instance, montage, section);
-    Ok(())
+    live.control(name, control(to.into()))
 }
 
 pub fn step(session: &mut Session, amount: &str, console: &mut Console) -> Outcome {
@@ -123,7 +116,7 @@ pub fn step(session: &mut Session, amount: &str, console: &mut Console) -> Outco
     let live = session.live()?;
     let (mut states, known_faults) = (live.states(), live.instance.faults().len());
     live.events.clear();
-    let outcome = (0..frames).try_for_each(|_| {
+    let outcome = (0..frames).take_while(|_| !console.interrupt.is_raised()).try_for_each(|_| {
         let known_events = live.events.len();
         let outcome = live.update(dt, rhai.as_mut());
         let before = std::mem::replace(&mut states, live.states());
@@ -132,6 +125,7 @@ pub fn step(session: &mut Session, amount: &str, console: &mut Console) -> Outco
         happened.extend_from_slice(&live.events[known_events..]);
         outcome
     });
+    let left_out = std::mem::take(&mut live.left_out);
     session.rhai = rhai;
     happened.iter().take(MOST_LINES).try_for_each(|line| console.note(line))?;
     if happened.len() > MOST_LINES {
@@ -140,13 +134,25 @@ pub fn step(session: &mut Session, amount: &str, console: &mut Console) -> Outco
     for fault in session.live.iter().flat_map(|live| live.instance.faults().skip(known_faults)) {
         console.warn(format_args!("fault: {}", session.assembly.describe(&fault)))?;
     }
+    for name in left_out {
+        console.warn(format_args!(
+            "warning: what `{name}` was given no longer fits, and was left out"
+        ))?;
+    }
+    if console.interrupt.is_raised() {
+        console.note("stopped by Ctrl-C")?;
+    }
     tell_time(session, console).and(outcome)
 }
 
 pub fn rewind(session: &mut Session, amount: &str, console: &mut Console) -> Outcome {
     let (frames, program) = (frames(amount, session.fps)?, session.program.clone());
     session.live()?.rewind(frames, &program)?;
-    tell_time(session, console)
+    tell_time(session, console)?;
+    if session.live()?.has_cues_ahead() {
+        console.note("`:step` gives the later inputs again, until you give a new one")?;
+    }
+    Ok(())
 }
 
 fn tell_time(session: &mut Session, console: &mut Console) -> Outcome {
@@ -160,10 +166,16 @@ fn frames(amount: &str, fps: f64) -> Outcome<usize> {
         let time = amount.strip_suffix(unit)?.parse::<f64>().ok().filter(|time| *time > 0.0)?;
         Some(((time * seconds * fps).round() as usize).max(1))
     };
-    let counted = if amount.is_empty() { Some(1) } else { amount.parse().ok() };
+    let counted = if amount.is_empty() {
+        Some(1)
+    } else {
+        amount.strip_suffix('f').unwrap_or(amount).parse().ok()
+    };
     match counted.or_else(|| timed("ms", 1e-3)).or_else(|| timed("s", 1.0)) {
         Some(frames @ 1..=MOST_FRAMES) => Ok(frames),
-        Some(0) | None => refuse("give a count of frames or a time, such as 30, 0.5s or 200ms"),
+        Some(0) | None => {
+            refuse("give a count of frames or a time, such as 30, 30f, 0.5s or 200ms")
+        }
         Some(_) => refuse("that is past the limit of 100,000 frames at once"),
     }
 }
@@ -172,5 +184,5 @@ pub fn rhai(session: &mut Session, code: &str, console: &mut Console) -> Outcome
     session.live()?;
     let Session { live: Some(live), rhai, .. } = session else { return Ok(()) };
     let rhai = rhai.get_or_insert_with(|| RhaiConsole::new(&live.instance));
-    rhai.run(&mut live.instance, code)?.map_or(Ok(()), |value| console.result(value))
+    live.run(rhai, code)?.map_or(Ok(()), |value| console.result(value))
 }

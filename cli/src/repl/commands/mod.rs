@@ -110,6 +110,19 @@ pub fn takes_code(entry: &str) -> bool {
     })
 }
 
+/// Advice for an entry that failed, if it reads as a command without its colon.
+pub fn lacks_colon(entry: &str) -> Option<String> {
+    let (word, rest) = first_word(before_comment(entry.trim()));
+    let word = if word == "exit" { "quit" } else { word };
+    // An operator or a bracket would make it an expression.
+    let is_argument =
+        rest.chars().next().is_none_or(|it| it.is_alphanumeric() || "\"._".contains(it));
+    let is_command = COMMANDS.iter().any(|command| command.name == word) && !rest.contains('\n');
+    let written = format!(":{word} {rest}");
+    (is_command && is_argument)
+        .then(|| format!("a command starts with a colon; write `{}`", written.trim_end()))
+}
+
 pub fn run(session: &mut Session, name: &str, rest: &str, console: &mut Console) -> Outcome {
     let Command { name, usage, takes, run, .. } = find(name)?;
     // A comment may follow a command, as it may any other entry.

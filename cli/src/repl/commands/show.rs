@@ -3,10 +3,13 @@
 use clap::ValueEnum;
 use posec::Instance;
 use posec::internal::{self, Attempt, Checked, ClipWeight, Field, Tried, Value};
+use posec_lang::suggest;
+use posec_lang::syntax::Kind;
 
-use super::first_word;
+use super::{first_word, source};
 use crate::render::{self, Colors, View};
-use crate::repl::console::{Console, Outcome};
+use crate::repl::console::{Console, Outcome, refuse};
+use crate::repl::entry::tokens;
 use crate::repl::live::Live;
 use crate::repl::probe::Query;
 use crate::repl::session::Session;
@@ -54,8 +57,13 @@ pub fn clips(session: &mut Session, _: &str, console: &mut Console) -> Outcome {
 }
 
 pub fn weights(instance: &Instance) -> Vec<String> {
-    let line =
-        |ClipWeight { name, weight, time }| format!("{name} {} at {time:.3}s", percent(weight));
+    let all = instance.graph().joints().count();
+    let line = |ClipWeight { name, weight, least, bones, time }| {
+        let [least, most] = [least, weight].map(percent);
+        let share = if least == most { most } else { format!("{least} to {most}") };
+        let part = if bones < all { format!(" on {bones} of {all} bones") } else { String::new() };
+        format!("{name} {share}{part} at {time:.3}s")
+    };
     internal::weights(instance).into_iter().map(line).collect()
 }
 
@@ -128,6 +136,19 @@ pub fn why(session: &mut Session, _: &str, console: &mut Console) -> Outcome {
     console.results(lines, "no machine is running")
 }
 
+/// Advice for a first word that is no view, and starts no expression.
+fn unknown_view(session: &Session, word: &str) -> Option<String> {
+    let fields = session.live.iter().flat_map(Live::fields).map(|field| field.name.as_str());
+    let known: Vec<_> = source::names(session).chain(fields).chain(VIEWS).collect();
+    if !tokens(word).map(|token| token.0).eq([Kind::Ident]) || known.contains(&word) {
+        return None;
+    }
+    let mut advice = format!("there is no view or pose named `{word}`");
+    advice += &format!("; the views are `{}`", VIEWS.join("`, `"));
+    advice.extend(suggest::nearest(word, known).map(|near| format!("; did you mean `{near}`?")));
+    Some(advice)
+}
+
 pub fn draw(session: &mut Session, text: &str, console: &mut Console) -> Outcome {
     let (word, rest) = first_word(text);
     let (view, text) = View::from_str(word, false).map_or((View::Angle, text), |view| (view, rest));
@@ -141,8 +162,9 @@ pub fn draw(session: &mut Session, text: &str, console: &mut Console) -> Outcome
             live.instance.clone()
         }
         _ => {
-            let query = Query::expression(text, Some("Pose"))?;
-            session.type_of(&query)?;
+            let query = Query::expression(text, Some("Pose"))
+                .and_then(|query| session.type_of(&query).map(|_| query))
+                .or_else(|failure| unknown_view(session, word).map_or(Err(failure), refuse))?;
             session.pose(&query, console)?.instance
         }
     };

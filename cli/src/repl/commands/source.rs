@@ -43,6 +43,12 @@ fn lookup<'a>(session: &'a Session, name: &str) -> Outcome<Vec<Found<'a>>> {
     refuse(format!("nothing named `{name}` is declared{}", advice.unwrap_or_default()))
 }
 
+/// Every name that a script or the library declares.
+pub fn names(session: &Session) -> impl Iterator<Item = &str> {
+    let all = session.definitions.current().chain(library());
+    all.flat_map(|(_, it)| std::iter::once(&it.name).chain(&it.members)).map(String::as_str)
+}
+
 fn show(text: &str, console: &mut Console) -> Outcome {
     console.result(if console.color { highlight(text) } else { text.into() })
 }

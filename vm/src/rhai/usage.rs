@@ -1,0 +1,77 @@
+//! How each of posec's calls is written, and which scripts have it.
+
+use super::advice::Role;
+
+const EVERYWHERE: &[&str] = &[
+    r#"hero.fire("trigger")"#,
+    r#"hero.fire("trigger", payload)"#,
+    r#"hero.start("montage")"#,
+    r#"hero.start("montage", rate)"#,
+    r#"hero.stop("montage")"#,
+    r#"hero.jump("montage", "section")"#,
+    r#"hero.next("montage", "section")"#,
+    r#"hero.playing("montage")"#,
+    r#"hero.section("montage")"#,
+    r#"hero.state("machine")"#,
+    "hero.states()",
+    "hero.events()",
+    r#"hero.output("name")"#,
+    "hero.root()",
+    "hero.root_motion()",
+    "hero.set_root(vec3, quat)",
+    r#"hero.bone("name")"#,
+    "hero.seed(int)",
+    "vec2(x, y)",
+    "vec3(x, y, z)",
+    "quat(x, y, z, w)",
+    "euler(yaw, pitch, roll)",
+    "dot(vector, vector)",
+    "cross(vec3, vec3)",
+    "length(vector)",
+    "normalize(vector)",
+    "inverse(quat)",
+    "print(value)",
+];
+
+const IN_SCENARIOS: &[&str] = &[
+    "after(seconds, || ...)",
+    "every(seconds, || ...)",
+    r#"wait_for("Event", hero, |event| ...)"#,
+];
+
+/// The command line registers these.
+const IN_TESTS: &[&str] = &[
+    r#"load("file.pose")"#,
+    r#"load("file.pose", "graph")"#,
+    "hero.step()",
+    "hero.step(dt)",
+    "hero.run(seconds)",
+    r#"hero.run_until("Event", seconds)"#,
+    r#"hero.drive("file.rhai")"#,
+    "hero.trace()",
+    r#"hero.snapshot("name")"#,
+    "assert(bool)",
+    r#"assert(bool, "message")"#,
+    "assert_eq(found, wanted)",
+    "assert_near(found, wanted, distance)",
+];
+
+/// Each way to call each function that such a script has.
+pub fn usages(role: Role) -> impl Iterator<Item = &'static str> {
+    let own = match role {
+        Role::Scenario => IN_SCENARIOS,
+        Role::Test => IN_TESTS,
+    };
+    EVERYWHERE.iter().chain(own).copied()
+}
+
+/// The function that a usage calls.
+pub fn name(usage: &str) -> &str {
+    usage.trim_start_matches("hero.").split('(').next().unwrap_or_default()
+}
+
+/// Advice on how a function is called, if it is among some usages.
+pub fn how<'a>(function: &str, usages: impl Iterator<Item = &'a str>) -> Option<String> {
+    let own: Vec<_> = usages.filter(|usage| name(usage) == function).collect();
+    (!own.is_empty()).then(|| format!("call it as `{}`", own.join("` or `")))
+}

@@ -1,0 +1,44 @@
+//! What a host did to an instance between two updates, to do again.
+
+use std::ops::Range;
+
+use super::Image;
+use super::apply::Writer;
+use super::capture::{Imager, Reader};
+use super::names::Names;
+use crate::{Graph, Instance};
+
+/// They are held by name, so they fit an edited graph too.
+pub struct Changes {
+    graph: Graph,
+    image: Image,
+}
+
+impl Changes {
+    /// `None` if there are none. Both instances are of one load of a graph.
+    pub fn between(before: &Instance, after: &Instance) -> Option<Self> {
+        let image = of(after, &|range| before.words[range.clone()] != after.words[range]);
+        (!image.nodes.is_empty()).then(|| Self { graph: after.graph(), image })
+    }
+
+    /// Makes them, and names the inputs and montages that had to be left out.
+    pub fn give(&self, instance: &mut Instance) -> Vec<String> {
+        Writer::new(&instance.code, &mut instance.words).hosts_part(&self.image);
+        if instance.code.id == self.graph.0.id {
+            return Vec::new();
+        }
+        let mut names = Names::default();
+        names.learn(&self.graph.0);
+        names.unmatched([&self.image], &instance.graph())
+    }
+}
+
+/// An image of only the runs of words that `changed` picks, among those that a host can write.
+pub fn of(instance: &Instance, changed: &impl Fn(Range<usize>) -> bool) -> Image {
+    let mut reader =
+        Reader { code: &instance.code, words: &instance.words, sink: Imager::default() };
+    reader.hosts_part(changed, &[]);
+    let mut image = reader.sink.image;
+    image.nodes.retain(|node| node.within > 0 || node.words.is_some());
+    image
+}
