@@ -8,8 +8,44 @@ pub struct Asset {
     pub skeleton: Skeleton,
     pub clips: Vec<Clip>,
     pub meshes: Vec<Mesh>,
+    pub kind: Kind,
     /// What was mended or skipped on the way in, as sentences for the user.
     pub warnings: Vec<String>,
+}
+
+/// What an asset's clips move. All but a body have a skeleton of one joint, which stays still.
+#[derive(Clone, Debug, Default)]
+pub enum Kind {
+    #[default]
+    Body,
+    /// Only curves, such as a face take's. They play on any skeleton.
+    Curves,
+    /// The stepped curve [`SPRITE`], whose value is an index into the sheet's cells.
+    Flipbook(Sheet),
+}
+
+/// The name of a flipbook's curve.
+pub const SPRITE: &str = "sprite";
+
+/// A picture that holds a flipbook's frames.
+#[derive(Clone, Debug)]
+pub struct Sheet {
+    pub width: u32,
+    /// In sRGB with straight alpha, row by row from the top.
+    pub pixels: Vec<[u8; 4]>,
+    /// At least one, each within the picture.
+    pub cells: Vec<Cell>,
+}
+
+/// One frame of a flipbook, in pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cell {
+    /// Its top left corner in the sheet, and its size there.
+    pub at: [u32; 2],
+    pub size: [u32; 2],
+    /// Where that lies in the whole frame, and the size of that, if its empty edges were trimmed.
+    pub offset: [u32; 2],
+    pub whole: [u32; 2],
 }
 
 /// Joints with unique names, in depth-first order, so parents come before their children.
@@ -35,6 +71,15 @@ pub struct Clip {
     pub duration: f32,
     /// At most one for each joint.
     pub tracks: Vec<Track>,
+    /// No two have the same name, in any letter case.
+    pub curves: Vec<Curve>,
+}
+
+/// A number that changes over a clip. It drives every morph of its name, in any letter case.
+#[derive(Clone, Debug)]
+pub struct Curve {
+    pub name: String,
+    pub keys: Keys<1>,
 }
 
 #[derive(Clone, Debug)]
@@ -76,6 +121,17 @@ pub struct Mesh {
     pub triangles: Vec<[u32; 3]>,
     /// Linear RGB.
     pub color: [f32; 3],
+    pub morphs: Vec<Morph>,
+}
+
+/// A shape that a mesh moves towards, before it is skinned.
+#[derive(Clone, Debug)]
+pub struct Morph {
+    pub name: String,
+    /// Its weight where no clip gives one.
+    pub rest: f32,
+    /// Each vertex that it moves, with what it adds to the position and to the normal at a weight of one.
+    pub moves: Vec<(u32, [f32; 3], [f32; 3])>,
 }
 
 impl Asset {

@@ -16,9 +16,14 @@ mod space;
 mod terrain;
 mod virtuals;
 
-pub use asset::{Asset, Clip, Interpolation, Joint, Keys, Mesh, Skeleton, Track};
+pub use asset::{
+    Asset, Cell, Clip, Curve, Interpolation, Joint, Keys, Kind, Mesh, Morph, SPRITE, Sheet,
+    Skeleton, Track,
+};
 pub use files::{DiskLoader, Loader, MemoryLoader, ResolveError, Resolved, normalize, resolve};
-pub use import::{Cause, DEFAULT_SIZE_LIMIT, ImportError, MAX_CLIPS, import, import_all};
+pub use import::{
+    Axis, Cause, DEFAULT_SIZE_LIMIT, ImportError, MAX_CLIPS, Settings, import, import_all,
+};
 pub use measure::Measures;
 pub use names::{matches_wildcard, mirrored_name, nearest};
 pub use pack::{Options, PackError, needs_scale, pack};

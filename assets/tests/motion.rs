@@ -27,7 +27,7 @@ fn keys<const N: usize>(
 }
 
 fn clip(duration: f32, track: Track) -> Clip {
-    Clip { name: "test".to_owned(), duration, tracks: vec![track] }
+    Clip { name: "test".to_owned(), duration, tracks: vec![track], curves: Vec::new() }
 }
 
 /// The root moving along X through `xs`.

@@ -3,13 +3,65 @@
 use std::path::Path;
 
 use posec_assets::{
-    Asset, Clip, DEFAULT_SIZE_LIMIT, DiskLoader, ResolveError, import_all, nearest, resolve,
+    Asset, Axis, Clip, DEFAULT_SIZE_LIMIT, DiskLoader, ResolveError, Settings, import_all, nearest,
+    resolve,
 };
 
 use crate::error::{Error, message};
 
+/// The flags of every command that opens an asset.
+#[derive(clap::Args)]
+pub struct Flags {
+    /// The length of one of an asset's units: 0.01, 1cm, 2.54cm [default: what its file says, or a metre]
+    #[arg(long, value_name = "LENGTH", value_parser = parse_length)]
+    unit: Option<f32>,
+    /// The asset's axis that points up: y, z, -z
+    #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
+    up: Option<Axis>,
+    /// The asset's axis that its character faces along
+    #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
+    facing: Option<Axis>,
+    /// The frames of a PNG sprite sheet
+    #[arg(long, value_name = "COLUMNS,ROWS", value_parser = parse_grid)]
+    grid: Option<[u32; 2]>,
+}
+
+impl Flags {
+    pub fn settings(&self) -> Settings {
+        let Self { unit, up, facing, grid } = *self;
+        Settings { unit, up, facing, grid, fps: None }
+    }
+
+    /// A script says these things itself.
+    pub fn refuse_for_script(&self) -> Result<(), Error> {
+        let advice = "--unit, --up, --facing and --grid are for an asset; a script says them after its `asset`";
+        (self.settings() == Settings::default())
+            .then_some(())
+            .ok_or_else(|| Error::Usage(advice.into()))
+    }
+}
+
+/// In metres, unless it has a unit.
+pub fn parse_length(text: &str) -> Result<f32, &'static str> {
+    let units = [("mm", 1e-3), ("cm", 1e-2), ("m", 1.0), ("", 1.0)];
+    let read = |(unit, metres): (&str, f64)| {
+        Some((text.strip_suffix(unit)?.parse::<f64>().ok()? * metres) as f32)
+    };
+    let length =
+        units.into_iter().find_map(read).filter(|length| length.is_normal() && *length > 0.0);
+    length.ok_or("expected a length above zero, such as 0.01 or 1cm")
+}
+
+fn parse_grid(text: &str) -> Result<[u32; 2], &'static str> {
+    let count = |text: &str| text.trim().parse().ok().filter(|&count: &u32| count > 0);
+    let grid = text
+        .split_once([',', 'x'])
+        .and_then(|(columns, rows)| Some([count(columns)?, count(rows)?]));
+    grid.ok_or("expected the columns and the rows, such as 8,4")
+}
+
 /// Imports a file, a `std:` name or a wildcard, and shows its warnings.
-pub fn open(path: &Path) -> Result<Asset, Error> {
+pub fn open(path: &Path, flags: &Flags) -> Result<Asset, Error> {
     let loader = DiskLoader::new();
     // A real file is taken at its word, whatever odd characters its name has.
     let paths = match path.to_str().filter(|_| !path.exists()) {
@@ -22,7 +74,7 @@ pub fn open(path: &Path) -> Result<Asset, Error> {
         }
         None => vec![path.to_owned()],
     };
-    let asset = import_all(&loader, &paths, DEFAULT_SIZE_LIMIT);
+    let asset = import_all(&loader, &paths, DEFAULT_SIZE_LIMIT, &flags.settings());
     let asset = asset.map_err(|error| Error::Files(error.to_string()))?;
     for warning in &asset.warnings {
         message(format_args!("warning: {warning}"));

@@ -4,9 +4,9 @@ use std::io;
 use std::path::Path;
 
 use posec::rhai::{Character, Scenario};
-use posec::{DiskLoader, Instance, Loader, Recording};
+use posec::{DiskLoader, Instance, Loader, Recording, internal};
 
-use crate::error::Error;
+use crate::error::{Error, message};
 use crate::ground::Carrier;
 
 /// In bytes.
@@ -50,6 +50,11 @@ impl Player {
         let name = file.display().to_string();
         let bytes = DiskLoader::new().read(file, LONGEST_RECORDING).map_err(unreadable(file))?;
         let recording = Recording::from_bytes(&bytes).map_err(unplayable(&name))?;
+        for lost in self.hero.with(|instance| internal::unmatched(&recording, &instance.graph())) {
+            message(format_args!(
+                "warning: {name} has `{lost}`, which no longer fits the graph, and is left out"
+            ));
+        }
         self.driver = Driver::Replay(recording, name, 0);
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! The text of a program's files, and places in it.
 
+use std::sync::Arc;
+
 /// A file's place in its [`Sources`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub u32);
@@ -44,16 +46,16 @@ impl Source {
 }
 
 /// Every file of a program.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Sources {
-    files: Vec<Source>,
+    files: Vec<Arc<Source>>,
 }
 
 impl Sources {
     pub fn add(&mut self, name: String, text: String, library: bool) -> FileId {
         let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
-        self.files.push(Source { name, text, library, line_starts });
+        self.files.push(Arc::new(Source { name, text, library, line_starts }));
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -61,7 +63,7 @@ impl Sources {
         &self.files[file.0 as usize]
     }
 
-    pub fn files(&self) -> &[Source] {
+    pub fn files(&self) -> &[Arc<Source>] {
         &self.files
     }
 

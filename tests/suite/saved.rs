@@ -166,16 +166,14 @@ fn a_recording_replays_the_same_bits_and_fits_an_edited_script() {
 fn a_recording_names_what_an_edited_script_no_longer_has() {
     let (mut editor, recording, _) = keeper_run(36);
     let recording = Recording::from_bytes(&recording.to_bytes()).unwrap();
-    let nameless = Recording::from_bytes(include_bytes!("../formats/keeper.1.recording")).unwrap();
     let mut after = |changes: &[_]| {
         editor.edit(changes).unwrap();
-        [&recording, &nameless]
-            .map(|recording| unmatched(recording, &editor.hero.graph()).join(" "))
+        unmatched(&recording, &editor.hero.graph()).join(" ")
     };
-    assert_eq!(after(&[("(speed = 0.0", "(extra = 1, speed = 0.5")]), ["", ""]);
-    assert_eq!(after(&[("wave", "greet")]), ["wave", "(a montage)"]);
+    assert_eq!(after(&[("(speed = 0.0", "(extra = 1, speed = 0.5")]), "");
+    assert_eq!(after(&[("wave", "greet")]), "wave");
     let retyped = [("trigger<float>", "trigger"), ("hit.value", "1"), ("speed", "pace")];
-    assert_eq!(after(&retyped), ["speed hit wave", "(an input) (a montage)"]);
+    assert_eq!(after(&retyped), "speed hit wave");
 }
 
 /// These files were written by format 1, and must never be written again. They hold the names of the

@@ -143,17 +143,10 @@ pub struct Checked {
 /// Checks a script and compiles nothing. As [`load_only`], it drops nothing from the cache.
 pub fn check_only(reloader: &mut crate::Reloader) -> Result<Checked, Error> {
     let last_seen = reloader.cache.swap_seen(Default::default());
-    let files = posec_lang::deeper(|| crate::load::files::Files::read(reloader));
+    let mut files = posec_lang::deeper(|| crate::load::files::Files::read(reloader));
     reloader.cache.swap_seen(last_seen);
+    let program = posec_lang::deeper(|| files.check());
     let (sources, mut found) = (std::sync::Arc::new(files.sources), files.diagnostics);
-    let mut program = Default::default();
-    if !files.incomplete {
-        let trees: Vec<_> = (0..).map(|index| index < files.scripts).zip(&files.trees).collect();
-        let checked =
-            posec_lang::deeper(|| posec_lang::check::check(&trees, &sources, &files.catalog));
-        program = checked.0;
-        found.extend(checked.1);
-    }
     if !found.iter().any(posec_lang::Diagnostic::is_error) {
         return Ok(Checked { sources, catalog: files.catalog, program });
     }

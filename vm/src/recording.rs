@@ -122,20 +122,13 @@ impl Recording {
     /// # Errors
     /// If they are cut short or damaged.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        stored::RECORDING.read_by_version(bytes, |version, body| {
-            let ((graph, frames), rest) = postcard::take_from_bytes(body)?;
-            let (names, rest) = match version {
-                1 => (Names::default(), rest),
-                _ => postcard::take_from_bytes(rest)?,
-            };
-            Ok((Self { graph, frames, names, last: None }, rest))
-        })
+        let (graph, frames, names) = stored::RECORDING.read(bytes)?;
+        Ok(Self { graph, frames, names, last: None })
     }
 }
 
 /// The names of the recorded inputs and montages that a replay on this graph leaves out: it has none of
-/// that name and type, or lacks a value that was given. A recording of format 1 holds no names, so there
-/// each is `(an input)` or `(a montage)`.
+/// that name and type, or lacks a value that was given.
 pub fn unmatched(recording: &Recording, graph: &Graph) -> Vec<String> {
     recording.names.unmatched(recording.frames.iter().map(|frame| &frame.image), graph)
 }

@@ -118,7 +118,12 @@ fn read_clip(
             note("of two channels with one target, the last is kept");
         }
     }
-    Ok(Clip { name: name.to_owned(), duration, tracks: tracks.into_values().collect() })
+    Ok(Clip {
+        name: name.to_owned(),
+        duration,
+        tracks: tracks.into_values().collect(),
+        curves: Vec::new(),
+    })
 }
 
 fn sampler<'a>(

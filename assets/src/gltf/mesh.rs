@@ -181,6 +181,7 @@ impl<'a> Surface<'a> {
     fn decode(&self, name: &str, bindings: Vec<Binding>, skinned: bool) -> Result<Mesh, GltfError> {
         let count = self.positions.count;
         let mut mesh = Mesh {
+            morphs: Vec::new(),
             name: name.to_owned(),
             bindings,
             positions: self.positions.floats()?,

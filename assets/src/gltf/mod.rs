@@ -54,5 +54,5 @@ pub(crate) fn import(
     budget.reserve(animation::size(&data)?.saturating_add(mesh::size(&data, &nodes)?))?;
     let clips = animation::read(&data, &nodes, &mut warnings)?;
     let meshes = mesh::read(&data, &nodes, &mut warnings)?;
-    Ok(Asset { skeleton: nodes.skeleton, clips, meshes, warnings })
+    Ok(Asset { skeleton: nodes.skeleton, clips, meshes, kind: crate::Kind::Body, warnings })
 }

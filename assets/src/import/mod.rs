@@ -3,11 +3,13 @@
 mod budget;
 mod error;
 mod merge;
+mod settings;
 
 use std::path::Path;
 
 pub(crate) use budget::Budget;
 pub use error::{Cause, ImportError};
+pub use settings::{Axis, Settings};
 
 use crate::asset::Asset;
 use crate::files::Loader;
@@ -24,7 +26,7 @@ pub(crate) const STANDARD_PREFIX: &str = "std:";
 /// Reads the asset at `path`, or the built-in one that it names. `limit` bounds both the bytes
 /// read and the bytes that they decode to.
 pub fn import(loader: &dyn Loader, path: &Path, limit: u64) -> Result<Asset, ImportError> {
-    import_all(loader, &[path], limit)
+    import_all(loader, &[path], limit, &Settings::default())
 }
 
 /// Reads files that share a hierarchy as one asset: the first one's skeleton, and the clips of
@@ -33,6 +35,7 @@ pub fn import_all(
     loader: &dyn Loader,
     paths: &[impl AsRef<Path>],
     limit: u64,
+    _settings: &Settings,
 ) -> Result<Asset, ImportError> {
     let mut budget = Budget::new(limit);
     let mut merger: Option<merge::Merger> = None;

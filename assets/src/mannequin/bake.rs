@@ -32,7 +32,12 @@ pub fn bake(figure: &Figure, name: &str, frames: u32, stance: impl Fn(f64) -> St
         let moves = position.is_some() || rotation.is_some();
         moves.then_some(Track { joint, position, rotation, scale: None })
     });
-    Clip { name: name.into(), duration: time(frames as usize), tracks: tracks.collect() }
+    Clip {
+        name: name.into(),
+        duration: time(frames as usize),
+        tracks: tracks.collect(),
+        curves: Vec::new(),
+    }
 }
 
 /// As [`bake`], but `stance` is given the frame.

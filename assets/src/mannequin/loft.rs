@@ -30,6 +30,7 @@ impl Paint {
             ("accents", [0.95, 0.26, 0.03]),
         ]
         .map(|(name, color)| Mesh {
+            morphs: Vec::new(),
             name: name.into(),
             bindings: figure.ids().map(binding).collect(),
             positions: Vec::new(),

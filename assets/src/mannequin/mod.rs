@@ -32,6 +32,7 @@ pub fn mannequin() -> Asset {
         skeleton: figure.skeleton(),
         clips: clips::all(&figure),
         meshes: skin::meshes(&figure),
+        kind: crate::Kind::Body,
         warnings: Vec::new(),
     }
 }

@@ -83,7 +83,12 @@ pub(super) fn mirror(asset: &Asset, clip: &Clip) -> Result<Clip, PrepareError> {
         None => clip.tracks.iter().map(reflect).collect(),
         Some(_) => fully_keyed(skeleton, clip).iter().map(reflect).collect(),
     };
-    Ok(Clip { name: clip.name.clone(), duration: clip.duration, tracks })
+    Ok(Clip {
+        name: clip.name.clone(),
+        duration: clip.duration,
+        tracks,
+        curves: clip.curves.clone(),
+    })
 }
 
 /// Changes every value; `change` is told which are a cubic's tangents.

@@ -8,7 +8,8 @@ use crate::document::{Document, assert_at};
 fn merge(second: &Document, limit: u64) -> Result<Asset, String> {
     let loader = MemoryLoader::new().with("walk.glb", Document::character().glb());
     let loader = loader.with("run.glb", second.glb());
-    import_all(&loader, &["walk.glb", "run.glb"], limit).map_err(|error| error.to_string())
+    import_all(&loader, &["walk.glb", "run.glb"], limit, &Default::default())
+        .map_err(|error| error.to_string())
 }
 
 #[test]
@@ -30,7 +31,7 @@ fn joints_match_by_name_in_any_order() {
     };
     let loader =
         MemoryLoader::new().with("1.glb", file(["a", "b"])).with("2.glb", file(["b", "a"]));
-    let asset = import_all(&loader, &["1.glb", "2.glb"], 1 << 20).unwrap();
+    let asset = import_all(&loader, &["1.glb", "2.glb"], 1 << 20, &Default::default()).unwrap();
     assert_at(&asset, 1, 0.0, "a", [0.0; 3]);
     assert_at(&asset, 1, 0.0, "b", [1.0, 0.0, 0.0]);
 }

@@ -82,6 +82,7 @@ fn cubic_keys_and_scales_cross_a_side_made_by_negative_scale() {
         name: "flail".into(),
         duration: 1.0,
         tracks: asset.skeleton.ids().map(track).collect(),
+        curves: Vec::new(),
     };
     assert_reflects(&asset, &clip, by_name(&asset));
 }
@@ -129,7 +130,7 @@ fn a_rest_pose_caught_in_mid_stride_gives_way_to_the_bind_pose() {
     let mut posed = original.clone();
     let stride = original.clip("Run").unwrap().sample(&original.skeleton, 0.0);
     posed.skeleton.joints.iter_mut().zip(stride).for_each(|(joint, local)| joint.rest = local);
-    let still = Clip { name: "rest".into(), duration: 1.0, tracks: Vec::new() };
+    let still = Clip { name: "rest".into(), duration: 1.0, tracks: Vec::new(), curves: Vec::new() };
     let found = model(&posed, &mirrored(&posed, &still), 0.0);
     let expected = model(&original, &mirrored(&original, original.clip("Run").unwrap()), 0.0);
     assert!(found.iter().zip(expected).all(|(found, expected)| found.abs_diff_eq(expected, 1e-4)));

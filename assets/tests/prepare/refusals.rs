@@ -37,7 +37,8 @@ fn an_error_names_the_clip_and_the_cause() {
 fn an_instant_goes_nowhere() {
     let asset = mannequin();
     let feet = [find(&asset, "foot_l")];
-    let empty = Clip { name: "empty".into(), duration: 0.0, tracks: Vec::new() };
+    let empty =
+        Clip { name: "empty".into(), duration: 0.0, tracks: Vec::new(), curves: Vec::new() };
     let [by_root, by_hips] =
         ["root", "pelvis"].map(|joint| carried(&asset, "Walk", 1, joint, ahead));
     for (clip, at) in [(&empty, 0.0), (&by_root, 0.5), (&by_hips, 0.5), (&asset.clips[1], 0.5)] {

@@ -99,7 +99,7 @@ pub fn carried(
         ..Track::new(joint)
     };
     let tracks = asset.skeleton.ids().map(track).collect();
-    Clip { name: name.into(), duration: times[times.len() - 1], tracks }
+    Clip { name: name.into(), duration: times[times.len() - 1], tracks, curves: Vec::new() }
 }
 
 /// Where one is after `time` at `speed`, turning left at `rate`.

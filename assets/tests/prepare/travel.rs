@@ -20,7 +20,7 @@ fn slide(interpolation: Interpolation, times: &[f32], zs: &[f32]) -> Clip {
     let values = zs.iter().map(|&z| [0.0, 0.0, z]).collect();
     let position = Some(Keys { interpolation, times: times.to_vec(), values });
     let tracks = vec![Track { position, ..Track::new(JointId(0)) }];
-    Clip { name: "slide".into(), duration: times[times.len() - 1], tracks }
+    Clip { name: "slide".into(), duration: times[times.len() - 1], tracks, curves: Vec::new() }
 }
 
 #[test]

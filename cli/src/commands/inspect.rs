@@ -18,6 +18,8 @@ pub struct Args {
     /// A glTF or GLB file, `std:mannequin`, or a `.pose` script
     #[arg(value_name = "FILE")]
     asset: PathBuf,
+    #[command(flatten)]
+    import: asset::Flags,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -48,9 +50,10 @@ struct Clip<'a> {
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
     if crate::script::is_script(&args.asset) {
+        args.import.refuse_for_script()?;
         return super::inspect_script::run(&args.asset, args.json, out);
     }
-    let asset = asset::open(&args.asset)?;
+    let asset = asset::open(&args.asset, &args.import)?;
     let skeleton = &asset.skeleton;
     let name = |id: posec_kernels::JointId| skeleton.joints[id.index()].name.as_str();
     let hips = asset.hips();

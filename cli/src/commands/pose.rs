@@ -25,6 +25,8 @@ pub struct Args {
     /// Sample the keys as imported, not the packed clip that a graph plays
     #[arg(long)]
     raw: bool,
+    #[command(flatten)]
+    import: asset::Flags,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -57,7 +59,7 @@ fn by_name<S: Serializer>(bones: &[(&str, Bone)], serializer: S) -> Result<S::Ok
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
-    let asset = asset::open(&args.asset)?;
+    let asset = asset::open(&args.asset, &args.import)?;
     let skeleton = &asset.skeleton;
     let clip = asset::find_clip(&asset, &args.asset, &args.clip)?;
     let time = args.time.clamp(0.0, clip.duration);

@@ -31,6 +31,8 @@ pub struct Args {
     /// The asset's clip to play, in a loop [default: the rest pose]
     #[arg(long, value_name = "NAME_OR_INDEX")]
     clip: Option<String>,
+    #[command(flatten)]
+    import: asset::Flags,
     /// The picture to write: a .png is a strip of moments, and a .gif is an animation
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
@@ -64,7 +66,7 @@ pub fn run(args: &Args) -> Result<(), Error> {
             "--graph, --set, --start, --script, --replay, --seed, --ground and --interpret are for a `.pose` script"
                 .into(),
         )),
-        (true, ..) => render_graph(args, format),
+        (true, ..) => args.import.refuse_for_script().and_then(|()| render_graph(args, format)),
         (false, ..) => render_clip(args, format),
     }
 }
@@ -111,7 +113,7 @@ fn render_graph(args: &Args, format: Format) -> Result<(), Error> {
 }
 
 fn render_clip(args: &Args, format: Format) -> Result<(), Error> {
-    let asset = asset::open(&args.file)?;
+    let asset = asset::open(&args.file, &args.import)?;
     let clip =
         args.clip.as_ref().map(|name| asset::find_clip(&asset, &args.file, name)).transpose()?;
     let whole_clip = (f64::from(clip.map_or(0.0, |clip| clip.duration)) * args.fps).round() as u32;

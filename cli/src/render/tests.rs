@@ -16,6 +16,7 @@ const SIZE: u32 = 120;
 fn shapes(shapes: &[(usize, &[Vec3])]) -> Asset {
     let mesh = |&(channel, corners): &(usize, &[Vec3])| Mesh {
         name: String::new(),
+        morphs: Vec::new(),
         bindings: vec![Binding {
             joint: Some(JointId(0)),
             inverse_bind: Mat4::IDENTITY.to_cols_array_2d(),

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use posec::{DiskLoader, Loader};
 use posec_lang::syntax::Kind;
-use posec_lang::{Sources, Span, decode};
+use posec_lang::{FileId, Sources, Span, decode};
 
 use super::console::{Failure, Outcome};
 use super::declarations::{Declaration, Script};
@@ -17,6 +17,8 @@ pub const TYPED: &str = "repl";
 /// The asset that there is when no other is declared.
 pub const MANNEQUIN: &str = "mannequin";
 const SCRIPT_BYTES: u64 = 256 << 20;
+/// A program's own files follow the library's.
+const MAIN: FileId = FileId(posec_stdlib::FILES.len() as u32);
 
 /// A change is made to a clone, which is kept only if it compiles.
 #[derive(Clone)]
@@ -61,7 +63,7 @@ impl Definitions {
 
     /// Notes which files a program proved to use.
     pub fn learn(&mut self, sources: &Sources) {
-        let used = sources.files().iter().skip(1).filter(|source| !source.library).map(|source| {
+        let used = sources.files().iter().filter(|source| !source.library).skip(1).map(|source| {
             let known = self.scripts.iter().find(|script| script.name == source.name).cloned();
             known.unwrap_or_else(|| Rc::new(Script::new(&source.name, source.text.clone())))
         });
@@ -216,7 +218,7 @@ impl Assembly {
     /// Whether a place is in one of the last so many typed texts.
     pub fn is_recent(&self, span: Span, count: usize) -> bool {
         let mut recent = self.pieces.iter().rev().take(count);
-        span.file.0 == 0 && recent.any(|piece| piece.contains(&(span.start as usize)))
+        span.file == MAIN && recent.any(|piece| piece.contains(&(span.start as usize)))
     }
 
     /// A place as it was written, in a text that is added to `shown`. It is `None` if generated.
@@ -225,7 +227,7 @@ impl Assembly {
         let start = span.start as usize;
         let script = self.scripts.iter().find(|script| script.name == source.name);
         let text = script.map_or(&source.text, |script| &script.text);
-        if span.file.0 > 0 || start <= text.len() {
+        if span.file != MAIN || start <= text.len() {
             let file = shown.add(source.name.clone(), text.clone(), source.library);
             return Some(Span { file, end: span.end.min(text.len() as u32), ..span });
         }

@@ -13,7 +13,7 @@ fn local(play: &Play, joint: &str, parent: &str) -> Mat4 {
 fn a_raised_foot_moves_the_hips_and_the_spine_while_pins_hold() {
     let mut play = mannequin(
         r#"graph g(to: vec3, on = 0.0) on body {
-            sample("Idle", 0s) |> full_body_ik(hips, [LeftLeg: to], pins: [RightLeg, "head"], weight: on)
+            sample("Idle", 0s) |> full_body_ik(hips, [LeftLeg: transform(to)], pins: [RightLeg, "head"], weight: on)
         }"#,
     );
     let read = |play: &Play| {
@@ -27,7 +27,7 @@ fn a_raised_foot_moves_the_hips_and_the_spine_while_pins_hold() {
     let (after, bent) = read(play.set("to", target.to_array()).set("on", 1f32).step(0.0));
     assert_near(after[3].w_axis.truncate(), target, 1e-3);
     assert!(after[1].abs_diff_eq(foot, 1e-3) && after[2].abs_diff_eq(head, 1e-3));
-    assert!(turn_between(rotation(after[3]), rotation(raised)) < 0.01);
+    assert!(turn_between(rotation(after[3]), Quat::IDENTITY) < 0.01);
     let [tipped, bent] =
         [(after[0], hips), (bent, spine)].map(|(a, b)| turn_between(rotation(a), rotation(b)));
     assert!((2.0..25.0).contains(&tipped) && (0.5..25.0).contains(&bent), "{tipped} {bent}");

@@ -106,7 +106,7 @@ impl Cache {
         }
         self.assets.remove(paths);
         let stamping = Stamping(loader, Mutex::default());
-        let asset = import_all(&stamping, paths, limit);
+        let asset = import_all(&stamping, paths, limit, &Default::default());
         let files = stamping.1.into_inner().unwrap_or_else(PoisonError::into_inner);
         self.seen.files.extend(files.iter().cloned());
         let imported = Arc::new(Imported::new(asset?, files));

@@ -2,12 +2,14 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use posec_assets::{ResolveError, normalize, resolve};
 use posec_lang::ast::{self, ExprKind, Item, Name};
-use posec_lang::check::quoted;
-use posec_lang::{AssetId, AssetInfo, Catalog, Code, Diagnostic, Sources, Span, decode, syntax};
+use posec_lang::check::{check, quoted};
+use posec_lang::{
+    AssetId, AssetInfo, Catalog, Code, Diagnostic, Sources, Span, decode, hir, syntax,
+};
 
 use super::cache::Imported;
 use super::codes;
@@ -15,18 +17,27 @@ use crate::Reloader;
 
 const SCRIPT_BYTES: u64 = 256 << 20;
 
+/// The library is parsed once, as the first files of every program.
+static LIBRARY: LazyLock<(Sources, Vec<ast::File>)> = LazyLock::new(|| {
+    let mut sources = Sources::default();
+    let parse = |&(name, text): &(&str, &str)| {
+        syntax::parse(sources.add(name.into(), text.into(), true), text).0
+    };
+    let trees = posec_stdlib::FILES.iter().map(parse).collect();
+    (sources, trees)
+});
+
 #[derive(Default)]
 pub struct Files {
     pub sources: Sources,
-    /// The user's scripts, then the library's.
-    pub trees: Vec<ast::File>,
-    pub scripts: usize,
+    /// The user's scripts.
+    trees: Vec<ast::File>,
     pub catalog: Catalog,
     /// One for each in the catalog.
     pub assets: Vec<Arc<Imported>>,
     pub diagnostics: Vec<Diagnostic>,
     /// Whether some script could not be read, so that any name might be declared.
-    pub incomplete: bool,
+    incomplete: bool,
     /// `None` for those that failed.
     imported: HashMap<Vec<PathBuf>, Option<AssetId>>,
 }
@@ -34,7 +45,7 @@ pub struct Files {
 impl Files {
     pub fn read(reloader: &mut Reloader) -> Self {
         let path = &reloader.path.clone();
-        let mut files = Self::default();
+        let mut files = Self { sources: LIBRARY.0.clone(), ..Self::default() };
         let mut seen = HashSet::from([normalize(path)]);
         let mut pending = VecDeque::from([(path.to_owned(), None)]);
         while let Some((path, used_at)) = pending.pop_front() {
@@ -78,16 +89,24 @@ impl Files {
             }
             files.trees.push(tree);
         }
-        files.scripts = files.trees.len();
-        for (name, text) in posec_stdlib::FILES {
-            let tree = files.parse((*name).into(), (*text).into(), true);
-            files.trees.push(tree);
-        }
         files
     }
 
-    fn parse(&mut self, name: String, text: String, library: bool) -> ast::File {
-        let file = self.sources.add(name, text, library);
+    /// Checks the scripts, unless some could not be read.
+    pub fn check(&mut self) -> hir::Program {
+        if self.incomplete {
+            return hir::Program::default();
+        }
+        let (own, library) =
+            (self.trees.iter().map(|it| (true, it)), LIBRARY.1.iter().map(|it| (false, it)));
+        let (program, found) =
+            check(&own.chain(library).collect::<Vec<_>>(), &self.sources, &self.catalog);
+        self.diagnostics.extend(found);
+        program
+    }
+
+    fn parse(&mut self, name: String, text: String) -> ast::File {
+        let file = self.sources.add(name, text, false);
         let (tree, diagnostics) = syntax::parse(file, &self.sources.file(file).text);
         self.diagnostics.extend(diagnostics);
         tree
@@ -104,7 +123,7 @@ impl Files {
         reloader.cache.saw_file(loader, path);
         let bytes = loader.read(path, SCRIPT_BYTES).map_err(|error| error.to_string());
         let cause = match bytes.and_then(|bytes| decode(&bytes)) {
-            Ok(text) => return Some(self.parse(name, text, false)),
+            Ok(text) => return Some(self.parse(name, text)),
             Err(cause) => cause,
         };
         let message = format!("cannot read {name}: {cause}");

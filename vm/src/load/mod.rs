@@ -12,8 +12,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use posec_compiler::specialise::check_skeleton;
-use posec_lang::check::check;
-use posec_lang::{AssetId, hir};
+use posec_lang::AssetId;
 
 pub use self::cache::Cache;
 pub use self::calls::{function_names, functions};
@@ -25,30 +24,15 @@ use crate::{Diagnostic, Error, Program, Reloader};
 /// With `only`, this is a tool's trial of one graph, and is not a new version of the script.
 pub fn load(reloader: &mut Reloader, only: Option<&str>) -> Result<Program, Error> {
     let last_seen = reloader.cache.swap_seen(Default::default());
-    let Files {
-        sources,
-        trees,
-        scripts,
-        mut catalog,
-        assets,
-        diagnostics: mut found,
-        incomplete,
-        ..
-    } = Files::read(reloader);
+    let mut files = Files::read(reloader);
+    let program = files.check();
+    let Files { sources, mut catalog, assets, diagnostics: mut found, .. } = files;
     if only.is_some() {
         reloader.cache.swap_seen(last_seen);
     }
     let sources = Arc::new(sources);
     let is_sound =
         |found: &[posec_lang::Diagnostic]| !found.iter().any(posec_lang::Diagnostic::is_error);
-    let mut program = hir::Program::default();
-    if !incomplete {
-        let trees: Vec<_> =
-            trees.iter().enumerate().map(|(index, tree)| (index < scripts, tree)).collect();
-        let (checked, diagnostics) = check(&trees, &sources, &catalog);
-        program = checked;
-        found.extend(diagnostics);
-    }
     for ((id, info), imported) in (0..).map(AssetId).zip(&mut catalog.assets).zip(&assets) {
         let skeleton = imported.asset.skeleton.with_virtuals(&clips::virtuals(&program, id));
         info.joints.extend(skeleton.joints[info.real_joints..].iter().map(cache::joint_info));

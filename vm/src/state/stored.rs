@@ -7,37 +7,28 @@ use serde::de::DeserializeOwned;
 
 use crate::Error;
 
+/// Every version that was ever written must still be read.
+const VERSION: u32 = 1;
+
 #[derive(Clone, Copy)]
 pub struct Format {
     tag: &'static [u8; 8],
     name: &'static str,
-    /// The newest. Every version that was ever written must still be read.
-    version: u32,
 }
 
-pub const STATE: Format = Format { tag: b"POSESTAT", name: "saved state", version: 1 };
-/// Version 1 has no names after its frames.
-pub const RECORDING: Format = Format { tag: b"POSERECO", name: "recording", version: 2 };
+pub const STATE: Format = Format { tag: b"POSESTAT", name: "saved state" };
+pub const RECORDING: Format = Format { tag: b"POSERECO", name: "recording" };
 
 impl Format {
     pub fn write(self, body: &impl Serialize) -> Vec<u8> {
-        let head = [&self.tag[..], &self.version.to_le_bytes()].concat();
+        let head = [&self.tag[..], &VERSION.to_le_bytes()].concat();
         let mut bytes = postcard::to_extend(body, head).expect("lists and numbers can be written");
         bytes.extend(digest(bytes.iter().copied()).to_le_bytes());
         bytes
     }
 
     pub fn read<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T, Error> {
-        self.read_by_version(bytes, |_, body| postcard::take_from_bytes(body))
-    }
-
-    /// `parse` is given the version and the body, and gives back what it does not use.
-    pub fn read_by_version<T>(
-        self,
-        bytes: &[u8],
-        parse: impl FnOnce(u32, &[u8]) -> postcard::Result<(T, &[u8])>,
-    ) -> Result<T, Error> {
-        let Self { tag, name, version: newest } = self;
+        let Self { tag, name } = self;
         let damaged = || Error::lookup(format!("this {name} is cut short or damaged"));
         let rest = bytes
             .strip_prefix(tag)
@@ -47,15 +38,12 @@ impl Format {
         if digest(bytes[..bytes.len() - sum.len()].iter().copied()) != u64::from_le_bytes(*sum) {
             return Err(damaged());
         }
-        let version = u32::from_le_bytes(*version);
-        if !(1..=newest).contains(&version) {
-            return Err(Error::lookup(format!(
-                "this {name} is of format {version}, and this version of posec reads only up to {newest}"
-            )));
-        }
-        match parse(version, body) {
-            Ok((value, [])) => Ok(value),
-            _ => Err(damaged()),
+        match (u32::from_le_bytes(*version), postcard::take_from_bytes(body)) {
+            (VERSION, Ok((value, []))) => Ok(value),
+            (VERSION, _) => Err(damaged()),
+            (version, _) => Err(Error::lookup(format!(
+                "this {name} is of format {version}, and this version of posec reads only up to {VERSION}"
+            ))),
         }
     }
 }

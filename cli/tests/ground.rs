@@ -1,0 +1,43 @@
+//! Test ground, foot slide and debug drawing, through the binary.
+
+mod support;
+
+#[test]
+fn ground_carries_a_character_whose_foot_slide_is_reported() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = r#"asset dummy = "std:mannequin"
+        clip walk = "Walk" { root_motion }
+        graph placed on dummy { walk |> place_feet("pelvis", ["thigh_l".."foot_l", "thigh_r".."foot_r"]) }
+        graph skating on dummy { "Walk" }
+        graph drawn on dummy { draw_line(vec3(0), vec3(0, 2, 0), vec3(1, 0, 1))
+            "Idle" }"#;
+    std::fs::write(folder.path().join("a.pose"), script).unwrap();
+    let last = |flags: &str| {
+        let (status, output, errors) =
+            support::posec(folder.path(), &format!("run a.pose --frames 180 {flags}"));
+        assert_eq!(status, 0, "{errors}");
+        output.lines().last().unwrap().to_owned()
+    };
+    let frame: serde_json::Value =
+        serde_json::from_str(&last("--ground slope --foot-slide --json")).unwrap();
+    let at = |axis: usize| frame["root"]["position"][axis].as_f64().unwrap();
+    assert!(
+        (at(2) - 4.2).abs() < 0.01 && (at(1) - 3.2 * 25f64.to_radians().tan()).abs() < 0.01,
+        "{frame}"
+    );
+    let foot = &frame["feet"]["foot_r"];
+    assert!(
+        foot["height"].as_f64().unwrap().abs() < 0.01 && foot["slide"].as_f64().unwrap() < 0.01,
+        "{frame}"
+    );
+
+    let slide = |flags| last(flags).split(' ').nth(2).unwrap().parse::<f32>().unwrap();
+    assert!(slide("--foot-slide=foot_l") < 1.0 && slide("--graph skating --foot-slide") > 80.0);
+
+    support::posec(folder.path(), "render a.pose --graph drawn --cells 1 --size 100 -o a.png");
+    let file = std::io::BufReader::new(std::fs::File::open(folder.path().join("a.png")).unwrap());
+    let mut reader = png::Decoder::new(file).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    reader.next_frame(&mut pixels).unwrap();
+    assert!(pixels.chunks(3).filter(|pixel| *pixel == [255, 0, 255]).count() > 70);
+}
