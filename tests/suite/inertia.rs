@@ -206,3 +206,30 @@ fn a_cut_is_not_carried_on_as_motion() {
         assert_at(play.step(FRAME), "base", [1.0, 0.0, 0.0]);
     }
 }
+
+#[test]
+fn the_supplied_inertializer_comes_before_the_last_rigs_and_only_if_one_is_needed() {
+    let with = |pose: &str| {
+        crate::stick::play(&format!(
+            r#"rig pin() {{ model["tail"].position = vec3(5, 0, 0) }}
+            graph g(on = false, again: trigger) on stick {{
+                let jumpy = if on over 0.5s inertial {{ "Left" }} else {{ "Right" }}
+                {pose}
+            }}"#
+        ))
+    };
+    let mut play = with("jumpy |> pin()");
+    play.step(0.1).step(0.1).set("on", true).step(0.1).step(0.1);
+    crate::stick::assert_at(&play, "tail", [5.0, 0.0, 0.0]);
+    assert!(crate::stick::position(&play, "hand").x < -0.5, "the jump shows");
+
+    let size = |pose| format!("{:?}", with(pose).graph().spawn().snapshot());
+    let bytes =
+        |pose| size(pose).trim_matches(|c: char| !c.is_ascii_digit()).parse::<u32>().unwrap();
+    let one = bytes("jumpy");
+    assert!(bytes("jumpy |> inertialize() |> layer(\"Wag\") |> pin()") < one * 3 / 2);
+    assert!(
+        bytes("jumpy |> inertialize() |> layer(play(\"Wag\", restart: again)) |> pin()")
+            > one * 3 / 2
+    );
+}

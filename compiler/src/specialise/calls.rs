@@ -142,15 +142,17 @@ impl Specialiser<'_> {
         let given = self.given(args)?;
         let blame = self.blame(id, span);
         let args = self.completed(id, given, blame)?;
-        match function.kind {
-            Kind::Builtin(primitive) => self.primitive(primitive, function, &args, span),
-            Kind::Extern => self.ask_host(id, args, span),
-            _ => self
+        let smooth = function.result == Type::Pose
+            && function.params.iter().zip(&args).all(|(param, arg)| self.is_smooth(&param.ty, arg));
+        self.made_from(smooth, |this| match function.kind {
+            Kind::Builtin(primitive) => this.primitive(primitive, function, &args, span),
+            Kind::Extern => this.ask_host(id, args, span),
+            _ => this
                 .named((&function.name, Some(span)), cells::Kind::Call, |this| {
                     this.run(id, args, blame, span)
                 })
-                .map_err(|halt| self.traced(halt, id, span)),
-        }
+                .map_err(|halt| this.traced(halt, id, span)),
+        })
     }
 
     /// Shows the call of a user's function beside a mistake in it, which its arguments may have caused.

@@ -6,6 +6,7 @@ use posec_lang::hir::{FunctionId, Graph, MemberKind, Promise, Skeleton};
 use posec_lang::{Diagnostic, Span, Type, deeper};
 
 use super::flow::{Phase, Unit};
+use super::inertia::first_last_rig;
 use super::mapping::sized;
 use super::state::Region;
 use super::value::{Fix, Place, Shape};
@@ -144,8 +145,8 @@ impl<'a> Specialiser<'a> {
             hedged: 0,
             slots: Default::default(),
             machines: Default::default(),
-            jumps: false,
-            last_inertia: None,
+            jumps: 0,
+            first_last_rig: None,
             eventful: program.clips.iter().any(|clip| !clip.events.is_empty()),
             scratch: layout::scratch::HEADER,
             code: 0,
@@ -168,7 +169,7 @@ impl<'a> Specialiser<'a> {
         (self.unit.flow, self.unit.cells, self.unit.stamps) = Default::default();
         let now = self.tick();
         self.unit.previous = self.unit.b.subtract(now, Val::Int(1));
-        self.last_inertia = None;
+        self.unit.smooth.clear();
         self.prologue();
         Ok(started)
     }
@@ -215,21 +216,19 @@ impl<'a> Specialiser<'a> {
     fn graph(&mut self, graph: &'a Graph) -> Step<()> {
         let span = self.program.function(graph.function).span;
         let inputs = self.begin(graph.function, |this| this.start(graph))?;
-        let mut pose = self.framed(graph.function, None, |this| {
+        self.first_last_rig =
+            self.program.function(graph.function).body.as_ref().and_then(first_last_rig);
+        let pose = self.framed(graph.function, None, |this| {
             this.bind_places(inputs.into_iter());
             this.body(graph.function)
         })?;
-        let last = pose.parts()[0].word();
-        if self.jumps && !(last.is_constant() && self.last_inertia == Some(last)) {
-            pose = self.inertialize(&pose, span)?;
-        }
-        let [pose, additive] = pose.words();
+        let [pose, additive] = self.smoothed(pose, span)?.words();
         let full = self.unit.b.not(additive);
         self.demand(full, span, "a graph's pose cannot be additive; `add` it to a full pose")?;
         let pose = self.unit.b.select(full, pose, Val::Int(record::REST as i32));
         self.unit.b.store(Address::at(Space::Logic, layout::logic::POSE), pose);
         self.check_work(span)?;
-        self.out.asks |= self.jumps;
+        self.out.asks |= self.jumps > 0;
         self.keep_promises(graph)?;
         self.work_out_payloads()?;
         self.end(graph.function)

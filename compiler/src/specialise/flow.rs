@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use posec_lang::{Span, Type};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::joints::{JointCache, Written};
 use super::state::Region;
@@ -40,6 +40,8 @@ pub struct Unit {
     pub stamps: FxHashMap<Val, u32>,
     /// For each loop that the code is inside: its counter, and whether that indexes an array in registers.
     pub counters: Vec<(Val, bool)>,
+    /// The records that are known to hold no jump that is not hidden.
+    pub smooth: FxHashSet<Val>,
 }
 
 /// What is true on one path.
@@ -368,6 +370,9 @@ impl Specialiser<'_> {
         unit.cells.truncate(checkpoint.cells);
         unit.restore(checkpoint.flow.clone());
         [unit.logic, unit.cosmetic] = checkpoint.regions;
+        // Other records will take these places.
+        let next = unit.logic.next.offset as i32;
+        unit.smooth.retain(|record| !matches!(*record, Val::Int(at) if at >= next));
         unit.joins
             .iter_mut()
             .zip(&checkpoint.edges)

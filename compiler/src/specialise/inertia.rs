@@ -1,6 +1,7 @@
 //! Records that say something of a pose: that it has jumped, where that is hidden, and what curves
 //! and root motion it has.
 
+use posec_lang::hir::{Expr, ExprKind};
 use posec_lang::{Span, Type};
 
 use super::recipe::{NONE, WHOLE};
@@ -8,6 +9,21 @@ use super::value::{Place, Shape, Value, Word};
 use super::{Specialiser, Step};
 use crate::ir::{Address, Binary, Compare, Space, Val};
 use crate::layout::{logic, record};
+
+/// The first of the rigs that a body's last expression ends with.
+pub fn first_last_rig(mut expr: &Expr) -> Option<Span> {
+    let mut found = None;
+    loop {
+        expr = match &expr.kind {
+            ExprKind::Block(statements) if let Some(last) = statements.last() => last,
+            ExprKind::Rig(call) if let Some(base) = &call.pose => {
+                found = Some(expr.span);
+                base
+            }
+            _ => return found,
+        };
+    }
+}
 
 impl Specialiser<'_> {
     /// Wraps a pose in a note of some kind, with its values.
@@ -26,7 +42,7 @@ impl Specialiser<'_> {
     pub(super) fn jump(&mut self, base: &Value, jumped: Val, seconds: Val, span: Span) -> Step {
         let ask = |this: &mut Self| {
             let hides = this.unit.b.compare(Compare::Less, NONE, seconds);
-            this.jumps |= hides != Val::Int(0);
+            this.jumps += u64::from(hides != Val::Int(0));
             let seconds = this.unit.b.select(hides, seconds, Val::float(record::CUT));
             this.unit.b.store(Address::at(Space::Logic, logic::JUMPED), Val::Int(1));
             this.note(base, record::JUMP, &[seconds], span)
@@ -38,8 +54,43 @@ impl Specialiser<'_> {
         let address =
             self.record(record::INERTIA, Val::Int(0), record::INERTIA_WORDS.into(), 4, span)?;
         self.tie_state(address, self.pose.inertia.into(), span)?;
-        self.last_inertia = Some(self.offset(address));
-        Ok(self.edited(address, base, WHOLE))
+        let pose = self.edited(address, base, WHOLE);
+        self.unit.smooth.insert(pose.parts()[0].word());
+        Ok(pose)
+    }
+
+    /// A pose with an inertializer on it, unless it is known to have no jump to hide.
+    pub(super) fn smoothed(&mut self, pose: Value, span: Span) -> Step {
+        if self.jumps == 0 || self.is_smooth(&Type::Pose, &pose) {
+            Ok(pose)
+        } else {
+            self.inertialize(&pose, span)
+        }
+    }
+
+    /// Whether every pose within a value is known to have no jump that is not hidden.
+    pub(super) fn is_smooth(&self, ty: &Type, value: &Value) -> bool {
+        match (ty, value) {
+            _ if ty.find(&|ty| *ty == Type::Pose).is_none() => true,
+            (Type::Pose, _) => self.unit.smooth.contains(&value.parts()[0].word()),
+            (Type::Array(element, _), Value::Parts(parts)) => {
+                parts.iter().all(|it| self.is_smooth(element, it))
+            }
+            (Type::Entry(key, inner), Value::Parts(parts)) => {
+                self.is_smooth(key, &parts[0]) && self.is_smooth(inner, &parts[1])
+            }
+            _ => false,
+        }
+    }
+
+    /// Makes a pose from some that are `smooth`, or not. It is too, unless making it could jump.
+    pub(super) fn made_from(&mut self, smooth: bool, make: impl FnOnce(&mut Self) -> Step) -> Step {
+        let jumps = self.jumps;
+        let pose = make(self)?;
+        if smooth && self.jumps == jumps {
+            self.unit.smooth.insert(pose.parts()[0].word());
+        }
+        Ok(pose)
     }
 
     /// Gives a record some words of the cosmetic block, and the tick at which they must start afresh.

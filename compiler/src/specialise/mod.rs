@@ -187,9 +187,10 @@ struct Specialiser<'a> {
     /// The slots and machines that the graph has.
     slots: FxHashSet<u32>,
     machines: FxHashSet<u32>,
-    /// Whether any pose can jump, and the last record that hides jumps.
-    jumps: bool,
-    last_inertia: Option<Val>,
+    /// How many places so far can make a pose jump.
+    jumps: u64,
+    /// The first of the rigs that the graph ends with. Jumps are hidden before it, so that what it solves holds.
+    first_last_rig: Option<Span>,
     /// Whether any clip has events, so that a sample needs room to be listed.
     eventful: bool,
     scratch: u32,

@@ -46,6 +46,8 @@ pub struct Outline {
     logic: u64,
     cosmetic: u64,
     cost: Cost,
+    /// Whether it can make a pose jump.
+    jumps: bool,
     pub written: BTreeSet<Written>,
     cells: Arc<[Cell]>,
 }
@@ -65,6 +67,7 @@ impl Unit {
             cells: Vec::new(),
             stamps: FxHashMap::default(),
             counters: Vec::new(),
+            smooth: FxHashSet::default(),
         }
     }
 }
@@ -154,7 +157,7 @@ impl Specialiser<'_> {
         let function = self.program.function(id);
         let hidden =
             self.temporary(Shape::Array(Shape::Word(Word::Int).into(), HIDDEN), span)?.address;
-        let args = self.temporary(shape, span)?;
+        let (args, jumps) = (self.temporary(shape, span)?, self.jumps);
         let ((result, acts), unit) = self.in_new_unit(self.unit.phase, |this| {
             let start = this.unit.b.mark();
             let [logic, cosmetic, previous, site] = [LOGIC, COSMETIC, PREVIOUS, SITE]
@@ -177,8 +180,8 @@ impl Specialiser<'_> {
         let (logic, cosmetic, cost) =
             (unit.logic.used(), unit.cosmetic.used(), unit.snapshot().cost);
         let function = acts.then(|| self.finish(unit.b, function.name.clone()));
-        let (written, cells) = (unit.written, unit.cells.into());
-        Ok(Outline { function, hidden, args, result, logic, cosmetic, cost, written, cells })
+        let (written, cells, jumps) = (unit.written, unit.cells.into(), self.jumps > jumps);
+        Ok(Outline { function, hidden, args, result, logic, cosmetic, cost, jumps, written, cells })
     }
 
     /// Makes the parameters of the last frame read from memory that stays as it is.
@@ -215,6 +218,7 @@ impl Specialiser<'_> {
         }
         self.unit.b.push(Inst::Call(function));
         self.unit.charge(outline.cost);
+        self.jumps += u64::from(outline.jumps);
         self.check_work(span)?;
         outline.written.iter().for_each(|&written| self.note_write(written));
         self.load(&outline.result, span)

@@ -59,13 +59,18 @@ impl RigKey {
 
 impl Specialiser<'_> {
     pub(super) fn rig(&mut self, call: &RigCall, span: Span) -> Step {
-        let base = call.pose.as_ref().map(|pose| self.expr(pose)).transpose()?;
+        let mut base = call.pose.as_ref().map(|pose| self.expr(pose)).transpose()?;
+        if self.first_last_rig == Some(span) {
+            base = base.map(|pose| self.smoothed(pose, span)).transpose()?;
+        }
         let given = self.given(&call.args)?;
         let weight = call.weight.as_ref().map_or(Ok(WHOLE), |weight| self.word(weight))?;
         let blame = self.blame(call.rig, span);
         let name = &self.program.function(call.rig).name;
         let result = self.named((name, Some(span)), Kind::Call, |this| match base {
-            Some(base) => this.apply(call.rig, &base, given, weight, blame, span),
+            Some(base) => this.made_from(this.is_smooth(&Type::Pose, &base), |this| {
+                this.apply(call.rig, &base, given, weight, blame, span)
+            }),
             None => this.run_rig(call.rig, given, weight, blame, span),
         });
         result.map_err(|halt| self.traced(halt, call.rig, span))

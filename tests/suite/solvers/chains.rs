@@ -210,3 +210,27 @@ fn look_at_shares_its_turn_and_stops_at_its_limit() {
     let way = (target - position(play.set("to", target.to_array()).step(0.0), "j2")).normalize();
     assert_near(play.joint("j2").z_axis.truncate(), way, 1e-4);
 }
+
+#[test]
+fn an_arch_and_a_look_move_steadily() {
+    type Path = fn(f32) -> Vec3;
+    let orbit: Path = |t| vec3((6.3 * t).sin(), 0.6, (6.3 * t).cos()) * 0.5;
+    let paths: [(&str, Path); 3] = [
+        ("spline_ik", |t| vec3(0.0, 0.98 - 0.9 * t, 0.0)),
+        ("spline_ik", orbit),
+        ("look_at", |t| vec3((6.3 * t).sin(), 1.0, (6.3 * t).cos())),
+    ];
+    for (rig, path) in paths {
+        let script =
+            format!("graph g(to: vec3) on rope {{ rest_pose() |> {rig}(\"j0\"..\"j5\", to) }}");
+        let mut play = rope(&straight(6, 0.2), 1.0, &script);
+        let mut turns = |step: u16| {
+            play.set("to", path(f32::from(step) / 400.0).to_array()).step(0.0);
+            NAMES[..6].iter().map(|name| rotation(play.joint(name))).collect::<Vec<_>>()
+        };
+        let turns: Vec<_> = (0..=400).map(&mut turns).collect();
+        for pair in turns.windows(2) {
+            assert!(pair[0].iter().zip(&pair[1]).all(|(a, b)| turn_between(*a, *b) < 6.0), "{rig}");
+        }
+    }
+}

@@ -85,3 +85,13 @@ fn a_driver_turns_an_angle_into_curves() {
         assert_near(["Bulge", "Up", "Down"].map(|curve| play.curve(curve)), curves, 1e-4);
     }
 }
+
+#[test]
+fn sharing_out_twist_keeps_a_bend() {
+    let mut play = arm(r#"graph g on rope {
+            rest_pose() |> pose("j1", euler(yaw: 90deg)) |> pose("j3", euler(roll: 60deg)) |> distribute_twist("j3", ["j1": 50%])
+        }"#);
+    assert_near(position(play.step(0.0), "j3"), [0.2, 0.0, 0.2], 1e-5);
+    let expected = yaw(90.0) * Quat::from_rotation_z(30f32.to_radians());
+    assert!(turn_between(rotation(play.joint("j1")), expected) < 0.02);
+}

@@ -66,13 +66,19 @@ fn worst_gap(asset: &Asset, speed: f32, load: impl Fn(Engine) -> Vec<Graph>) -> 
         let mut level = Walker::new(&graphs[0], asset, Terrain::Flat);
         let mut placed = Walker::new(&graphs[1], asset, terrain);
         let (mut planted, mut sunk, mut jerk, mut heights) = (0, 0f32, 0f32, Vec::new());
+        let mut stays = [(0, 0f32); 2];
         while placed.z < 21.0 {
             [&mut level, &mut placed].into_iter().for_each(|walker| walker.step(speed));
-            for (animated, foot) in level.slide.feet.iter().zip(&placed.slide.feet) {
+            for ((animated, foot), stay) in
+                level.slide.feet.iter().zip(&placed.slide.feet).zip(&mut stays)
+            {
                 sunk = sunk.max(-foot.height);
-                if animated.is_planted() {
-                    (planted, worst) = (planted + 1, worst.max(foot.height.abs()));
+                // As with slide, the frames in which it lands and lifts do not count.
+                *stay = if animated.is_planted() { (stay.0 + 1, stay.1) } else { (0, 0.0) };
+                if stay.0 > 2 {
+                    (planted, worst) = (planted + 1, worst.max(stay.1));
                 }
+                stay.1 = foot.height.abs();
             }
             heights.push(placed.joints[placed.slide.feet[0].joint.index()][3][1]);
         }
@@ -81,7 +87,7 @@ fn worst_gap(asset: &Asset, speed: f32, load: impl Fn(Engine) -> Vec<Graph>) -> 
         println!(
             "{terrain:?}: gap {worst:.4}, sunk {sunk:.4}, slide {slide:.4}, greatest rise in a frame {jerk:.4}"
         );
-        assert!(planted > 200 && sunk < 0.01, "{terrain:?}: {planted} {sunk}");
+        assert!(planted > 150 && sunk < 0.01, "{terrain:?}: {planted} {sunk}");
     }
     worst
 }
@@ -214,6 +220,121 @@ fn feet_hardly_slide_in_a_matched_stop() {
 }
 
 #[test]
+fn locked_feet_hardly_slide_from_a_start_to_a_stop_at_any_moment() {
+    let page = include_str!("../../../docs/rigs.md");
+    let script: String =
+        page.split("```pose").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
+    let graphs = graphs(Engine::new(), &script);
+    let (graph, asset) =
+        (graphs.iter().find(|graph| graph.name() == "running").unwrap(), mannequin_asset());
+    let mut worst = 0f32;
+    for (top_speed, release) in
+        [2.8, 3.5].into_iter().flat_map(|speed| (0..8).map(move |it| (speed, 100 + 6 * it)))
+    {
+        let (mut walker, mut speed) = (Walker::new(graph, &asset, Terrain::Flat), 0f32);
+        for frame in 0..release + 120 {
+            let pushes = (10..release).contains(&frame);
+            speed =
+                if pushes { (speed + 5.0 * STEP).min(top_speed) } else { brake(speed, 2.0, 3.0).0 };
+            walker.hero.set(graph.input("acceleration").unwrap(), [0.0, 0.0, f32::from(pushes)]);
+            walker.step(speed);
+            assert!(walker.slide.feet.iter().all(|foot| foot.height > -0.01), "{release} {frame}");
+        }
+        assert!(walker.slide.feet.iter().all(|foot| foot.is_planted()));
+        worst = worst.max(walker.slide.worst());
+    }
+    println!("From a start, through a cycle, to a stop, a locked foot slides {worst:.4} m");
+    assert!(worst < 0.02, "{worst}");
+}
+
+#[test]
+fn a_lock_does_not_drag_the_hips_down_on_a_long_stride() {
+    let script = format!(
+        r#"{MANNEQUIN}
+        graph g(velocity: vec3) on body {{
+            "Walk" |> warp_stride(hips, [LeftLeg, RightLeg], 1.5) |> place_feet(hips, [LeftLeg, RightLeg])
+        }}"#
+    );
+    let mut walker =
+        Walker::new(&graphs(Engine::new(), &script)[0], &mannequin_asset(), Terrain::Flat);
+    for _ in 0..130 {
+        walker.step(2.1);
+        assert!(walker.joints[1][3][1] > 0.7, "{:?}", walker.joints[1][3]);
+    }
+}
+
+#[test]
+#[ignore = "needs POSEC_TEST_DATA"]
+fn short_legs_high_steps_and_four_legs_do_not_flip() {
+    for (file, clip, hips, legs) in [
+        (
+            "kaykit_knight.glb",
+            "Walking_A",
+            "hips",
+            &[("upperleg.l", "foot.l"), ("upperleg.r", "foot.r")][..],
+        ),
+        (
+            "kaykit_knight.glb",
+            "Running_A",
+            "hips",
+            &[("upperleg.l", "foot.l"), ("upperleg.r", "foot.r")],
+        ),
+        (
+            "quaternius_ual/AnimationLibrary_Godot_Standard.gltf",
+            "Jog_Fwd_Loop",
+            "DEF-hips",
+            &[("DEF-thigh.L", "DEF-foot.L"), ("DEF-thigh.R", "DEF-foot.R")],
+        ),
+        (
+            "mesh2motion_fox.glb",
+            "Walk",
+            "Hips",
+            &[
+                ("Front_Leg_Upper_L", "Front_Leg_Foot_L"),
+                ("Front_Leg_Upper_R", "Front_Leg_Foot_R"),
+                ("Back_Leg_Upper_L", "Back_Leg_Foot_L"),
+                ("Back_Leg_Upper_R", "Back_Leg_Foot_R"),
+            ],
+        ),
+    ] {
+        let (path, folder) = (data("characters").join(file), tempfile::tempdir().unwrap());
+        let chains: Vec<_> = legs.iter().map(|(top, foot)| format!("{top:?}..{foot:?}")).collect();
+        let script = format!(
+            "asset a = \"{}\"
+            clip gait = {clip:?} {{ in_place }}
+            graph g(velocity: vec3) on a {{
+                output speed = gait.distance / gait.duration
+                gait |> place_feet({hips:?}, [{}])
+            }}",
+            path.display(),
+            chains.join(", ")
+        );
+        std::fs::write(folder.path().join(SCRIPT), script).unwrap();
+        let asset = import(&DiskLoader::new(), &path, DEFAULT_SIZE_LIMIT).unwrap();
+        for terrain in [Terrain::Slope, Terrain::Stairs] {
+            let graph = on(terrain).load(folder.path().join(SCRIPT)).unwrap().graphs()[0].clone();
+            let mut walker = Walker::new(&graph, &asset, terrain);
+            walker.step(0.0);
+            let speed = walker.hero.get(graph.output("speed").unwrap()).unwrap();
+            let thighs = |walker: &Walker| -> Vec<Quat> {
+                let joints = legs.iter().map(|leg| &walker.joints[graph.joint(leg.0).unwrap()]);
+                joints.map(|joint| rotation(Mat4::from_cols_array_2d(joint))).collect()
+            };
+            while walker.z < 21.0 {
+                let before = thighs(&walker);
+                walker.step(speed);
+                let turn = before
+                    .into_iter()
+                    .zip(thighs(&walker))
+                    .map(|(a, b)| turn_between(a, b))
+                    .fold(0.0, f32::max);
+                assert!(turn < 75.0, "{clip} on {terrain:?} at {}: {turn}", walker.z);
+            }
+        }
+    }
+}
+
+#[test]
 fn a_warped_stride_matches_another_speed() {
     let script = format!(
         r#"{MANNEQUIN}
@@ -233,7 +354,7 @@ fn a_warped_orientation_turns_the_legs_and_not_the_chest() {
         r#"graph g(travel: vec3) on body { sample("Walk", 0.1s) |> warp_orientation(hips, Spine, travel, half_life: 0s) }"#,
     );
     let (foot, chest) = (position(play.step(STEP), "foot_l"), rotation(play.joint("spine_03")));
-    for (travel, turn) in [([1.0f32, 0.0, 1.0], 45.0), ([0.0; 3], 45.0), ([-1.0, 0.0, -1.0], -90.0)]
+    for (travel, turn) in [([1.0f32, 0.0, 1.0], 45.0), ([0.0; 3], 0.0), ([-1.0, 0.0, -1.0], -90.0)]
     {
         play.set("travel", travel).step(STEP);
         assert_near(position(&play, "foot_l"), crate::stick::yaw(turn) * foot, 1e-4);

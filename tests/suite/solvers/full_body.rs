@@ -95,6 +95,16 @@ fn stiff_bones_hold_still_and_a_knee_bends_as_it_is_told() {
             position(play.set("hand", [f32::from(step) * 0.002, 1.2, 3.0]).step(0.0), "hand_r")
         })
         .collect();
+    assert!(position(&play, "upperarm_r").y > 1.1);
     assert!(hands[0].z > 0.9 && lengths(&hands).iter().all(|&step| step < 0.01), "{hands:?}");
     assert_eq!(play.faults(), [""; 0]);
+}
+
+#[test]
+fn a_target_far_out_of_reach_does_not_topple_it() {
+    let mut play = mannequin(
+        r#"graph g on body { "Idle" |> full_body_ik(hips, [RightArm: vec3(0, 1, 100)], pins: [LeftLeg, RightLeg]) }"#,
+    );
+    let (hips, hand) = (position(play.step(0.0), "pelvis"), position(&play, "hand_r"));
+    assert!(hips.y > 0.8 && hand.z > 1.0, "{hips} {hand}");
 }

@@ -87,7 +87,7 @@ fn it_comes_to_rest_where_its_forces_balance() {
 }
 
 #[test]
-fn it_drapes_over_spheres_and_capsules() {
+fn it_drapes_over_spheres_capsules_and_the_floor() {
     let gaps = |options, gap: fn(Vec3) -> f32| {
         settled(options).into_iter().skip(1).map(gap).fold(f32::MAX, f32::min)
     };
@@ -95,6 +95,7 @@ fn it_drapes_over_spheres_and_capsules() {
     assert!(
         (gaps("stiffness: 0.3, radius: 2cm, spheres: [ball: 10cm]", from_ball) - 0.12).abs() < 1e-3
     );
+    assert!((gaps("stiffness: 0, radius: 1cm, floor: 85cm", |point| point.y) - 0.86).abs() < 1e-3);
     let from_pole = |point: Vec3| point.with_y(0.0).length();
     assert!(
         (gaps("stiffness: 0, capsules: [\"armature\"..\"j0\": 6cm]", from_pole) - 0.06).abs()
