@@ -1,6 +1,12 @@
 //! Skeletons, clips and meshes: import, measure and pack. Internal to posec: its API may change in any release.
 
 mod asset;
+#[cfg(feature = "bvh")]
+mod bvh;
+#[cfg(feature = "faces")]
+mod faces;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod files;
 #[cfg(feature = "gltf")]
 mod gltf;
@@ -13,6 +19,8 @@ mod prepare;
 mod sample;
 mod slide;
 mod space;
+#[cfg(feature = "sprites")]
+mod sprites;
 mod terrain;
 mod virtuals;
 
@@ -22,7 +30,8 @@ pub use asset::{
 };
 pub use files::{DiskLoader, Loader, MemoryLoader, ResolveError, Resolved, normalize, resolve};
 pub use import::{
-    Axis, Cause, DEFAULT_SIZE_LIMIT, ImportError, MAX_CLIPS, Settings, import, import_all,
+    AssetBuilder, Axis, Cause, DEFAULT_SIZE_LIMIT, ImportError, Importer, MAX_CLIPS, Settings,
+    import, import_all, import_with,
 };
 pub use measure::Measures;
 pub use names::{matches_wildcard, mirrored_name, nearest};

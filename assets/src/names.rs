@@ -84,24 +84,43 @@ pub(crate) fn make_unique(
     items: &[(&str, String)],
     warnings: &mut Vec<String>,
 ) -> Vec<String> {
-    let given: HashSet<&str> = items.iter().map(|(name, _)| *name).collect();
+    make_distinct(kind, items, str::to_owned, warnings)
+}
+
+/// As [`make_unique`], for curves and morphs, whose names match in any letter case.
+pub(crate) fn make_unique_in_any_case(
+    kind: &str,
+    items: &[(&str, String)],
+    warnings: &mut Vec<String>,
+) -> Vec<String> {
+    make_distinct(kind, items, str::to_lowercase, warnings)
+}
+
+/// Names are the same if they have the same `key`.
+fn make_distinct(
+    kind: &str,
+    items: &[(&str, String)],
+    key: fn(&str) -> String,
+    warnings: &mut Vec<String>,
+) -> Vec<String> {
+    let given: HashSet<String> = items.iter().map(|(name, _)| key(name)).collect();
     let mut taken = HashSet::new();
-    let mut suffixes: HashMap<&str, usize> = HashMap::new();
+    let mut suffixes: HashMap<String, usize> = HashMap::new();
     let (mut unnamed, mut repeated) = (Vec::new(), Vec::new());
     let mut names = Vec::with_capacity(items.len());
     for (own, fallback) in items {
         let blank = own.trim().is_empty();
         let stem = if blank { fallback.as_str() } else { own };
         let mut name = stem.to_owned();
-        while taken.contains(&name) || (name != *own && given.contains(name.as_str())) {
-            let suffix = suffixes.entry(stem).or_insert(1);
+        while taken.contains(&key(&name)) || (name != *own && given.contains(&key(&name))) {
+            let suffix = suffixes.entry(key(stem)).or_insert(1);
             *suffix += 1;
             name = format!("{stem}_{suffix}");
         }
         if name != *own {
             if blank { &mut unnamed } else { &mut repeated }.push(name.clone());
         }
-        taken.insert(name.clone());
+        taken.insert(key(&name));
         names.push(name);
     }
     if !unnamed.is_empty() {

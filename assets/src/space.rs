@@ -34,6 +34,15 @@ pub(crate) fn narrow(matrix: &DMat4) -> Matrix {
     matrix.to_cols_array_2d().map(|column| column.map(|x| x as f32))
 }
 
+/// A turn about X, Y or Z, by its index.
+#[cfg(feature = "bvh")]
+pub(crate) fn turn(axis: usize, degrees: f64) -> DQuat {
+    let (sine, cosine) = libm::sincos(degrees * (std::f64::consts::PI / 360.0));
+    let mut parts = [0.0, 0.0, 0.0, cosine];
+    parts[axis] = sine;
+    DQuat::from_array(parts)
+}
+
 /// The transform nearest to `matrix`. A mirror becomes a negative scale along X, shear is dropped,
 /// and the rotation is a unit quaternion even where a scale is zero.
 pub fn decompose(matrix: &Matrix) -> Transform {

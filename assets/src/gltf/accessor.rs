@@ -11,6 +11,10 @@ use super::json::{Accessor, Id, Root, View, Whole};
 pub(super) struct Data<'a> {
     pub root: &'a Root,
     pub buffers: &'a [Cow<'a, [u8]>],
+    /// For each view, its bytes if it was compressed.
+    pub expanded: &'a [Option<Vec<u8>>],
+    /// For each mesh, the names of its morph targets.
+    pub morphs: &'a [Vec<String>],
 }
 
 /// An accessor whose elements have `N` components each and lie within their buffers.
@@ -97,6 +101,9 @@ impl<'a> Data<'a> {
     /// A view's bytes and its stride, which is zero if its elements are packed.
     fn view(&self, id: Id<View>) -> Result<(&'a [u8], usize), GltfError> {
         let view = id.get(self.root)?;
+        if let Some(bytes) = &self.expanded[id.0] {
+            return Ok((bytes, view.byte_stride.0));
+        }
         view.buffer.get(self.root)?;
         let bytes = part(&self.buffers[view.buffer.0], view.byte_offset.0, view.byte_length.0);
         let past = || id.invalid(format!("runs past the end of buffer {}", view.buffer.0));
@@ -104,7 +111,7 @@ impl<'a> Data<'a> {
     }
 }
 
-fn part(bytes: &[u8], offset: usize, length: usize) -> Option<&[u8]> {
+pub(super) fn part(bytes: &[u8], offset: usize, length: usize) -> Option<&[u8]> {
     bytes.get(offset..)?.get(..length)
 }
 

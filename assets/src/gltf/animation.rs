@@ -6,7 +6,8 @@ use super::GltfError;
 use super::accessor::{Data, Elements};
 use super::json::{self, Animation, Channel, Id, Node, Sampler};
 use super::nodes::Nodes;
-use crate::asset::{Clip, Interpolation, Keys, Track};
+use crate::asset::{Clip, Curve, Interpolation, Keys, Track};
+use crate::import::Curves;
 use crate::names::{list_some, make_unique};
 use crate::sample::unit;
 
@@ -17,16 +18,30 @@ pub(super) enum Property {
     Scale,
 }
 
+/// The node that a channel is for, and the name of what it changes there.
+fn address(channel: &Channel) -> Option<(Id<Node>, &str)> {
+    let target = &channel.target;
+    if target.path != "pointer" {
+        return Some((target.node?, &target.path));
+    }
+    let pointer = &target.extensions.as_ref()?.pointer.as_ref()?.pointer;
+    let (node, path) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
+    Some((Id::new(node.parse().ok()?), path))
+}
+
+/// The morphs whose weights a channel has, if it has any.
+fn morphs<'a>(data: &Data<'a>, channel: &Channel) -> Option<&'a [String]> {
+    let (node, path) = address(channel)?;
+    let names = data.morphs.get(node.get(data.root).ok()?.mesh?.0)?;
+    match path.strip_prefix("weights")? {
+        "" => Some(&names[..]).filter(|names| !names.is_empty()),
+        one => names.get(one.strip_prefix('/')?.parse::<usize>().ok()?).map(std::slice::from_ref),
+    }
+}
+
 /// The node and the part of its transform that a channel moves, if it moves one.
 pub(super) fn target(channel: &Channel) -> Option<(Id<Node>, Property)> {
-    let target = &channel.target;
-    let (node, path) = if target.path == "pointer" {
-        let pointer = &target.extensions.as_ref()?.pointer.as_ref()?.pointer;
-        let (node, path) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
-        (Id::new(node.parse().ok()?), path)
-    } else {
-        (target.node?, target.path.as_str())
-    };
+    let (node, path) = address(channel)?;
     match path {
         "translation" => Some((node, Property::Position)),
         "rotation" => Some((node, Property::Rotation)),
@@ -41,10 +56,16 @@ pub(super) fn size(data: &Data) -> Result<u64, GltfError> {
     for (index, animation) in data.root.animations.iter().enumerate() {
         for channel in &animation.channels {
             let sampler = sampler(Id::new(index), animation, channel)?;
-            let values = match target(channel) {
-                Some((_, Property::Rotation)) => open::<4>(data, sampler)?.1.size(),
-                Some(_) => open::<3>(data, sampler)?.1.size(),
-                None => 0,
+            let values = match (target(channel), morphs(data, channel)) {
+                (Some((_, Property::Rotation)), _) => open::<4>(data, sampler, 1)?.1.size(),
+                (Some(_), _) => open::<3>(data, sampler, 1)?.1.size(),
+                (None, Some(names)) => {
+                    // Each curve has its own times, and its name twice.
+                    let own = |name: &String| (size_of::<Curve>() + 2 * name.len()) as u64;
+                    let keys = open::<1>(data, sampler, names.len())?.1.size().saturating_mul(2);
+                    keys.saturating_add(names.iter().map(own).sum())
+                }
+                (None, None) => 0,
             };
             total = total.saturating_add(values).saturating_add(open_times(data, sampler)?.size());
         }
@@ -86,15 +107,19 @@ fn read_clip(
 ) -> Result<Clip, GltfError> {
     let animation = id.get(data.root)?;
     let mut tracks = BTreeMap::new();
+    let mut curves = Curves::default();
     let mut duration = 0.0_f32;
     for channel in &animation.channels {
         let sampler = sampler(id, animation, channel)?;
         let moved =
             target(channel).and_then(|(node, what)| Some((nodes.places[node.0].joint?, what)));
-        let blame = |cause| match moved {
-            Some((joint, _)) => GltfError::Channel {
+        let morphs = morphs(data, channel);
+        let joint = moved.map(|(joint, _)| ("joint", &nodes.skeleton.joints[joint.index()].name));
+        let blame = |cause| match joint.or(morphs.map(|names| ("morph", &names[0]))) {
+            Some((kind, part)) => GltfError::Channel {
                 clip: name.to_owned(),
-                joint: nodes.skeleton.joints[joint.index()].name.clone(),
+                kind,
+                name: part.clone(),
                 cause: Box::new(cause),
             },
             None => cause,
@@ -104,8 +129,12 @@ fn read_clip(
         if times[0] < 0.0 {
             note("what comes before time zero is not played");
         }
+        if let Some(names) = morphs {
+            add_weights(&mut curves, names, data, sampler, &times).map_err(blame)?;
+            continue;
+        }
         let Some((joint, property)) = moved else {
-            note("channels that move no joint, such as morph weights, are skipped");
+            note("channels that move neither a joint nor a morph are skipped");
             continue;
         };
         let track = tracks.entry(joint).or_insert_with(|| Track::new(joint));
@@ -118,12 +147,32 @@ fn read_clip(
             note("of two channels with one target, the last is kept");
         }
     }
+    if curves.clashed {
+        note(Curves::CLASH);
+    }
     Ok(Clip {
         name: name.to_owned(),
         duration,
         tracks: tracks.into_values().collect(),
-        curves: Vec::new(),
+        curves: curves.list,
     })
+}
+
+/// Splits a channel of weights, which has every morph's value at each key, into a curve for each.
+fn add_weights(
+    curves: &mut Curves,
+    names: &[String],
+    data: &Data,
+    sampler: &Sampler,
+    times: &[f32],
+) -> Result<(), GltfError> {
+    let (interpolation, weights) = open::<1>(data, sampler, names.len())?;
+    let weights = weights.floats()?;
+    for (index, name) in names.iter().enumerate() {
+        let values = weights[index..].iter().step_by(names.len()).copied().collect();
+        curves.add(name, Keys { interpolation, times: times.to_vec(), values });
+    }
+    Ok(())
 }
 
 fn sampler<'a>(
@@ -143,17 +192,18 @@ fn open_times<'a>(data: &Data<'a>, sampler: &Sampler) -> Result<Elements<'a, 1>,
     Ok(times)
 }
 
-/// A sampler's values, once they are known to be as many as its times need.
+/// A sampler's values, once they are known to be as many as its times need, `width` at each.
 fn open<'a, const N: usize>(
     data: &Data<'a>,
     sampler: &Sampler,
+    width: usize,
 ) -> Result<(Interpolation, Elements<'a, N>), GltfError> {
     let (interpolation, per_key) = match sampler.interpolation {
         json::Interpolation::Step => (Interpolation::Step, 1),
         json::Interpolation::Linear => (Interpolation::Linear, 1),
         json::Interpolation::CubicSpline => (Interpolation::Cubic, 3),
     };
-    let needed = open_times(data, sampler)?.count.saturating_mul(per_key);
+    let needed = open_times(data, sampler)?.count.saturating_mul(per_key * width);
     let values = data.open(sampler.output)?;
     if values.count != needed {
         let problem = format!("has {} values where its key times need {needed}", values.count);
@@ -181,7 +231,7 @@ fn fill<const N: usize>(
     sampler: &Sampler,
     times: Vec<f32>,
 ) -> Result<bool, GltfError> {
-    let (interpolation, values) = open::<N>(data, sampler)?;
+    let (interpolation, values) = open::<N>(data, sampler, 1)?;
     let mut keys = Keys { interpolation, times, values: values.floats()? };
     if N == 4 {
         for key in 0..keys.times.len() {

@@ -2,17 +2,18 @@
 
 use std::borrow::Cow;
 use std::io::ErrorKind;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::GltfError;
 use super::json::{Buffer, Id, Root};
-use crate::files::{Loader, normalize};
-use crate::import::{Budget, Cause, ImportError};
+use crate::import::{Budget, Cause, File, inside_folder};
 
 enum Source<'a> {
+    /// It stands in for what compressed views expand to, and is not read.
+    Fallback,
     Chunk(&'a [u8]),
     /// What follows `data:`.
     Inline(&'a str),
@@ -23,19 +24,19 @@ enum Source<'a> {
     },
 }
 
-/// Each buffer's bytes, of exactly its declared length.
+/// Each buffer's bytes, of exactly its declared length. One that is not read has none.
 pub(super) fn load<'a>(
     root: &'a Root,
     binary: Option<&'a [u8]>,
-    loader: &dyn Loader,
-    path: &Path,
+    file: &File,
     budget: &mut Budget,
 ) -> Result<Vec<Cow<'a, [u8]>>, Cause> {
     // Every address is checked before any file is read.
     let mut sources = Vec::new();
     let mut in_files = 0_u64;
-    for (index, buffer) in root.buffers.iter().enumerate() {
-        let source = locate(Id::new(index), buffer, binary)?;
+    for (index, (buffer, fallback)) in root.buffers.iter().zip(fallbacks(root)).enumerate() {
+        let source =
+            if fallback { Source::Fallback } else { locate(Id::new(index), buffer, binary)? };
         if matches!(source, Source::File { .. }) {
             in_files = in_files.saturating_add(buffer.byte_length.0 as u64);
         }
@@ -43,14 +44,17 @@ pub(super) fn load<'a>(
     }
     budget.expect_to_read(in_files)?;
 
-    let folder = path.parent().unwrap_or(Path::new(""));
     let mut buffers = Vec::new();
     for (buffer, source) in sources.into_iter().enumerate() {
         let mut bytes = match source {
+            Source::Fallback => {
+                buffers.push(Cow::Borrowed(&[][..]));
+                continue;
+            }
             Source::Chunk(bytes) => Cow::Borrowed(bytes),
             Source::Inline(uri) => Cow::Owned(decode_inline(Id::new(buffer), uri)?),
             Source::File { decoded, as_written } => {
-                Cow::Owned(read_file(loader, folder, &decoded, as_written, budget)?)
+                Cow::Owned(read_file(file, &decoded, as_written, budget)?)
             }
         };
         let (actual, declared) = (bytes.len(), root.buffers[buffer].byte_length.0);
@@ -64,6 +68,19 @@ pub(super) fn load<'a>(
         buffers.push(bytes);
     }
     Ok(buffers)
+}
+
+/// For each buffer, whether it has views and they all take their bytes from elsewhere.
+fn fallbacks(root: &Root) -> Vec<bool> {
+    let mut fallbacks = vec![false; root.buffers.len()];
+    let mut mark = |buffer: Id<Buffer>, is| fallbacks.get_mut(buffer.0).map(|slot| *slot = is);
+    for view in &root.buffer_views {
+        mark(view.buffer, true);
+    }
+    for view in &root.buffer_views {
+        mark(view.compressed().map_or(view.buffer, |packed| packed.buffer), false);
+    }
+    fallbacks
 }
 
 fn locate<'a>(
@@ -88,30 +105,20 @@ fn locate<'a>(
     Ok(Source::File { decoded, as_written: uri })
 }
 
-/// `text` as a path, unless it would leave the folder that it starts from on any system.
-fn inside_folder(text: &str) -> Option<PathBuf> {
-    let path = normalize(Path::new(&text.replace('\\', "/")));
-    let plain = path.components().all(|part| matches!(part, Component::Normal(_)));
-    // A colon starts a scheme or a drive.
-    (plain && !text.contains(':')).then_some(path)
-}
-
 fn read_file(
-    loader: &dyn Loader,
-    folder: &Path,
+    file: &File,
     decoded: &Path,
     as_written: &str,
     budget: &mut Budget,
 ) -> Result<Vec<u8>, Cause> {
-    let path = folder.join(decoded);
-    let mut result = budget.read(loader, &path);
+    let mut result = file.read_beside(decoded, budget);
     // Some exporters leave a `%` in a file's name unescaped.
     if matches!(&result, Err(Cause::Read(error)) if error.kind() == ErrorKind::NotFound)
         && let Some(literal) = inside_folder(as_written).filter(|literal| literal != decoded)
     {
-        result = budget.read(loader, &folder.join(literal)).or(result);
+        result = file.read_beside(&literal, budget).or(result);
     }
-    result.map_err(|cause| Cause::Companion(Box::new(ImportError { path, cause })))
+    result.map_err(|cause| file.blame(decoded, cause))
 }
 
 fn decode_inline(id: Id<Buffer>, uri: &str) -> Result<Vec<u8>, GltfError> {

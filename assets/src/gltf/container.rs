@@ -1,22 +1,12 @@
 //! Finds the JSON in a `.gltf` or `.glb` file, and parses it.
 
-use std::borrow::Cow;
-
 use serde::Deserialize;
 
 use super::GltfError;
 use super::json::{About, Node, Root};
-use crate::import::{Budget, Cause};
+use crate::import::{Budget, Cause, text};
 
 const MAGIC: &[u8] = b"glTF";
-const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
-
-/// Whether a file starts as glTF or GLB does, whatever its name.
-pub(crate) fn recognizes(bytes: &[u8]) -> bool {
-    // Looks past white space, any byte order mark, and the zeros of UTF-16.
-    let filler = |byte: &u8| byte.is_ascii_whitespace() || !byte.is_ascii() || *byte == 0;
-    bytes.starts_with(MAGIC) || bytes.iter().find(|byte| !filler(byte)) == Some(&b'{')
-}
 
 /// The document, and a GLB file's binary chunk.
 pub(super) fn parse<'a>(
@@ -24,9 +14,10 @@ pub(super) fn parse<'a>(
     budget: &mut Budget,
 ) -> Result<(Root, Option<&'a [u8]>), Cause> {
     let (text, binary) = if bytes.starts_with(MAGIC) { chunks(bytes)? } else { (bytes, None) };
-    let text = as_utf8(text);
-    budget.reserve(parsed_size(&text))?;
-    let root: Root = serde_json::from_slice(&text).map_err(|error| explain(&text, error))?;
+    let text = text::decode(text);
+    let text = text.as_bytes();
+    budget.reserve(parsed_size(text))?;
+    let root: Root = serde_json::from_slice(text).map_err(|error| explain(text, error))?;
     check_version(root.asset.version.as_str())?;
     Ok((root, binary))
 }
@@ -46,21 +37,6 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), GltfError> {
     let next = 20 + text.len();
     let second = (next < end).then(|| chunk(next)).transpose()?;
     Ok((text, second.and_then(|(kind, binary)| (kind == b"BIN\0").then_some(binary))))
-}
-
-/// Drops a byte order mark and any padding of zeros. Windows tools may also save as UTF-16.
-fn as_utf8(text: &[u8]) -> Cow<'_, [u8]> {
-    let (unit, rest): (fn([u8; 2]) -> u16, _) = match text {
-        [0xFF, 0xFE, rest @ ..] => (u16::from_le_bytes, rest),
-        [0xFE, 0xFF, rest @ ..] => (u16::from_be_bytes, rest),
-        _ => {
-            let text = text.strip_prefix(UTF8_BOM).unwrap_or(text);
-            let end = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-            return Cow::Borrowed(&text[..end]);
-        }
-    };
-    let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();
-    Cow::Owned(String::from_utf16_lossy(&units).into_bytes())
 }
 
 /// About how much memory `text` takes once parsed: the three bytes `{},` make a whole node.

@@ -29,6 +29,6 @@ pub enum GltfError {
     /// Any other break of the specification; `problem` completes the sentence.
     #[error("{kind} {index} {problem}")]
     Invalid { kind: &'static str, index: usize, problem: String },
-    #[error("clip \"{clip}\", joint \"{joint}\": {cause}")]
-    Channel { clip: String, joint: String, cause: Box<GltfError> },
+    #[error("clip \"{clip}\", {kind} \"{name}\": {cause}")]
+    Channel { clip: String, kind: &'static str, name: String, cause: Box<GltfError> },
 }

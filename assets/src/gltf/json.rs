@@ -5,6 +5,8 @@ use std::fmt::Display;
 use std::marker::PhantomData;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
 
 use super::GltfError;
 
@@ -124,6 +126,53 @@ pub struct View {
     pub byte_length: Whole,
     #[serde(default)]
     pub byte_stride: Whole,
+    extensions: Option<Box<ViewExtensions>>,
+}
+
+#[derive(Deserialize)]
+struct ViewExtensions {
+    #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+    meshopt: Option<Compressed>,
+}
+
+impl View {
+    pub fn compressed(&self) -> Option<&Compressed> {
+        self.extensions.as_ref()?.meshopt.as_ref()
+    }
+}
+
+/// Where a view's bytes are, as meshopt compressed them.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Compressed {
+    pub buffer: Id<Buffer>,
+    #[serde(default)]
+    pub byte_offset: Whole,
+    pub byte_length: Whole,
+    pub byte_stride: Whole,
+    pub count: Whole,
+    pub mode: Mode,
+    #[serde(default)]
+    pub filter: Filter,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Mode {
+    Attributes,
+    Triangles,
+    Indices,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Filter {
+    #[default]
+    None,
+    Octahedral,
+    Quaternion,
+    Exponential,
+    Color,
 }
 
 #[derive(Deserialize)]
@@ -176,6 +225,7 @@ pub struct Node {
     pub scale: Option<[f32; 3]>,
     pub mesh: Option<Id<Mesh>>,
     pub skin: Option<Id<Skin>>,
+    pub weights: Option<Box<[f32]>>,
 }
 
 #[derive(Deserialize)]
@@ -239,6 +289,8 @@ pub enum Interpolation {
 pub struct Mesh {
     pub name: Option<String>,
     pub primitives: Vec<Primitive>,
+    pub weights: Vec<f32>,
+    pub extras: Option<Box<Value>>,
 }
 
 #[derive(Deserialize)]
@@ -247,6 +299,24 @@ pub struct Primitive {
     pub indices: Option<Id<Accessor>>,
     pub material: Option<Id<Material>>,
     pub mode: Option<Whole>,
+    #[serde(default)]
+    pub targets: Vec<MorphTarget>,
+    #[serde(default)]
+    pub extensions: PrimitiveExtensions,
+    pub extras: Option<Box<Value>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub struct MorphTarget {
+    pub position: Option<Id<Accessor>>,
+    pub normal: Option<Id<Accessor>>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct PrimitiveExtensions {
+    #[serde(rename = "KHR_draco_mesh_compression")]
+    pub draco: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]

@@ -7,13 +7,18 @@ use glam::DMat4;
 use super::GltfError;
 use super::accessor::{Data, Elements};
 use super::json::{self, Id, Node, Primitive, Skin};
+use super::morphs::{self, Target};
 use super::nodes::{Nodes, Place};
-use crate::sample::unit;
+use crate::import::{direction, face_normal};
+use crate::names::list_some;
 use crate::space;
-use crate::{Binding, Mesh};
+use crate::{Binding, Mesh, Morph};
 
 /// The bytes of a decoded vertex: position, normal, influences and weights.
 const VERTEX_SIZE: u64 = 12 + 12 + 8 + 16;
+
+/// The bytes of what one morph does to a vertex.
+const MOVE_SIZE: u64 = 4 + 12 + 12;
 
 #[derive(Clone, Copy)]
 enum Topology {
@@ -30,6 +35,7 @@ struct Surface<'a> {
     indices: Option<Elements<'a, 1>>,
     /// Each set of four joints and their weights.
     influences: Vec<(Elements<'a, 4>, Elements<'a, 4>)>,
+    targets: Vec<Target<'a>>,
     color: [f32; 3],
 }
 
@@ -45,10 +51,12 @@ pub(super) fn size(data: &Data, nodes: &Nodes) -> Result<u64, GltfError> {
             let matrices = inverse_binds(data, skin)?.map_or(0, |matrices| matrices.size());
             each = each.saturating_add(joints).saturating_add(matrices);
         }
+        let morphs = data.morphs[id.0].iter().map(|name| (size_of::<Morph>() + name.len()) as u64);
         let surfaces = match sizes[id.0] {
             Some(size) => size,
             None => {
-                *sizes[id.0].insert(mesh.primitives.iter().try_fold(0_u64, |sum, primitive| {
+                let morphs = morphs.sum::<u64>().saturating_mul(mesh.primitives.len() as u64);
+                *sizes[id.0].insert(mesh.primitives.iter().try_fold(morphs, |sum, primitive| {
                     let size =
                         Surface::open(data, id, primitive)?.map_or(0, |surface| surface.size());
                     Ok::<_, GltfError>(sum.saturating_add(size))
@@ -67,12 +75,17 @@ pub(super) fn read(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Mesh>, GltfError> {
     let mut meshes = Vec::new();
-    let mut skipped = false;
+    let (mut skipped, mut draco) = (false, Vec::new());
     for (id, node, place) in instances(data, nodes) {
         let source = id.get(data.root)?;
         for primitive in &source.primitives {
             let Some(surface) = Surface::open(data, id, primitive)? else {
-                skipped = true;
+                let name = name(node, source);
+                match primitive.extensions.draco {
+                    Some(_) if draco.last().is_some_and(|last| last == name) => {}
+                    Some(_) => draco.push(name.to_owned()),
+                    None => skipped = true,
+                }
                 continue;
             };
             let skin = node.skin.filter(|_| !surface.influences.is_empty());
@@ -80,8 +93,22 @@ pub(super) fn read(
                 Some(skin) => skin_bindings(data, nodes, skin)?,
                 None => vec![Binding { joint: place.joint, inverse_bind: place.offset }],
             };
-            meshes.push(surface.decode(name(node, source), bindings, skin.is_some())?);
+            let (mut mesh, sources) =
+                surface.decode(name(node, source), bindings, skin.is_some())?;
+            let rests = node.weights.as_deref().unwrap_or(&source.weights);
+            for (index, (target, name)) in
+                surface.targets.iter().zip(&data.morphs[id.0]).enumerate()
+            {
+                let rest = rests.get(index).copied().unwrap_or(0.0);
+                let morph = target.decode(name, rest, &mesh, sources.as_deref())?;
+                mesh.morphs.push(morph);
+            }
+            meshes.push(mesh);
         }
+    }
+    if !draco.is_empty() {
+        let advice = "the skeleton and the clips are whole; export without Draco to see the mesh";
+        warnings.push(format!("the Draco mesh of {} is skipped: {advice}", list_some(&draco)));
     }
     if skipped {
         warnings.push("the parts of meshes that are not triangles are skipped".to_owned());
@@ -157,7 +184,8 @@ impl<'a> Surface<'a> {
         let [red, green, blue, _] = factor.unwrap_or([1.0; 4]).map(|x| x.clamp(0.0, 1.0));
         let indices = primitive.indices.map(|id| data.open(id)).transpose()?;
         let color = [red, green, blue];
-        Ok(Some(Self { topology, positions, normals, indices, influences, color }))
+        let targets = morphs::open(data, mesh, primitive, positions.count)?;
+        Ok(Some(Self { topology, positions, normals, indices, influences, targets, color }))
     }
 
     fn corners(&self) -> usize {
@@ -172,13 +200,20 @@ impl<'a> Surface<'a> {
     }
 
     fn size(&self) -> u64 {
-        let flattened = if self.normals.is_none() { 3 * VERTEX_SIZE } else { 0 };
+        let whole = VERTEX_SIZE + MOVE_SIZE * self.targets.len() as u64;
+        let flattened = if self.normals.is_none() { 3 * whole } else { 0 };
         let triangles = (self.triangle_count() as u64).saturating_mul(2 * 12 + flattened);
-        let vertex = VERTEX_SIZE + 32 * self.influences.len() as u64;
+        let vertex = whole + 32 * self.influences.len() as u64;
         triangles.saturating_add((self.positions.count as u64).saturating_mul(vertex))
     }
 
-    fn decode(&self, name: &str, bindings: Vec<Binding>, skinned: bool) -> Result<Mesh, GltfError> {
+    /// The mesh without its morphs, and the file's vertex for each of its own if they differ.
+    fn decode(
+        &self,
+        name: &str,
+        bindings: Vec<Binding>,
+        skinned: bool,
+    ) -> Result<(Mesh, Option<Vec<u32>>), GltfError> {
         let count = self.positions.count;
         let mut mesh = Mesh {
             morphs: Vec::new(),
@@ -202,14 +237,14 @@ impl<'a> Surface<'a> {
             let share = |weight| (f64::from(weight) / sum) as f32;
             *weights = if sum > 0.0 { weights.map(share) } else { [1.0, 0.0, 0.0, 0.0] };
         }
-        match &self.normals {
-            Some(normals) => {
-                let normals = normals.floats()?.into_iter();
-                mesh.normals = normals.map(|normal| direction(normal.map(f64::from))).collect();
-            }
-            None => shade_flat(&mut mesh),
-        }
-        Ok(mesh)
+        let Some(normals) = &self.normals else {
+            let sources = mesh.triangles.as_flattened().to_vec();
+            shade_flat(&mut mesh);
+            return Ok((mesh, Some(sources)));
+        };
+        let normals = normals.floats()?.into_iter();
+        mesh.normals = normals.map(|normal| direction(normal.map(f64::from))).collect();
+        Ok((mesh, None))
     }
 
     fn triangles(&self) -> Result<Vec<[u32; 3]>, GltfError> {
@@ -269,12 +304,7 @@ fn shade_flat(mesh: &mut Mesh) {
     spread(&mut mesh.influences, &mesh.triangles);
     spread(&mut mesh.weights, &mesh.triangles);
     for (index, corners) in mesh.positions.as_chunks::<3>().0.iter().enumerate() {
-        let [a, b, c] = corners.map(space::vector);
-        mesh.normals.extend([direction((b - a).cross(c - a).to_array()); 3]);
+        mesh.normals.extend([face_normal(*corners); 3]);
         mesh.triangles[index] = [0, 1, 2].map(|corner| 3 * index as u32 + corner);
     }
-}
-
-fn direction(vector: [f64; 3]) -> [f32; 3] {
-    unit(vector).unwrap_or([0.0, 1.0, 0.0])
 }

@@ -8,20 +8,21 @@ mod container;
 mod error;
 mod json;
 mod mesh;
+mod meshopt;
+mod morphs;
 mod nodes;
 
-use std::path::Path;
-
-pub(crate) use container::recognizes;
 pub use error::GltfError;
 
 use crate::asset::Asset;
-use crate::files::Loader;
-use crate::import::{Budget, Cause, MAX_CLIPS};
+use crate::import::{Budget, Cause, File, MAX_CLIPS};
 
 /// Prefixes of the extensions that a file may require: each is supported, or changes only what
 /// this importer does not read.
-const ACCEPTED_EXTENSIONS: [&str; 8] = [
+const ACCEPTED_EXTENSIONS: [&str; 11] = [
+    "EXT_meshopt_compression",
+    "KHR_meshopt_compression",
+    "KHR_draco_mesh_compression",
     "KHR_mesh_quantization",
     "KHR_animation_pointer",
     "KHR_materials_",
@@ -32,13 +33,8 @@ const ACCEPTED_EXTENSIONS: [&str; 8] = [
     "MSFT_texture_",
 ];
 
-pub(crate) fn import(
-    loader: &dyn Loader,
-    path: &Path,
-    bytes: &[u8],
-    budget: &mut Budget,
-) -> Result<Asset, Cause> {
-    let (root, binary) = container::parse(bytes, budget)?;
+pub(crate) fn import(file: &File, budget: &mut Budget) -> Result<Asset, Cause> {
+    let (root, binary) = container::parse(file.bytes, budget)?;
     let accepted = |name: &str| ACCEPTED_EXTENSIONS.iter().any(|prefix| name.starts_with(prefix));
     if let Some(name) = root.extensions_required.iter().find(|name| !accepted(name)) {
         return Err(GltfError::Extension(name.clone()).into());
@@ -49,8 +45,11 @@ pub(crate) fn import(
 
     let mut warnings = Vec::new();
     let nodes = nodes::Nodes::read(&root, &mut warnings)?;
-    let buffers = buffers::load(&root, binary, loader, path, budget)?;
-    let data = accessor::Data { root: &root, buffers: &buffers };
+    let buffers = buffers::load(&root, binary, file, budget)?;
+    let expanded = meshopt::expand(&root, &buffers, budget)?;
+    let morphs = morphs::names(&root, &mut warnings);
+    let data =
+        accessor::Data { root: &root, buffers: &buffers, expanded: &expanded, morphs: &morphs };
     budget.reserve(animation::size(&data)?.saturating_add(mesh::size(&data, &nodes)?))?;
     let clips = animation::read(&data, &nodes, &mut warnings)?;
     let meshes = mesh::read(&data, &nodes, &mut warnings)?;

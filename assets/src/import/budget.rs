@@ -7,6 +7,7 @@ use super::Cause;
 use crate::files::Loader;
 
 /// All in bytes.
+#[derive(Clone)]
 pub(crate) struct Budget {
     limit: u64,
     read: u64,
@@ -49,5 +50,36 @@ impl Budget {
             return Err(Cause::DecodesTooLarge { size: self.decoded, limit: self.limit });
         }
         Ok(())
+    }
+
+    /// As [`Self::reserve`], for `count` things of `size` bytes.
+    pub fn reserve_each(&mut self, count: usize, size: usize) -> Result<(), Cause> {
+        self.reserve((count as u64).saturating_mul(size as u64))
+    }
+
+    /// Gives back what was reserved for memory that is now freed.
+    pub fn release(&mut self, size: u64) {
+        self.decoded -= size;
+    }
+
+    /// How much more may be reserved.
+    pub fn room(&self) -> u64 {
+        self.limit.saturating_sub(self.decoded)
+    }
+
+    /// The error of a decoder that was given [`Self::room`] and ran out.
+    pub fn exhausted(&self) -> Cause {
+        Cause::NeedsTooMuch { limit: self.limit }
+    }
+
+    /// Spends what another budget did between two moments, if this has all the room that it had.
+    pub fn repeat(&mut self, before: &Self, after: &Self) -> bool {
+        let fits =
+            self.room() >= before.room() && self.limit - self.read >= before.limit - before.read;
+        if fits {
+            self.read += after.read - before.read;
+            self.decoded += after.decoded - before.decoded;
+        }
+        fits
     }
 }

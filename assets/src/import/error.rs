@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use posec_kernels::MAX_JOINTS;
 
-use super::MAX_CLIPS;
+use super::{MAX_CELLS, MAX_CLIPS};
 
 /// A file that cannot be imported, and why.
 #[derive(Debug, thiserror::Error)]
@@ -27,22 +27,41 @@ pub enum Cause {
     Empty,
     #[error("the file is a Git LFS pointer, not the data: run `git lfs pull`")]
     LfsPointer,
-    #[error("{}", if cfg!(feature = "gltf") {
-        "the file is neither glTF nor GLB"
-    } else {
-        "this build reads no asset files: turn on the `gltf` feature"
-    })]
+    #[error(
+        "the file is not glTF, FBX, BVH, a Live Link Face take, Rhubarb cues, PNG or an Aseprite sheet"
+    )]
     UnknownFormat,
+    #[error(
+        "the file is {format}, which this build does not read: turn on the `{feature}` feature"
+    )]
+    TurnedOff { format: &'static str, feature: &'static str },
+    /// Settings that contradict each other, or the file.
+    #[error("{0}")]
+    Settings(String),
+    /// A break of a format's rules.
+    #[error("{0}")]
+    Invalid(String),
+    /// The same, in a text file.
+    #[error("line {line}: {problem}")]
+    AtLine { line: usize, problem: String },
+    #[error("the host's importer panicked: {0}")]
+    ImporterPanicked(String),
     #[error("the asset is larger than the limit of {}", size_text(*.limit))]
     TooLarge { limit: u64 },
     #[error("the asset would decode to {}, past the limit of {}", size_text(*.size), size_text(*.limit))]
     DecodesTooLarge { size: u64, limit: u64 },
+    #[error("decoding the asset needs more memory than the limit of {}", size_text(*.limit))]
+    NeedsTooMuch { limit: u64 },
     #[error("it has no nodes, so there is nothing to animate")]
     NoJoints,
     #[error("it has {0} joints, past the limit of {MAX_JOINTS}")]
     TooManyJoints(usize),
     #[error("the asset has {0} clips, past the limit of {MAX_CLIPS}")]
     TooManyClips(usize),
+    #[error("the flipbook has {0} frames, past the limit of {MAX_CELLS}")]
+    TooManyCells(u64),
+    #[error("it has {own}, and cannot join {}, which has {others}", .first.display())]
+    OtherKind { first: PathBuf, own: &'static str, others: &'static str },
     #[error("its hierarchy is not that of {}: joint \"{joint}\" {difference}", .first.display())]
     OtherHierarchy { first: PathBuf, joint: String, difference: &'static str },
     /// A fault in a file that the asset refers to.
@@ -51,6 +70,12 @@ pub enum Cause {
     #[cfg(feature = "gltf")]
     #[error(transparent)]
     Gltf(#[from] crate::gltf::GltfError),
+}
+
+impl Cause {
+    pub(crate) fn at(line: usize, problem: impl Into<String>) -> Self {
+        Self::AtLine { line, problem: problem.into() }
+    }
 }
 
 /// A number of bytes, in the largest unit that suits it.

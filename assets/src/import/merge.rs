@@ -5,19 +5,22 @@ use std::path::{Path, PathBuf};
 
 use posec_kernels::{JointId, Transform};
 
+use super::stack::Stack;
 use super::{Budget, Cause, MAX_CLIPS};
-use crate::asset::{Asset, Clip, Keys, Skeleton, Track};
+use crate::asset::{Asset, Clip, Keys, Kind, Skeleton, Track};
 use crate::names::make_unique;
 
 pub(super) struct Merger {
     asset: Asset,
     /// Each file, and how many of the clips it gave.
     sources: Vec<(PathBuf, usize)>,
+    /// Once there is a second flipbook.
+    stack: Option<Stack>,
 }
 
 impl Merger {
     pub fn new(path: &Path, asset: Asset) -> Self {
-        Self { sources: vec![(path.to_owned(), asset.clips.len())], asset }
+        Self { sources: vec![(path.to_owned(), asset.clips.len())], asset, stack: None }
     }
 
     /// Takes another file's clips, and its meshes if there are none yet.
@@ -25,6 +28,17 @@ impl Merger {
         let clips = self.asset.clips.len() + other.clips.len();
         if clips > MAX_CLIPS {
             return Err(Cause::TooManyClips(clips));
+        }
+        match (&self.asset.kind, std::mem::take(&mut other.kind)) {
+            (Kind::Body, Kind::Body) | (Kind::Curves, Kind::Curves) => {}
+            (Kind::Flipbook(first), Kind::Flipbook(sheet)) => {
+                let stack = self.stack.get_or_insert_with(|| Stack::new(first));
+                stack.add(sheet, &mut other.clips, budget)?;
+            }
+            (ours, theirs) => {
+                let (own, others) = (contents(&theirs), contents(ours));
+                return Err(Cause::OtherKind { first: self.sources[0].0.clone(), own, others });
+            }
         }
         let ids = self.match_joints(&other.skeleton)?;
         let rests = ids
@@ -101,7 +115,18 @@ impl Merger {
         for (clip, name) in clips.iter_mut().zip(names) {
             clip.name = name;
         }
+        if let (Some(stack), Kind::Flipbook(first)) = (self.stack, &mut self.asset.kind) {
+            stack.finish(first);
+        }
         self.asset
+    }
+}
+
+fn contents(kind: &Kind) -> &'static str {
+    match kind {
+        Kind::Body => "a skeleton",
+        Kind::Curves => "only curves",
+        Kind::Flipbook(_) => "a flipbook",
     }
 }
 

@@ -1,18 +1,44 @@
 //! From files to an asset: picks the importer, and holds every importer to the same limits.
+#![cfg_attr(
+    not(all(
+        feature = "gltf",
+        feature = "bvh",
+        feature = "fbx",
+        feature = "faces",
+        feature = "sprites"
+    )),
+    allow(dead_code, unused_imports, reason = "each helper serves only some of the formats")
+)]
 
+mod ahead;
 mod budget;
+mod convert;
 mod error;
+mod file;
+mod finite;
+mod format;
+mod host;
 mod merge;
+mod parts;
 mod settings;
+mod stack;
+pub(crate) mod text;
 
 use std::path::Path;
+use std::sync::Arc;
 
 pub(crate) use budget::Budget;
+pub(crate) use convert::Space;
 pub use error::{Cause, ImportError};
+pub(crate) use file::{File, inside_folder};
+pub use host::{AssetBuilder, Importer};
+pub(crate) use parts::{Curves, direction, face_normal, lean_keys, without_body};
 pub use settings::{Axis, Settings};
+pub(crate) use stack::MAX_CELLS;
 
 use crate::asset::Asset;
 use crate::files::Loader;
+use format::Format;
 
 /// The most clips that an asset may have.
 pub const MAX_CLIPS: usize = 100_000;
@@ -35,13 +61,28 @@ pub fn import_all(
     loader: &dyn Loader,
     paths: &[impl AsRef<Path>],
     limit: u64,
-    _settings: &Settings,
+    settings: &Settings,
 ) -> Result<Asset, ImportError> {
+    import_with(loader, paths, limit, settings, &[])
+}
+
+/// As [`import_all`], but offers each file to a host's `importers` first, in their order.
+pub fn import_with(
+    loader: &dyn Loader,
+    paths: &[impl AsRef<Path>],
+    limit: u64,
+    settings: &Settings,
+    importers: &[Arc<dyn Importer>],
+) -> Result<Asset, ImportError> {
+    let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
+    let read =
+        |path: &Path, budget: &mut Budget| import_file(loader, path, settings, importers, budget);
     let mut budget = Budget::new(limit);
     let mut merger: Option<merge::Merger> = None;
-    for path in paths.iter().map(AsRef::as_ref) {
+    for (&path, early) in paths.iter().zip(ahead::import(&paths, limit, &read)) {
         let blame = |cause| ImportError { path: path.to_owned(), cause };
-        let mut asset = import_file(loader, path, &mut budget).map_err(blame)?;
+        let early = early.and_then(|early| early.accept(&mut budget));
+        let mut asset = early.map_or_else(|| read(path, &mut budget), Ok).map_err(blame)?;
         for warning in &mut asset.warnings {
             *warning = format!("{}: {warning}", path.display());
         }
@@ -54,19 +95,63 @@ pub fn import_all(
     merger.map(merge::Merger::finish).ok_or_else(nothing)
 }
 
-fn import_file(loader: &dyn Loader, path: &Path, budget: &mut Budget) -> Result<Asset, Cause> {
-    match path.to_str().and_then(|path| path.strip_prefix(STANDARD_PREFIX)) {
-        Some("mannequin") => return Ok(crate::mannequin::mannequin()),
+fn import_file(
+    loader: &dyn Loader,
+    path: &Path,
+    settings: &Settings,
+    importers: &[Arc<dyn Importer>],
+    budget: &mut Budget,
+) -> Result<Asset, Cause> {
+    settings.check()?;
+    let (mut asset, space) = match path.to_str().and_then(|path| path.strip_prefix(STANDARD_PREFIX))
+    {
+        Some("mannequin") => {
+            settings.suit(None)?;
+            (crate::mannequin::mannequin(), Space::OURS)
+        }
         Some(_) => return Err(Cause::NotBuiltIn),
-        None => {}
+        None => {
+            let bytes = budget.read(loader, path)?;
+            decode(&File { loader, path, bytes: &bytes, settings }, importers, budget)?
+        }
+    };
+    space.overridden(settings)?.convert(&mut asset);
+    finite::check(&asset)?;
+    Ok(asset)
+}
+
+/// A file's asset, and the space that the file says it is in.
+fn decode(
+    file: &File,
+    importers: &[Arc<dyn Importer>],
+    budget: &mut Budget,
+) -> Result<(Asset, Space), Cause> {
+    if let Some(builder) = host::offer(importers, file)? {
+        file.settings.suit(None)?;
+        return Ok((builder.build(budget)?, Space::OURS));
     }
-    let bytes = budget.read(loader, path)?;
-    if bytes.is_empty() {
+    if file.bytes.is_empty() {
         return Err(Cause::Empty);
     }
-    #[cfg(feature = "gltf")]
-    if crate::gltf::recognizes(&bytes) {
-        return crate::gltf::import(loader, path, &bytes, budget);
+    let format = Format::of(file).ok_or(Cause::UnknownFormat)?;
+    file.settings.suit(Some(format))?;
+    let ours = |asset: Asset| (asset, Space::OURS);
+    match format {
+        #[cfg(feature = "gltf")]
+        Format::Gltf => crate::gltf::import(file, budget).map(ours),
+        #[cfg(feature = "bvh")]
+        Format::Bvh => crate::bvh::import(file, budget).map(ours),
+        #[cfg(feature = "fbx")]
+        Format::Fbx => crate::fbx::import(file, budget),
+        #[cfg(feature = "faces")]
+        Format::LiveLink => crate::faces::live_link(file, budget).map(ours),
+        #[cfg(feature = "faces")]
+        Format::Rhubarb => crate::faces::rhubarb(file, budget).map(ours),
+        #[cfg(feature = "sprites")]
+        Format::Png => crate::sprites::grid(file, budget).map(ours),
+        #[cfg(feature = "sprites")]
+        Format::Aseprite => crate::sprites::aseprite(file, budget).map(ours),
+        #[allow(unreachable_patterns, reason = "it is for the formats that are turned off")]
+        _ => Err(Cause::TurnedOff { format: format.name(), feature: format.feature() }),
     }
-    Err(Cause::UnknownFormat)
 }

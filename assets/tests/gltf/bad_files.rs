@@ -20,7 +20,7 @@ fn a_file_that_is_not_gltf_2() {
     ].join("\n"), @r#"
     the file is empty
     the file is a Git LFS pointer, not the data: run `git lfs pull`
-    the file is neither glTF nor GLB
+    the file is not glTF, FBX, BVH, a Live Link Face take, Rhubarb cues, PNG or an Aseprite sheet
     the file is not valid glTF: missing field `asset` at line 1 column 19
     it is glTF 1.0, and only glTF 2 is supported: export it again
     it is glTF 1, and only glTF 2 is supported: export it again
@@ -69,7 +69,7 @@ fn a_wrong_value() {
         ("/nodes/2/children", json!([1])),
         ("/nodes/1/rotation", json!([0, 0, 0, 0])),
         ("/nodes/1/scale", json!([1e39, 1, 1])),
-        ("/extensionsRequired", json!(["KHR_texture_transform", "EXT_meshopt_compression"])),
+        ("/extensionsRequired", json!(["KHR_texture_transform", "EXT_mesh_gpu_instancing"])),
     ];
     let error = |(pointer, value): (&str, Value)| {
         format!(

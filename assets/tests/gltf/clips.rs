@@ -73,7 +73,7 @@ fn a_pointer_to_a_transform_is_followed_and_other_targets_only_add_time() {
     let asset = doc.import();
     assert_at(&asset, 0, 0.5, "head", [1.0, 0.0, 0.0]);
     assert_eq!((asset.clips[0].duration, asset.skeleton.joints.len()), (5.0, 2));
-    assert!(asset.warnings[0].contains("morph weights"));
+    assert!(asset.warnings[0].contains("neither a joint nor a morph"));
 }
 
 #[test]

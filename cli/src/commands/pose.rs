@@ -13,7 +13,7 @@ use crate::error::Error;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A glTF or GLB file, or `std:mannequin`
+    /// A glTF, FBX or BVH file, a wildcard, or `std:mannequin`
     asset: PathBuf,
     /// The clip's name, or its index from 0
     #[arg(long, value_name = "NAME_OR_INDEX")]

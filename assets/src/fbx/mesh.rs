@@ -1,0 +1,150 @@
+//! Turns a scene's visible meshes into ours: one for each material, bound to the skeleton.
+
+use std::collections::HashMap;
+
+use glam::DMat4;
+use posec_kernels::Binding;
+use ufbx::{MeshPart, Node, Scene, SkinDeformer, SkinningMethod};
+
+use super::nodes::Nodes;
+use super::{index, matrix, shapes, vector};
+use crate::asset::Mesh;
+use crate::import::{Budget, Cause, direction};
+use crate::names::list_some;
+use crate::space;
+
+/// The bytes of a triangle that shares no vertex.
+const TRIANGLE_SIZE: usize = 12 + 3 * (12 + 12 + 8 + 16);
+
+pub(super) fn read(
+    scene: &Scene,
+    nodes: &Nodes,
+    morphs: &[Option<String>],
+    budget: &mut Budget,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Mesh>, Cause> {
+    let (mut meshes, mut twisted) = (Vec::new(), Vec::new());
+    for node in scene.nodes.iter().filter(|node| node.visible) {
+        let Some(source) = node.mesh.as_deref() else { continue };
+        let name = name(node);
+        let skin = source.skin_deformers.first().map(|skin| &**skin);
+        let method = skin.map_or(SkinningMethod::Linear, |skin| skin.skinning_method);
+        if matches!(method, SkinningMethod::DualQuaternion | SkinningMethod::BlendedDqLinear) {
+            twisted.push(name.to_owned());
+        }
+        for part in source.material_parts.iter().filter(|part| part.num_triangles > 0) {
+            let bindings = bindings(node, skin, nodes)?;
+            budget.reserve_each(part.num_triangles, TRIANGLE_SIZE)?;
+            budget.reserve((size_of::<Mesh>() + name.len() + size_of_val(&bindings[..])) as u64)?;
+            let mut mesh = Mesh {
+                name: name.to_owned(),
+                bindings,
+                positions: Vec::new(),
+                normals: Vec::new(),
+                influences: Vec::new(),
+                weights: Vec::new(),
+                triangles: Vec::new(),
+                color: color(node, part),
+                morphs: Vec::new(),
+            };
+            let mut copies = fill(&mut mesh, source, part, skin);
+            copies.sort_unstable();
+            mesh.morphs = shapes::morphs(source, &copies, morphs, budget)?;
+            meshes.push(mesh);
+        }
+    }
+    if !twisted.is_empty() {
+        let skins = list_some(&twisted);
+        warnings.push(format!("the skin of {skins} is blended linearly, not by dual quaternions"));
+    }
+    Ok(meshes)
+}
+
+fn name(node: &Node) -> &str {
+    let owner = node.parent.as_deref().filter(|_| node.is_scale_helper).unwrap_or(node);
+    Some(&*owner.element.name).filter(|name| !name.is_empty()).unwrap_or("mesh")
+}
+
+fn color(node: &Node, part: &MeshPart) -> [f32; 3] {
+    let given = node.materials.get(part.index as usize).map(|material| &material.pbr.base_color);
+    given.filter(|color| color.has_value).map_or([1.0; 3], |color| {
+        let ufbx::Vec4 { x, y, z, .. } = color.value_vec4;
+        [x, y, z].map(|level| if level > 0.0 { level.min(1.0) as f32 } else { 0.0 })
+    })
+}
+
+/// One for each of the skin's clusters, and last the node's own, for vertices without weights.
+fn bindings(
+    node: &Node,
+    skin: Option<&SkinDeformer>,
+    nodes: &Nodes,
+) -> Result<Vec<Binding>, Cause> {
+    let bind = |node: &Node, to_node: DMat4| {
+        let (joint, offset) = nodes.places[index(&node.element)];
+        Binding { joint, inverse_bind: space::narrow(&(offset * to_node)) }
+    };
+    let own = || bind(node, matrix(&node.geometry_to_node));
+    let clusters = skin.map_or(&[][..], |skin| &skin.clusters);
+    if clusters.len() > usize::from(u16::MAX) {
+        let (name, limit) = (name(node), u16::MAX);
+        let problem = format!("the skin of \"{name}\" has more clusters than the limit of {limit}");
+        return Err(Cause::Invalid(problem));
+    }
+    let clusters = clusters.iter().map(|cluster| match &cluster.bone_node {
+        Some(bone) => bind(bone, matrix(&cluster.geometry_to_bone)),
+        None => own(),
+    });
+    Ok(clusters.chain([own()]).collect())
+}
+
+/// Adds a part's triangles. Returns each of the file's vertices paired with a vertex made of it:
+/// there is one for each normal that it has.
+fn fill(
+    mesh: &mut Mesh,
+    source: &ufbx::Mesh,
+    part: &MeshPart,
+    skin: Option<&SkinDeformer>,
+) -> Vec<(u32, u32)> {
+    let (mut made, mut copies, mut corners) = (HashMap::new(), Vec::new(), Vec::new());
+    let own = (mesh.bindings.len() - 1) as u16;
+    for face in part.face_indices.iter().map(|&face| source.faces[face as usize]) {
+        corners.resize(3 * (face.num_indices as usize).saturating_sub(2), 0);
+        let count = ufbx::triangulate_face(&mut corners, source, face) as usize;
+        for triangle in &corners.as_chunks::<3>().0[..count] {
+            let triangle = triangle.map(|corner| {
+                let vertex = source.vertex_indices[corner as usize];
+                let normals = &source.vertex_normal;
+                let normal = normals.indices.get(corner as usize);
+                let normal = normal.and_then(|&normal| normals.values.get(normal as usize));
+                let normal = direction(normal.map_or([0.0; 3], |it| vector(*it).to_array()));
+                *made.entry((vertex, normal.map(f32::to_bits))).or_insert_with(|| {
+                    let position =
+                        source.vertices.get(vertex as usize).copied().unwrap_or_default();
+                    let pulls = skin.and_then(|skin| heaviest(skin, vertex));
+                    let (influences, weights) = pulls.unwrap_or(([own; 4], [1.0, 0.0, 0.0, 0.0]));
+                    mesh.positions.push(vector(position).as_vec3().to_array());
+                    mesh.normals.push(normal);
+                    mesh.influences.push(influences);
+                    mesh.weights.push(weights);
+                    copies.push((vertex, copies.len() as u32));
+                    copies.len() as u32 - 1
+                })
+            });
+            mesh.triangles.push(triangle);
+        }
+    }
+    copies
+}
+
+/// A vertex's first four clusters, which ufbx sorts by weight, and their shares.
+fn heaviest(skin: &SkinDeformer, vertex: u32) -> Option<([u16; 4], [f32; 4])> {
+    let vertex = skin.vertices.get(vertex as usize)?;
+    let pulls =
+        &skin.weights.as_ref()[vertex.weight_begin as usize..][..vertex.num_weights as usize];
+    let (mut clusters, mut weights) = ([0; 4], [0.0; 4]);
+    for (slot, pull) in pulls.iter().filter(|pull| pull.weight > 0.0).take(4).enumerate() {
+        (clusters[slot], weights[slot]) = (pull.cluster_index as u16, pull.weight);
+    }
+    let sum: f64 = weights.iter().sum();
+    sum.is_normal().then(|| (clusters, weights.map(|weight| (weight / sum) as f32)))
+}

@@ -1,0 +1,143 @@
+//! Turns a scene's takes into clips.
+
+use std::collections::BTreeMap;
+use std::iter;
+
+use ufbx::{AnimCurve, AnimStack, ElementType, Node, Scene};
+
+use super::index;
+use super::nodes::{self, Nodes};
+use super::sampling::{Span, moves, sample};
+use crate::asset::{Clip, Keys, Track};
+use crate::import::{Budget, Cause, Curves};
+use crate::names::{list_some, make_unique};
+
+/// The frames a second of a scene that gives none, or an absurd number.
+const USUAL_FPS: f64 = 30.0;
+
+/// In seconds.
+const MAX_LENGTH: f64 = 24.0 * 60.0 * 60.0;
+
+/// What a take sets, by the index of a node or a blend channel, with the curves that move it.
+#[derive(Default)]
+struct Drivers<'a> {
+    nodes: BTreeMap<usize, Vec<&'a AnimCurve>>,
+    channels: BTreeMap<usize, Vec<&'a AnimCurve>>,
+    /// Those of the layers' weights, which move everything.
+    layers: Vec<&'a AnimCurve>,
+    /// The times of the first key and the last.
+    keyed: Option<(f64, f64)>,
+}
+
+/// `morphs` has a name for each blend channel that a mesh uses.
+pub(super) fn read(
+    scene: &Scene,
+    nodes: &Nodes,
+    morphs: &[Option<String>],
+    budget: &mut Budget,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Clip>, Cause> {
+    let takes = scene.anim_stacks.iter().enumerate();
+    let items: Vec<_> = takes.map(|(i, take)| (&*take.element.name, format!("clip_{i}"))).collect();
+    let (mut clips, mut clashes) = (Vec::new(), Vec::new());
+    for (take, name) in scene.anim_stacks.iter().zip(make_unique("clip", &items, warnings)) {
+        let drivers = Drivers::of(take);
+        let span = span(scene, take, &drivers)
+            .map_err(|problem| Cause::Invalid(format!("clip \"{name}\" {problem}")))?;
+        let tracks = tracks(take, span, &drivers, nodes, budget)?;
+
+        let mut curves = Curves::default();
+        for (&channel, own) in &drivers.channels {
+            let Some(morph) = &morphs[channel] else { continue };
+            let channel = &scene.blend_channels[channel];
+            let weight = |time| ufbx::evaluate_blend_weight(&take.anim, channel, time) as f32;
+            let samples = sample(span, &[&own[..], &drivers.layers].concat(), weight, budget)?;
+            let rest = [channel.weight as f32];
+            budget.reserve_each(morph.len(), 2)?;
+            curves.add(morph, samples.keys(|&it| [it], rest).unwrap_or(Keys::constant(rest)));
+        }
+        clashes.extend(curves.clashed.then(|| name.clone()));
+        let duration = (span.end - span.begin) as f32;
+        clips.push(Clip { name, duration, tracks, curves: curves.list });
+    }
+    if !clashes.is_empty() {
+        warnings.push(format!("{}, in {}", Curves::CLASH, list_some(&clashes)));
+    }
+    Ok(clips)
+}
+
+/// The range that a take states, or else that of its keys. An error completes a sentence about it.
+fn span(scene: &Scene, take: &AnimStack, drivers: &Drivers) -> Result<Span, &'static str> {
+    let stated = Some((take.time_begin, take.time_end)).filter(|(begin, end)| begin < end);
+    let (begin, end) = stated.or(drivers.keyed).unwrap_or((0.0, 0.0));
+    if !(0.0..=MAX_LENGTH).contains(&(end - begin)) {
+        return Err("is longer than the limit of 24 hours");
+    }
+    let fps = Some(scene.settings.frames_per_second).filter(|fps| (1.0..=1000.0).contains(fps));
+    Ok(Span { begin, end, fps: fps.unwrap_or(USUAL_FPS) })
+}
+
+fn tracks(
+    take: &AnimStack,
+    span: Span,
+    drivers: &Drivers,
+    nodes: &Nodes,
+    budget: &mut Budget,
+) -> Result<Vec<Track>, Cause> {
+    let mut tracks = Vec::new();
+    if drivers.nodes.is_empty() {
+        return Ok(tracks);
+    }
+    let skeleton = &nodes.skeleton;
+    for ((id, joint), &node) in skeleton.ids().zip(&skeleton.joints).zip(&nodes.sources) {
+        let lists = depends_on(node).filter_map(|node| drivers.nodes.get(&index(&node.element)));
+        let mut lists = lists.peekable();
+        if lists.peek().is_none() {
+            continue;
+        }
+        let curves: Vec<&AnimCurve> = lists.flatten().chain(&drivers.layers).copied().collect();
+        let local = |time| nodes::transform(&ufbx::evaluate_transform(&take.anim, node, time));
+        let samples = sample(span, &curves, local, budget)?;
+        let track = Track {
+            joint: id,
+            position: samples.keys(|it| it.position, joint.rest.position),
+            rotation: samples.keys(|it| it.rotation, joint.rest.rotation),
+            scale: samples.keys(|it| it.scale, joint.rest.scale),
+        };
+        tracks.extend(track.has_keys().then_some(track));
+    }
+    Ok(tracks)
+}
+
+/// The nodes whose properties make this one's transform: itself, and the helpers that hold the
+/// scales which it does not inherit in the usual way.
+fn depends_on(node: &Node) -> impl Iterator<Item = &Node> {
+    let parent = node.parent.as_deref();
+    let first = parent.and_then(|parent| parent.inherit_scale_node.as_deref());
+    let above = iter::successors(first, |node| node.inherit_scale_node.as_deref());
+    let helpers = above.map_while(|node| node.scale_helper.as_deref());
+    iter::once(node).chain(parent.and_then(|parent| parent.scale_helper.as_deref())).chain(helpers)
+}
+
+impl<'a> Drivers<'a> {
+    fn of(take: &'a AnimStack) -> Self {
+        let mut drivers = Self::default();
+        for property in take.layers.iter().flat_map(|layer| &layer.anim_props) {
+            let element = &property.element;
+            let list = match (nodes::moved_node(property), element.type_, &*property.prop_name) {
+                (Some(node), ..) => drivers.nodes.entry(node).or_default(),
+                (_, ElementType::BlendChannel, "DeformPercent") => {
+                    drivers.channels.entry(index(element)).or_default()
+                }
+                (_, ElementType::AnimLayer, "Weight") => &mut drivers.layers,
+                _ => continue,
+            };
+            for curve in nodes::curves(property) {
+                list.extend(moves(curve).then_some(curve));
+                let (first, last) = drivers.keyed.unwrap_or((curve.min_time, curve.max_time));
+                drivers.keyed = Some((first.min(curve.min_time), last.max(curve.max_time)));
+            }
+        }
+        drivers
+    }
+}
