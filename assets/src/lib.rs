@@ -35,7 +35,10 @@ pub use import::{
 };
 pub use measure::Measures;
 pub use names::{matches_wildcard, mirrored_name, nearest};
-pub use pack::{Options, PackError, needs_scale, pack};
+pub use pack::{
+    Aim, Codec, Compressed, Encoded, Frames, Options, PackError, PackedCurve, Spare, compress,
+    digest, frames, needs_scale, pack, uncompressed,
+};
 pub use posec_kernels::Binding;
 pub use prepare::{Edit, PrepareError, Prepared, Root, Stride, Travel, prepare};
 pub use slide::{Foot, Slide};

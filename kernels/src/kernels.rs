@@ -1,11 +1,14 @@
 //! The passes as a caller sees them: each checks its buffers and weights, then runs at the chosen width.
 
+use crate::coded::CodedClip;
 use crate::inertia::{Inertia, inertialize};
 use crate::lanes::Width;
 use crate::mask::saturate;
-use crate::passes::{Blend, LocalTransforms, ModelMatrices, ModelOverlay, Overlay, Palette};
+use crate::passes::{
+    Blend, Decode, LocalTransforms, ModelMatrices, ModelOverlay, Overlay, Palette,
+};
 use crate::source::total_weight;
-use crate::{Binding, Layout, Mask, Matrix, Row, Source, Transform};
+use crate::{Binding, Layout, Mask, Matrix, Moment, Row, Source, Transform};
 
 /// How many sources [`Kernels::blend_all`] gathers for each pass.
 const PART: usize = 8;
@@ -158,9 +161,15 @@ impl Kernels {
         self.0.run(false, Palette { models, bindings, out: &mut out[..bindings.len()] });
     }
 
-    /// Takes the weight of the earlier parts, whose sum is in `out`, and returns it with this part's added.
+    /// Writes a coded clip's pose at a moment.
+    pub fn decode(self, layout: &Layout, clip: &CodedClip, moment: Moment, out: &mut [Row]) {
+        self.0.run(false, Decode { layout, clip, moment, out: &mut out[..layout.rows()] });
+    }
+
+    /// [`blend`](Self::blend), a part at a time. It takes the weight of the earlier parts, whose sum is in `out`,
+    /// and returns it with this part's added.
     #[inline]
-    fn blend_part(
+    pub fn blend_part(
         self,
         layout: &Layout,
         sources: &[Source],

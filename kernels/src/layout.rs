@@ -174,6 +174,10 @@ impl Layout {
         array::from_fn(|component| rows[component].0[lane % LANES])
     }
 
+    pub(crate) fn lane(&self, joint: JointId) -> u16 {
+        self.lanes[joint.index()]
+    }
+
     #[inline]
     pub(crate) fn blocks(&self) -> usize {
         self.joints().div_ceil(LANES)

@@ -20,7 +20,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bytes;
 mod clip;
+pub mod coded;
 mod inertia;
 mod joint;
 mod kernels;
@@ -31,7 +33,7 @@ mod passes;
 mod source;
 mod walk;
 
-pub use clip::{ClipError, PackedClip, Times};
+pub use clip::{ClipError, Moment, PackedClip, Times, Timing};
 pub use inertia::{Inertia, inertia_floats};
 pub use joint::{Binding, JointId, MAX_JOINTS, Matrix, Transform};
 pub use kernels::Kernels;

@@ -1,6 +1,6 @@
 //! One weighted input of a blend.
 
-use crate::clip::{PackedClip, PackedRow};
+use crate::clip::{Moment, PackedClip};
 use crate::layout::Row;
 
 /// The weights that count. Their squares stay far from the ends of `f32`.
@@ -27,7 +27,7 @@ pub(crate) enum Input<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sample<'a> {
     pub clip: &'a PackedClip,
-    pub frames: [&'a [PackedRow]; 2],
+    pub frames: [&'a [i16]; 2],
     pub fraction: f32,
 }
 
@@ -38,7 +38,13 @@ impl<'a> Source<'a> {
     /// A clip at `time`, in seconds. The time is clamped to the clip, and NaN is its start.
     #[inline(always)]
     pub fn clip(clip: &'a PackedClip, time: f32, weight: f32) -> Self {
-        let (frames, fraction) = clip.frames_at(time);
+        Self::between(clip, clip.timing().locate(time), weight)
+    }
+
+    /// A clip between two of its frames, by their indices.
+    #[inline(always)]
+    pub fn between(clip: &'a PackedClip, ([from, to], fraction): Moment, weight: f32) -> Self {
+        let frames = [clip.frame(from), clip.frame(to)];
         Self::weighted(Input::Sample(Sample { clip, frames, fraction }), weight)
     }
 

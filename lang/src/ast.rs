@@ -1,7 +1,7 @@
 //! A file as the checker sees it: the syntax tree without its trivia and its sugar. What did not
 //! parse is left out, or is an `Error` node, and has been reported.
 
-use crate::Span;
+use crate::{Import, Packing, Span};
 
 #[derive(Debug, Default)]
 pub struct File {
@@ -23,10 +23,17 @@ pub struct Name {
 pub enum Item {
     /// `use "weapons.pose"`
     Use(Name),
-    /// `asset fox = "Fox.glb"`
+    /// `asset fox = "Fox.glb" { unit 1cm }`
     Asset {
         name: Name,
         path: Name,
+        import: Import,
+        packing: Packing,
+    },
+    /// `platform mobile { half_rate }`
+    Platform {
+        name: Name,
+        packing: Packing,
     },
     Skeleton(Skeleton),
     Clip(Clip),
@@ -77,6 +84,8 @@ pub enum Demand {
     Input,
     Output,
     Member(MemberKind),
+    /// Its name is the word itself.
+    Flipbook,
 }
 
 /// `montage reload in UpperBody { ... }`
@@ -151,6 +160,7 @@ pub struct Clip {
     pub many: bool,
     pub source: Expr,
     pub options: Vec<(Span, ClipOption)>,
+    pub packing: Packing,
 }
 
 #[derive(Debug)]

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::Span;
+use crate::{Packing, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AssetId(pub u32);
@@ -35,6 +35,22 @@ pub struct AssetInfo {
     pub clips: Vec<ClipInfo>,
     /// Whether any joint rests at a scale other than one.
     pub scaled: bool,
+    pub kind: AssetKind,
+    /// The names of its clips' curves.
+    pub curves: Vec<String>,
+    /// Its meshes' morphs, with their weights at rest.
+    pub morphs: Vec<(String, f32)>,
+    pub packing: Packing,
+}
+
+/// What an asset's clips move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AssetKind {
+    Body,
+    /// Curves alone, so its clips are additive, and play on any skeleton.
+    Curves,
+    /// One stepped curve.
+    Flipbook,
 }
 
 #[derive(Clone, Debug)]

@@ -25,6 +25,7 @@ pub const FILES: &[(&str, &str)] = files![
     "chains.pose",
     "full_body.pose",
     "constraints.pose",
+    "faces.pose",
     "feet.pose",
     "springs.pose",
     "motion.pose",

@@ -75,6 +75,10 @@ fn catalog(Asset { skeleton, clips, .. }: &Asset, span: Span) -> Catalog {
         real_joints: skeleton.joints.len(),
         clips: clips.collect(),
         scaled: needs_scale(skeleton, []),
+        kind: posec_lang::AssetKind::Body,
+        curves: Vec::new(),
+        morphs: Vec::new(),
+        packing: Default::default(),
     };
     Catalog { assets: vec![asset], paths: [(span, AssetId(0))].into_iter().collect() }
 }

@@ -6,8 +6,9 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use posec_assets::{DEFAULT_SIZE_LIMIT, DiskLoader, Loader};
+use posec_assets::{Codec, DEFAULT_SIZE_LIMIT, DiskLoader, Importer, Loader};
 use posec_compiler::Backend;
+use posec_lang::Packing;
 
 use crate::externs::{Closure, HostFunction};
 use crate::load::Cache;
@@ -21,6 +22,14 @@ pub struct Engine {
     pub(crate) backend: Backend,
     pub(crate) server: bool,
     pub(crate) externs: HashMap<String, Arc<dyn HostFunction>>,
+    pub(crate) importers: Vec<Arc<dyn Importer>>,
+    pub(crate) codecs: Vec<Arc<dyn Codec>>,
+    pub(crate) platform: Option<String>,
+    pub(crate) packs_in_background: bool,
+    /// What a tool's flags say. A clip and its asset come before it, and the platform after.
+    pub(crate) packing: Packing,
+    /// Is told how many of a graph's clips are packed, and of how many.
+    pub(crate) progress: Option<Arc<dyn Fn(usize, usize) + Send + Sync>>,
     /// Whether graphs keep their asset and their IR, for tools to show.
     pub(crate) inspectable: bool,
     /// Whether machines report on their transitions, for tools to explain.
@@ -36,6 +45,12 @@ impl Engine {
             backend: Backend::default(),
             externs: HashMap::new(),
             server: false,
+            importers: Vec::new(),
+            codecs: Vec::new(),
+            platform: None,
+            packs_in_background: false,
+            packing: Packing::default(),
+            progress: None,
             inspectable: false,
             observes: false,
         }
@@ -65,6 +80,35 @@ impl Engine {
     #[must_use]
     pub fn server(self, server: bool) -> Self {
         Self { server, ..self }
+    }
+
+    /// Reads asset files of a format of your own.
+    #[must_use]
+    pub fn importer(mut self, importer: impl Importer + 'static) -> Self {
+        self.importers.push(Arc::new(importer));
+        self
+    }
+
+    /// Offers every clip to a codec of your own. It takes the place of any other of its name. One named `fast`, `small` or
+    /// `raw` is never used, as those are built in.
+    #[must_use]
+    pub fn codec(mut self, codec: impl Codec) -> Self {
+        self.codecs.retain(|known| known.name() != codec.name());
+        self.codecs.push(Arc::new(codec));
+        self
+    }
+
+    /// Packs clips as the script's `platform` of this name says.
+    #[must_use]
+    pub fn platform(self, name: &str) -> Self {
+        Self { platform: Some(name.into()), ..self }
+    }
+
+    /// Makes a load return before its clips are compressed. Each plays from its raw frames until another thread has packed
+    /// it, so poses, but never logic, depend on that thread's pace. [`Program::is_packed`] tells when it is done.
+    #[must_use]
+    pub fn pack_in_background(self, packs_in_background: bool) -> Self {
+        Self { packs_in_background, ..self }
     }
 
     /// Supplies the `extern fn` of some name. Its arguments come as a tuple. Their types are checked
@@ -103,12 +147,21 @@ impl Engine {
         self
     }
 
-    /// Checks a script against its assets, and compiles each of its graphs.
+    /// Checks a script against its assets, and compiles each of its graphs. `path` may also be a baked file.
     ///
     /// # Errors
     /// With every mistake found in the script, the files that it uses, and their assets.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Program, Error> {
         self.reloader(path).load()
+    }
+
+    /// A script and all that it needs of its assets, as the bytes of one file. [`load`](Self::load) reads that with no
+    /// importer. It is what `posec bake` writes, for a host that has importers or codecs of its own.
+    ///
+    /// # Errors
+    /// As [`load`](Self::load).
+    pub fn bake(&self, path: impl AsRef<Path>) -> Result<Vec<u8>, Error> {
+        crate::load::baked::bake(self, path.as_ref(), Vec::new()).map(|(_, bake)| bake.bytes)
     }
 
     /// For hot reload: what loads a script now, and again whenever it is edited.

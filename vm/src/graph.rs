@@ -222,7 +222,11 @@ impl Graph {
     /// # Errors
     /// If the program declares none of that name.
     pub fn curve(&self, name: &str) -> Result<usize, Error> {
-        position(self.name(), "curve", self.0.program.curves.iter().map(|curve| &*curve.name), name)
+        let names = self.0.program.curves.iter().map(|curve| &*curve.name);
+        let in_any_case =
+            || names.clone().position(|known| known.to_lowercase() == name.to_lowercase());
+        position(self.name(), "curve", names.clone(), name)
+            .or_else(|error| in_any_case().ok_or(error))
     }
 
     /// A pose of local transforms to evaluate into. It starts at rest.

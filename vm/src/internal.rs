@@ -6,6 +6,7 @@ pub use posec_compiler::{BackendError, Stage, emit, ir::Module};
 pub use crate::evaluate::pose_layout;
 pub use crate::explain::{Attempt, Tried, why};
 pub use crate::graph::Port;
+pub use crate::load::baked::{Bake, BakedClip, bake, is_baked};
 pub use crate::load::{codes, function_names, functions};
 pub use crate::recording::unmatched;
 #[cfg(feature = "rhai")]
@@ -32,6 +33,16 @@ pub fn inspectable(engine: Engine) -> Engine {
     Engine { inspectable: true, ..engine }
 }
 
+/// Packs so wherever a clip and its asset are silent.
+pub fn packing(engine: Engine, packing: posec_lang::Packing) -> Engine {
+    Engine { packing, ..engine }
+}
+
+/// Tells how many of a graph's clips are packed, and of how many, from any thread.
+pub fn progress(engine: Engine, tell: impl Fn(usize, usize) + Send + Sync + 'static) -> Engine {
+    Engine { progress: Some(std::sync::Arc::new(tell)), ..engine }
+}
+
 /// Makes machines report on their transitions, for [`why`].
 pub fn observed(engine: Engine) -> Engine {
     Engine { observes: true, ..engine }
@@ -39,7 +50,7 @@ pub fn observed(engine: Engine) -> Engine {
 
 /// Loads a script, but compiles only one of its graphs, and drops nothing from the reloader's cache.
 pub fn load_only(reloader: &mut crate::Reloader, graph: &str) -> Result<Program, Error> {
-    posec_lang::deeper(|| crate::load::load(reloader, Some(graph)))
+    posec_lang::deeper(|| crate::load::load(reloader, crate::load::Purpose::Only(graph)))
 }
 
 /// `None` unless the engine was [`inspectable`].

@@ -73,7 +73,7 @@ pub use fault::Fault;
 pub use graph::{EventKind, Graph, Input, Output, Trigger};
 pub use instance::Instance;
 pub use pose::{LocalPose, ModelPose, Palette, Pose};
-pub use posec_assets::{DiskLoader, Loader, MemoryLoader};
+pub use posec_assets::{AssetBuilder, Codec, DiskLoader, Frames, Importer, Loader, MemoryLoader};
 pub use posec_kernels::{Matrix, Transform};
 pub use program::Program;
 pub use recording::Recording;

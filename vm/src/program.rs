@@ -33,6 +33,13 @@ impl Program {
         &self.graphs
     }
 
+    /// Whether every clip is compressed. Only after [`Engine::pack_in_background`](crate::Engine::pack_in_background) can one
+    /// not be.
+    pub fn is_packed(&self) -> bool {
+        let clips = self.graphs.iter().flat_map(|graph| graph.0.kitchen.clips.iter().flatten());
+        clips.flat_map(|clip| &clip.joints).all(|joints| joints.packed().is_some())
+    }
+
     /// What looked wrong, but did not stop it from loading.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings

@@ -102,7 +102,10 @@ impl Instance {
         let curves: FxHashMap<_, _> =
             self.code.kitchen.curve_names.iter().zip(old.curves()).collect();
         for (index, (name, &new)) in kitchen.curve_names.iter().zip(new.curves()).enumerate() {
-            let old = curves.get(name).map_or(new, |&&old| old);
+            let old = curves
+                .get(name)
+                .filter(|_| kitchen.stepped != Some(index))
+                .map_or(new, |&&old| old);
             kitchen.curves_mut(&mut last)[index] = old;
             kitchen.curves_mut(&mut difference)[index] = old - new;
         }

@@ -32,7 +32,7 @@ impl Reloader {
     /// # Errors
     /// As [`Engine::load`]. The programs that it has loaded run on.
     pub fn load(&mut self) -> Result<Program, Error> {
-        posec_lang::deeper(|| load::load(self, None))
+        posec_lang::deeper(|| load::load(self, load::Purpose::Play))
     }
 
     /// Whether any file that the last load read or looked for has changed since. It asks the

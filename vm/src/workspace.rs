@@ -3,6 +3,7 @@
 
 use std::cell::RefCell;
 
+use posec_assets::Spare;
 use posec_kernels::Row;
 
 use crate::evaluate::Plan;
@@ -22,6 +23,7 @@ pub struct Workspace {
     pub scratch: Vec<u32>,
     pub poses: Vec<Row>,
     pub plan: Plan,
+    pub spare: Spare,
 }
 
 thread_local! {

@@ -1,16 +1,27 @@
 //! From authored keys to the frames that the kernels sample.
 
 mod channel;
+mod codec;
+mod compress;
+mod curve;
+mod digest;
+mod encoded;
+mod frames;
+mod gauge;
 mod schedule;
+mod small;
 
-use glam::DQuat;
-use posec_kernels::{ClipError, Layout, LayoutError, PackedClip, Times, Transform};
+use posec_kernels::{ClipError, Layout, LayoutError, PackedClip};
 
-use crate::asset::{Clip, Interpolation, Joint, Keys, Skeleton, Track};
-use crate::space;
+use crate::asset::{Clip, Interpolation, Keys, Skeleton, Track};
 use crate::virtuals::Virtual;
 pub(crate) use channel::same_instant;
-use schedule::Schedule;
+pub use codec::Codec;
+pub use compress::{Aim, Compressed, compress, uncompressed};
+pub use curve::PackedCurve;
+pub use digest::digest;
+pub use encoded::{Encoded, Spare};
+pub use frames::{Frames, frames};
 
 /// How far from one a scale may be and still count as none. Blender leaves up to 4e-5 of noise.
 const SCALE_NOISE: f32 = 5e-5;
@@ -33,6 +44,10 @@ pub struct Options<'a> {
     pub in_model: bool,
     /// Baked into each frame. The layout is that of the skeleton with them.
     pub virtuals: &'a [Virtual],
+    /// Frames a second, in place of a frame on every key.
+    pub sample_rate: Option<f32>,
+    /// Keeps every second frame, if there are more than ten.
+    pub half_rate: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -75,62 +90,14 @@ impl Skeleton {
     }
 }
 
-/// Packs a clip of `skeleton` for its `layout`. A channel without keys is at rest, or the identity
-/// in an additive clip.
+/// Packs a clip of `skeleton` in the fast codec, whatever its error.
 pub fn pack(
     skeleton: &Skeleton,
     layout: &Layout,
     clip: &Clip,
     options: &Options,
 ) -> Result<PackedClip, PackError> {
-    let name = || clip.name.clone();
-    let joints = skeleton.joints.len() + options.virtuals.len();
-    let limit = MAX_TRANSFORMS / joints.max(1);
-    let (from, to) = span(clip, options.cut)?;
-    let schedule = Schedule::plan(skeleton, clip, from, to, limit);
-    let Schedule { instants, times, uniform } =
-        schedule.ok_or_else(|| PackError::TooManyFrames { clip: name(), limit, joints })?;
-
-    let with_virtuals = |pose: &[Transform], frames: &mut Vec<Transform>| {
-        frames.extend_from_slice(pose);
-        frames.extend(options.virtuals.iter().map(|it| it.in_pose(skeleton, pose)));
-    };
-    let reference = options.additive.map(|(clip, time)| clip.sample(skeleton, time));
-    // Starting from the reference makes a channel without keys the identity.
-    let mut pose = reference.clone().unwrap_or_else(|| skeleton.rest_pose());
-    let mut tracks: Vec<&Track> = clip.tracks.iter().collect();
-    let mut frames = Vec::with_capacity(instants.len() * joints);
-    for instant in instants {
-        for track in &tracks {
-            let joint = &mut pose[track.joint.index()];
-            *joint = track.sample(joint, instant);
-        }
-        if frames.is_empty() {
-            tracks.retain(|track| varies(track));
-        }
-        with_virtuals(&pose, &mut frames);
-    }
-    if let Some(real) = reference {
-        let mut reference = Vec::new();
-        with_virtuals(&real, &mut reference);
-        for (transform, reference) in frames.iter_mut().zip(reference.iter().cycle()) {
-            *transform = difference(reference, transform);
-        }
-        if options.in_model {
-            turn_in_model(&skeleton.with_virtuals(options.virtuals), &reference, &mut frames);
-        }
-    }
-    if frames.iter().all(|transform| is_unscaled(transform.scale)) {
-        frames.iter_mut().for_each(|transform| transform.scale = [1.0; 3]);
-    }
-
-    let times = if uniform {
-        Times::Uniform { start: times[0], end: times[times.len() - 1] }
-    } else {
-        Times::Listed(&times)
-    };
-    PackedClip::new(layout, times, &frames)
-        .map_err(|cause| PackError::Frames { clip: name(), cause })
+    compress::fast(&frames(skeleton, clip, options)?, layout)
 }
 
 /// The start and end of what `cut` keeps of `clip`.
@@ -154,41 +121,4 @@ pub(crate) fn varies(track: &Track) -> bool {
             || keys.values.iter().any(|v| *v != keys.values[0])
     }
     track.position.iter().chain(&track.scale).any(differs) || track.rotation.iter().any(differs)
-}
-
-/// What the kernels' `add` must apply to `reference` to give `pose`.
-fn difference(reference: &Transform, pose: &Transform) -> Transform {
-    if reference == pose {
-        return Transform::IDENTITY;
-    }
-    let turn = space::quaternion(reference.rotation).conjugate() * space::quaternion(pose.rotation);
-    // Nothing can scale zero to anything else.
-    let ratio =
-        |axis: usize| Some(pose.scale[axis] / reference.scale[axis]).filter(|x| x.is_finite());
-    Transform {
-        position: [0, 1, 2].map(|axis| pose.position[axis] - reference.position[axis]),
-        rotation: turn.to_array().map(|x| x as f32),
-        scale: [0, 1, 2].map(|axis| ratio(axis).unwrap_or(1.0)),
-    }
-}
-
-/// Changes the rotations of `frames` from local differences to differences in model space.
-fn turn_in_model(skeleton: &Skeleton, reference: &[Transform], frames: &mut [Transform]) {
-    let above = |turns: &[DQuat], joint: &Joint| {
-        joint.parent.map_or(DQuat::IDENTITY, |parent| turns[parent.index()])
-    };
-    let mut bases = Vec::with_capacity(reference.len());
-    for (joint, local) in skeleton.joints.iter().zip(reference) {
-        bases.push((above(&bases, joint) * space::quaternion(local.rotation)).normalize());
-    }
-    let mut turns = Vec::with_capacity(bases.len());
-    for frame in frames.chunks_mut(bases.len().max(1)) {
-        turns.clear();
-        for ((joint, base), local) in skeleton.joints.iter().zip(&bases).zip(frame) {
-            let own = *base * space::quaternion(local.rotation) * base.conjugate();
-            let turn = (above(&turns, joint) * own).normalize();
-            local.rotation = turn.to_array().map(|x| x as f32);
-            turns.push(turn);
-        }
-    }
 }

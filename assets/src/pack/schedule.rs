@@ -17,6 +17,9 @@ const USUAL_RATES: [f64; 6] = [24.0, 25.0, 30.0, 50.0, 60.0, 120.0];
 /// How far a key may be from its frame, as a share of the gap between the closest keys.
 const GRID_SLACK: f64 = 1e-3;
 
+/// A clip of no more frames than this keeps them all at half rate.
+const TOO_SHORT_TO_HALVE: usize = 10;
+
 /// A clip's frames.
 pub(super) struct Schedule {
     /// When to sample the keys for each frame.
@@ -24,6 +27,8 @@ pub(super) struct Schedule {
     /// When each frame falls in the packed clip; twice the same for a jump.
     pub times: Vec<f32>,
     pub uniform: bool,
+    /// How many frames there were before any were added between keys, or dropped.
+    pub authored: usize,
 }
 
 impl Schedule {
@@ -47,7 +52,8 @@ impl Schedule {
             return None;
         }
 
-        let mut listed = Self { instants: Vec::new(), times: Vec::new(), uniform: false };
+        let mut listed =
+            Self { instants: Vec::new(), times: Vec::new(), uniform: false, authored: knots.len() };
         let mut gauge = Gauge { skeleton, channels: &channels, errors: Vec::new() };
         let mut finest = f64::INFINITY;
         for (index, &knot) in knots.iter().enumerate() {
@@ -71,7 +77,7 @@ impl Schedule {
             }
         }
 
-        let affordable = (4 * listed.times.len() + 64).min(limit);
+        let affordable = (listed.times.len() + listed.times.len() / 8 + 8).min(limit);
         let even = jumps.is_empty().then(|| Self::even(&knots, origin, finest, affordable));
         Some(even.flatten().unwrap_or(listed))
     }
@@ -84,10 +90,39 @@ impl Schedule {
         let step = f64::from(last - first) / steps as f64;
         let parts = (step / finest * 0.99).ceil().max(1.0) as usize;
         let steps = steps.checked_mul(parts).filter(|&steps| steps < affordable)?;
+        Some(Self { authored: knots.len(), ..Self::steps(first, last, origin, steps) })
+    }
+
+    fn steps(first: f32, last: f32, origin: f32, steps: usize) -> Self {
         let instants: Vec<f32> =
             (0..=steps).map(|i| between(first, last, i, steps.max(1))).collect();
         let times = instants.iter().map(|instant| instant - origin).collect();
-        Some(Self { instants, times, uniform: true })
+        Self { instants, times, uniform: true, authored: steps + 1 }
+    }
+
+    /// Even frames, as near a rate as keeps both ends, unless they are more than `limit`.
+    pub fn at_rate(from: f32, to: f32, rate: f32, limit: usize) -> Option<Self> {
+        let steps = (((to - from) * rate).round() as usize).max((to > from).into());
+        (steps < limit).then(|| Self::steps(from, to, from, steps))
+    }
+
+    /// With half the frames. It keeps both ends, and both sides of a jump.
+    pub fn halved(self) -> Self {
+        let Self { instants, times, uniform, authored } = &self;
+        let last = times.len() - 1;
+        if times.len() <= TOO_SHORT_TO_HALVE {
+            return self;
+        } else if *uniform {
+            let even =
+                Self::steps(instants[0], instants[last], instants[0] - times[0], last.div_ceil(2));
+            return Self { authored: *authored, ..even };
+        }
+        let is_kept = |&at: &usize| {
+            at % 2 == 0 || at == last || times[at - 1] == times[at] || times[at] == times[at + 1]
+        };
+        let (instants, times) =
+            (0..=last).filter(is_kept).map(|at| (instants[at], times[at])).unzip();
+        Self { instants, times, ..self }
     }
 
     fn push(&mut self, instant: f32, time: f32) {
@@ -125,7 +160,7 @@ fn knots(channels: &[Box<dyn Moving + '_>], from: f32, to: f32) -> (f32, Vec<f32
 }
 
 /// The fewest equal steps from the first knot to the last that land on them all.
-fn grid_steps(knots: &[f32]) -> Option<usize> {
+pub(super) fn grid_steps(knots: &[f32]) -> Option<usize> {
     let first = f64::from(knots[0]);
     let last = f64::from(knots[knots.len() - 1]);
     let apart = knots.windows(2).filter(|pair| !same_instant(pair[0], pair[1]));

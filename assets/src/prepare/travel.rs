@@ -117,6 +117,25 @@ impl Travel {
         Self::new(&self.times, &self.places)
     }
 
+    /// Each time, with the move from the start: its position, then its yaw.
+    pub fn to_keys(&self) -> Vec<[f64; 5]> {
+        let key = |(&time, place): (&f64, &Stride)| {
+            let [x, y, z] = place.position;
+            [time, x, y, z, place.yaw]
+        };
+        self.times.iter().zip(&self.places).map(key).collect()
+    }
+
+    /// The reverse of [`to_keys`](Self::to_keys), unless they are none, out of order or not finite.
+    pub fn from_keys(keys: &[[f64; 5]]) -> Option<Self> {
+        let (times, places): (Vec<_>, Vec<_>) = keys
+            .iter()
+            .map(|&[time, x, y, z, yaw]| (time, Stride { position: [x, y, z], yaw }))
+            .unzip();
+        let is_sound = times.is_sorted() && keys.as_flattened().iter().all(|it| it.abs() < 1e30);
+        (is_sound && !keys.is_empty()).then(|| Self::new(&times, &places))
+    }
+
     fn duration(&self) -> f64 {
         self.times[self.times.len() - 1]
     }

@@ -247,6 +247,7 @@ impl<'a> Specialiser<'a> {
                 }
                 Demand::Input => self.out.inputs.iter().any(|input| input.name == *name),
                 Demand::Output => self.out.outputs.iter().any(|output| output.name == *name),
+                Demand::Flipbook => self.asset.kind == posec_lang::AssetKind::Flipbook,
                 Demand::Member(kind) => self.skeleton.members.contains_key(&(kind, name.clone())),
             }
         };

@@ -18,7 +18,7 @@ impl Specialiser<'_> {
         self.out.clips.extend(
             sections
                 .map(|section| section.clip)
-                .filter(|&clip| self.program.clip(clip).asset == self.skeleton.asset),
+                .filter(|&clip| self.program.clip(clip).plays_on(self.skeleton.asset)),
         );
         // The first player is that of no montage.
         let players = if montages.is_empty() { 0 } else { montages.len() as u64 + 1 };
@@ -49,7 +49,7 @@ impl Specialiser<'_> {
             (Vec::new(), Vec::new(), WHOLE, Val::Int(0));
         for (handle, montage) in (1..).zip(&self.program.montages) {
             let clip = self.program.clip(montage.sections[0].clip);
-            if montage.slot != slot as u32 || clip.asset != self.skeleton.asset {
+            if montage.slot != slot as u32 || !clip.plays_on(self.skeleton.asset) {
                 continue;
             }
             let start = Address::at(Space::Logic, self.out.players + handle * player::WORDS);

@@ -177,7 +177,7 @@ impl<'a> Specialiser<'a> {
 
     pub(super) fn clip(&mut self, id: ClipId, span: Span) -> Step {
         let clip = self.program.clip(id);
-        if clip.asset != self.skeleton.asset {
+        if !clip.plays_on(self.skeleton.asset) {
             let (maker, player) = (&self.catalog.asset(clip.asset).name, &self.skeleton.name);
             let message = format!(
                 "{} was made for `{maker}`, so it cannot play on `{player}`",
@@ -192,13 +192,14 @@ impl<'a> Specialiser<'a> {
 
     pub(super) fn use_every_clip(&mut self) {
         let own =
-            (0..).zip(&self.program.clips).filter(|(_, clip)| clip.asset == self.skeleton.asset);
+            (0..).zip(&self.program.clips).filter(|(_, clip)| clip.plays_on(self.skeleton.asset));
         self.out.clips.extend(own.map(|(index, _)| ClipId(index)));
     }
 
     /// Whether poses hold no scale, though some clip in use sets one.
     pub(super) fn lacks_scale(&self) -> bool {
-        let clips = self.out.clips.iter().map(|&id| self.program.clip(id));
+        let clips =
+            self.out.clips.iter().map(|&id| self.program.clip(id)).filter(|clip| !clip.bodiless);
         let mut takes = clips
             .flat_map(|clip| clip.additive.map(|from| from.take).into_iter().chain([clip.take]));
         !self.out.scaled && takes.any(|take| self.asset.clips[take as usize].scaled)

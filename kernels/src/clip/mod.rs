@@ -1,22 +1,18 @@
 //! A clip as frames of 16-bit components, a lane per joint, that can be sampled at any time without a cursor.
 
 mod pack;
+mod stored;
 mod timing;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::layout::{LANES, Layout, Row};
 use crate::{JointId, Transform};
-pub use timing::Times;
-use timing::Timing;
+pub use timing::{Moment, Times, Timing};
 
 /// The integer that stands for 1.
 pub(crate) const UNIT: f32 = i16::MAX as f32;
-
-/// One component of sixteen joints in one frame.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C, align(32))]
-pub(crate) struct PackedRow(pub [i16; LANES]);
 
 /// The positions or the scales of one block: `centre`, plus each plane's integers over [`UNIT`], times its radii.
 #[derive(Clone, Debug)]
@@ -24,6 +20,16 @@ pub(crate) struct Track {
     pub centre: [Row; 3],
     /// None if the track is constant, and two if it ranges too far for 16 bits.
     pub planes: Range<usize>,
+}
+
+/// Three rows of a frame. Only the lanes from the first that moves to the last are stored.
+#[derive(Clone, Debug)]
+pub(crate) struct Plane {
+    /// How far from the centre it reaches. Zero in a lane that is not stored, which so ignores what it reads.
+    pub radii: [Row; 3],
+    /// Where lane zero of the first row would be in a frame, and how far apart the rows are.
+    pub start: usize,
+    pub pitch: usize,
 }
 
 /// Why frames cannot be packed.
@@ -46,16 +52,16 @@ pub enum ClipError {
 #[derive(Clone, Debug)]
 pub struct PackedClip {
     timing: Timing,
-    /// The rows in a frame: four of rotation for each block, then three for each plane.
+    pub(crate) joints: usize,
+    /// The integers in a frame: four rows of rotation for each block, then three for each plane.
     stride: usize,
-    /// Shared among clones.
-    frames: std::sync::Arc<[PackedRow]>,
+    /// With a spare row at the end, as a short row is read whole. Clones share it, and the lists below.
+    frames: Arc<[i16]>,
     /// By block.
-    pub(crate) positions: Box<[Track]>,
+    pub(crate) positions: Arc<[Track]>,
     /// By block; empty if every scale is one.
-    pub(crate) scales: Box<[Track]>,
-    /// By plane: how far from the centre it reaches.
-    pub(crate) radii: Box<[[Row; 3]]>,
+    pub(crate) scales: Arc<[Track]>,
+    pub(crate) planes: Arc<[Plane]>,
 }
 
 impl PackedClip {
@@ -85,7 +91,7 @@ impl PackedClip {
 
     /// How many frames it holds.
     pub fn frames(&self) -> usize {
-        self.frames.len() / self.stride
+        (self.frames.len() - LANES) / self.stride
     }
 
     /// The memory that it takes.
@@ -95,14 +101,16 @@ impl PackedClip {
             + size_of_val(&*self.frames)
             + size_of_val(&*self.positions)
             + size_of_val(&*self.scales)
-            + size_of_val(&*self.radii)
+            + size_of_val(&*self.planes)
     }
 
-    /// The frames on either side of `time`, and how far it is from the first to the second.
+    /// When its frames fall.
+    pub fn timing(&self) -> &Timing {
+        &self.timing
+    }
+
     #[inline(always)]
-    pub(crate) fn frames_at(&self, time: f32) -> ([&[PackedRow]; 2], f32) {
-        let ([from, to], fraction) = self.timing.locate(time);
-        let frame = |index: usize| &self.frames[index * self.stride..][..self.stride];
-        ([frame(from), frame(to)], fraction)
+    pub(crate) fn frame(&self, index: usize) -> &[i16] {
+        &self.frames[index * self.stride..][..self.stride + LANES]
     }
 }

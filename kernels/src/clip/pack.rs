@@ -4,7 +4,7 @@ use std::array;
 
 use glam::{DVec3, DVec4, Vec3, Vec4};
 
-use super::{PackedClip, PackedRow, Timing, Track, UNIT};
+use super::{PackedClip, Plane, Timing, Track, UNIT};
 use crate::Transform;
 use crate::layout::{LANES, Layout, Link, Row};
 
@@ -18,7 +18,7 @@ const TOLERANCE: f64 = 1e-4;
 const FINE: f32 = 1.0 / UNIT;
 
 pub(super) fn pack(layout: &Layout, timing: Timing, frames: &[Transform]) -> PackedClip {
-    let mut packer = Packer { layout, frames, columns: Vec::new(), radii: Vec::new() };
+    let mut packer = Packer { layout, frames, columns: Vec::new(), planes: Vec::new() };
     let blocks = || layout.links().chunks(LANES);
     blocks().for_each(|block| packer.rotations(block));
     let positions = blocks()
@@ -31,21 +31,24 @@ pub(super) fn pack(layout: &Layout, timing: Timing, frames: &[Transform]) -> Pac
         .map(|block| packer.track(block, |it| it.scale, |_, least| least))
         .collect();
 
-    let Packer { columns, radii, .. } = packer;
-    let mut rows = Vec::with_capacity(columns.len() * columns[0].len());
-    for frame in 0..columns[0].len() {
-        rows.extend(columns.iter().map(|column| column[frame]));
+    let Packer { columns, planes, .. } = packer;
+    let (stride, count) = (columns.len(), columns[0].len());
+    let mut integers = vec![0; stride * count + LANES];
+    for (place, column) in columns.iter().enumerate() {
+        for (frame, &value) in column.iter().enumerate() {
+            integers[frame * stride + place] = value;
+        }
     }
-    let stride = columns.len();
-    PackedClip { timing, stride, frames: rows.into(), positions, scales, radii: radii.into() }
+    let (joints, frames, planes) = (layout.joints(), integers.into(), planes.into());
+    PackedClip { timing, joints, stride, frames, positions, scales, planes }
 }
 
 struct Packer<'a> {
     layout: &'a Layout,
     frames: &'a [Transform],
-    /// For each row of a frame, that row in every frame.
-    columns: Vec<Vec<PackedRow>>,
-    radii: Vec<[Row; 3]>,
+    /// For each integer of a frame, that one in every frame.
+    columns: Vec<Vec<i16>>,
+    planes: Vec<Plane>,
 }
 
 impl<'a> Packer<'a> {
@@ -54,23 +57,26 @@ impl<'a> Packer<'a> {
         self.frames[link.joint.into()..].iter().step_by(self.layout.joints())
     }
 
-    fn blank<const N: usize>(&self) -> [Vec<PackedRow>; N] {
-        array::from_fn(|_| vec![PackedRow::default(); self.frames.len() / self.layout.joints()])
+    /// Adds some columns of zeros to the end of a frame.
+    fn more(&mut self, columns: usize) -> usize {
+        let start = self.columns.len();
+        self.columns.resize(start + columns, vec![0; self.frames.len() / self.layout.joints()]);
+        start
     }
 
     fn rotations(&mut self, block: &[Link]) {
-        let mut columns = self.blank::<4>();
+        let start = self.more(4 * block.len());
         for (lane, link) in block.iter().enumerate() {
             let mut previous = DVec4::W;
             for (frame, key) in self.keys(link).enumerate() {
                 let unit = Vec4::from(key.rotation).as_dvec4().normalize_or(DVec4::W);
                 previous = if unit.dot(previous) < 0.0 { -unit } else { unit };
-                for (column, value) in columns.iter_mut().zip(previous.to_array()) {
-                    column[frame].0[lane] = (value * f64::from(UNIT)).round() as i16;
+                for (row, value) in previous.to_array().into_iter().enumerate() {
+                    self.columns[start + row * block.len() + lane][frame] =
+                        nearest(value * f64::from(UNIT));
                 }
             }
         }
-        self.columns.extend(columns);
     }
 
     /// Packs the positions or scales of a block. `size` takes a joint and the least magnitude of its values, and
@@ -84,7 +90,8 @@ impl<'a> Packer<'a> {
         let value = |key| Vec3::from(channel(key)).as_dvec3();
         let mut centre = [Row::default(); 3];
         let mut radii = [Row::default(); 3];
-        let mut planes = 0;
+        // The lanes that need each plane.
+        let mut lanes = [Vec::new(), Vec::new()];
         for (lane, link) in block.iter().enumerate() {
             let (mut low, mut high, mut least) = (DVec3::MAX, DVec3::MIN, f64::MAX);
             for value in self.keys(link).map(value) {
@@ -97,7 +104,8 @@ impl<'a> Packer<'a> {
             let noise = NOISE * f64::from(middle.abs().max_element());
             let error = radius.max_element() / f64::from(UNIT) / 2.0;
             if radius.max_element() > noise.min(allowed) {
-                planes = planes.max(if error > allowed { 2 } else { 1 });
+                lanes[0].push(lane);
+                lanes[1].extend((error > allowed).then_some(lane));
             }
             for axis in 0..3 {
                 centre[axis].0[lane] = middle[axis];
@@ -105,25 +113,39 @@ impl<'a> Packer<'a> {
             }
         }
 
-        let first = self.radii.len();
-        let radii = &[radii, radii.map(|row| Row(row.0.map(|radius| radius * FINE)))][..planes];
-        let mut columns: Vec<_> = radii.iter().map(|_| self.blank::<3>()).collect();
-        for (lane, link) in block.iter().enumerate().filter(|_| planes > 0) {
-            for (frame, value) in self.keys(link).map(value).enumerate() {
-                for axis in 0..3 {
-                    let mut left = value[axis] - f64::from(centre[axis].0[lane]);
-                    for (columns, radii) in columns.iter_mut().zip(radii) {
-                        let step = f64::from(radii[axis].0[lane]) / f64::from(UNIT);
-                        // A step of zero gives NaN, which the cast takes to zero.
-                        let count = (left / step).round() as i16;
-                        columns[axis][frame].0[lane] = count;
-                        left -= f64::from(count) * step;
+        let first = self.planes.len();
+        let mut stored = Vec::new();
+        for (lanes, share) in lanes.iter().zip([1.0, FINE]) {
+            let Some(lanes) = lanes.first().zip(lanes.last()).map(|(&low, &high)| low..high + 1)
+            else {
+                continue;
+            };
+            let kept = |row: Row| {
+                Row(array::from_fn(|at| if lanes.contains(&at) { row.0[at] * share } else { 0.0 }))
+            };
+            let start = self.more(3 * lanes.len()) - lanes.start;
+            self.planes.push(Plane { radii: radii.map(kept), start, pitch: lanes.len() });
+            stored.push(lanes);
+        }
+        for lane in stored.first().cloned().unwrap_or_default() {
+            for (frame, value) in self.keys(&block[lane]).map(value).enumerate() {
+                let planes = self.planes[first..].iter().zip(&stored);
+                let mut left = value - Vec3::from(centre.map(|row| row.0[lane])).as_dvec3();
+                for (plane, _) in planes.filter(|(_, lanes)| lanes.contains(&lane)) {
+                    for axis in 0..3 {
+                        let step = f64::from(plane.radii[axis].0[lane]) / f64::from(UNIT);
+                        let count = nearest(left[axis] / step);
+                        self.columns[plane.start + axis * plane.pitch + lane][frame] = count;
+                        left[axis] -= f64::from(count) * step;
                     }
                 }
             }
         }
-        self.columns.extend(columns.into_iter().flatten());
-        self.radii.extend_from_slice(radii);
-        Track { centre, planes: first..self.radii.len() }
+        Track { centre, planes: first..self.planes.len() }
     }
+}
+
+/// NaN, which a step of zero gives, becomes zero.
+fn nearest(value: f64) -> i16 {
+    (value + 0.5f64.copysign(value)) as i16
 }

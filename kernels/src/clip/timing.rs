@@ -1,6 +1,9 @@
 //! When a clip's frames fall, and which two surround a given time.
 
+use std::sync::Arc;
+
 use super::ClipError;
+use crate::bytes::{put, take, take_array};
 use crate::mask::saturate;
 
 /// The times of a clip's frames, in seconds.
@@ -13,15 +16,19 @@ pub enum Times<'a> {
     Listed(&'a [f32]),
 }
 
+/// A frame, the same or the next, and how far it is from the one to the other.
+pub type Moment = ([usize; 2], f32);
+
+/// The times of one or more frames, checked.
 #[derive(Clone, Debug)]
-pub(super) enum Timing {
+pub enum Timing {
     /// `rate` is in frames a second, and `last` is the last frame's index.
     Uniform {
         start: f32,
         rate: f32,
         last: u32,
     },
-    Listed(Box<[f32]>),
+    Listed(Arc<[f32]>),
 }
 
 impl Timing {
@@ -43,6 +50,33 @@ impl Timing {
         }
     }
 
+    pub fn frames(&self) -> usize {
+        match self {
+            Self::Uniform { last, .. } => *last as usize + 1,
+            Self::Listed(times) => times.len(),
+        }
+    }
+
+    pub fn write(&self, bytes: &mut Vec<u8>) {
+        match self {
+            Self::Uniform { start, rate, last } => {
+                put::<f32>(bytes, &[]);
+                put(bytes, &[start.to_bits(), rate.to_bits(), *last]);
+            }
+            Self::Listed(times) => put(bytes, times),
+        }
+    }
+
+    /// Takes what [`write`](Self::write) wrote off the start of some bytes.
+    pub fn read(bytes: &mut &[u8]) -> Option<Self> {
+        let times: Vec<f32> = take(bytes)?;
+        if !times.is_empty() {
+            return Self::new(Times::Listed(&times), times.len()).ok();
+        }
+        let [start, rate, last] = take_array(bytes)?;
+        Some(Self::Uniform { start: f32::from_bits(start), rate: f32::from_bits(rate), last })
+    }
+
     pub fn heap_bytes(&self) -> usize {
         match self {
             Self::Uniform { .. } => 0,
@@ -52,7 +86,7 @@ impl Timing {
 
     /// Two frames and a fraction in 0..=1, for any time at all. NaN gives the first frame.
     #[inline(always)]
-    pub fn locate(&self, time: f32) -> ([usize; 2], f32) {
+    pub fn locate(&self, time: f32) -> Moment {
         match *self {
             Self::Uniform { start, rate, last } => {
                 let place = (time - start) * rate;

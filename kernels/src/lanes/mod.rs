@@ -11,6 +11,15 @@ mod x86;
 
 use std::ops::{Add, Div, Mul, Sub};
 
+/// How many bytes one vector may read.
+pub(crate) const SLACK: usize = 64;
+
+/// The bytes from a bit on. A bit past the end reads the last ones.
+#[inline(always)]
+fn window(bytes: &[u8], bit: usize) -> &[u8] {
+    &bytes[(bit / 8).min(bytes.len() - SLACK)..][..SLACK]
+}
+
 /// A vector of floats, made of one or more *quads* of four lanes.
 pub(crate) trait Lanes:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
@@ -33,6 +42,14 @@ pub(crate) trait Lanes:
     fn times_sign(self, other: Self) -> Self;
     /// `then` in the lanes where `self < other`, and `otherwise` in the rest.
     fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self;
+
+    /// Of each lane's whole number, `count` bits from `first` up.
+    fn bits(self, first: u32, count: u32) -> Self;
+    /// The floats whose top sixteen bits are each lane's whole number.
+    fn top_halves(self) -> Self;
+    /// Reads a field of each lane's width, up to 24 bits, from bit `at` on, and moves `at` past them. A field of
+    /// `w` bits that holds `n` gives `2n - (2^w - 1)`. There must be [`SLACK`] bytes after the last field.
+    fn unpack(self, bytes: &[u8], at: &mut usize) -> Self;
 
     /// `quad` in every quad.
     fn repeat(quad: &[f32; 4]) -> Self;

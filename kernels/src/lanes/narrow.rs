@@ -2,7 +2,7 @@
 
 use glam::{Mat4, Vec4};
 
-use super::{Lanes, Pass};
+use super::{Lanes, Pass, window};
 
 #[inline(never)]
 pub(super) fn run<const SCALED: bool>(pass: impl Pass) {
@@ -51,6 +51,31 @@ impl Lanes for Vec4 {
     #[inline(always)]
     fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
         Vec4::select(self.cmplt(other), then, otherwise)
+    }
+
+    #[inline(always)]
+    fn bits(self, first: u32, count: u32) -> Self {
+        ((self.as_ivec4() >> first) & ((1 << count) - 1)).as_vec4()
+    }
+
+    #[inline(always)]
+    fn top_halves(self) -> Self {
+        Vec4::from_array(bytemuck::cast((self.as_ivec4() << 16u32).to_array()))
+    }
+
+    #[inline(always)]
+    fn unpack(self, bytes: &[u8], at: &mut usize) -> Self {
+        let (window, mut bit) = (window(bytes, *at), *at % 8);
+        let mut fields = self.as_ivec4().to_array();
+        for field in &mut fields {
+            let (width, word) = (*field & 31, &window[bit / 8..][..4]);
+            let word = u32::from_le_bytes([word[0], word[1], word[2], word[3]]);
+            let mask = (1u32 << width) - 1;
+            *field = (2 * ((word >> (bit % 8)) & mask)).wrapping_sub(mask) as i32;
+            bit += width as usize;
+        }
+        *at = *at / 8 * 8 + bit;
+        glam::IVec4::from_array(fields).as_vec4()
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::ops::{Add, Div, Mul, Sub};
 
-use super::{Lanes, Pass};
+use super::{Lanes, Pass, window};
 
 /// Proof that this CPU has AVX2 and FMA, and AVX-512 too if the field says so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +59,7 @@ macro_rules! intrinsics {
         #[inline(always)]
         fn $name($($parameters)*) $(-> $result)? {
             // SAFETY: the type is private, and is used only under its `run_` function, so the CPU has its
-            // instructions. Each pointer comes from a slice or an array of just the length that is accessed.
+            // instructions. Each pointer comes from a slice or an array of at least the length that is accessed.
             unsafe { $body }
         }
     )*};
@@ -109,6 +109,32 @@ impl Lanes for Avx512 {
         fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
             let less = _mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0);
             Self(_mm512_mask_blend_ps(less, otherwise.0, then.0))
+        }
+        fn bits(self, first: u32, count: u32) -> Self {
+            let shifted = _mm512_srlv_epi32(_mm512_cvttps_epi32(self.0), _mm512_set1_epi32(first as i32));
+            Self(_mm512_cvtepi32_ps(_mm512_and_si512(shifted, _mm512_set1_epi32((1 << count) - 1))))
+        }
+        fn top_halves(self) -> Self {
+            Self(_mm512_castsi512_ps(_mm512_slli_epi32::<16>(_mm512_cvttps_epi32(self.0))))
+        }
+        fn unpack(self, bytes: &[u8], at: &mut usize) -> Self {
+            let (widths, one) = (_mm512_cvttps_epi32(self.0), _mm512_set1_epi32(1));
+            let zero = _mm512_setzero_si512();
+            let ends = _mm512_add_epi32(widths, _mm512_alignr_epi32::<15>(widths, zero));
+            let ends = _mm512_add_epi32(ends, _mm512_alignr_epi32::<14>(ends, zero));
+            let ends = _mm512_add_epi32(ends, _mm512_alignr_epi32::<12>(ends, zero));
+            let ends = _mm512_add_epi32(ends, _mm512_alignr_epi32::<8>(ends, zero));
+            let total = _mm_extract_epi32::<3>(_mm512_extracti32x4_epi32::<3>(ends));
+            let starts = _mm512_add_epi32(_mm512_sub_epi32(ends, widths), _mm512_set1_epi32((*at % 8) as i32));
+            let words = _mm512_loadu_si512(window(bytes, *at).as_ptr().cast());
+            *at += total as usize;
+            let (word, shift) = (_mm512_srli_epi32::<5>(starts), _mm512_and_si512(starts, _mm512_set1_epi32(31)));
+            let low = _mm512_srlv_epi32(_mm512_permutexvar_epi32(word, words), shift);
+            let high = _mm512_permutexvar_epi32(_mm512_add_epi32(word, one), words);
+            let high = _mm512_sllv_epi32(high, _mm512_sub_epi32(_mm512_set1_epi32(32), shift));
+            let mask = _mm512_sub_epi32(_mm512_sllv_epi32(one, widths), one);
+            let field = _mm512_and_si512(_mm512_or_si512(low, high), mask);
+            Self(_mm512_cvtepi32_ps(_mm512_sub_epi32(_mm512_add_epi32(field, field), mask)))
         }
         fn repeat(quad: &[f32; 4]) -> Self {
             Self(_mm512_broadcast_f32x4(_mm_loadu_ps(quad.as_ptr())))
@@ -165,6 +191,31 @@ impl Lanes for Avx2 {
         fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
             let less = _mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0);
             Self(_mm256_blendv_ps(otherwise.0, then.0, less))
+        }
+        fn bits(self, first: u32, count: u32) -> Self {
+            let shifted = _mm256_srlv_epi32(_mm256_cvttps_epi32(self.0), _mm256_set1_epi32(first as i32));
+            Self(_mm256_cvtepi32_ps(_mm256_and_si256(shifted, _mm256_set1_epi32((1 << count) - 1))))
+        }
+        fn top_halves(self) -> Self {
+            Self(_mm256_castsi256_ps(_mm256_slli_epi32::<16>(_mm256_cvttps_epi32(self.0))))
+        }
+        fn unpack(self, bytes: &[u8], at: &mut usize) -> Self {
+            let (widths, one) = (_mm256_cvttps_epi32(self.0), _mm256_set1_epi32(1));
+            let ends = _mm256_add_epi32(widths, _mm256_slli_si256::<4>(widths));
+            let ends = _mm256_add_epi32(ends, _mm256_slli_si256::<8>(ends));
+            let carry = _mm256_shuffle_epi32::<0xff>(ends);
+            let ends = _mm256_add_epi32(ends, _mm256_permute2x128_si256::<0x08>(carry, carry));
+            let total = _mm256_extract_epi32::<7>(ends);
+            let starts = _mm256_add_epi32(_mm256_sub_epi32(ends, widths), _mm256_set1_epi32((*at % 8) as i32));
+            let words = _mm256_loadu_si256(window(bytes, *at).as_ptr().cast());
+            *at += total as usize;
+            let (word, shift) = (_mm256_srli_epi32::<5>(starts), _mm256_and_si256(starts, _mm256_set1_epi32(31)));
+            let low = _mm256_srlv_epi32(_mm256_permutevar8x32_epi32(words, word), shift);
+            let high = _mm256_permutevar8x32_epi32(words, _mm256_add_epi32(word, one));
+            let high = _mm256_sllv_epi32(high, _mm256_sub_epi32(_mm256_set1_epi32(32), shift));
+            let mask = _mm256_sub_epi32(_mm256_sllv_epi32(one, widths), one);
+            let field = _mm256_and_si256(_mm256_or_si256(low, high), mask);
+            Self(_mm256_cvtepi32_ps(_mm256_sub_epi32(_mm256_add_epi32(field, field), mask)))
         }
         fn repeat(quad: &[f32; 4]) -> Self {
             let quad = _mm_loadu_ps(quad.as_ptr());

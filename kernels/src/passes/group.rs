@@ -153,13 +153,7 @@ impl<V: Lanes, const SCALED: bool> Group<V, SCALED> {
         }
         let [dx, dy, dz, dw] = times(delta.rotation, weight.times_sign(delta.rotation[3]));
         let dw = length(delta.rotation).mul_add(keep, dw);
-        let [x, y, z, w] = self.rotation;
-        self.rotation = [
-            x.mul_add(dw, w.mul_add(dx, y * dz) - z * dy),
-            y.mul_add(dw, w.mul_add(dy, z * dx) - x * dz),
-            z.mul_add(dw, w.mul_add(dz, x * dy) - y * dx),
-            w * dw - x.mul_add(dx, y.mul_add(dy, z * dz)),
-        ];
+        self.rotation = product(self.rotation, [dx, dy, dz, dw]);
         self
     }
 
@@ -201,6 +195,17 @@ pub(super) fn accumulate<V: Lanes, const N: usize>(sum: &mut [V; N], values: [V;
     for i in 0..N {
         sum[i] = values[i].mul_add(weight, sum[i]);
     }
+}
+
+/// Of two quaternions.
+#[inline(always)]
+pub(super) fn product<V: Lanes>([x, y, z, w]: [V; 4], [dx, dy, dz, dw]: [V; 4]) -> [V; 4] {
+    [
+        x.mul_add(dw, w.mul_add(dx, y * dz) - z * dy),
+        y.mul_add(dw, w.mul_add(dy, z * dx) - x * dz),
+        z.mul_add(dw, w.mul_add(dz, x * dy) - y * dx),
+        w * dw - x.mul_add(dx, y.mul_add(dy, z * dz)),
+    ]
 }
 
 /// What has no direction becomes the identity.

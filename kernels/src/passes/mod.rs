@@ -6,6 +6,7 @@
 
 mod blend;
 mod coast;
+mod decode;
 mod group;
 mod model;
 mod output;
@@ -13,5 +14,6 @@ mod read;
 
 pub(crate) use blend::{Blend, Overlay};
 pub(crate) use coast::Coast;
+pub(crate) use decode::Decode;
 pub(crate) use model::ModelOverlay;
 pub(crate) use output::{LocalTransforms, ModelMatrices, Palette};

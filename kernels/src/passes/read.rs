@@ -1,9 +1,9 @@
 //! Reads groups of joints from sources: poses, samples of clips, and sums of those.
 
 use super::group::{Group, Place, accumulate, times};
-use crate::clip::{PackedRow, Track, UNIT};
+use crate::clip::{Plane, Track, UNIT};
 use crate::lanes::Lanes;
-use crate::layout::{Layout, Row};
+use crate::layout::{LANES, Layout, Row};
 use crate::source::{Input, Sample, Source};
 
 /// Gives groups that are multiplied by a weight. A pass takes one of these, not a [`Source`], so that its loop
@@ -50,10 +50,11 @@ impl<V: Lanes> Reader<V> for PoseReader<'_, V> {
 }
 
 pub(super) struct SampleReader<'a, V> {
-    frames: [&'a [PackedRow]; 2],
+    frames: [&'a [i16]; 2],
+    joints: usize,
     positions: &'a [Track],
     scales: &'a [Track],
-    radii: &'a [[Row; 3]],
+    planes: &'a [Plane],
     weight: V,
     /// Each frame's part of the weight, over [`UNIT`].
     factors: [V; 2],
@@ -68,7 +69,8 @@ impl<'a, V: Lanes> SampleReader<'a, V> {
             frames: [from, &to[..from.len()]],
             positions: &clip.positions,
             scales: &clip.scales,
-            radii: &clip.radii,
+            planes: &clip.planes,
+            joints: clip.joints,
             weight: V::splat(weight),
             factors: [V::splat(factor * (1.0 - fraction)), V::splat(factor * fraction)],
         }
@@ -78,8 +80,9 @@ impl<'a, V: Lanes> SampleReader<'a, V> {
     fn track(&self, track: &Track, at: Place) -> [V; 3] {
         let mut sum = times(at.load(&track.centre), self.weight);
         for plane in track.planes.clone() {
-            let offsets: [V; 3] = self.between_frames(self.positions.len() * 4 + plane * 3, at);
-            let radii: [V; 3] = at.load(&self.radii[plane]);
+            let plane = &self.planes[plane];
+            let offsets: [V; 3] = self.between_frames(plane.start, plane.pitch, at);
+            let radii: [V; 3] = at.load(&plane.radii);
             for i in 0..3 {
                 sum[i] = offsets[i].mul_add(radii[i], sum[i]);
             }
@@ -87,14 +90,16 @@ impl<'a, V: Lanes> SampleReader<'a, V> {
         sum
     }
 
-    /// `N` rows from `row` on, interpolated and weighted.
+    /// `N` rows from `start` on, interpolated and weighted. Past the end of a short row lies the next.
     #[inline(always)]
-    fn between_frames<const N: usize>(&self, row: usize, at: Place) -> [V; N] {
+    fn between_frames<const N: usize>(&self, start: usize, pitch: usize, at: Place) -> [V; N] {
         let mut frames = [[V::splat(0.0); N]; 2];
+        // Bounds that the compiler can see let it check the last row alone.
+        let (start, pitch) = ((start + at.lane) as u32 as usize, pitch.min(LANES));
         for side in 0..2 {
-            let rows = &self.frames[side][row..row + N];
+            let rows = &self.frames[side][start..start + (N - 1) * pitch + V::WIDTH];
             for i in 0..N {
-                frames[side][i] = V::load_integers(&rows[i].0[at.lane..]);
+                frames[side][i] = V::load_integers(&rows[i * pitch..i * pitch + V::WIDTH]);
             }
         }
         let mut sum = times(frames[0], self.factors[0]);
@@ -108,7 +113,7 @@ impl<V: Lanes> Reader<V> for SampleReader<'_, V> {
     fn read<const SCALED: bool>(&self, _: &Layout, at: Place) -> Group<V, SCALED> {
         Group {
             position: self.track(&self.positions[at.block], at),
-            rotation: self.between_frames(at.block * 4, at),
+            rotation: self.between_frames(at.block * 4 * LANES, self.joints - at.block * LANES, at),
             scale: match self.scales.get(at.block) {
                 Some(track) if SCALED => self.track(track, at),
                 _ => [self.weight; 3],

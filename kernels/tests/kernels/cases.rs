@@ -167,7 +167,7 @@ fn a_root_that_travels_a_kilometre_keeps_its_millimetres() {
 }
 
 #[test]
-fn a_frame_holds_only_rotations_and_the_blocks_that_move() {
+fn a_frame_holds_only_rotations_and_the_positions_that_move() {
     let layout = Layout::new(&[None; 32], &[moved(1.0); 32], true).unwrap();
     let bytes = |frames: usize, x: fn(usize) -> f32| {
         let key = |at| if at % 32 == 0 { moved(x(at / 32)) } else { moved(1.0) };
@@ -177,7 +177,7 @@ fn a_frame_holds_only_rotations_and_the_blocks_that_move() {
     let noise = |frame| if frame % 2 == 0 { 1.0 } else { 1.0f32.next_up() };
     let walk = |frame| frame as f32;
     assert_eq!(bytes(3, noise) - bytes(2, noise), 32 * 8);
-    assert_eq!(bytes(3, walk) - bytes(2, walk), 32 * 8 + 16 * 6);
+    assert_eq!(bytes(3, walk) - bytes(2, walk), 32 * 8 + 6);
 }
 
 #[test]

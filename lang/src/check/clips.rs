@@ -1,4 +1,4 @@
-//! Clips and curves: their declarations, and the strings that name clips.
+//! Clips: their declarations, and the strings that name clips.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -6,32 +6,18 @@ use super::body::Body;
 use super::names::Global;
 use super::{Checker, codes, error, listed, quoted};
 use crate::ast::{self, ClipOption, ExprKind as Ast, Item, Name, Quantity};
-use crate::hir::{self, ClipId, CurveId, Expr, ExprKind, Reference};
+use crate::hir::{self, ClipId, Expr, ExprKind, Reference};
 use crate::{AssetId, Diagnostic, Span, Type};
 
 /// How far past a clip's end a time may be, in seconds. Exporters round durations.
 const SLACK: f32 = 1e-3;
 
 impl<'a> Checker<'a> {
-    pub(super) fn declare_curves_and_clips(
-        &mut self,
-        items: impl Iterator<Item = &'a Item> + Clone,
-    ) {
-        let clips = items
-            .clone()
-            .filter_map(|item| if let Item::Clip(clip) = item { Some(clip) } else { None });
+    pub(super) fn declare_clips(&mut self, items: impl Iterator<Item = &'a Item> + Clone) {
+        let clips =
+            items.filter_map(|item| if let Item::Clip(clip) = item { Some(clip) } else { None });
         let mut waiting: FxHashMap<&str, &ast::Clip> = FxHashMap::default();
         clips.clone().for_each(|clip| _ = waiting.entry(&clip.name.text).or_insert(clip));
-        for item in items.clone() {
-            if let Item::Curve { name, default } = item {
-                let default =
-                    default.as_ref().and_then(|value| Body::outside(self, name).float(value));
-                self.add_value(name, Global::Curve(CurveId(self.program.curves.len() as u32)));
-                self.program
-                    .curves
-                    .push(hir::Curve { name: name.text.clone(), default: default.unwrap_or(0.0) });
-            }
-        }
         let mut done = FxHashSet::default();
         for clip in clips {
             self.declare_clip(clip, &waiting, &mut done);
@@ -245,6 +231,7 @@ impl<'a> Body<'_, 'a> {
 
     fn with_options(&mut self, mut clip: hir::Clip, declared: &'a ast::Clip) -> hir::Clip {
         clip.span = declared.name.span;
+        clip.packing = declared.packing.or(clip.packing);
         self.forbid_repeats(declared.options.iter().filter_map(|option| match &option.1 {
             ClipOption::Curve { name, .. } => Some(name),
             _ => None,

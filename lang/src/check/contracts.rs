@@ -55,14 +55,18 @@ impl Promise {
             other => format!("{other:?}"),
         };
         let (word, name, contract) = (word.to_lowercase(), &self.name.text, &self.contract.text);
-        let message =
-            format!("`{owner}` lacks the {word} `{name}`, which the contract `{contract}` demands");
+        let lack = match self.kind {
+            Demand::Flipbook => "is not a flipbook".into(),
+            _ => format!("lacks the {word} `{name}`"),
+        };
+        let message = format!("`{owner}` {lack}, which the contract `{contract}` demands");
         let diagnostic = Diagnostic::new(codes::BROKEN_CONTRACT, self.contract.span, message)
             .note(self.name.span, "demanded here");
         match self.kind {
             Demand::Slot => {
                 diagnostic.help(format!("pipe the graph's pose through `slot({name})`"))
             }
+            Demand::Flipbook => diagnostic.help("it must be `on` a sprite sheet"),
             _ => diagnostic,
         }
     }

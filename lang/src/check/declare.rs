@@ -77,7 +77,12 @@ impl<'a> Checker<'a> {
                 self.declare_skeleton(skeleton);
             }
         }
-        self.declare_curves_and_clips(items());
+        self.forbid_repeats(items().filter_map(|item| match item {
+            Item::Platform { name, .. } => Some(name),
+            _ => None,
+        }));
+        self.declare_curves(items());
+        self.declare_clips(items());
         let (mut events, mut montages) = (0.., 0..);
         for item in items() {
             match item {
@@ -101,10 +106,13 @@ impl<'a> Checker<'a> {
 
     fn declare_item(&mut self, item: &'a Item) {
         match item {
-            Item::Asset { name, path } => {
+            Item::Asset { name, path, .. } => {
                 let asset = self.catalog.paths.get(&path.span).copied();
                 self.missing_assets |= asset.is_none();
                 self.add_skeleton(name, asset);
+            }
+            Item::Platform { name, packing } => {
+                self.program.platforms.push((name.text.clone(), *packing))
             }
             Item::Enum { name, variants } => {
                 let id = EnumId(self.program.enums.len() as u32);

@@ -104,7 +104,9 @@ impl Checker<'_> {
                 return Expr { kind: ExprKind::Curve(*id), ty: Type::Curve, span };
             }
         }
-        if self.broken.contains(name) {
+        if let Some(curve) = self.asset_curve(name, span) {
+            return curve;
+        } else if self.broken.contains(name) {
             return error(span);
         }
         let diagnostic = Diagnostic::new(
@@ -113,11 +115,10 @@ impl Checker<'_> {
             format!("there is no curve named `{name}`"),
         );
         let quote = self.sources.text(span).starts_with('"');
-        let diagnostic =
-            match self.nearest(name, self.program.curves.iter().map(|curve| &*curve.name)) {
-                Some(near) => diagnostic.suggest(Some(if quote { quoted(&near) } else { near })),
-                None => diagnostic.help(format!("declare it: `curve {name}`")),
-            };
+        let diagnostic = match self.nearest(name, self.curve_names()) {
+            Some(near) => diagnostic.suggest(Some(if quote { quoted(&near) } else { near })),
+            None => diagnostic.help(format!("declare it: `curve {name}`")),
+        };
         self.report(diagnostic)
     }
 }
@@ -166,7 +167,9 @@ impl Body<'_, '_> {
             meanings.extend(self.hidden_variants(&globals, name, span));
             return Expr { kind: ExprKind::Choice(meanings), ty: Type::Loose(guess), span };
         }
-        let Some(only) = meanings.pop() else { return self.unknown_name(name, span) };
+        let Some(only) = meanings.pop() else {
+            return self.asset_curve(name, span).unwrap_or_else(|| self.unknown_name(name, span));
+        };
         let hidden = self.hidden_variants(&globals, name, span);
         if hidden.is_empty() {
             return only;

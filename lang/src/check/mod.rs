@@ -14,6 +14,7 @@ pub mod codes;
 mod coerce;
 mod contracts;
 mod coverage;
+mod curves;
 mod declare;
 mod dispatch;
 mod expr;
@@ -41,7 +42,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::declare::Declaration;
 use self::instance::Instance;
 use self::names::Names;
-use crate::hir::{Clip, ClipId, Expr, ExprKind, FunctionId, Program};
+use crate::hir::{Clip, ClipId, CurveId, Expr, ExprKind, FunctionId, Program};
 use crate::{AssetId, Catalog, Diagnostic, Sources, Span, Type, ast, suggest};
 
 /// Checks the scripts, and as much of the library as they use. The program is whole only if no
@@ -84,6 +85,9 @@ struct Checker<'a> {
     /// The takes that bear each name, in all assets.
     takes: FxHashMap<&'a str, Vec<ClipId>>,
     bones: FxHashSet<&'a str>,
+    /// These two go by names in lower case.
+    curve_ids: FxHashMap<String, CurveId>,
+    morphs: FxHashMap<String, &'a (String, f32)>,
     /// The constants whose numbers have been asked for, by declaration.
     numbers: FxHashMap<usize, Option<f64>>,
     /// The constants that give the payloads of clips' events, by where each is written.
@@ -120,6 +124,7 @@ impl<'a> Checker<'a> {
             }
         }
         let joints = catalog.assets.iter().flat_map(|asset| &asset.joints);
+        let morphs = catalog.assets.iter().flat_map(|asset| &asset.morphs);
         Self {
             sources,
             catalog,
@@ -135,6 +140,8 @@ impl<'a> Checker<'a> {
             structs: Vec::new(),
             takes,
             bones: joints.map(|joint| joint.name.as_str()).collect(),
+            curve_ids: FxHashMap::default(),
+            morphs: morphs.map(|morph| (morph.0.to_lowercase(), morph)).collect(),
             numbers: FxHashMap::default(),
             payloads: FxHashMap::default(),
             virtuals: FxHashMap::default(),

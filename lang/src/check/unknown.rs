@@ -26,7 +26,10 @@ impl Body<'_, '_> {
         }
         let words = CONTEXT.iter().map(|known| known.0).chain(["true", "false"]);
         let locals = self.in_scope.keys().copied();
-        let known = locals.chain(self.visible(span, |names| &names.values)).chain(words);
+        let known = locals
+            .chain(self.visible(span, |names| &names.values))
+            .chain(words)
+            .chain(self.curve_names());
         let diagnostic = match (self.nearest(name, known), habits::advice(habits::VALUES, name)) {
             (None, Some(advice)) => advice.given(diagnostic),
             (None, None) if self.find(name, span, |names| &names.functions).is_some() => {

@@ -1,7 +1,7 @@
 //! Clips, what is written on them, and the montages made of them.
 
 use super::{ClipId, CurveId, FunctionId};
-use crate::{AssetId, Catalog, Span, StructId};
+use crate::{AssetId, AssetKind, Catalog, Packing, Span, StructId};
 
 /// An asset's clip, as it is or as a declaration changes it. Times count from the start of its cut.
 #[derive(Clone, Debug)]
@@ -30,6 +30,9 @@ pub struct Clip {
     pub markers: Vec<(f32, String, bool)>,
     /// The joints whose plants are markers too.
     pub feet: Vec<u32>,
+    /// Whether it has curves alone.
+    pub bodiless: bool,
+    pub packing: Packing,
 }
 
 /// What becomes of a clip's travel.
@@ -47,6 +50,8 @@ impl Clip {
     /// A take as its asset has it.
     pub(crate) fn plain(catalog: &Catalog, asset: AssetId, take: u32) -> Self {
         let info = &catalog.asset(asset).clips[take as usize];
+        let bodiless = catalog.asset(asset).kind == AssetKind::Curves;
+        let from = Reference { take, time: 0.0, mirrored: false, own: true, in_model: false };
         Self {
             name: info.name.clone(),
             span: catalog.asset(asset).span,
@@ -56,7 +61,7 @@ impl Clip {
             duration: info.duration,
             loops: true,
             mirrored: false,
-            additive: None,
+            additive: bodiless.then_some(from),
             root: Root::Kept,
             distance: None,
             curves: Vec::new(),
@@ -64,7 +69,13 @@ impl Clip {
             windows: Vec::new(),
             markers: Vec::new(),
             feet: Vec::new(),
+            bodiless,
+            packing: catalog.asset(asset).packing,
         }
+    }
+
+    pub fn plays_on(&self, asset: AssetId) -> bool {
+        self.bodiless || self.asset == asset
     }
 
     /// 0 for a full pose, 1 for an additive one, and 2 for one that is additive in model space.
@@ -89,6 +100,8 @@ pub struct Curve {
     pub name: String,
     /// Its value in clips that lack it.
     pub default: f32,
+    /// Whether it takes the heaviest pose's value, and never blends.
+    pub stepped: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

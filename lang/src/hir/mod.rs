@@ -38,6 +38,7 @@ pub struct Program {
     pub skeletons: Vec<Skeleton>,
     pub virtuals: Vec<Virtual>,
     pub graphs: Vec<Graph>,
+    pub platforms: Vec<(String, crate::Packing)>,
     pub events: Vec<Event>,
     /// The library's event for the end of a montage.
     pub ended: Option<EventId>,

@@ -94,13 +94,14 @@ kinds! {
     /// What did not parse.
     Error,
     Fps, Use, Asset, Skeleton, Clip, Curve, Enum, Struct, Chooser, RandomChooser, BestChooser,
-    Clips, Event, Windows, Slots, Montage, Interface, Layers, Contract,
+    Clips, Event, Windows, Slots, Montage, Interface, Layers, Contract, Platform,
     Fn, Node, Rig, Graph, Extern, Builtin,
     /// Braces round anything but statements.
     Entries,
     Bone, Chain, Mask, Socket, Virtual,
     Once, Additive, RootMotion, InPlace, Distance, Markers, Marker, MarkersFrom, At, During,
     MinWeight, Section, Fade, FadeIn, FadeOut, Rate, Contracts, Demand,
+    Unit, Up, Facing, Grid, Compress, SampleRate, HalfRate, FullRate,
     State, Alias, Conduit, Transition, Sources, When, Over,
     Generics, Params, Param, Row, Pattern, NoRepeat,
     /// `weight 3` or `score x`, after a row.

@@ -35,7 +35,10 @@ fn docs(docs: &str) -> String {
 fn item(item: &Item) -> String {
     match item {
         Item::Use(path) => format!("use {:?}", path.text),
-        Item::Asset { name, path } => format!("asset {} {:?}", name.text, path.text),
+        Item::Asset { name, path, import, packing } => {
+            format!("asset {} {:?}{}{}", name.text, path.text, said(import), said(packing))
+        }
+        Item::Platform { name, packing } => format!("platform {}{}", name.text, said(packing)),
         Item::Skeleton(it) => {
             let member = |it: &Member| {
                 let space = it.space.as_ref().map(|space| format!(" in {}", expr(space)));
@@ -160,6 +163,11 @@ fn machine(it: &Machine) -> String {
         .collect();
     let (fade, lines) = (after(" ", it.over.as_ref(), over), braces(&lines, String::clone));
     format!("machine {}{fade} {lines}{}", it.name.text, if it.damaged { " damaged" } else { "" })
+}
+
+/// Nothing, if the script is silent.
+fn said<T: Default + PartialEq + std::fmt::Debug>(options: &T) -> String {
+    if *options == T::default() { String::new() } else { format!(" {options:?}") }
 }
 
 fn clip_option(option: &ClipOption) -> String {

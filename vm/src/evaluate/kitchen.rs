@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use posec_assets::{PackedCurve, Spare};
 use posec_compiler::layout::{PoseLayout, record, sample, sync};
 use posec_kernels::{Channel, JointId, Kernels, Layout, Mask, PackedClip, Row, Source};
 
+use super::Joints;
 use crate::logic::{Notes, Recipe, in_step_time};
 
 const ROW: usize = size_of::<Row>() / size_of::<f32>();
@@ -17,20 +19,26 @@ pub struct Kitchen {
     pub stride: usize,
     /// By handle. It has only those that the graph can play.
     pub clips: Vec<Option<Arc<Playable>>>,
+    /// Whether any of them is in a codec that the passes cannot read straight from.
+    pub decodes: bool,
     /// By handle. The full body needs none.
     pub masks: Vec<Option<Mask>>,
     /// Each curve's default.
     pub curves: Vec<f32>,
     pub curve_names: Arc<[String]>,
+    /// The curve that never blends.
+    pub stepped: Option<usize>,
 }
 
 pub struct Playable {
-    /// A server has none.
-    pub joints: Option<PackedClip>,
+    /// A server has none, nor has a clip of curves alone.
+    pub joints: Option<Arc<Joints>>,
+    /// The same, a step nearer, if they are in the fast codec.
+    pub fast: Option<PackedClip>,
     pub duration: f32,
     pub additive: bool,
-    /// The index of each curve that it has, and its keys.
-    pub curves: Vec<(usize, Vec<(f32, f32)>)>,
+    /// The index of each curve that it has, in order.
+    pub curves: Vec<(usize, PackedCurve)>,
     pub notes: Notes,
 }
 
@@ -96,15 +104,47 @@ impl Kitchen {
         Ingredient::Sample(clip, if wraps { time.rem_euclid(clip.duration) } else { time })
     }
 
+    /// For an ingredient that needs no decoding.
     #[inline(always)]
     pub fn source<'a>(&'a self, ingredient: Ingredient<'a>, weight: f32) -> Source<'a> {
         match ingredient {
             Ingredient::Rest => Source::pose(self.layout.rest(), weight),
-            Ingredient::Sample(clip, time) => match &clip.joints {
+            Ingredient::Sample(clip, time) => match &clip.fast {
                 Some(joints) => Source::clip(joints, time, weight),
-                None => Source::NONE,
+                None => Source::pose(self.layout.identity(), weight),
             },
             Ingredient::Cooked(pose) => Source::pose(pose, weight),
+        }
+    }
+
+    #[inline(always)]
+    pub fn decoded<'a>(
+        &'a self,
+        ingredient: Ingredient<'a>,
+        weight: f32,
+        spare: &'a mut Spare,
+    ) -> Source<'a> {
+        match ingredient {
+            Ingredient::Sample(Playable { fast: None, joints: Some(joints), .. }, time) => {
+                joints.source((self.kernels, &self.layout), time, weight, spare)
+            }
+            _ => self.source(ingredient, weight),
+        }
+    }
+
+    /// Blends ingredients one at a time, as each may need the spare pose.
+    #[inline(never)]
+    pub fn blend_decoded<'a>(
+        &self,
+        ingredients: &mut dyn Iterator<Item = (Ingredient<'a>, f32)>,
+        spare: &mut Spare,
+        out: &mut [Row],
+    ) {
+        let (mut earlier, mut next) = (0.0, ingredients.next().or(Some((Ingredient::Rest, 1.0))));
+        while let Some((ingredient, weight)) = next {
+            next = ingredients.next();
+            let sources = [self.decoded(ingredient, weight, spare)];
+            earlier = self.kernels.blend_part(&self.layout, &sources, earlier, next.is_none(), out);
         }
     }
 
@@ -124,23 +164,38 @@ impl Kitchen {
         ingredients: impl Iterator<Item = (Ingredient<'a>, f32)>,
     ) {
         let curves = self.curves_mut(pose);
+        let mut heaviest = self.stepped.map(|index| (index, kept, curves[index]));
         // A pose that is not kept at all may hold anything.
         curves.iter_mut().for_each(|value| *value = if kept > 0.0 { *value * kept } else { 0.0 });
         for (ingredient, weight) in ingredients {
-            for (index, value) in curves.iter_mut().enumerate() {
-                *value += weight
-                    * match ingredient {
-                        Ingredient::Rest => self.curves[index],
-                        Ingredient::Cooked(pose) => self.curves_of(pose)[index],
-                        Ingredient::Sample(clip, time) => self.curve_at(clip, index, time),
-                    };
+            let (mut keyed, time) = match ingredient {
+                Ingredient::Sample(clip, time) => {
+                    (&clip.curves[..], time.clamp(0.0, clip.duration))
+                }
+                _ => (&[][..], 0.0),
+            };
+            for (index, sum) in curves.iter_mut().enumerate() {
+                let value = match (ingredient, keyed) {
+                    (_, [(at, curve), rest @ ..]) if *at == index => {
+                        keyed = rest;
+                        curve.at(time)
+                    }
+                    (Ingredient::Cooked(pose), _) => self.curves_of(pose)[index],
+                    (Ingredient::Sample(clip, _), _) if clip.additive => 0.0,
+                    _ => self.curves[index],
+                };
+                *sum += weight * value;
+                if heaviest.is_some_and(|(stepped, most, _)| stepped == index && weight > most) {
+                    heaviest = Some((index, weight, value));
+                }
             }
         }
+        heaviest.into_iter().for_each(|(index, _, value)| curves[index] = value);
     }
 
     pub fn curve_at(&self, clip: &Playable, curve: usize, time: f32) -> f32 {
         match clip.curves.binary_search_by_key(&curve, |keyed| keyed.0) {
-            Ok(index) => value_at(&clip.curves[index].1, time.clamp(0.0, clip.duration)),
+            Ok(index) => clip.curves[index].1.at(time.clamp(0.0, clip.duration)),
             Err(_) if clip.additive => 0.0,
             Err(_) => self.curves[curve],
         }
@@ -151,15 +206,4 @@ fn time_in_step(recipe: Recipe, at: u32, clip: &Notes) -> f32 {
     let time = in_step_time(recipe, at, clip, sync::PHASE);
     let wraps = recipe.is(at, sample::LOOPS) && clip.duration > 0.0;
     (if wraps { time - (time / clip.duration).floor() * clip.duration } else { time }) as f32
-}
-
-/// Straight lines between keys, and level before the first and after the last.
-fn value_at(keys: &[(f32, f32)], time: f32) -> f32 {
-    let next = keys.partition_point(|key| key.0 <= time);
-    let (before, after) = (keys[next.saturating_sub(1)], keys[next.min(keys.len() - 1)]);
-    if after.0 > before.0 {
-        before.1 + (after.1 - before.1) * ((time - before.0) / (after.0 - before.0))
-    } else {
-        before.1
-    }
 }

@@ -1,9 +1,11 @@
 //! Cooks the recipe that update left, in passes over a few poses that stay in the cache.
 
 mod inertia;
+mod joints;
 mod kitchen;
 mod plan;
 
+use posec_assets::Spare;
 use posec_compiler::layout::{logic, record, scratch};
 use posec_kernels::Row;
 
@@ -11,14 +13,15 @@ use crate::instance::Parts;
 use crate::logic::Recipe;
 use crate::workspace::Workspace;
 
+pub use self::joints::Joints;
 pub use self::kitchen::{Ingredient, Kitchen, Playable, pose_layout, stride};
 pub use self::plan::Plan;
 
 /// The finished pose.
 pub fn cook<'w>(parts: &mut Parts, workspace: &'w mut Workspace) -> &'w mut [Row] {
     let code = parts.host.code;
-    let Workspace { scratch, poses, plan, .. } = workspace;
-    let mut cook = Cook { kitchen: &code.kitchen, poses, plan };
+    let Workspace { scratch, poses, plan, spare, .. } = workspace;
+    let mut cook = Cook { kitchen: &code.kitchen, poses, plan, spare };
     let last = parts.logic[logic::POSE as usize];
     let base = cook.plan.peel(Recipe(parts.logic), last, &code.rigs);
     let pose = cook.base(parts, scratch, base);
@@ -31,7 +34,13 @@ pub fn cook<'w>(parts: &mut Parts, workspace: &'w mut Workspace) -> &'w mut [Row
             cook.touch_up(parts, scratch, at, pose);
         } else {
             let top = code.kitchen.uncooked(recipe, recipe.word(at, record::LAYER_TOP));
-            code.kitchen.overlay(recipe, at, top, &mut cook.poses[pose * stride..][..stride]);
+            code.kitchen.overlay(
+                recipe,
+                at,
+                top,
+                cook.spare,
+                &mut cook.poses[pose * stride..][..stride],
+            );
         }
     }
     &mut poses[pose * stride..][..stride]
@@ -41,6 +50,7 @@ struct Cook<'a> {
     kitchen: &'a Kitchen,
     poses: &'a mut [Row],
     plan: &'a mut Plan,
+    spare: &'a mut Spare,
 }
 
 /// Every pose but the one being written.
@@ -80,11 +90,18 @@ impl Kitchen {
 
     /// Does what the record of a layer or an additive pose says, with `top`, to `out`.
     #[inline(always)]
-    fn overlay(&self, recipe: Recipe, at: u32, top: Ingredient, out: &mut [Row]) {
+    fn overlay(
+        &self,
+        recipe: Recipe,
+        at: u32,
+        top: Ingredient,
+        spare: &mut Spare,
+        out: &mut [Row],
+    ) {
         let mask = self.masks.get(recipe.word(at, record::LAYER_MASK) as usize);
         let mask = mask.and_then(Option::as_ref);
         let weight = f32::from_bits(recipe.word(at, record::WEIGHT));
-        let (adds, sources) = (recipe.kind(at) == record::ADD, [self.source(top, 1.0)]);
+        let (adds, sources) = (recipe.kind(at) == record::ADD, [self.decoded(top, 1.0, spare)]);
         let Self { kernels, layout, .. } = self;
         match (adds, top) {
             (true, Ingredient::Cooked(top)) if recipe.word(at, 0) & record::IN_MODEL != 0 => {
@@ -112,7 +129,11 @@ impl Cook<'_> {
             record::SAMPLE => {
                 let out = &mut self.poses[..kitchen.stride];
                 let only = kitchen.uncooked(recipe, last);
-                kitchen.kernels.blend(&kitchen.layout, &[kitchen.source(only, 1.0)], out);
+                kitchen.kernels.blend(
+                    &kitchen.layout,
+                    &[kitchen.decoded(only, 1.0, self.spare)],
+                    out,
+                );
                 if !kitchen.curves.is_empty() {
                     kitchen.blend_curves(out, 0.0, std::iter::once((only, 1.0)));
                 }
@@ -150,10 +171,10 @@ impl Cook<'_> {
     }
 
     #[inline]
-    fn split(&mut self, pose: usize) -> (&mut [Row], Pantry<'_>) {
+    fn split(&mut self, pose: usize) -> (&mut [Row], Pantry<'_>, &mut Spare) {
         let (before, rest) = self.poses.split_at_mut(pose * self.kitchen.stride);
         let (own, after) = rest.split_at_mut(self.kitchen.stride);
-        (own, Pantry { kitchen: self.kitchen, plan: self.plan, before, after })
+        (own, Pantry { kitchen: self.kitchen, plan: self.plan, before, after }, self.spare)
     }
 
     /// Blends some ingredients, whose weights sum to one, into a pose.
@@ -162,13 +183,17 @@ impl Cook<'_> {
     where
         I: Iterator<Item = (Ingredient<'s>, f32)>,
     {
-        let (out, pantry) = self.split(pose);
+        let (out, pantry, spare) = self.split(pose);
         let kitchen = pantry.kitchen;
         let sources = ingredients(pantry).map(
             #[inline(always)]
             |(ingredient, weight)| kitchen.source(ingredient, weight),
         );
-        kitchen.kernels.blend_all(&kitchen.layout, sources, out);
+        if kitchen.decodes {
+            kitchen.blend_decoded(&mut ingredients(pantry), spare, out);
+        } else {
+            kitchen.kernels.blend_all(&kitchen.layout, sources, out);
+        }
         if !kitchen.curves.is_empty() {
             kitchen.blend_curves(out, 0.0, ingredients(pantry));
         }
@@ -203,9 +228,12 @@ impl Cook<'_> {
     /// Does what a note or an inertializer says to a pose.
     fn touch_up(&mut self, parts: &mut Parts, words: &[u32], at: u32, pose: usize) {
         let (recipe, rows) = (Recipe(parts.logic), self.kitchen.layout.rows());
-        let (out, _) = self.split(pose);
+        let (out, pantry, _) = self.split(pose);
         if recipe.kind(at) == record::INERTIA {
+            let kitchen = pantry.kitchen;
+            let stepped = kitchen.stepped.map(|index| (index, kitchen.curves_of(out)[index]));
             inertia::inertialize(parts, at, out, f32::from_bits(words[scratch::DT as usize]));
+            stepped.into_iter().for_each(|(index, value)| kitchen.curves_mut(out)[index] = value);
         } else if let Some(curve) = recipe.number(at).checked_sub(record::CURVE as usize) {
             bytemuck::cast_slice_mut(&mut out[rows..])[curve] =
                 recipe.word(at, record::NOTE_VALUES);
@@ -217,12 +245,12 @@ impl Cook<'_> {
         self.plan.gather(recipe, recipe.word(at, record::LAYER_TOP));
         let in_model = recipe.word(at, 0) & record::IN_MODEL != 0;
         let blended = (self.plan.leaves.len() > 1 || in_model).then(|| self.blend_leaves(recipe));
-        let (out, pantry) = self.split(base);
+        let (out, pantry, spare) = self.split(base);
         let top = match blended {
             Some(pose) => pantry.pose(pose),
             None => pantry.leaf(recipe, pantry.plan.leaves[0].0),
         };
-        pantry.kitchen.overlay(recipe, at, top, out);
+        pantry.kitchen.overlay(recipe, at, top, spare, out);
         match blended {
             Some(pose) => self.plan.free(pose),
             None => self.plan.release_leaves(),

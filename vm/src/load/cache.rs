@@ -6,11 +6,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use posec_assets::{Asset, ImportError, Joint, Loader, import_all, needs_scale, resolve};
-use posec_lang::{ClipInfo, JointInfo};
+use posec_assets::{ImportError, Loader, Settings, import_with, resolve};
 
-use super::clips::Packed;
+use super::imported::{Imported, Store};
 use super::link::new_id;
+use crate::Engine;
+use crate::evaluate::Joints;
 
 type Stamps = Vec<(PathBuf, Option<u64>)>;
 
@@ -18,7 +19,10 @@ pub struct Cache {
     pub lineage: u32,
     /// Every montage that any load has had, so that one which is gone can still be named.
     pub montages: Vec<String>,
-    assets: HashMap<Vec<PathBuf>, Arc<Imported>>,
+    /// By their paths and their settings, as text.
+    assets: HashMap<(Vec<PathBuf>, String), (Arc<Imported>, Stamps)>,
+    /// By digest, so that they outlive a change to another clip in their file.
+    pub joints: Mutex<HashMap<u128, Arc<Joints>>>,
     seen: Seen,
 }
 
@@ -28,16 +32,6 @@ pub struct Seen {
     files: Stamps,
     /// Each script and path in it that is a wildcard or was not found, with the files that it meant.
     searches: Vec<(PathBuf, String, Option<Vec<PathBuf>>)>,
-}
-
-pub struct Imported {
-    pub asset: Arc<Asset>,
-    pub joints: Vec<JointInfo>,
-    pub clips: Vec<ClipInfo>,
-    pub scaled: bool,
-    files: Stamps,
-    /// By all that each was made from; with whether the load under way has used it.
-    pub packed: Mutex<HashMap<String, (Packed, bool)>>,
 }
 
 /// Notes the stamp of each file just before it is read, so that a change while reading is not missed.
@@ -63,6 +57,7 @@ impl Cache {
             lineage: new_id(),
             montages: Vec::new(),
             assets: HashMap::new(),
+            joints: Mutex::default(),
             seen: Seen::default(),
         }
     }
@@ -92,58 +87,42 @@ impl Cache {
 
     pub fn import(
         &mut self,
-        loader: &dyn Loader,
+        engine: &Engine,
         paths: &[PathBuf],
-        limit: u64,
+        settings: &Settings,
     ) -> Result<Arc<Imported>, ImportError> {
+        let (loader, key) = (&*engine.loader, (paths.to_vec(), format!("{settings:?}")));
         let is_same = |(path, stamp): &(PathBuf, Option<u64>)| {
             stamp.is_some() && loader.stamp(path) == *stamp
         };
-        if let Some(known) = self.assets.get(paths).filter(|known| known.files.iter().all(is_same))
+        if let Some((known, files)) =
+            self.assets.get(&key).filter(|known| known.1.iter().all(is_same))
         {
-            self.seen.files.extend(known.files.iter().cloned());
+            self.seen.files.extend(files.iter().cloned());
             return Ok(known.clone());
         }
-        self.assets.remove(paths);
+        self.assets.remove(&key);
         let stamping = Stamping(loader, Mutex::default());
-        let asset = import_all(&stamping, paths, limit, &Default::default());
+        let asset = import_with(&stamping, paths, engine.asset_limit, settings, &engine.importers);
         let files = stamping.1.into_inner().unwrap_or_else(PoisonError::into_inner);
         self.seen.files.extend(files.iter().cloned());
-        let imported = Arc::new(Imported::new(asset?, files));
-        self.assets.insert(paths.into(), imported.clone());
+        let imported = Arc::new(Imported::new(asset?));
+        self.assets.insert(key, (imported.clone(), files));
         Ok(imported)
     }
 
     /// Ends a load that worked: drops every asset but some, and every packed clip that it did not use.
     pub fn keep_only(&mut self, assets: &[Arc<Imported>]) {
-        self.assets.retain(|_, known| assets.iter().any(|used| Arc::ptr_eq(used, known)));
-        for asset in assets {
-            let mut packed = asset.packed.lock().unwrap_or_else(PoisonError::into_inner);
-            packed.retain(|_, (_, used)| std::mem::take(used));
+        self.assets.retain(|_, known| assets.iter().any(|used| Arc::ptr_eq(used, &known.0)));
+        let joints = self.joints.get_mut().unwrap_or_else(PoisonError::into_inner);
+        joints.clear();
+        for (asset, _) in self.assets.values() {
+            if let Store::Made(packed) = &asset.store {
+                let mut packed = packed.lock().unwrap_or_else(PoisonError::into_inner);
+                packed.retain(|_, (_, used)| std::mem::take(used));
+                let kept = packed.values().filter_map(|known| known.0.joints.clone());
+                joints.extend(kept.map(|kept| (kept.digest, kept)));
+            }
         }
-    }
-}
-
-pub fn joint_info(joint: &Joint) -> JointInfo {
-    JointInfo {
-        name: joint.name.clone(),
-        parent: joint.parent.map(|parent| parent.0.into()),
-        position: joint.rest.position,
-        rotation: joint.rest.rotation,
-        scale: joint.rest.scale,
-    }
-}
-
-impl Imported {
-    fn new(asset: Asset, files: Stamps) -> Self {
-        let joints = asset.skeleton.joints.iter().map(joint_info);
-        let scaled = needs_scale(&asset.skeleton, []);
-        let clips = asset.clips.iter().map(|clip| ClipInfo {
-            name: clip.name.clone(),
-            duration: clip.duration,
-            scaled: scaled || needs_scale(&asset.skeleton, [clip]),
-        });
-        let (joints, clips) = (joints.collect(), clips.collect());
-        Self { asset: Arc::new(asset), joints, clips, scaled, files, packed: Mutex::default() }
     }
 }

@@ -1,35 +1,19 @@
-//! Makes a declared clip playable: its joints packed, and its notes ready for the logic.
+//! Makes a program's clips playable: their joints packed, and their notes ready for the logic.
 
-use std::sync::PoisonError;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
-use posec_assets::{Asset, Edit, Options, Root, Travel, Virtual, mirrored_name, pack, prepare};
-use posec_kernels::{JointId, Layout, PackedClip};
-use posec_lang::{AssetId, hir};
+use posec_assets::{Encoded, PackedCurve, Virtual, mirrored_name};
+use posec_kernels::{JointId, Layout};
+use posec_lang::hir::{self, ClipId};
+use posec_lang::{AssetId, Diagnostic};
 
-use super::cache::Imported;
+use super::imported::{BakedAs, Imported, Store};
+use super::packer::{Made, Packed, Packer, Target};
+use super::{codes, parallel};
+use crate::Engine;
 use crate::evaluate::Playable;
 use crate::logic::{Cue, Notes, Phases};
-
-type Made<T> = Result<T, Box<dyn std::error::Error>>;
-
-/// All that is worked out from a clip's joints.
-#[derive(Clone)]
-pub struct Packed {
-    joints: Option<PackedClip>,
-    travel: Option<Travel>,
-    /// When each of its feet comes down.
-    plants: Vec<Vec<f32>>,
-}
-
-/// What a graph needs of its clips.
-#[derive(Clone, Copy)]
-pub struct Target<'a> {
-    /// Without one, their joints are left out.
-    pub layout: Option<&'a Layout>,
-    pub virtuals: &'a [Virtual],
-    /// Whether the travel of every clip is found, taken out or not.
-    pub measures: bool,
-}
 
 /// Those of all the skeletons on one asset.
 pub fn virtuals(program: &hir::Program, asset: AssetId) -> Vec<Virtual> {
@@ -39,95 +23,141 @@ pub fn virtuals(program: &hir::Program, asset: AssetId) -> Vec<Virtual> {
         .collect()
 }
 
-/// All that [`packed`] depends on, within one asset.
-fn recipe(clip: &hir::Clip, Target { layout, virtuals, measures }: Target) -> String {
-    let hir::Clip { take, cut, loops, mirrored, additive, root, distance, feet, .. } = clip;
-    let target = (layout.map(Layout::scaled), virtuals, measures);
-    format!("{:?}", (target, take, cut, loops, mirrored, additive, root, distance, feet))
+/// Each is made once, when the first graph needs it.
+pub struct Clips<'a> {
+    engine: &'a Engine,
+    program: &'a hir::Program,
+    assets: &'a [Arc<Imported>],
+    pub packer: Packer<'a>,
+    /// For each clip, how many of its asset's had its name before it.
+    ordinals: Vec<u32>,
+    /// By name, in lower case.
+    curves: HashMap<String, usize>,
+    /// With whether its travel was asked for.
+    pub made: BTreeMap<(ClipId, bool), (Arc<Packed>, Arc<Playable>)>,
 }
 
-fn packed(asset: &Asset, clip: &hir::Clip, target: Target) -> Made<Packed> {
-    let Target { layout, virtuals, measures } = target;
-    let root = match clip.root {
-        hir::Root::Kept if measures && clip.additive.is_none() => Root::Measure,
-        hir::Root::Kept => Root::Keep,
-        hir::Root::InPlace | hir::Root::Sent => Root::Remove,
-    };
-    let feet: Vec<JointId> = clip.feet.iter().map(|&foot| JointId(foot as u16)).collect();
-    let edit = Edit {
-        cut: clip.cut,
-        mirror: clip.mirrored,
-        loops: clip.loops,
-        root,
-        distance: clip.distance,
-        feet: &feet,
-    };
-    let prepared = prepare(asset, &asset.clips[clip.take as usize], &edit)?;
-
-    let other = clip.additive.filter(|from| !from.own).map(|from| {
-        let edit = Edit {
-            cut: None,
-            mirror: from.mirrored,
-            loops: false,
-            // Both lose their travel or neither does, or the difference would hold it.
-            root: if root == Root::Remove { root } else { Root::Keep },
-            distance: None,
-            feet: &[],
-        };
-        prepare(asset, &asset.clips[from.take as usize], &edit)
-    });
-    let other = other.transpose()?;
-    let additive =
-        clip.additive.map(|from| (&*other.as_ref().unwrap_or(&prepared).clip, from.time));
-    let in_model = clip.additive.is_some_and(|from| from.in_model);
-    let options = Options { cut: clip.cut, additive, in_model, virtuals };
-    let joints =
-        layout.map(|layout| pack(&asset.skeleton, layout, &prepared.clip, &options)).transpose()?;
-    Ok(Packed { joints, travel: prepared.travel, plants: prepared.plants })
-}
-
-pub fn playable(imported: &Imported, clip: &hir::Clip, target: Target) -> Made<Playable> {
-    let (asset, key) = (&imported.asset, recipe(clip, target));
-    let mut cache = imported.packed.lock().unwrap_or_else(PoisonError::into_inner);
-    let known =
-        cache.remove(&key).map_or_else(|| packed(asset, clip, target), |known| Ok(known.0))?;
-    cache.insert(key, (known.clone(), true));
-    let Packed { joints, travel, plants } = known;
-
-    let written = clip.markers.iter().map(|(time, name, mirrored)| {
-        (*time, if *mirrored { mirrored_name(name) } else { name.clone() })
-    });
-    let mut markers: Vec<_> = written.collect();
-    for (foot, plants) in clip.feet.iter().zip(&plants) {
-        let name = &asset.skeleton.joints[*foot as usize].name;
-        // A cut keeps the markers within it, which may be none.
-        if plants.is_empty() && clip.cut.is_none() {
-            return Err(
-                format!("\"{name}\" never comes down in this clip, so it gives no marker").into()
-            );
+impl<'a> Clips<'a> {
+    pub fn new(
+        engine: &'a Engine,
+        program: &'a hir::Program,
+        assets: &'a [Arc<Imported>],
+        packer: Packer<'a>,
+    ) -> Self {
+        let mut counts = HashMap::new();
+        let ordinals = program.clips.iter().map(|clip| {
+            *counts.entry((clip.asset, &clip.name)).and_modify(|count| *count += 1).or_insert(0)
+        });
+        let curves = program.curves.iter().enumerate().rev();
+        let curves = curves.map(|(index, curve)| (curve.name.to_lowercase(), index)).collect();
+        Self {
+            engine,
+            program,
+            assets,
+            packer,
+            ordinals: ordinals.collect(),
+            curves,
+            made: BTreeMap::new(),
         }
-        markers.extend(plants.iter().map(|&time| (time, name.clone())));
     }
-    let mut curves: Vec<_> =
-        clip.curves.iter().map(|(curve, keys)| (curve.0 as usize, keys.clone())).collect();
-    curves.sort_by_key(|curve| curve.0);
-    let notes = Notes {
-        duration: clip.duration.into(),
-        events: clip
-            .events
+
+    pub fn baked_as(&self, id: ClipId, measures: bool) -> BakedAs {
+        (self.program.clip(id).name.clone(), self.ordinals[id.0 as usize], measures)
+    }
+
+    /// Makes those of some clips that are not made yet. They play on `asset`, and `layout` is its own, with scale.
+    pub fn make(
+        &mut self,
+        ids: &[ClipId],
+        asset: AssetId,
+        layout: &Arc<Layout>,
+        measures: bool,
+    ) -> Result<(), Box<Diagnostic>> {
+        let target = Target { layout, virtuals: &virtuals(self.program, asset), measures };
+        let missing: Vec<_> =
+            ids.iter().copied().filter(|&id| !self.made.contains_key(&(id, measures))).collect();
+        let done = |count| self.engine.progress.iter().for_each(|tell| tell(count, missing.len()));
+        let made = parallel::map(&missing, done, |&id| {
+            let packed = self.packed(id, target)?;
+            let playable = Arc::new(self.playable(self.program.clip(id), &packed)?);
+            Made::Ok((packed, playable))
+        });
+        for (&id, made) in missing.iter().zip(made) {
+            let span = self.program.clip(id).span;
+            let made = made.map_err(|cause| {
+                Diagnostic::new(codes::UNPACKABLE_CLIP, span, cause.to_string())
+            })?;
+            self.made.insert((id, measures), made);
+        }
+        Ok(())
+    }
+
+    fn packed(&self, id: ClipId, target: Target) -> Made<Arc<Packed>> {
+        let clip = self.program.clip(id);
+        let Imported { asset, store, .. } = &*self.assets[clip.asset.0 as usize];
+        match store {
+            Store::Made(made) => self.packer.packed(asset, made, clip, target),
+            // Another version of the compiler may not ask for travel just where this one does.
+            Store::Baked(baked) => [target.measures, !target.measures]
+                .into_iter()
+                .find_map(|measures| baked.get(&self.baked_as(id, measures)).cloned())
+                .filter(|packed| packed.joints.is_none() == clip.bodiless || self.engine.server)
+                .ok_or_else(|| {
+                    format!("the baked file lacks the clip \"{}\": bake it again", clip.name).into()
+                }),
+        }
+    }
+
+    /// The script's keys take the place of the asset's.
+    fn curves(&self, clip: &hir::Clip, packed: &Packed) -> Vec<(usize, PackedCurve)> {
+        let index = |name: &str| self.curves.get(&name.to_lowercase()).copied();
+        let own = packed.curves.iter().filter_map(|(name, curve)| {
+            let twin = clip.mirrored.then(|| index(&mirrored_name(name))).flatten();
+            Some((twin.or_else(|| index(name))?, curve.clone()))
+        });
+        let written = clip
+            .curves
             .iter()
-            .map(|&(time, event, payload)| Cue { time: time.into(), event, payload })
-            .collect(),
-        windows: clip.windows.clone(),
-        sends: clip.root == hir::Root::Sent,
-        phases: Phases::new(clip.duration.into(), markers),
-        travel,
-    };
-    Ok(Playable {
-        joints,
-        duration: clip.duration,
-        additive: clip.additive.is_some(),
-        curves,
-        notes,
-    })
+            .map(|(id, keys)| (id.0 as usize, PackedCurve::Keys(keys[..].into())));
+        own.chain(written).collect::<BTreeMap<_, _>>().into_iter().collect()
+    }
+
+    fn playable(&self, clip: &hir::Clip, packed: &Packed) -> Made<Playable> {
+        let asset = &self.assets[clip.asset.0 as usize].asset;
+        let written = clip.markers.iter().map(|(time, name, mirrored)| {
+            (*time, if *mirrored { mirrored_name(name) } else { name.clone() })
+        });
+        let mut markers: Vec<_> = written.collect();
+        for (foot, plants) in clip.feet.iter().zip(&packed.plants) {
+            let name = &asset.skeleton.joints[*foot as usize].name;
+            // A cut keeps the markers within it, which may be none.
+            if plants.is_empty() && clip.cut.is_none() {
+                return Err(format!(
+                    "\"{name}\" never comes down in this clip, so it gives no marker"
+                )
+                .into());
+            }
+            markers.extend(plants.iter().map(|&time| (time, name.clone())));
+        }
+        let notes = Notes {
+            duration: clip.duration.into(),
+            events: clip
+                .events
+                .iter()
+                .map(|&(time, event, payload)| Cue { time: time.into(), event, payload })
+                .collect(),
+            windows: clip.windows.clone(),
+            sends: clip.root == hir::Root::Sent,
+            phases: Phases::new(clip.duration.into(), markers),
+            travel: packed.travel.clone(),
+        };
+        let joints = packed.joints.clone();
+        let fast =
+            match joints.as_ref().and_then(|joints| joints.packed()).map(|packed| &packed.joints) {
+                Some(Encoded::Fast(clip)) => Some(clip.clone()),
+                _ => None,
+            };
+        let (duration, additive) = (clip.duration, clip.additive.is_some());
+        Ok(Playable { joints, fast, duration, additive, curves: self.curves(clip, packed), notes })
+    }
 }

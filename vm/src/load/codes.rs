@@ -6,6 +6,8 @@ posec_lang::codes! {
     UNPACKABLE_CLIP = "E0803",
     NO_MACHINE_CODE = "E0804",
     WRONG_EXTERN = "E0805",
+    UNREADABLE_BAKE = "E0806",
     LETTER_CASE = "W0801",
     MENDED_ASSET = "W0802",
+    UNKNOWN_PLATFORM = "W0803",
 }

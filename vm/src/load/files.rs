@@ -4,15 +4,15 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use posec_assets::{ResolveError, normalize, resolve};
+use posec_assets::{Axis, ImportError, ResolveError, Settings, normalize, resolve};
 use posec_lang::ast::{self, ExprKind, Item, Name};
 use posec_lang::check::{check, quoted};
 use posec_lang::{
-    AssetId, AssetInfo, Catalog, Code, Diagnostic, Sources, Span, decode, hir, syntax,
+    AssetId, Catalog, Code, Diagnostic, Import, Packing, Sources, Span, decode, hir, syntax,
 };
 
-use super::cache::Imported;
-use super::codes;
+use super::imported::Imported;
+use super::{baked, codes};
 use crate::Reloader;
 
 const SCRIPT_BYTES: u64 = 256 << 20;
@@ -38,8 +38,12 @@ pub struct Files {
     pub diagnostics: Vec<Diagnostic>,
     /// Whether some script could not be read, so that any name might be declared.
     incomplete: bool,
-    /// `None` for those that failed.
-    imported: HashMap<Vec<PathBuf>, Option<AssetId>>,
+    /// By their paths, and what the script says of them as text. `None` for those that failed.
+    imported: HashMap<(Vec<PathBuf>, String), Option<AssetId>>,
+    /// The very start of the first script.
+    pub start: Option<Span>,
+    /// For a baked file, the platform that it was baked for.
+    pub baked_for: Option<Option<String>>,
 }
 
 impl Files {
@@ -69,22 +73,9 @@ impl Files {
                             used.into_iter().flatten().filter(|used| seen.insert(used.clone()));
                         pending.extend(new.map(|used| (used, Some(written.span))));
                     }
-                    Item::Asset { name, path: written } => {
-                        files.asset(reloader, &path, name, written)
-                    }
-                    Item::Skeleton(ast::Skeleton {
-                        name,
-                        from: ast::Expr { kind: ExprKind::Text(text), span },
-                        ..
-                    }) => {
-                        files.asset(
-                            reloader,
-                            &path,
-                            name,
-                            &Name { text: text.clone(), span: *span },
-                        );
-                    }
-                    _ => {}
+                    _ => named_asset(item)
+                        .iter()
+                        .for_each(|named| files.asset(reloader, &path, named)),
                 }
             }
             files.trees.push(tree);
@@ -109,6 +100,7 @@ impl Files {
         let file = self.sources.add(name, text, false);
         let (tree, diagnostics) = syntax::parse(file, &self.sources.file(file).text);
         self.diagnostics.extend(diagnostics);
+        self.start.get_or_insert(Span { file, start: 0, end: 0 });
         tree
     }
 
@@ -121,20 +113,56 @@ impl Files {
         let name = path.display().to_string();
         let loader = &*reloader.engine.loader;
         reloader.cache.saw_file(loader, path);
-        let bytes = loader.read(path, SCRIPT_BYTES).map_err(|error| error.to_string());
-        let cause = match bytes.and_then(|bytes| decode(&bytes)) {
-            Ok(text) => return Some(self.parse(name, text)),
-            Err(cause) => cause,
+        let may_be_baked = used_at.is_none() && !has_extension(path, &["pose"]);
+        let limit =
+            if may_be_baked { reloader.engine.asset_limit.max(SCRIPT_BYTES) } else { SCRIPT_BYTES };
+        let (code, outcome) = match loader.read(path, limit) {
+            Ok(bytes) if baked::is_baked(&bytes) && used_at.is_none() => {
+                let read = baked::read(&bytes, &reloader.engine);
+                (codes::UNREADABLE_BAKE, read.map(|baked| self.take_baked(baked)).map(|()| None))
+            }
+            Ok(bytes) if bytes.len() as u64 > SCRIPT_BYTES => (
+                codes::UNREADABLE_SCRIPT,
+                Err("it is too large for a script, and is not baked".into()),
+            ),
+            bytes => {
+                let text =
+                    bytes.map_err(|error| error.to_string()).and_then(|bytes| decode(&bytes));
+                (codes::UNREADABLE_SCRIPT, text.map(|text| Some(self.parse(name.clone(), text))))
+            }
         };
-        let message = format!("cannot read {name}: {cause}");
+        let message = match outcome {
+            Ok(tree) => return tree,
+            Err(cause) => format!("cannot read {name}: {cause}"),
+        };
         let span = used_at.unwrap_or_else(|| Span {
             file: self.sources.add(name, String::new(), false),
             start: 0,
             end: 0,
         });
-        self.diagnostics.push(Diagnostic::new(codes::UNREADABLE_SCRIPT, span, message));
+        self.diagnostics.push(Diagnostic::new(code, span, message));
         self.incomplete = true;
         None
+    }
+
+    fn take_baked(&mut self, baked: baked::Contents) {
+        let mut ids = vec![None; baked.assets.len()];
+        for (script, (name, text)) in (0..).zip(baked.scripts) {
+            let tree = self.parse(name, text);
+            for named in tree.items.iter().filter_map(named_asset) {
+                let span = named.path.span;
+                let Some(&index) = baked.sites.get(&(script, span.start)) else {
+                    let message = "the baked file lacks this asset: bake it again";
+                    self.diagnostics.push(Diagnostic::new(codes::UNREADABLE_BAKE, span, message));
+                    continue;
+                };
+                let id = *ids[index]
+                    .get_or_insert_with(|| self.add(baked.assets[index].clone(), &named));
+                self.catalog.paths.insert(span, id);
+            }
+            self.trees.push(tree);
+        }
+        self.baked_for = Some(baked.platform);
     }
 
     fn resolve(
@@ -176,57 +204,76 @@ impl Files {
         }
     }
 
-    /// Files that several declarations name are one asset.
-    fn asset(&mut self, reloader: &mut Reloader, script: &Path, name: &Name, written: &Name) {
-        let Some(paths) = self.resolve(reloader, script, written, codes::UNREADABLE_ASSET) else {
+    /// Files that several declarations name alike are one asset.
+    fn asset(&mut self, reloader: &mut Reloader, script: &Path, named: &NamedAsset) {
+        let Some(paths) = self.resolve(reloader, script, &named.path, codes::UNREADABLE_ASSET)
+        else {
             return;
         };
-        if !self.imported.contains_key(&paths) {
-            let id = self.import(reloader, &paths, name, written.span);
-            self.imported.insert(paths.clone(), id);
+        let key = (paths, format!("{:?}", (named.import, named.packing)));
+        if !self.imported.contains_key(&key) {
+            let id = self.import(reloader, &key.0, named);
+            self.imported.insert(key.clone(), id);
         }
-        self.catalog.paths.extend(self.imported[&paths].map(|id| (written.span, id)));
+        self.catalog.paths.extend(self.imported[&key].map(|id| (named.path.span, id)));
     }
 
     fn import(
         &mut self,
         reloader: &mut Reloader,
         paths: &[PathBuf],
-        name: &Name,
-        span: Span,
+        named: &NamedAsset,
     ) -> Option<AssetId> {
-        let Reloader { engine, cache, .. } = reloader;
-        let imported = cache
-            .import(&*engine.loader, paths, engine.asset_limit)
-            .map_err(|error| {
-                self.diagnostics.push(Diagnostic::new(
-                    codes::UNREADABLE_ASSET,
-                    span,
-                    error.to_string(),
-                ))
-            })
-            .ok()?;
-        self.diagnostics.extend(
-            imported
-                .asset
-                .warnings
-                .iter()
-                .map(|warning| Diagnostic::new(codes::MENDED_ASSET, span, warning)),
-        );
-        self.catalog.assets.push(AssetInfo {
-            name: name.text.clone(),
-            span,
-            joints: imported.joints.clone(),
-            real_joints: imported.joints.len(),
-            clips: imported.clips.clone(),
-            scaled: imported.scaled,
-        });
+        let Import { unit, up, facing, grid, fps } = named.import;
+        let [up, facing] =
+            [up, facing].map(|axis| axis.map(|(index, negative)| Axis { index, negative }));
+        let (settings, span) = (Settings { unit, up, facing, grid, fps }, named.path.span);
+        let imported = reloader.cache.import(&reloader.engine, paths, &settings);
+        let refusal =
+            |error: ImportError| Diagnostic::new(codes::UNREADABLE_ASSET, span, error.to_string());
+        let imported = imported.map_err(|error| self.diagnostics.push(refusal(error))).ok()?;
+        let warnings = imported.asset.warnings.iter();
+        self.diagnostics
+            .extend(warnings.map(|warning| Diagnostic::new(codes::MENDED_ASSET, span, warning)));
+        Some(self.add(imported, named))
+    }
+
+    fn add(&mut self, imported: Arc<Imported>, named: &NamedAsset) -> AssetId {
+        self.catalog.assets.push(imported.info(
+            named.name.text.clone(),
+            named.path.span,
+            named.packing,
+        ));
         self.assets.push(imported);
-        Some(AssetId(self.assets.len() as u32 - 1))
+        AssetId(self.assets.len() as u32 - 1)
     }
 }
 
+struct NamedAsset<'a> {
+    name: &'a Name,
+    path: Name,
+    import: Import,
+    packing: Packing,
+}
+
+fn named_asset(item: &Item) -> Option<NamedAsset<'_>> {
+    let (name, path, (import, packing)) = match item {
+        Item::Asset { name, path, import, packing } => (name, path.clone(), (*import, *packing)),
+        Item::Skeleton(ast::Skeleton {
+            name,
+            from: ast::Expr { kind: ExprKind::Text(text), span },
+            ..
+        }) => (name, Name { text: text.clone(), span: *span }, Default::default()),
+        _ => return None,
+    };
+    Some(NamedAsset { name, path, import, packing })
+}
+
+fn has_extension(path: &Path, any: &[&str]) -> bool {
+    path.extension().is_some_and(|own| any.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
 fn is_model(path: &str) -> bool {
-    let path = path.to_lowercase();
-    path.ends_with(".glb") || path.ends_with(".gltf") || path == "std:mannequin"
+    has_extension(path.as_ref(), &["glb", "gltf", "bvh", "fbx"])
+        || path.eq_ignore_ascii_case("std:mannequin")
 }

@@ -13,12 +13,13 @@ use posec_kernels::{Kernels, Layout, Mask};
 use posec_lang::hir::{self, ClipId};
 use posec_lang::{AssetId, Diagnostic, Span, Type};
 
-use super::cache::Imported;
-use super::clips::{Target, playable, virtuals};
+use super::clips::{Clips, virtuals};
 use super::codes;
+use super::imported::Imported;
+use super::packer::Packer;
 use crate::code::{Body, Code, Shared};
 use crate::data::Form;
-use crate::evaluate::{Kitchen, Playable, pose_layout, stride};
+use crate::evaluate::{Kitchen, pose_layout, stride};
 use crate::externs::Extern;
 use crate::keys::{self, Keys};
 use crate::schema::{Field, Kind, Schemas};
@@ -41,13 +42,25 @@ pub struct Linker<'a> {
     curve_names: Arc<[String]>,
     /// With its layouts without scale and with it.
     bodies: HashMap<AssetId, (Arc<Body>, [Arc<Layout>; 2])>,
-    clips: HashMap<(ClipId, bool, bool), Arc<Playable>>,
+    pub clips: Clips<'a>,
 }
 
 impl<'a> Linker<'a> {
-    pub fn new(engine: &'a Engine, program: &'a Arc<Shared>, assets: &'a [Arc<Imported>]) -> Self {
+    pub fn new(
+        engine: &'a Engine,
+        program: &'a Arc<Shared>,
+        assets: &'a [Arc<Imported>],
+        packer: Packer<'a>,
+    ) -> Self {
         let curve_names = program.curves.iter().map(|curve| curve.name.clone()).collect();
-        Self { engine, program, assets, curve_names, bodies: HashMap::new(), clips: HashMap::new() }
+        Self {
+            engine,
+            program,
+            assets,
+            curve_names,
+            bodies: HashMap::new(),
+            clips: Clips::new(engine, program, assets, packer),
+        }
     }
 
     pub fn graph(&mut self, graph: &hir::Graph) -> Linked<Graph> {
@@ -56,13 +69,26 @@ impl<'a> Linker<'a> {
         let (body, layouts) = self.body(asset)?;
         let lay_out = |scaled| pose_layout(&layouts[usize::from(scaled)], program.curves.len());
         let compiled = specialise::specialise(program.input(), subject, &lay_out)?;
-        let kitchen = self.kitchen(&compiled, layouts[usize::from(compiled.scaled)].clone())?;
+        let clips: Vec<_> = compiled.clips.iter().copied().collect();
+        self.clips.make(&clips, asset, &layouts[1], compiled.measures)?;
+        let kitchen = self.kitchen(&compiled, layouts[usize::from(compiled.scaled)].clone());
 
-        let imported = &self.assets[asset.0 as usize].asset;
-        let hips = if compiled.masks.len() > 1 { imported.hips().index() } else { 0 };
-        let asset = self.engine.inspectable.then(|| imported.clone());
+        let Imported { asset, hips, .. } = &*self.assets[asset.0 as usize];
+        let (asset, hips) = (self.engine.inspectable.then(|| asset.clone()), *hips);
         let fittings = Fittings { body, kitchen, hips, server: self.engine.server, asset };
         assemble(program, subject, compiled, fittings).map(|code| Graph(Arc::new(code)))
+    }
+
+    /// Packs every clip, though no graph plays it.
+    pub fn all_clips(&mut self) -> Linked<()> {
+        for asset in (0..self.assets.len() as u32).map(AssetId) {
+            let own =
+                (0..).map(ClipId).zip(&self.program.clips).filter(|(_, clip)| clip.asset == asset);
+            let (own, (_, layouts)): (Vec<_>, _) =
+                (own.map(|(id, _)| id).collect(), self.body(asset)?);
+            self.clips.make(&own, asset, &layouts[1], false)?;
+        }
+        Ok(())
     }
 
     fn body(&mut self, id: AssetId) -> Linked<(Arc<Body>, [Arc<Layout>; 2])> {
@@ -77,7 +103,7 @@ impl<'a> Linker<'a> {
                 .map(Arc::new)
                 .map_err(|error| problem(codes::UNREADABLE_ASSET, info.span, error))
         };
-        let clips = (0..).zip(&self.program.clips).filter(|(_, clip)| clip.asset == id);
+        let clips = (0..).zip(&self.program.clips).filter(|(_, clip)| clip.plays_on(id));
         let shape = skeleton.joints.iter().fold(self.program.lineage.into(), |shape, joint| {
             let parent = joint.parent.map_or(u64::MAX, |parent| parent.0.into());
             keys::join(shape, keys::join(keys::of(&joint.name), parent))
@@ -98,7 +124,7 @@ impl<'a> Linker<'a> {
             .clone())
     }
 
-    fn kitchen(&mut self, compiled: &Compiled, layout: Arc<Layout>) -> Linked<Kitchen> {
+    fn kitchen(&self, compiled: &Compiled, layout: Arc<Layout>) -> Kitchen {
         let curves: Vec<f32> = self.program.curves.iter().map(|curve| curve.default).collect();
         let mut clips =
             vec![
@@ -107,7 +133,7 @@ impl<'a> Linker<'a> {
             ];
         for &id in &compiled.clips {
             clips[layout::clip_handle(id) as usize] =
-                Some(self.clip(id, &layout, compiled.measures)?);
+                Some(self.clips.made[&(id, compiled.measures)].1.clone());
         }
         let masks = (0..).zip(&compiled.masks);
         let masks = masks
@@ -115,29 +141,20 @@ impl<'a> Linker<'a> {
                 (handle != layout::FULL_BODY).then(|| Mask::new(&layout, weights))
             })
             .collect();
-        Ok(Kitchen {
+        Kitchen {
             kernels: Kernels::best(),
             stride: stride(&layout, curves.len()),
             layout,
+            decodes: clips
+                .iter()
+                .flatten()
+                .any(|clip| clip.fast.is_none() && clip.joints.is_some()),
             clips,
             masks,
             curves,
             curve_names: self.curve_names.clone(),
-        })
-    }
-
-    fn clip(&mut self, id: ClipId, layout: &Layout, measures: bool) -> Linked<Arc<Playable>> {
-        let key = (id, layout.scaled(), measures);
-        if let Some(known) = self.clips.get(&key) {
-            return Ok(known.clone());
+            stepped: self.program.curves.iter().position(|curve| curve.stepped),
         }
-        let clip = self.program.clip(id);
-        let layout = (!self.engine.server).then_some(layout);
-        let target = Target { layout, virtuals: &virtuals(self.program, clip.asset), measures };
-        let playable = playable(&self.assets[clip.asset.0 as usize], clip, target);
-        let playable =
-            playable.map_err(|error| problem(codes::UNPACKABLE_CLIP, clip.span, error))?;
-        Ok(self.clips.entry(key).or_insert(Arc::new(playable)).clone())
     }
 }
 

@@ -1,32 +1,47 @@
 //! From a path to a program: read, check, then compile each graph.
 
+#[allow(missing_docs)] // Public only through `internal`.
+pub mod baked;
 mod cache;
 mod calls;
 mod clips;
 #[allow(missing_docs)] // Public only through `internal`.
 pub mod codes;
 pub mod files;
+mod imported;
 mod link;
+mod packer;
+mod parallel;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use posec_compiler::specialise::check_skeleton;
-use posec_lang::AssetId;
+use posec_lang::{AssetId, Packing, Span, hir, suggest};
 
 pub use self::cache::Cache;
 pub use self::calls::{function_names, functions};
 use self::files::Files;
 use self::link::Linker;
+use self::packer::Packer;
 use crate::code::Shared;
 use crate::{Diagnostic, Error, Program, Reloader};
 
-/// With `only`, this is a tool's trial of one graph, and is not a new version of the script.
-pub fn load(reloader: &mut Reloader, only: Option<&str>) -> Result<Program, Error> {
+/// Why a script is loaded.
+pub enum Purpose<'a> {
+    Play,
+    /// A tool's trial of one graph, which is not a new version of the script.
+    Only(&'a str),
+    Bake(&'a mut baked::Bake),
+}
+
+pub fn load(reloader: &mut Reloader, purpose: Purpose) -> Result<Program, Error> {
+    let only = if let Purpose::Only(graph) = purpose { Some(graph) } else { None };
     let last_seen = reloader.cache.swap_seen(Default::default());
     let mut files = Files::read(reloader);
     let program = files.check();
-    let Files { sources, mut catalog, assets, diagnostics: mut found, .. } = files;
+    let Files { sources, mut catalog, assets, diagnostics: mut found, start, baked_for, .. } =
+        files;
     if only.is_some() {
         reloader.cache.swap_seen(last_seen);
     }
@@ -35,7 +50,7 @@ pub fn load(reloader: &mut Reloader, only: Option<&str>) -> Result<Program, Erro
         |found: &[posec_lang::Diagnostic]| !found.iter().any(posec_lang::Diagnostic::is_error);
     for ((id, info), imported) in (0..).map(AssetId).zip(&mut catalog.assets).zip(&assets) {
         let skeleton = imported.asset.skeleton.with_virtuals(&clips::virtuals(&program, id));
-        info.joints.extend(skeleton.joints[info.real_joints..].iter().map(cache::joint_info));
+        info.joints.extend(skeleton.joints[info.real_joints..].iter().map(imported::joint_info));
     }
     let program = Arc::new(Shared::new(reloader, sources.clone(), catalog, program));
     if is_sound(&found) {
@@ -44,7 +59,10 @@ pub fn load(reloader: &mut Reloader, only: Option<&str>) -> Result<Program, Erro
     }
     let mut graphs = Vec::new();
     if is_sound(&found) {
-        let mut linker = Linker::new(&reloader.engine, &program, &assets);
+        let engine = &reloader.engine;
+        let platform = platform(&program, engine.platform.as_deref(), baked_for, start, &mut found);
+        let packer = Packer::new(engine, platform, &reloader.cache.joints);
+        let mut linker = Linker::new(engine, &program, &assets, packer);
         let wanted = program
             .graphs
             .iter()
@@ -52,6 +70,13 @@ pub fn load(reloader: &mut Reloader, only: Option<&str>) -> Result<Program, Erro
         graphs.extend(
             wanted.filter_map(|graph| linker.graph(graph).map_err(|error| found.push(*error)).ok()),
         );
+        if let Purpose::Bake(bake) = purpose {
+            if program.graphs.is_empty() {
+                found.extend(linker.all_clips().err().map(|error| *error));
+            }
+            *bake = baked::write(&program, &assets, &linker.clips, engine.platform.clone());
+        }
+        linker.clips.packer.finish();
     }
 
     let (sound, mut seen) = (is_sound(&found), HashSet::new());
@@ -73,4 +98,31 @@ pub fn load(reloader: &mut Reloader, only: Option<&str>) -> Result<Program, Erro
         warnings: diagnostics.into(),
         outline: Arc::new((program.tables.values().cloned().collect(), program.diagrams.clone())),
     })
+}
+
+/// What the script says for the platform that the host has named. `baked_for` is that of a baked file.
+fn platform(
+    program: &hir::Program,
+    name: Option<&str>,
+    baked_for: Option<Option<String>>,
+    start: Option<Span>,
+    found: &mut Vec<posec_lang::Diagnostic>,
+) -> Packing {
+    let (Some(name), Some(start)) = (name, start) else { return Packing::default() };
+    let declared = program.platforms.iter().find(|known| known.0 == name);
+    let warn = |message| posec_lang::Diagnostic::new(codes::UNKNOWN_PLATFORM, start, message);
+    if declared.is_none() {
+        let warning =
+            warn(format!("the script has no `platform {name}`, so it is loaded as for any other"));
+        let near = suggest::nearest(name, program.platforms.iter().map(|known| &*known.0));
+        found.push(
+            near.into_iter()
+                .fold(warning, |warning, near| warning.help(format!("it has `{near}`"))),
+        );
+    } else if baked_for.is_some_and(|baked_for| baked_for.as_deref() != Some(name)) {
+        let warning =
+            warn(format!("this was not baked for `{name}`, and its clips stay as they were baked"));
+        found.push(warning.help(format!("bake it with `--platform {name}`")));
+    }
+    declared.map(|known| known.1).unwrap_or_default()
 }

@@ -38,6 +38,16 @@ pub fn add_travel(code: &Code, recipe: Recipe, at: u32, share: Share, sum: &mut 
     sum.yaw += own.yaw * weight;
 }
 
+/// Whether a record gives a curve a value, and not something to add to one.
+fn holds_curve(code: &Code, recipe: Recipe, at: u32, curve: u32) -> bool {
+    match recipe.kind(at) {
+        record::SAMPLE => {
+            !matches!(code.kitchen.uncooked(recipe, at), Ingredient::Sample(clip, _) if clip.additive)
+        }
+        _ => recipe.number(at) as u32 == record::CURVE + curve,
+    }
+}
+
 impl<'a> Asked<'a> {
     fn weigh(self, curve: Option<u32>, mut visit: impl FnMut(u32, Share)) {
         Scales::with(self.code, |scales| {
@@ -55,6 +65,7 @@ impl<'a> Asked<'a> {
 
     pub fn curve(self, curve: u32) -> f32 {
         let (Self { code, recipe, .. }, mut sum) = (self, 0.0);
+        let mut heaviest = (0.0, 0.0);
         self.weigh(Some(curve), |at, share| {
             let value = match recipe.kind(at) {
                 record::SAMPLE => match code.kitchen.uncooked(recipe, at) {
@@ -69,8 +80,11 @@ impl<'a> Asked<'a> {
                 _ => 0.0,
             };
             sum += value * share.curve;
+            if share.curve > heaviest.0 && holds_curve(code, recipe, at, curve) {
+                heaviest = (share.curve, value);
+            }
         });
-        sum
+        if code.kitchen.stepped == Some(curve as usize) { heaviest.1 } else { sum }
     }
 
     pub fn root_motion(self) -> Stride {

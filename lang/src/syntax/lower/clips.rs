@@ -16,7 +16,8 @@ impl Lowering<'_> {
             let source = this.expr(source);
             let lines = body.map(|body| this.entries(body, Self::clip_options));
             let options = lines.into_iter().flatten().flatten().collect();
-            Some(Clip { name, many: part.kind == Kind::Clips, source, options })
+            let packing = body.map(|body| this.packing(body)).unwrap_or_default();
+            Some(Clip { name, many: part.kind == Kind::Clips, source, options, packing })
         })
     }
 

@@ -52,7 +52,12 @@ impl Lowering<'_> {
         let intact = body.filter(|body| body.find(Kind::Error).is_none());
         Some(match part.kind {
             Kind::Use => Item::Use(name),
-            Kind::Asset => Item::Asset { name, path: self.name(values.next()?) },
+            Kind::Asset => {
+                let (import, packing) =
+                    body.map(|body| (self.import(body), self.packing(body))).unwrap_or_default();
+                Item::Asset { name, path: self.name(values.next()?), import, packing }
+            }
+            Kind::Platform => Item::Platform { name, packing: self.packing(body?) },
             Kind::Skeleton => {
                 let from = self.expr(values.next()?);
                 let members = body.map(|body| self.scoped_entries(body, Self::member));

@@ -43,6 +43,7 @@ impl Lowering<'_> {
             "chain" => Demand::Member(MemberKind::Chain),
             "mask" => Demand::Member(MemberKind::Mask),
             "socket" => Demand::Member(MemberKind::Socket),
+            "flipbook" => return Some(vec![(Demand::Flipbook, self.name(line.parts().next()?))]),
             _ => return None,
         };
         Some(line.values().map(|name| (demand, self.name(name))).collect())

@@ -1,6 +1,7 @@
 //! The lossless tree to the `ast`. The parser leaves every node whole but for `Error` nodes, so
 //! this reads a node's parts by position. It works on the green tree, which allocates no cursors.
 
+mod assets;
 mod clips;
 mod declarations;
 mod expressions;

@@ -111,7 +111,7 @@ impl Lowering<'_> {
         self.convert(&literal, value).unwrap_or(ExprKind::Error)
     }
 
-    fn reject<T>(&mut self, error: Diagnostic) -> Option<T> {
+    pub(super) fn reject<T>(&mut self, error: Diagnostic) -> Option<T> {
         self.report.add(error);
         None
     }

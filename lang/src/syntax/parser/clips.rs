@@ -1,5 +1,6 @@
 //! Clips and their options, the events and windows that they carry, and montages.
 
+use super::assets::{COMPRESS, FULL_RATE, HALF_RATE, SAMPLE_RATE};
 use super::members::Words;
 use super::{Commas, Context, Kind, Parsed, Parser};
 
@@ -14,6 +15,10 @@ const OPTIONS: &Words = &[
     ("markers", Kind::MarkersFrom, |p| p.markers_from()),
     ("at", Kind::At, |p| p.timed_event()),
     ("during", Kind::During, |p| p.timed_window()),
+    COMPRESS,
+    SAMPLE_RATE,
+    HALF_RATE,
+    FULL_RATE,
 ];
 
 const EVENT_OPTIONS: &Words = &[("min_weight", Kind::MinWeight, |p| p.setting())];

@@ -36,7 +36,8 @@ pub(super) const BLOCK: Rule = |p| p.block();
 #[rustfmt::skip]
 const DECLARATIONS: &[Declaration] = &[
     declaration("use", Kind::Use, |p| p.path(), Body::None).or(&["import", "include"]),
-    declaration("asset", Kind::Asset, |p| p.asset(), Body::None),
+    declaration("asset", Kind::Asset, |p| p.asset(), Body::Optional(|p| p.asset_options())),
+    declaration("platform", Kind::Platform, |p| p.declared(), Body::Required(|p| p.platform_options())),
     declaration("skeleton", Kind::Skeleton, |p| p.skeleton(), Body::Optional(|p| p.members())),
     declaration("clip", Kind::Clip, |p| p.clip(), Body::Optional(|p| p.clip_options())),
     declaration("clips", Kind::Clips, |p| p.clip(), Body::Optional(|p| p.clip_options())),

@@ -16,6 +16,7 @@ const DEMANDS: &Words = &[
     ("chain", Kind::Demand, NAMES),
     ("mask", Kind::Demand, NAMES),
     ("socket", Kind::Demand, NAMES),
+    ("flipbook", Kind::Demand, |_| Ok(())),
 ];
 
 impl Parser<'_> {

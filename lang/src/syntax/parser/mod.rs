@@ -4,6 +4,7 @@
 //! entry (a statement, row, member or declaration), which becomes an `Error` node. So every other
 //! node is whole.
 
+mod assets;
 mod clips;
 mod declarations;
 mod expressions;

@@ -1,0 +1,56 @@
+//! What a host implements to store clips its own way, and the one such codec that is built in.
+
+use posec_kernels::Transform;
+
+use super::Frames;
+
+/// A way to store a clip's joints.
+///
+/// Each clip is offered to every codec. What comes back is decoded, frame by frame, and measured; of those that stay
+/// within the clip's bound, the smallest is kept. posec keeps the frames' times, and interpolates between them.
+pub trait Codec: Send + Sync + 'static {
+    /// What a baked file and a report call it. Change it whenever the bytes change their meaning.
+    fn name(&self) -> &str;
+
+    /// The clip as bytes, or `None` if it does not suit this codec. `bound` is the error allowed, in metres.
+    fn encode(&self, frames: &Frames, bound: f32) -> Option<Vec<u8>>;
+
+    /// Writes one frame of what [`encode`](Self::encode) gave. `pose` has a transform for each joint, and starts as the
+    /// rest pose. It is called twice for each sample, so it should not allocate.
+    fn decode(&self, bytes: &[u8], frame: usize, pose: &mut [Transform]);
+}
+
+/// Ten floats for each joint in each frame. It has no error, so it is what is left when nothing else will do.
+pub(super) struct Raw;
+
+pub(super) const RAW_BYTES: usize = 40;
+
+impl Raw {
+    pub fn bytes(frames: &Frames) -> Vec<u8> {
+        let floats = frames.transforms.iter();
+        let floats = floats.flat_map(|it| it.position.iter().chain(&it.rotation).chain(&it.scale));
+        floats.flat_map(|float| float.to_le_bytes()).collect()
+    }
+}
+
+impl Codec for Raw {
+    fn name(&self) -> &str {
+        "raw"
+    }
+
+    fn encode(&self, frames: &Frames, _: f32) -> Option<Vec<u8>> {
+        Some(Self::bytes(frames))
+    }
+
+    fn decode(&self, bytes: &[u8], frame: usize, pose: &mut [Transform]) {
+        let stored = bytes.as_chunks::<RAW_BYTES>().0.iter().skip(frame * pose.len());
+        for (joint, bytes) in pose.iter_mut().zip(stored) {
+            let float = |at: usize| f32::from_le_bytes(bytes.as_chunks().0[at]);
+            *joint = Transform {
+                position: [0, 1, 2].map(float),
+                rotation: [3, 4, 5, 6].map(float),
+                scale: [7, 8, 9].map(float),
+            };
+        }
+    }
+}

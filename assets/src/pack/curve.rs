@@ -1,0 +1,159 @@
+//! A curve as even samples of a few bits each, or as its keys where those are smaller. Logic reads curves, so
+//! this is plain arithmetic that gives every machine the same bits.
+
+use serde::{Deserialize, Serialize};
+
+use super::schedule::grid_steps;
+use crate::asset::{Interpolation, Keys};
+
+/// The error allowed, as a share of the curve's range.
+const TOLERANCE: f32 = 1e-3;
+
+/// The fewest bits whose rounding is within that.
+const BITS: usize = 9;
+
+/// The most pieces that the span between two keys of a cubic is cut into.
+const MAX_PIECES: usize = 256;
+
+/// A baked file holds these, so variants may only be added.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum PackedCurve {
+    Still(f32),
+    /// Times and values, with straight lines between them. A time given twice is a jump.
+    Keys(Box<[(f32, f32)]>),
+    /// From `low` to `high` in [`BITS`] bits each. `last` is the last sample's index.
+    Samples {
+        start: f32,
+        rate: f32,
+        last: u32,
+        low: f32,
+        high: f32,
+        bytes: Box<[u8]>,
+    },
+}
+
+impl PackedCurve {
+    /// Packs the span of some keys between two times. The first becomes time zero, and `less` is taken off each value.
+    pub fn new(keys: &Keys<1>, (from, to): (f32, f32), less: f32) -> Self {
+        let mut points = lines(keys);
+        points.truncate(points.partition_point(|point| point.0 <= to) + 1);
+        points.drain(..points.partition_point(|point| point.0 < from).saturating_sub(1));
+        let times: Vec<f32> = points.iter().map(|point| point.0).collect();
+        let (low, high) = range(points.iter().map(|point| point.1));
+        if low == high {
+            return Self::Still(low - less);
+        }
+        let (first, span) = (times[0], times[times.len() - 1] - times[0]);
+        let kept = without_needless(&points);
+        let is_smaller =
+            |&steps: &usize| steps > 0 && steps.saturating_mul(BITS) / 8 < size_of_val(&*kept);
+        let jumps = times.windows(2).any(|pair| pair[0] == pair[1]);
+        let Some(steps) =
+            grid_steps(&times).filter(is_smaller).filter(|_| !jumps && (high - low).is_finite())
+        else {
+            return Self::Keys(
+                kept.iter().map(|&(time, value)| (time - from, value - less)).collect(),
+            );
+        };
+        let mut bytes = vec![0; steps * BITS / 8 + 2];
+        for step in 0..=steps {
+            let time = (f64::from(first) + f64::from(span) * step as f64 / steps as f64) as f32;
+            let share = (between_keys(&points, time) - low) / (high - low);
+            let bits = ((share * ((1 << BITS) - 1) as f32 + 0.5) as u16) << (step * BITS % 8);
+            bytes[step * BITS / 8..]
+                .iter_mut()
+                .zip(bits.to_le_bytes())
+                .for_each(|(to, bits)| *to |= bits);
+        }
+        let (start, rate, last) = (first - from, steps as f32 / span, steps as u32);
+        Self::Samples { start, rate, last, low: low - less, high: high - less, bytes: bytes.into() }
+    }
+
+    /// It is level before its start and after its end.
+    pub fn at(&self, time: f32) -> f32 {
+        match *self {
+            Self::Still(value) => value,
+            Self::Keys(ref keys) => between_keys(keys, time),
+            Self::Samples { start, rate, last, low, high, ref bytes } => {
+                let sample = |index: u32| {
+                    let bit = index as usize * BITS;
+                    let pair = bytes.get(bit / 8..).and_then(<[u8]>::first_chunk);
+                    f32::from(
+                        pair.map_or(0, |&pair| u16::from_le_bytes(pair) >> (bit % 8)) % (1 << BITS),
+                    )
+                };
+                let place = ((time - start) * rate).max(0.0).min(last as f32);
+                let index = place as u32;
+                let (from, to) = (sample(index), sample(index.saturating_add(1).min(last)));
+                let share =
+                    (from + (to - from) * (place - index as f32)) / ((1 << BITS) - 1) as f32;
+                low * (1.0 - share) + high * share
+            }
+        }
+    }
+
+    /// The bytes of its numbers.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Still(value) => size_of_val(value),
+            Self::Keys(keys) => size_of_val(&**keys),
+            Self::Samples { bytes, .. } => 5 * size_of::<f32>() + bytes.len(),
+        }
+    }
+}
+
+fn range(values: impl Iterator<Item = f32>) -> (f32, f32) {
+    values.fold((f32::MAX, f32::MIN), |(low, high), value| (low.min(value), high.max(value)))
+}
+
+fn between_keys(keys: &[(f32, f32)], time: f32) -> f32 {
+    let next = keys.partition_point(|key| key.0 <= time);
+    match (keys.get(next.saturating_sub(1)), keys.get(next)) {
+        (Some(before), Some(after)) if after.0 > before.0 => {
+            before.1 + (after.1 - before.1) * ((time - before.0) / (after.0 - before.0))
+        }
+        (before, _) => before.map_or(0.0, |key| key.1),
+    }
+}
+
+/// Any keys, as points with straight lines between them.
+fn lines(keys: &Keys<1>) -> Vec<(f32, f32)> {
+    let value = |key| keys.value(key)[0];
+    let (low, high) = range((0..keys.times.len()).map(value));
+    let mut points = vec![(keys.times[0], value(0))];
+    for (key, pair) in keys.times.windows(2).enumerate() {
+        match keys.interpolation {
+            Interpolation::Step if value(key) != value(key + 1) => {
+                points.push((pair[1], value(key)))
+            }
+            Interpolation::Cubic => {
+                // A chord strays by an eighth of the greatest second derivative, which is at an end.
+                let (span, rise) = (pair[1] - pair[0], value(key + 1) - value(key));
+                let [leaving, arriving] =
+                    [3 * key + 2, 3 * key + 3].map(|at| keys.values[at][0] * span);
+                let bends = [
+                    6.0 * rise - 4.0 * leaving - 2.0 * arriving,
+                    2.0 * leaving + 4.0 * arriving - 6.0 * rise,
+                ];
+                let size = (high - low).max(leaving.abs().max(arriving.abs()) / 4.0);
+                let excess = bends[0].abs().max(bends[1].abs()) / (8.0 * TOLERANCE * size);
+                let pieces = (excess.sqrt().ceil() as usize).min(MAX_PIECES);
+                let times = (1..pieces).map(|piece| pair[0] + span * piece as f32 / pieces as f32);
+                points.extend(times.map(|time| (time, keys.sample(time)[0])));
+            }
+            _ => {}
+        }
+        points.push((pair[1], value(key + 1)));
+    }
+    points
+}
+
+/// Drops each point that is level with both its neighbours.
+fn without_needless(points: &[(f32, f32)]) -> Vec<(f32, f32)> {
+    let is_needed = |&at: &usize| {
+        let differs =
+            |other: Option<&(f32, f32)>| other.is_some_and(|other| other.1 != points[at].1);
+        differs(points[..at].last()) || differs(points.get(at + 1))
+    };
+    (0..points.len()).filter(is_needed).map(|at| points[at]).collect()
+}

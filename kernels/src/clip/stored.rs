@@ -1,0 +1,49 @@
+//! A packed clip as the bytes of a baked file.
+
+use super::{PackedClip, Plane, Timing, Track};
+use crate::Layout;
+use crate::bytes::{put, take, take_array};
+use crate::layout::LANES;
+
+impl PackedClip {
+    /// Appends what [`read`](Self::read) reads.
+    pub fn write(&self, bytes: &mut Vec<u8>) {
+        self.timing.write(bytes);
+        let counts = [self.joints, self.stride, self.scales.len(), self.planes.len()];
+        put(bytes, &counts.map(|count| count as u32));
+        for track in self.positions.iter().chain(&*self.scales) {
+            put(bytes, &track.centre);
+            put(bytes, &[track.planes.start as u32, track.planes.end as u32]);
+        }
+        for plane in &*self.planes {
+            put(bytes, &plane.radii);
+            put(bytes, &[plane.start as u32, plane.pitch as u32]);
+        }
+        put(bytes, &self.frames);
+    }
+
+    /// `None` unless the bytes are a whole clip that fits the layout.
+    pub fn read(layout: &Layout, mut bytes: &[u8]) -> Option<Self> {
+        let bytes = &mut bytes;
+        let timing = Timing::read(bytes)?;
+        let [joints, stride, scales, planes] = take_array(bytes)?.map(|it: u32| it as usize);
+        let mut part = || Some((take_array(bytes)?, take_array(bytes)?.map(|it: u32| it as usize)));
+        let mut track = |_| {
+            let (centre, [first, end]) = part()?;
+            (end <= planes).then_some(Track { centre, planes: first..end })
+        };
+        let positions = (0..layout.blocks()).map(&mut track).collect::<Option<_>>()?;
+        let scales = (0..scales).map(track).collect::<Option<_>>()?;
+        let plane = |_| {
+            let (radii, [start, pitch]) = part()?;
+            (start + 2 * pitch <= stride).then_some(Plane { radii, start, pitch })
+        };
+        let planes = (0..planes).map(plane).collect::<Option<_>>()?;
+        let frames: Vec<i16> = take(bytes)?;
+        let fits = joints == layout.joints()
+            && stride >= 4 * joints
+            && frames.len() == stride.checked_mul(timing.frames())? + LANES;
+        let frames = frames.into();
+        fits.then_some(Self { timing, joints, stride, frames, positions, scales, planes })
+    }
+}

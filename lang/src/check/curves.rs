@@ -1,0 +1,59 @@
+//! Curves: those that a script declares, and those that its assets bring. An asset's go by their names in any letter case.
+
+use super::Checker;
+use super::body::Body;
+use super::names::Global;
+use crate::ast::Item;
+use crate::hir::{Curve, CurveId, Expr, ExprKind};
+use crate::{AssetKind, Span, Type};
+
+impl<'a> Checker<'a> {
+    pub(super) fn declare_curves(&mut self, items: impl Iterator<Item = &'a Item>) {
+        for item in items {
+            if let Item::Curve { name, default } = item {
+                let default =
+                    default.as_ref().and_then(|value| Body::outside(self, name).float(value));
+                let id = self.add_curve(&name.text, default);
+                self.add_value(name, Global::Curve(id));
+            }
+        }
+        for asset in &self.catalog.assets {
+            for name in &asset.curves {
+                let known = self.curve_ids.get(&name.to_lowercase()).copied();
+                let id = known.unwrap_or_else(|| self.add_curve(name, None));
+                self.program.curves[id.0 as usize].stepped |= asset.kind == AssetKind::Flipbook;
+            }
+        }
+    }
+
+    /// A curve of an asset's clips, or a morph. A morph becomes a curve only when it is named, so that poses do not carry
+    /// shapes that nothing drives.
+    pub(super) fn asset_curve(&mut self, name: &str, span: Span) -> Option<Expr> {
+        if self.sources.in_library(span) {
+            return None;
+        }
+        let folded = name.to_lowercase();
+        let (known, morph) =
+            (self.curve_ids.get(&folded).copied(), self.morphs.get(&folded).copied());
+        let mut curves = self.catalog.assets.iter().flat_map(|asset| &asset.curves);
+        let id = match morph {
+            Some((name, _)) => known.unwrap_or_else(|| self.add_curve(name, None)),
+            None => known.filter(|_| curves.any(|known| known.to_lowercase() == folded))?,
+        };
+        Some(Expr { kind: ExprKind::Curve(id), ty: Type::Curve, span })
+    }
+
+    /// For suggestions.
+    pub(super) fn curve_names(&self) -> impl Iterator<Item = &str> {
+        let morphs = self.catalog.assets.iter().flat_map(|asset| &asset.morphs);
+        self.program.curves.iter().map(|curve| &*curve.name).chain(morphs.map(|morph| &*morph.0))
+    }
+
+    fn add_curve(&mut self, name: &str, default: Option<f32>) -> CurveId {
+        let (id, folded) = (CurveId(self.program.curves.len() as u32), name.to_lowercase());
+        let default = default.or(self.morphs.get(&folded).map(|morph| morph.1)).unwrap_or(0.0);
+        self.program.curves.push(Curve { name: name.into(), default, stepped: false });
+        self.curve_ids.entry(folded).or_insert(id);
+        id
+    }
+}

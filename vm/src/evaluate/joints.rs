@@ -1,0 +1,61 @@
+//! A clip's joints, which may still be waiting to be compressed.
+
+use std::sync::{OnceLock, PoisonError, RwLock};
+
+use posec_assets::{Compressed, Encoded, Spare};
+use posec_kernels::{Kernels, Layout, Source};
+
+pub struct Joints {
+    /// Of all that they are made from.
+    pub digest: u128,
+    packed: OnceLock<Compressed>,
+    /// What plays until then.
+    raw: RwLock<Option<Encoded>>,
+}
+
+impl Joints {
+    pub fn ready(digest: u128, packed: Compressed) -> Self {
+        Self { digest, packed: packed.into(), raw: RwLock::default() }
+    }
+
+    pub fn waiting(digest: u128, raw: Encoded) -> Self {
+        Self { digest, packed: OnceLock::new(), raw: Some(raw).into() }
+    }
+
+    pub fn finish(&self, packed: Compressed) {
+        let _ = self.packed.set(packed);
+        // It is freed after the lock is, so that no frame waits for that.
+        let raw = self.raw.write().unwrap_or_else(PoisonError::into_inner).take();
+        drop(raw);
+    }
+
+    pub fn packed(&self) -> Option<&Compressed> {
+        self.packed.get()
+    }
+
+    #[inline(never)]
+    pub fn source<'a>(
+        &'a self,
+        (kernels, layout): (Kernels, &Layout),
+        time: f32,
+        weight: f32,
+        spare: &'a mut Spare,
+    ) -> Source<'a> {
+        if self.packed().is_none()
+            && let Some(raw) = &*self.raw.read().unwrap_or_else(PoisonError::into_inner)
+        {
+            return Source::pose(
+                raw.sample(kernels, layout, raw.timing().locate(time), spare),
+                weight,
+            );
+        }
+        match self.packed().map(|packed| &packed.joints) {
+            Some(Encoded::Fast(clip)) => Source::clip(clip, time, weight),
+            Some(clip) => Source::pose(
+                clip.sample(kernels, layout, clip.timing().locate(time), spare),
+                weight,
+            ),
+            None => Source::NONE,
+        }
+    }
+}

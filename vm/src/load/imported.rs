@@ -1,0 +1,82 @@
+//! An asset as a program uses it, whether it was read from its own files or from a baked one.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex};
+
+use posec_assets::{Asset, Joint, Kind, needs_scale};
+use posec_lang::{AssetInfo, AssetKind, ClipInfo, JointInfo, Packing, Span};
+
+use super::packer::Packed;
+
+pub struct Imported {
+    /// From a baked file, it is only a skeleton.
+    pub asset: Arc<Asset>,
+    pub kind: AssetKind,
+    pub hips: usize,
+    pub clips: Vec<ClipInfo>,
+    pub curves: Vec<String>,
+    pub morphs: Vec<(String, f32)>,
+    pub store: Store,
+}
+
+pub enum Store {
+    /// By all that each was made from; with whether the load under way has used it.
+    Made(Mutex<HashMap<String, (Arc<Packed>, bool)>>),
+    Baked(HashMap<BakedAs, Arc<Packed>>),
+}
+
+/// A clip's name, how many of its asset's had that name before it, and whether its travel was asked for.
+pub type BakedAs = (String, u32, bool);
+
+pub fn joint_info(joint: &Joint) -> JointInfo {
+    JointInfo {
+        name: joint.name.clone(),
+        parent: joint.parent.map(|parent| parent.0.into()),
+        position: joint.rest.position,
+        rotation: joint.rest.rotation,
+        scale: joint.rest.scale,
+    }
+}
+
+impl Imported {
+    pub fn new(asset: Asset) -> Self {
+        let clips = asset.clips.iter().map(|clip| ClipInfo {
+            name: clip.name.clone(),
+            duration: clip.duration,
+            scaled: needs_scale(&asset.skeleton, [clip]),
+        });
+        let mut seen = HashSet::new();
+        let curves = asset.clips.iter().flat_map(|clip| &clip.curves).map(|curve| &curve.name);
+        let morphs = asset.meshes.iter().flat_map(|mesh| &mesh.morphs);
+        Self {
+            kind: match asset.kind {
+                Kind::Body => AssetKind::Body,
+                Kind::Curves => AssetKind::Curves,
+                Kind::Flipbook(_) => AssetKind::Flipbook,
+            },
+            hips: asset.hips().index(),
+            clips: clips.collect(),
+            curves: curves.filter(|name| seen.insert(name.to_lowercase())).cloned().collect(),
+            morphs: morphs.map(|morph| (morph.name.clone(), morph.rest)).collect(),
+            store: Store::Made(Mutex::default()),
+            asset: Arc::new(asset),
+        }
+    }
+
+    /// What the checker is told of it.
+    pub fn info(&self, name: String, span: Span, packing: Packing) -> AssetInfo {
+        let skeleton = &self.asset.skeleton;
+        AssetInfo {
+            name,
+            span,
+            joints: skeleton.joints.iter().map(joint_info).collect(),
+            real_joints: skeleton.joints.len(),
+            clips: self.clips.clone(),
+            scaled: needs_scale(skeleton, []),
+            kind: self.kind,
+            curves: self.curves.clone(),
+            morphs: self.morphs.clone(),
+            packing,
+        }
+    }
+}

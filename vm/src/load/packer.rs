@@ -1,0 +1,206 @@
+//! Works out all that a declared clip needs from its asset's keys, or finds that it has been.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use posec_assets::{
+    Aim, Asset, Clip, Edit, Frames, Options, PackedCurve, Root, Travel, Virtual, compress, digest,
+    frames, prepare, uncompressed,
+};
+use posec_kernels::{JointId, Layout};
+use posec_lang::{Packing, hir};
+
+use crate::Engine;
+use crate::evaluate::Joints;
+
+pub type Made<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+pub struct Packed {
+    pub joints: Option<Arc<Joints>>,
+    pub travel: Option<Travel>,
+    /// When each of its feet comes down.
+    pub plants: Vec<Vec<f32>>,
+    pub curves: Vec<(String, PackedCurve)>,
+    /// A float for each of their keys.
+    pub raw_curve_bytes: usize,
+}
+
+/// What a graph needs of its clips.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    /// With scale.
+    pub layout: &'a Arc<Layout>,
+    pub virtuals: &'a [Virtual],
+    /// Whether the travel of every clip is found, taken out or not.
+    pub measures: bool,
+}
+
+pub struct Packer<'a> {
+    engine: &'a Engine,
+    /// For what neither a clip nor its asset says.
+    defaults: Packing,
+    known: &'a Mutex<HashMap<u128, Arc<Joints>>>,
+    /// What is left for the background.
+    waiting: Mutex<Vec<(Arc<Joints>, Frames, Arc<Layout>, Aim)>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<'a> Packer<'a> {
+    pub fn new(
+        engine: &'a Engine,
+        platform: Packing,
+        known: &'a Mutex<HashMap<u128, Arc<Joints>>>,
+    ) -> Self {
+        Self { engine, defaults: engine.packing.or(platform), known, waiting: Mutex::default() }
+    }
+
+    pub fn aim(&self, clip: &hir::Clip) -> Aim {
+        let (Packing { small, within, .. }, usual) =
+            (clip.packing.or(self.defaults), Aim::default());
+        Aim { small: small.unwrap_or(usual.small), bound: within.unwrap_or(usual.bound) }
+    }
+
+    /// Takes it from `made`, or puts it there.
+    pub fn packed(
+        &self,
+        asset: &Asset,
+        made: &Mutex<HashMap<String, (Arc<Packed>, bool)>>,
+        clip: &hir::Clip,
+        target: Target,
+    ) -> Made<Arc<Packed>> {
+        let hir::Clip {
+            take, cut, loops, mirrored, additive, root, distance, feet, packing, ..
+        } = clip;
+        let how = (target.virtuals, target.measures, packing.or(self.defaults));
+        let recipe =
+            format!("{:?}", (how, take, cut, loops, mirrored, additive, root, distance, feet));
+        if let Some((known, used)) = lock(made).get_mut(&recipe) {
+            *used = true;
+            return Ok(known.clone());
+        }
+        let packed = Arc::new(self.pack(asset, clip, target)?);
+        lock(made).insert(recipe, (packed.clone(), true));
+        Ok(packed)
+    }
+
+    fn pack(&self, asset: &Asset, clip: &hir::Clip, target: Target) -> Made<Packed> {
+        let Target { layout, virtuals, measures } = target;
+        let (curves, raw_curve_bytes) = curves(asset, clip);
+        if clip.bodiless {
+            return Ok(Packed {
+                joints: None,
+                travel: None,
+                plants: Vec::new(),
+                curves,
+                raw_curve_bytes,
+            });
+        }
+        let root = match clip.root {
+            hir::Root::Kept if measures && clip.additive.is_none() => Root::Measure,
+            hir::Root::Kept => Root::Keep,
+            hir::Root::InPlace | hir::Root::Sent => Root::Remove,
+        };
+        let feet: Vec<JointId> = clip.feet.iter().map(|&foot| JointId(foot as u16)).collect();
+        let edit = Edit {
+            cut: clip.cut,
+            mirror: clip.mirrored,
+            loops: clip.loops,
+            root,
+            distance: clip.distance,
+            feet: &feet,
+        };
+        let prepared = prepare(asset, &asset.clips[clip.take as usize], &edit)?;
+
+        let other = clip.additive.filter(|from| !from.own).map(|from| {
+            let edit = Edit {
+                cut: None,
+                mirror: from.mirrored,
+                loops: false,
+                // Both lose their travel or neither does, or the difference would hold it.
+                root: if root == Root::Remove { root } else { Root::Keep },
+                distance: None,
+                feet: &[],
+            };
+            prepare(asset, &asset.clips[from.take as usize], &edit)
+        });
+        let other = other.transpose()?;
+        let additive =
+            clip.additive.map(|from| (&*other.as_ref().unwrap_or(&prepared).clip, from.time));
+        let in_model = clip.additive.is_some_and(|from| from.in_model);
+        let Packing { sample_rate, half_rate, .. } = clip.packing.or(self.defaults);
+        let half_rate = half_rate == Some(true);
+        let options =
+            Options { cut: clip.cut, additive, in_model, virtuals, sample_rate, half_rate };
+        let joints = (!self.engine.server)
+            .then(|| self.joints(asset, &prepared.clip, &options, self.aim(clip), layout));
+        let (joints, travel, plants) = (joints.transpose()?, prepared.travel, prepared.plants);
+        Ok(Packed { joints, travel, plants, curves, raw_curve_bytes })
+    }
+
+    fn joints(
+        &self,
+        asset: &Asset,
+        clip: &Clip,
+        options: &Options,
+        aim: Aim,
+        layout: &Arc<Layout>,
+    ) -> Made<Arc<Joints>> {
+        let codecs = &self.engine.codecs;
+        let digest = digest(&asset.skeleton, clip, options, aim, codecs);
+        if let Some(known) = lock(self.known).get(&digest) {
+            return Ok(known.clone());
+        }
+        let frames = frames(&asset.skeleton, clip, options)?;
+        let joints = if self.engine.packs_in_background {
+            let joints = Arc::new(Joints::waiting(digest, uncompressed(&frames)));
+            lock(&self.waiting).push((joints.clone(), frames, layout.clone(), aim));
+            joints
+        } else {
+            Arc::new(Joints::ready(digest, compress(&frames, layout, aim, codecs)))
+        };
+        Ok(lock(self.known).entry(digest).or_insert(joints).clone())
+    }
+
+    /// Starts a thread on what was left for the background. It skips the clips that nothing holds any longer.
+    pub fn finish(self) {
+        let waiting = self.waiting.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if waiting.is_empty() {
+            return;
+        }
+        let (queue, codecs) = (Arc::new(Mutex::new(waiting)), self.engine.codecs.clone());
+        let work = move || {
+            for (joints, frames, layout, aim) in std::mem::take(&mut *lock(&queue)) {
+                if Arc::strong_count(&joints) > 1 {
+                    joints.finish(compress(&frames, &layout, aim, &codecs));
+                }
+            }
+        };
+        if std::thread::Builder::new().name("posec packer".into()).spawn(work.clone()).is_err() {
+            work();
+        }
+    }
+}
+
+/// A clip's own curves, and their size as keys.
+fn curves(asset: &Asset, clip: &hir::Clip) -> (Vec<(String, PackedCurve)>, usize) {
+    let take = &asset.clips[clip.take as usize];
+    let (from, to) = clip.cut.unwrap_or((0.0, take.duration));
+    let (mut packed, mut keys) = (Vec::new(), 0);
+    for curve in &take.curves {
+        let less = clip.additive.filter(|_| !clip.bodiless).and_then(|reference| {
+            let mut others = asset.clips[reference.take as usize].curves.iter();
+            let other =
+                others.find(|other| other.name.to_lowercase() == curve.name.to_lowercase())?;
+            Some(other.keys.sample(reference.time)[0])
+        });
+        packed.push((
+            curve.name.clone(),
+            PackedCurve::new(&curve.keys, (from, to), less.unwrap_or(0.0)),
+        ));
+        keys += curve.keys.times.iter().filter(|time| (from..=to).contains(time)).count().max(1);
+    }
+    (packed, keys * size_of::<f32>())
+}
