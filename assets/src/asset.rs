@@ -86,6 +86,7 @@ pub struct Curve {
 pub struct Track {
     pub joint: JointId,
     pub position: Option<Keys<3>>,
+    /// A key need not be of unit length; [`Keys::sample`] gives one that is.
     pub rotation: Option<Keys<4>>,
     pub scale: Option<Keys<3>>,
 }
@@ -153,7 +154,7 @@ impl Skeleton {
     }
 
     /// For each joint, whether it is one of `tops` or hangs below one.
-    pub(crate) fn below(&self, tops: &[JointId]) -> Vec<bool> {
+    pub fn below(&self, tops: &[JointId]) -> Vec<bool> {
         let mut below = vec![false; self.joints.len()];
         tops.iter().for_each(|top| below[top.index()] = true);
         for (index, joint) in self.joints.iter().enumerate() {

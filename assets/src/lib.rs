@@ -24,11 +24,11 @@ pub use files::{DiskLoader, Loader, MemoryLoader, ResolveError, Resolved, normal
 pub use import::{
     Axis, Cause, DEFAULT_SIZE_LIMIT, ImportError, MAX_CLIPS, Settings, import, import_all,
 };
-pub use measure::Measures;
-pub use names::{matches_wildcard, mirrored_name, nearest};
+pub use measure::{Fault, Flaw, Measures, Survey, Surveyor};
+pub use names::{has_word, matches_wildcard, mirrored_name, nearest};
 pub use pack::{Options, PackError, needs_scale, pack};
 pub use posec_kernels::Binding;
-pub use prepare::{Edit, PrepareError, Prepared, Root, Stride, Travel, prepare};
+pub use prepare::{Edit, Gait, PrepareError, Prepared, Root, Stride, Travel, prepare};
 pub use slide::{Foot, Slide};
 pub use space::decompose;
 pub use terrain::Terrain;

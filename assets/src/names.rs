@@ -24,7 +24,7 @@ fn words(name: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Whether any word of `name` is one of `wanted`, in any case.
-pub(crate) fn has_word(name: &str, wanted: &[&str]) -> bool {
+pub fn has_word(name: &str, wanted: &[&str]) -> bool {
     words(name).any(|word| wanted.iter().any(|one| one.eq_ignore_ascii_case(&name[word.clone()])))
 }
 

@@ -42,7 +42,11 @@ impl<const N: usize> Keys<N> {
                 let arriving = self.values[3 * next].map(|slope| f64::from(slope) * span);
                 return finish(hermite(from, leaving, to, arriving, t));
             }
-            _ if N == 4 => slerp_weights(dot(from, to), t),
+            _ if N == 4 => {
+                let [a, b] = [from, to].map(correction);
+                let weights = slerp_weights(dot(from, to) * a * b, t);
+                [weights[0] * a, weights[1] * b]
+            }
             _ => [1.0 - t, t],
         };
         finish(array::from_fn(|i| a * from[i] + b * to[i]))
@@ -51,6 +55,16 @@ impl<const N: usize> Keys<N> {
 
 pub(crate) fn dot<const N: usize>(a: [f64; N], b: [f64; N]) -> f64 {
     (0..N).map(|i| a[i] * b[i]).sum()
+}
+
+/// Whether a rotation's length is further from one than rounding or quantising would leave it.
+pub(crate) fn is_off_unit<const N: usize>(rotation: [f64; N]) -> bool {
+    !(0.98..=1.02).contains(&dot(rotation, rotation))
+}
+
+/// What to multiply a rotation's key by, to give it a length of one.
+fn correction<const N: usize>(rotation: [f64; N]) -> f64 {
+    if is_off_unit(rotation) { 1.0 / dot(rotation, rotation).sqrt().max(1e-100) } else { 1.0 }
 }
 
 /// The weights, up to a common factor, of two unit quaternions with the dot product `cosine`.

@@ -51,9 +51,7 @@ impl Slide {
     /// With no `feet`, it finds them as it does for a clip's travel.
     pub fn new(asset: &Asset, feet: &[JointId]) -> Self {
         let (skeleton, body) = (&asset.skeleton, Body::of(asset));
-        let is_top =
-            |&foot: &JointId| !skeleton.lineage(foot).skip(1).any(|it| body.feet.contains(&it));
-        let found: Vec<_> = body.feet.iter().copied().filter(is_top).collect();
+        let found = body.ankles(skeleton);
         let foot = |&joint: &JointId| {
             let below = skeleton.below(&[joint]);
             let beneath = |id: JointId| {

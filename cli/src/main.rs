@@ -3,7 +3,10 @@
 mod asset;
 mod commands;
 mod error;
+mod export;
 mod ground;
+mod look;
+mod performance;
 mod player;
 mod render;
 mod repl;

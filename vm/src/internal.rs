@@ -42,6 +42,11 @@ pub fn load_only(reloader: &mut crate::Reloader, graph: &str) -> Result<Program,
     posec_lang::deeper(|| crate::load::load(reloader, Some(graph)))
 }
 
+/// Every file that the last load read or looked for.
+pub fn files(reloader: &crate::Reloader) -> impl Iterator<Item = &std::path::Path> {
+    reloader.cache.files()
+}
+
 /// `None` unless the engine was [`inspectable`].
 pub fn inspect(graph: &Graph) -> Option<(&Asset, &Module)> {
     graph.0.inspected.as_ref().map(|(asset, module)| (&**asset, module))

@@ -8,7 +8,7 @@ use super::json::{self, Animation, Channel, Id, Node, Sampler};
 use super::nodes::Nodes;
 use crate::asset::{Clip, Interpolation, Keys, Track};
 use crate::names::{list_some, make_unique};
-use crate::sample::unit;
+use crate::sample::{is_off_unit, unit};
 
 #[derive(Clone, Copy)]
 pub(super) enum Property {
@@ -188,7 +188,9 @@ fn fill<const N: usize>(
             let zero = || values.id.invalid(format!("has a rotation of zero length at key {key}"));
             let rotation = unit(keys.value(key).map(f64::from)).ok_or_else(zero)?;
             // A cubic's tangents are in proportion to its values as they stand.
-            if interpolation != Interpolation::Cubic {
+            // A key that is far out stays so, for `inspect` to find; sampling mends it.
+            if interpolation != Interpolation::Cubic && !is_off_unit(keys.value(key).map(f64::from))
+            {
                 keys.values[key] = rotation;
             }
         }

@@ -127,6 +127,22 @@ impl Loft {
         self
     }
 
+    /// The Z of the surface's front at some X and Y, if it is there. The rings must be level, and rise.
+    pub fn front(&self, x: f64, y: f64) -> Option<f64> {
+        let height = |ring: &Ring| ring.points[0].y;
+        let next = self.rings.partition_point(|ring| height(ring) < y);
+        let (below, above) = (&self.rings[next.checked_sub(1)?], self.rings.get(next)?);
+        let share = (y - height(below)) / (height(above) - height(below));
+        let sides = below.points.len();
+        let at = |side: usize| below.points[side % sides].lerp(above.points[side % sides], share);
+        let crossing = |side: usize| {
+            let (from, to) = (at(side), at(side + 1));
+            let share = (x - from.x) / (to.x - from.x);
+            (0.0..=1.0).contains(&share).then_some(from.z + (to.z - from.z) * share)
+        };
+        (0..sides).filter_map(crossing).reduce(f64::max)
+    }
+
     /// Adds each band of the surface to the mesh of its paint.
     pub fn add_to(&self, meshes: &mut [Mesh; 3]) {
         let last = self.rings.len() - 1;

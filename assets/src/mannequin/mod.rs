@@ -10,6 +10,7 @@ mod body;
 mod clips;
 mod ease;
 mod end;
+mod face;
 mod figure;
 mod gait;
 mod leg;

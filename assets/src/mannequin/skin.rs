@@ -5,12 +5,13 @@ use glam::{DVec3, dvec3};
 use posec_kernels::JointId;
 
 use super::body::Body;
+use super::face;
 use super::figure::{Figure, LEFT, RIGHT, Sole};
-use super::loft::Paint::{self, Accent, Joint, Shell};
+use super::loft::Paint::{Accent, Joint, Shell};
 use super::loft::{Loft, Shape};
 use crate::Mesh;
 
-const PART: Shape =
+pub const PART: Shape =
     Shape { sections: &[], front: DVec3::Z, domes: [0.0; 2], blend: 0.05, sides: 18, rings: 2 };
 
 /// From the pelvis, through the spine, to the neck.
@@ -42,27 +43,6 @@ const NECK: Shape = Shape {
     ],
     domes: [0.01; 2],
     blend: 0.03,
-    ..PART
-};
-
-/// From the top of the neck to the crown.
-const HEAD: Shape = Shape {
-    sections: &[
-        (-0.12, [0.048, 0.052, 0.040], Shell),
-        (0.08, [0.068, 0.079, 0.023], Shell),
-        (0.32, [0.077, 0.094, 0.013], Shell),
-        (0.55, [0.081, 0.099, 0.008], Shell),
-    ],
-    domes: [0.022, 0.0855],
-    sides: 28,
-    ..PART
-};
-
-/// Sunk into the head, so that only its front shows.
-const VISOR: Shape = Shape {
-    sections: &[(0.28, [0.077, 0.082, 0.031], Accent), (0.5, [0.081, 0.084, 0.030], Accent)],
-    domes: [0.016; 2],
-    sides: 28,
     ..PART
 };
 
@@ -166,13 +146,9 @@ pub fn meshes(figure: &Figure) -> Vec<Mesh> {
 
     let mut trunk = along(&[figure.pelvis, low, middle, chest]);
     trunk.push((figure.at(figure.neck), chest));
-    let head = rigid(figure.head, DVec3::Y * body.head);
-    let head_size = body.head / Body::STANDARD.head;
     let mut parts = vec![
         Loft::new(&TRUNK, &trunk, body.girth),
         Loft::new(&NECK, &along(&[chest, figure.neck, figure.head]), body.girth),
-        Loft::new(&HEAD, &head, head_size),
-        Loft::new(&VISOR, &head, head_size),
     ];
     for side in [LEFT, RIGHT] {
         let arm = &figure.arms[side];
@@ -194,7 +170,7 @@ pub fn meshes(figure: &Figure) -> Vec<Mesh> {
         parts.push(foot(figure, side));
     }
 
-    let mut meshes = Paint::meshes(figure);
+    let mut meshes = face::meshes(figure);
     parts.iter().for_each(|part| part.add_to(&mut meshes));
     meshes.into()
 }

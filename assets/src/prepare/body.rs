@@ -61,10 +61,21 @@ impl Body {
             .find(|&joint| is_low(joint) && carried[joint.index()] == feet.len());
         Self { hips, root, feet, leg: if leg > 0.0 { leg } else { 1.0 }, rest }
     }
+
+    /// The topmost joint of each foot.
+    pub fn ankles(&self, skeleton: &Skeleton) -> Vec<JointId> {
+        let is_top =
+            |&foot: &JointId| !skeleton.lineage(foot).skip(1).any(|it| self.feet.contains(&it));
+        self.feet.iter().copied().filter(is_top).collect()
+    }
+}
+
+pub(crate) fn is_control(name: &str) -> bool {
+    has_word(name, &CONTROLS)
 }
 
 fn named_feet(skeleton: &Skeleton) -> Vec<JointId> {
-    let is_foot = |name| has_word(name, &FEET) && !has_word(name, &CONTROLS);
+    let is_foot = |name| has_word(name, &FEET) && !is_control(name);
     skeleton.ids().filter(|id| is_foot(&skeleton.joints[id.index()].name)).collect()
 }
 

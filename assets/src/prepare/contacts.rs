@@ -24,14 +24,22 @@ const LEAST_SWING: f64 = 0.1;
 /// In legs. Where the root climbs or drops more, the ground is not level and height tells nothing.
 const LEVEL: f64 = 0.1;
 
-/// When the foot made of the joints marked in `foot` comes down.
-pub(super) fn plants(
+/// A time that a foot spends on the ground, in seconds from the cut's start.
+pub(super) struct Contact {
+    pub from: f32,
+    pub to: f32,
+    /// False if the foot was down already.
+    pub lands: bool,
+}
+
+/// When the foot made of the joints marked in `foot` is down.
+pub(super) fn contacts(
     foot: &[bool],
     body: &Body,
     trace: &Trace,
     course: Option<&Course>,
     loops: bool,
-) -> Vec<f32> {
+) -> Vec<Contact> {
     let steps = trace.times.len() - 1;
     let moved = |from: usize, to: usize| {
         course
@@ -60,21 +68,26 @@ pub(super) fn plants(
     }
 
     // A loop's first lap only settles whether the foot is down at the seam.
-    let mut plants = Vec::new();
+    let mut contacts: Vec<Contact> = Vec::new();
     let mut down = grounded.first().is_some_and(|&[lands, _]| lands);
     let mut swing = if down { 0.0 } else { LEAST_SWING };
     for _ in 0..=usize::from(loops) {
-        plants.clear();
+        contacts.clear();
         for (step, &[lands, stays]) in grounded.iter().enumerate() {
             if trace.is_jump(step) {
                 continue;
             }
             down = if down { stays } else { lands };
-            if down && swing >= LEAST_SWING {
-                plants.push(trace.times[step] as f32);
+            if down {
+                let [from, to] = [step, step + 1].map(|instant| trace.times[instant] as f32);
+                let lands = swing >= LEAST_SWING;
+                match contacts.last_mut() {
+                    Some(last) if !lands => last.to = to,
+                    _ => contacts.push(Contact { from, to, lands }),
+                }
             }
             swing = if down { 0.0 } else { swing + trace.gap(step) };
         }
     }
-    plants
+    contacts
 }

@@ -6,6 +6,7 @@ mod bind;
 mod body;
 mod contacts;
 mod course;
+mod gait;
 mod mirror;
 mod remove;
 mod smooth;
@@ -20,8 +21,9 @@ use posec_kernels::JointId;
 
 use crate::asset::{Asset, Clip};
 use crate::pack::{self, PackError};
-pub(crate) use body::Body;
+pub(crate) use body::{Body, is_control};
 use course::Course;
+pub use gait::Gait;
 use trace::Trace;
 pub use travel::{Stride, Travel};
 
@@ -105,7 +107,9 @@ pub fn prepare<'a>(
     let trace = Trace::new(skeleton, &clip, span, &body, soles)?;
     let course = Course::find(&body, &trace, edit.loops);
     let plants = edit.feet.iter().map(|&foot| {
-        contacts::plants(&skeleton.below(&[foot]), &body, &trace, course.as_ref(), edit.loops)
+        let foot = skeleton.below(&[foot]);
+        let contacts = contacts::contacts(&foot, &body, &trace, course.as_ref(), edit.loops);
+        contacts.iter().filter(|contact| contact.lands).map(|contact| contact.from).collect()
     });
     let plants = plants.collect();
 

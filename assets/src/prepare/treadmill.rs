@@ -69,14 +69,17 @@ fn feet<'a>(body: &Body, trace: &'a Trace) -> impl Iterator<Item = &'a (JointId,
     trace.points.iter().filter(|(joint, _)| body.feet.binary_search(joint).is_ok())
 }
 
+/// The height of the lowest point of a joint's path, if that is by the ground.
+pub(super) fn floor(body: &Body, joint: JointId, path: &[DVec3]) -> Option<f64> {
+    let floor = path.iter().map(|point| point.y).fold(f64::MAX, f64::min);
+    // The ground is at zero, or where the skeleton rests on it.
+    let (rest, reach) = (body.rest[joint.index()].translation.y, GROUND_REACH * body.leg);
+    (rest.min(0.0) - reach..rest.max(0.0) + reach).contains(&floor).then_some(floor)
+}
+
 /// For each step with a foot on the ground, the reverse of its lowest joint's velocity.
 fn readings(body: &Body, trace: &Trace) -> Vec<Reading> {
-    let feet = feet(body, trace).filter_map(|(joint, path)| {
-        let floor = path.iter().map(|point| point.y).fold(f64::MAX, f64::min);
-        // The ground is at zero, or where the skeleton rests on it.
-        let (rest, reach) = (body.rest[joint.index()].translation.y, GROUND_REACH * body.leg);
-        (rest.min(0.0) - reach..rest.max(0.0) + reach).contains(&floor).then_some((path, floor))
-    });
+    let feet = feet(body, trace).filter_map(|(id, path)| Some((path, floor(body, *id, path)?)));
     let feet: Vec<_> = feet.collect();
     let read = |step: usize| {
         let heights =

@@ -1,21 +1,20 @@
-//! `posec inspect`: an asset's joints and clips.
+//! `posec inspect`: what an asset holds, with the measures of each clip.
 
-use std::io::{self, Write};
+use std::collections::HashSet;
+use std::io::Write;
 use std::path::PathBuf;
 
-use posec_assets::{Measures, Skeleton};
-use serde::Serialize;
+use posec_assets::{Asset, Fault, Kind, Skeleton, Survey, Surveyor};
+use posec_kernels::JointId;
+use serde::{Serialize, Serializer};
 
-use super::write_json;
+use super::{inspect_text, write_json};
 use crate::asset;
-use crate::error::Error;
-
-/// Joints deeper than this are indented no further.
-const MAX_INDENT: usize = 40;
+use crate::error::{Error, message};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A glTF or GLB file, `std:mannequin`, or a `.pose` script
+    /// An asset's file, `std:mannequin`, or a `.pose` script
     #[arg(value_name = "FILE")]
     asset: PathBuf,
     #[command(flatten)]
@@ -26,26 +25,60 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
-    joints: Vec<Joint<'a>>,
-    clips: Vec<Clip<'a>>,
+pub struct Report<'a> {
+    pub joints: Vec<Joint<'a>>,
+    pub clips: Vec<Clip<'a>>,
     /// The joint that the clips are measured at.
-    hips: &'a str,
-    triangles: usize,
+    pub hips: &'a str,
+    pub triangles: usize,
+    pub morphs: Vec<&'a str>,
+    pub sheet: Option<Sheet>,
 }
 
 #[derive(Serialize)]
-struct Joint<'a> {
+pub struct Joint<'a> {
     name: &'a str,
     parent: Option<&'a str>,
 }
 
 #[derive(Serialize)]
-struct Clip<'a> {
-    name: &'a str,
-    duration: f32,
-    distance: f32,
-    hip_height: f32,
+pub struct Sheet {
+    pub width: u32,
+    pub height: usize,
+    pub cells: usize,
+}
+
+#[derive(Serialize)]
+pub struct Clip<'a> {
+    pub name: &'a str,
+    pub duration: f32,
+    pub distance: f32,
+    pub hip_height: f32,
+    /// `None` if it could not be measured.
+    pub speed: Option<f32>,
+    pub in_place: bool,
+    pub direction: Option<f32>,
+    pub turn: f32,
+    /// `None` if the asset has no body.
+    pub loop_error: Option<f32>,
+    #[serde(serialize_with = "by_foot")]
+    pub contacts: Contacts<'a>,
+    pub curves: Vec<&'a str>,
+    pub flaws: Vec<Flaw<'a>>,
+}
+
+type Contacts<'a> = Vec<(&'a str, Vec<[f32; 2]>)>;
+
+fn by_foot<S: Serializer>(contacts: &Contacts, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(contacts.iter().map(|(foot, spans)| (foot, spans)))
+}
+
+#[derive(Serialize)]
+pub struct Flaw<'a> {
+    kind: &'static str,
+    joint: &'a str,
+    pub time: f32,
+    pub message: String,
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
@@ -54,60 +87,82 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
         return super::inspect_script::run(&args.asset, args.json, out);
     }
     let asset = asset::open(&args.asset, &args.import)?;
-    let skeleton = &asset.skeleton;
-    let name = |id: posec_kernels::JointId| skeleton.joints[id.index()].name.as_str();
-    let hips = asset.hips();
-    let joints = skeleton.joints.iter();
-    let clips = asset.clips.iter().map(|clip| {
-        let Measures { distance, hip_height } = clip.measure(skeleton, hips);
-        Clip { name: &clip.name, duration: clip.duration, distance, hip_height }
-    });
-    let report = Report {
-        joints: joints
-            .map(|joint| Joint { name: &joint.name, parent: joint.parent.map(name) })
-            .collect(),
-        clips: clips.collect(),
-        hips: name(hips),
-        triangles: asset.meshes.iter().map(|mesh| mesh.triangles.len()).sum(),
-    };
+    let report = report(&asset);
     if args.json {
         return Ok(write_json(out, &report)?);
     }
-
-    let sizes = [
-        (report.joints.len(), "joint"),
-        (report.clips.len(), "clip"),
-        (report.triangles, "triangle"),
-    ];
-    let sizes = sizes.map(|(n, what)| format!("{n} {what}{}", if n == 1 { "" } else { "s" }));
-    writeln!(out, "{}: {}\n", args.asset.display(), sizes.join(", "))?;
-    write_tree(out, skeleton)?;
-    if !report.clips.is_empty() {
-        write_clips(out, &report)?;
-    }
-    Ok(())
+    Ok(inspect_text::write(out, &args.asset, &asset, &report)?)
 }
 
-fn write_tree(out: &mut dyn Write, skeleton: &Skeleton) -> io::Result<()> {
-    writeln!(out, "Joints")?;
-    let mut depths: Vec<usize> = Vec::new();
-    for joint in &skeleton.joints {
-        let depth = joint.parent.map_or(1, |parent| depths[parent.index()] + 1);
-        depths.push(depth);
-        writeln!(out, "{}{}", "  ".repeat(depth.min(MAX_INDENT)), joint.name)?;
-    }
-    Ok(())
+fn name(skeleton: &Skeleton, joint: JointId) -> &str {
+    &skeleton.joints[joint.index()].name
 }
 
-fn write_clips(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    let width = super::column_width("name", report.clips.iter().map(|clip| clip.name));
-    writeln!(out, "\nClips, measured at \"{}\"", report.hips)?;
-    writeln!(out, "  index  {:width$}    duration    distance  hip height", "name")?;
-    for (index, Clip { name, duration, distance, hip_height }) in report.clips.iter().enumerate() {
-        writeln!(
-            out,
-            "{index:7}  {name:width$} {duration:9.3} s {distance:9.3} m {hip_height:9.3} m"
-        )?;
+/// The first of each name, in any letter case.
+pub fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut seen = HashSet::new();
+    names.filter(|name| seen.insert(name.to_lowercase())).collect()
+}
+
+fn report(asset: &Asset) -> Report<'_> {
+    let (skeleton, surveyor) = (&asset.skeleton, Surveyor::new(asset));
+    let joints = skeleton.joints.iter().map(|joint| Joint {
+        name: &joint.name,
+        parent: joint.parent.map(|parent| name(skeleton, parent)),
+    });
+    let morphs = asset.meshes.iter().flat_map(|mesh| &mesh.morphs);
+    Report {
+        joints: joints.collect(),
+        clips: asset.clips.iter().map(|it| clip(asset, it, surveyor.survey(it))).collect(),
+        hips: name(skeleton, surveyor.hips()),
+        triangles: asset.meshes.iter().map(|mesh| mesh.triangles.len()).sum(),
+        morphs: distinct(morphs.map(|morph| morph.name.as_str())),
+        sheet: match &asset.kind {
+            Kind::Flipbook(sheet) => Some(Sheet {
+                width: sheet.width,
+                height: sheet.pixels.len() / sheet.width as usize,
+                cells: sheet.cells.len(),
+            }),
+            _ => None,
+        },
     }
-    Ok(())
+}
+
+fn clip<'a>(asset: &'a Asset, clip: &'a posec_assets::Clip, survey: Survey) -> Clip<'a> {
+    let skeleton = &asset.skeleton;
+    let gait = survey.gait.inspect_err(|cause| message(format_args!("warning: {cause}"))).ok();
+    let speed = gait.as_ref().map(|gait| gait.speed);
+    let gait = gait.unwrap_or_default();
+    let contacts = gait.contacts.into_iter().map(|(foot, spans)| (name(skeleton, foot), spans));
+    Clip {
+        name: &clip.name,
+        duration: clip.duration,
+        distance: survey.hips.distance,
+        hip_height: survey.hips.hip_height,
+        speed,
+        in_place: gait.in_place,
+        direction: gait.direction,
+        turn: gait.turn,
+        loop_error: matches!(asset.kind, Kind::Body).then_some(survey.loop_error),
+        contacts: contacts.collect(),
+        curves: clip.curves.iter().map(|curve| curve.name.as_str()).collect(),
+        flaws: survey.flaws.into_iter().map(|it| flaw(skeleton, it)).collect(),
+    }
+}
+
+fn flaw(skeleton: &Skeleton, flaw: posec_assets::Flaw) -> Flaw<'_> {
+    let (kind, what) = match flaw.fault {
+        Fault::Length(0.0) => ("rotation", "has a rotation of zero length".into()),
+        Fault::Length(length) => {
+            ("rotation", format!("has a rotation of length {length:.3}, not 1"))
+        }
+        Fault::Fold(angle) => ("fold", format!("is folded by {:.0}°", angle.to_degrees())),
+        Fault::Backwards(angle) => {
+            ("fold", format!("is folded {:.0}° against its usual way", angle.to_degrees()))
+        }
+        Fault::Snap(angle) => ("jump", format!("jumps by {:.0}° in one frame", angle.to_degrees())),
+        Fault::Leap(metres) => ("jump", format!("jumps by {metres:.3} m in one frame")),
+    };
+    let joint = name(skeleton, flaw.joint);
+    Flaw { kind, joint, time: flaw.time, message: format!("\"{joint}\" {what}") }
 }

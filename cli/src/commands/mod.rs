@@ -2,8 +2,10 @@
 //! to the stream it is given.
 
 mod check;
+mod export;
 mod inspect;
 mod inspect_script;
+mod inspect_text;
 mod pose;
 mod render;
 mod repl;
@@ -28,12 +30,14 @@ pub enum Command {
     Test(test::Args),
     /// Try expressions and declarations, and drive a character a step at a time
     Repl(repl::Args),
-    /// List an asset's joints and clips, or a script's choosers and machines
+    /// Measure an asset's clips, or list a script's choosers and machines
     Inspect(inspect::Args),
     /// Print every joint's place at one instant of a clip
     Pose(pose::Args),
     /// Draw a character in motion, as a PNG strip or an animated GIF
     Render(render::Args),
+    /// Save a graph's run as a glTF animation
+    Export(export::Args),
 }
 
 impl Command {
@@ -46,6 +50,7 @@ impl Command {
             Self::Inspect(args) => inspect::run(&args, out),
             Self::Pose(args) => pose::run(&args, out),
             Self::Render(args) => render::run(&args),
+            Self::Export(args) => export::run(&args),
         }
     }
 }

@@ -1,22 +1,29 @@
 //! `posec render`: pictures of a character in motion.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::value_parser;
-use posec_assets::{Asset, Clip};
+use posec_assets::mannequin::mannequin;
+use posec_assets::{Asset, Clip, Kind};
 
 use crate::asset;
-use crate::error::{Error, message};
+use crate::error::Error;
 use crate::ground::in_world;
-use crate::render::{Format, Frame, Line, MAX_CELLS, MAX_FRAMES, Schedule, View, render};
-use crate::script::{Play, is_script, load, parse_fps, replay_frames};
-
-/// How long a graph is played for, unless `--frames` says.
-const GRAPH_SECONDS: f64 = 2.0;
+use crate::look::Wiring;
+use crate::performance::{Performance, asset_of, load_sparing, spare};
+use crate::render::{
+    ContactSheet, Format, Frame, Line, MAX_CELLS, MAX_FRAMES, Schedule, View, has_face, render,
+};
+use crate::script::{Play, is_script, parse_fps};
 
 /// How many debug lines one frame shows.
 const MOST_LINES: usize = 4096;
+
+/// The usual `--size` and `--cells`: of one clip or a graph, and of a contact sheet.
+const USUAL: (u32, u32) = (360, 8);
+const USUAL_ON_SHEET: (u32, u32) = (128, 5);
 
 #[derive(clap::Args)]
 #[command(
@@ -24,11 +31,11 @@ const MOST_LINES: usize = 4096;
     to 16 in a strip and 256 in a GIF."
 )]
 pub struct Args {
-    /// A `.pose` script; or an asset: a glTF or GLB file, or `std:mannequin`
+    /// A `.pose` script, an asset's file, or `std:mannequin`
     file: PathBuf,
     #[command(flatten)]
     play: Play,
-    /// The asset's clip to play, in a loop [default: the rest pose]
+    /// The asset's clip to play, in a loop [default: in a .png, a contact sheet of every clip; in a .gif, the rest pose]
     #[arg(long, value_name = "NAME_OR_INDEX")]
     clip: Option<String>,
     #[command(flatten)]
@@ -36,13 +43,13 @@ pub struct Args {
     /// The picture to write: a .png is a strip of moments, and a .gif is an animation
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// Where the camera stands
-    #[arg(long, value_enum, default_value_t = View::Angle)]
-    view: View,
-    /// The height of one frame, from 16 to 2048; its width fits the character
-    #[arg(long, value_name = "PIXELS", default_value_t = 360)]
+    /// Where the camera stands [default: angle; side and front on a contact sheet; face for a take of curves]
+    #[arg(long, value_enum)]
+    view: Option<View>,
+    /// The height of one frame, from 16 to 2048; its width fits the character [default: 360; 128 on a contact sheet]
+    #[arg(long, value_name = "PIXELS")]
     #[arg(value_parser = value_parser!(u32).range(16..=2048))]
-    size: u32,
+    size: Option<u32>,
     /// How many frames to play, up to a million [default: the clip's or the recording's length, or 2 seconds of a graph]
     #[arg(long, value_name = "N")]
     #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_FRAMES)))]
@@ -50,14 +57,36 @@ pub struct Args {
     /// Frames a second, from 1 to 1000; a GIF skips frames to stay at 50 or under
     #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = parse_fps)]
     fps: f64,
-    /// How many evenly spaced moments a strip shows, up to 256
-    #[arg(long, value_name = "N", default_value_t = 8)]
+    /// How many evenly spaced moments a strip shows, up to 256 [default: 8; 5 on a contact sheet]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_CELLS)))]
-    cells: u32,
+    cells: Option<u32>,
+}
+
+impl Args {
+    fn schedule(&self, format: Format, frames: u32, fps: f64) -> Result<Schedule, Error> {
+        let (size, cells) = (self.size.unwrap_or(USUAL.0), self.cells.unwrap_or(USUAL.1));
+        Schedule::new(format, size, frames, fps, cells)
+    }
+
+    /// What is drawn to show an asset, and the view of it if only one will do. Curves alone have
+    /// nothing to draw, so they borrow the mannequin's face.
+    fn cast<'a>(&self, asset: &'a Asset) -> Result<(Cow<'a, Asset>, Option<View>), Error> {
+        match (&asset.kind, self.view) {
+            (Kind::Curves, view) => Ok((Cow::Owned(mannequin()), view.or(Some(View::Face)))),
+            (Kind::Flipbook(_), _) => Ok((Cow::Borrowed(asset), Some(View::Front))),
+            (Kind::Body, Some(View::Face)) if !has_face(asset) => Err(Error::Usage(format!(
+                "--view face: {} has no morphs, and no skin on a joint named \"head\"",
+                self.file.display()
+            ))),
+            (Kind::Body, view) => Ok((Cow::Borrowed(asset), view)),
+        }
+    }
 }
 
 pub fn run(args: &Args) -> Result<(), Error> {
     let format = Format::of(&args.output)?;
+    spare(&args.file, &args.output)?;
     match (is_script(&args.file), args.clip.is_some(), args.play.is_given()) {
         (true, true, _) => {
             Err(Error::Usage("--clip is for an asset; a script plays its graph".into()))
@@ -67,7 +96,7 @@ pub fn run(args: &Args) -> Result<(), Error> {
                 .into(),
         )),
         (true, ..) => args.import.refuse_for_script().and_then(|()| render_graph(args, format)),
-        (false, ..) => render_clip(args, format),
+        (false, ..) => render_asset(args, format),
     }
 }
 
@@ -82,57 +111,73 @@ fn render_graph(args: &Args, format: Format) -> Result<(), Error> {
             }
         });
     let take_lines = || std::mem::take(&mut *lines.lock().unwrap_or_else(PoisonError::into_inner));
-    let (graph, mut player) = args.play.start(&load(engine, &args.file)?, &args.file)?;
-    let (frames, fps) = match player.replay_length()? {
-        Some((length, fps)) => {
-            let frames = replay_frames(args.frames.map(u64::from), length)?;
-            (u32::try_from(frames).unwrap_or(u32::MAX), fps.clamp(1.0, 1000.0))
-        }
-        None => (args.frames.unwrap_or((GRAPH_SECONDS * args.fps).round() as u32), args.fps),
-    };
-    let schedule = Schedule::new(format, args.size, frames, fps, args.cells)?;
-    let mut pose = graph.model_pose();
-    let mut played = 0;
+    let program = load_sparing(engine, &args.file, &args.output)?;
+    let mut show = Performance::new(&args.play, &program, &args.file, args.frames, args.fps)?;
+    let schedule = args.schedule(format, show.frames, show.fps)?;
+    let graph = show.graph.clone();
+    let (cast, view) = args.cast(asset_of(&graph))?;
+    let wiring = show.wiring(&cast);
+    let (mut pose, mut played) = (graph.model_pose(), 0);
     let frames = schedule.shown().map(|shown| {
         // Rigs have state too, so every frame is evaluated, shown or not.
         while played <= shown {
             take_lines();
-            player.update((1.0 / fps) as f32)?;
-            player.hero.with(|instance| instance.evaluate(&mut pose));
+            show.step(&mut pose)?;
             played += 1;
         }
-        let (joints, root) = player.hero.with(|it| (in_world(it, &pose), it.root()));
-        let ground = args.play.terrain().map(|terrain| (terrain, root.position.into()));
-        Ok(Frame { time: player.time(), joints, lines: take_lines(), ground })
+        let (joints, root) = show.player.hero.with(|it| (in_world(it, &pose), it.root()));
+        Ok(Frame {
+            time: show.player.time(),
+            joints: if matches!(cast, Cow::Owned(_)) { at_rest(&cast).joints } else { joints },
+            look: wiring.look(pose.curves()),
+            lines: take_lines(),
+            ground: args.play.terrain().map(|terrain| (terrain, root.position.into())),
+        })
     });
     let frames: Vec<Frame> = frames.collect::<Result<_, Error>>()?;
-    player.hero.with(|it| it.faults().for_each(|fault| message(format_args!("fault: {fault}"))));
-    let (asset, _) =
-        posec::internal::inspect(&graph).expect("the command line's engine keeps assets");
-    render(asset, &frames, &schedule, args.view, &args.output)
+    show.show_faults();
+    render(&cast, &frames, &schedule, view.unwrap_or(View::Angle), &args.output)
 }
 
-fn render_clip(args: &Args, format: Format) -> Result<(), Error> {
+fn render_asset(args: &Args, format: Format) -> Result<(), Error> {
     let asset = asset::open(&args.file, &args.import)?;
+    let (cast, view) = args.cast(&asset)?;
     let clip =
         args.clip.as_ref().map(|name| asset::find_clip(&asset, &args.file, name)).transpose()?;
+    if clip.is_none() && format == Format::Strip && !asset.clips.is_empty() {
+        if args.frames.is_some() {
+            let advice = "a contact sheet shows all of every clip; give --frames with --clip";
+            return Err(Error::Usage(advice.into()));
+        }
+        let sheet = ContactSheet {
+            clips: &asset.clips,
+            views: if view.is_some() { view.as_slice() } else { &[View::Side, View::Front] },
+            size: args.size.unwrap_or(USUAL_ON_SHEET.0),
+            cells: args.cells.unwrap_or(USUAL_ON_SHEET.1),
+        };
+        return sheet.render(&cast, |clip, time| play(&cast, clip, time), &args.output);
+    }
     let whole_clip = (f64::from(clip.map_or(0.0, |clip| clip.duration)) * args.fps).round() as u32;
-    let frames = args.frames.unwrap_or(whole_clip.max(1));
-    let schedule = Schedule::new(format, args.size, frames, args.fps, args.cells)?;
-    let frames: Vec<Frame> =
-        schedule.shown().map(|frame| play(&asset, clip, f64::from(frame) / args.fps)).collect();
-    render(&asset, &frames, &schedule, args.view, &args.output)
+    let schedule = args.schedule(format, args.frames.unwrap_or(whole_clip.max(1)), args.fps)?;
+    let frames = schedule.shown().map(|frame| f64::from(frame) / args.fps).map(|time| match clip {
+        Some(clip) => play(&cast, clip, time),
+        None => Frame { time, ..at_rest(&cast) },
+    });
+    render(&cast, &frames.collect::<Vec<_>>(), &schedule, view.unwrap_or(View::Angle), &args.output)
+}
+
+fn at_rest(asset: &Asset) -> Frame {
+    Frame { joints: asset.skeleton.model_matrices(&asset.skeleton.rest_pose()), ..Frame::default() }
 }
 
 /// The looping clip at `time`, from its keys as they were imported.
-fn play(asset: &Asset, clip: Option<&Clip>, time: f64) -> Frame {
-    let skeleton = &asset.skeleton;
-    let pose = match clip {
-        Some(clip) if clip.duration > 0.0 => {
-            clip.sample(skeleton, (time % f64::from(clip.duration)) as f32)
-        }
-        Some(clip) => clip.sample(skeleton, 0.0),
-        None => skeleton.rest_pose(),
-    };
-    Frame { time, joints: skeleton.model_matrices(&pose), ..Frame::default() }
+fn play(asset: &Asset, clip: &Clip, time: f64) -> Frame {
+    let within = if clip.duration > 0.0 { (time % f64::from(clip.duration)) as f32 } else { 0.0 };
+    let values: Vec<f32> = clip.curves.iter().map(|curve| curve.keys.sample(within)[0]).collect();
+    Frame {
+        time,
+        joints: asset.skeleton.model_matrices(&clip.sample(&asset.skeleton, within)),
+        look: Wiring::new(asset, clip.curves.iter().map(|curve| &*curve.name)).look(&values),
+        ..Frame::default()
+    }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use color_quant::NeuQuant;
 
-use super::Film;
+use super::film::Film;
 use super::image::{Image, Pixel};
 
 /// The index that leaves a pixel as the picture before had it. Those below it are colours.
@@ -22,7 +22,7 @@ pub fn write(film: &Film, duration: f64, out: &mut dyn Write) -> io::Result<()> 
     let count = film.frames.len();
     let mut palette =
         Palette::learn((0..count).step_by(count.div_ceil(SAMPLED_FRAMES)).map(|i| film.draw(i)));
-    let (width, height) = film.framing.size();
+    let (width, height) = film.size();
     let (width, height) = (width as u16, height as u16);
     let mut encoder = gif::Encoder::new(out, width, height, &palette.network.color_map_rgb())
         .map_err(io::Error::other)?;

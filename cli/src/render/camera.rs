@@ -12,6 +12,19 @@ pub enum View {
     Front,
     /// From ahead, to its right and a little above
     Angle,
+    /// Close on the head, and moving with it
+    Face,
+}
+
+/// What the camera makes of the ground.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Footing {
+    /// It stays in the picture.
+    Level,
+    /// The subject is followed up and down it.
+    Climbing,
+    /// It is not shown.
+    Aloft,
 }
 
 impl View {
@@ -21,6 +34,7 @@ impl View {
             Self::Side => (-90.0, 6.0),
             Self::Front => (0.0, 6.0),
             Self::Angle => (-38.0, 16.0),
+            Self::Face => (0.0, 0.0),
         };
         Mat3::from_quat(
             Quat::from_rotation_y(yaw.to_radians())
@@ -95,21 +109,25 @@ pub struct Framing {
 
 impl Framing {
     /// `points` gives the vertices of the frame at each of `times`. Pictures are `height` pixels
-    /// high, and as wide as the subject needs within `aspects`. One that `climbs` is followed upwards.
+    /// high, and as wide as the subject needs within `aspects`.
     pub fn new(
         times: &[f64],
         points: impl Fn(usize) -> Vec<Vec3>,
         view: View,
         height: usize,
         aspects: RangeInclusive<f32>,
-        climbs: bool,
+        footing: Footing,
     ) -> Self {
         let boxes = bounds_of_frames(times.len(), &points);
         let size = boxes.iter().map(|bounds| bounds.size().max_element()).fold(0.0, f32::max);
         let size = if size > 1e-12 { size } else { 1.0 };
-        let (path, rises) = follow(times, &boxes, size, climbs);
+        let (path, rises) = follow(times, &boxes, size, footing != Footing::Level);
 
-        let floor = if climbs { 0.0 } else { floor(&boxes, size) };
+        let floor = match footing {
+            Footing::Level => floor(&boxes, size),
+            Footing::Climbing => 0.0,
+            Footing::Aloft => f32::NEG_INFINITY,
+        };
         let corners =
             boxes.iter().zip(&path).flat_map(|(bounds, &at)| [bounds.min - at, bounds.max - at]);
         let mut held = Bounds::of(corners).unwrap_or(Bounds::UNIT);
@@ -176,6 +194,15 @@ impl Bounds {
         (points.into_iter().filter(|point| point.is_finite()))
             .map(|point| Self { min: point, max: point })
             .reduce(|a, b| Self { min: a.min.min(b.min), max: a.max.max(b.max) })
+    }
+
+    /// Every corner, when it is made `times` as large about its centre.
+    pub fn corners(&self, times: f32) -> impl Iterator<Item = Vec3> + use<> {
+        let (centre, half) = (self.centre(), self.size() * times / 2.0);
+        let sign = |corner: u8| {
+            Vec3::from([1, 2, 4].map(|bit| [-1.0, 1.0][usize::from(corner & bit > 0)]))
+        };
+        (0..8).map(move |corner| centre + half * sign(corner))
     }
 
     pub fn size(&self) -> Vec3 {

@@ -30,16 +30,30 @@ pub struct Triangle {
 }
 
 impl Geometry {
-    pub fn new(asset: &Asset, joints: &[Matrix]) -> Self {
+    /// `morphs` has a weight for each morph of each mesh, in order. Any that it lacks are at rest.
+    pub fn new(asset: &Asset, joints: &[Matrix], morphs: &[f32]) -> Self {
         let joints: Vec<Affine3A> = joints.iter().map(affine).collect();
         let mut geometry = Self::default();
-        for mesh in asset.meshes.iter().filter(|mesh| !mesh.triangles.is_empty()) {
-            geometry.add_skin(mesh, &joints);
+        let mut given = morphs.iter().copied();
+        for mesh in &asset.meshes {
+            let weights: Vec<f32> =
+                mesh.morphs.iter().map(|morph| given.next().unwrap_or(morph.rest)).collect();
+            if !mesh.triangles.is_empty() {
+                geometry.add_skin(mesh, &joints, &weights);
+            }
         }
         if geometry.triangles.is_empty() {
             geometry.add_bones(&asset.skeleton, &joints);
         }
         geometry
+    }
+
+    /// Moves all of it. `by` should not stretch it unevenly.
+    pub fn transform(&mut self, by: Affine3A) {
+        for (position, normal) in self.positions.iter_mut().zip(&mut self.normals) {
+            *position = drawable(by.transform_point3(*position));
+            *normal = by.transform_vector3(*normal).normalize_or_zero();
+        }
     }
 
     /// Adds a strip of the test ground, as solid blocks on the floor, beneath a point.
@@ -77,7 +91,7 @@ impl Geometry {
         self.normals.push(normal);
     }
 
-    fn add_skin(&mut self, mesh: &Mesh, joints: &[Affine3A]) {
+    fn add_skin(&mut self, mesh: &Mesh, joints: &[Affine3A], morphs: &[f32]) {
         let palette: Vec<Affine3A> = (mesh.bindings.iter())
             .map(|binding| {
                 let joint = binding.joint.map_or(Affine3A::IDENTITY, |joint| joints[joint.index()]);
@@ -85,7 +99,7 @@ impl Geometry {
             })
             .collect();
         let first = self.positions.len();
-        for (vertex, &position) in mesh.positions.iter().enumerate() {
+        for (vertex, (position, normal)) in morphed(mesh, morphs).into_iter().enumerate() {
             let mut skin = Affine3A::ZERO;
             for (binding, weight) in mesh.influences[vertex].into_iter().zip(mesh.weights[vertex]) {
                 // An unused influence must not bring in a NaN from its joint.
@@ -96,12 +110,9 @@ impl Geometry {
             }
             // The cofactors, which keep a normal square to a surface under uneven scale.
             let [x, y, z] = [skin.matrix3.x_axis, skin.matrix3.y_axis, skin.matrix3.z_axis];
-            let [a, b, c] = mesh.normals[vertex];
+            let [a, b, c] = normal.to_array();
             let normal: Vec3A = y.cross(z) * a + z.cross(x) * b + x.cross(y) * c;
-            self.add_vertex(
-                skin.transform_point3(position.into()),
-                normal.normalize_or_zero().into(),
-            );
+            self.add_vertex(skin.transform_point3(position), normal.normalize_or_zero().into());
         }
         self.triangles.extend(mesh.triangles.iter().map(|corners| Triangle {
             corners: corners.map(|corner| first + corner as usize),
@@ -165,10 +176,24 @@ impl Geometry {
     }
 }
 
+/// Each vertex's position and normal, before it is skinned.
+fn morphed(mesh: &Mesh, weights: &[f32]) -> Vec<(Vec3, Vec3)> {
+    let vertices = mesh.positions.iter().zip(&mesh.normals);
+    let mut vertices: Vec<_> = vertices.map(|(&p, &n)| (Vec3::from(p), Vec3::from(n))).collect();
+    for (morph, &weight) in mesh.morphs.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
+        for &(vertex, position, normal) in &morph.moves {
+            let vertex = &mut vertices[vertex as usize];
+            vertex.0 += Vec3::from(position) * weight;
+            vertex.1 += Vec3::from(normal) * weight;
+        }
+    }
+    vertices
+}
+
 fn drawable(position: Vec3) -> Vec3 {
     if position.abs().cmplt(Vec3::splat(FARTHEST)).all() { position } else { Vec3::NAN }
 }
 
-fn affine(matrix: &Matrix) -> Affine3A {
+pub fn affine(matrix: &Matrix) -> Affine3A {
     Affine3A::from_mat4(Mat4::from_cols_array_2d(matrix))
 }

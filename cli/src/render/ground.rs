@@ -8,7 +8,7 @@ use super::geometry::Triangle;
 use super::raster::Grid;
 
 // In linear RGB. The tones are middling, so that both white and black characters stand out.
-const SKY: Vec3 = vec3(0.40, 0.46, 0.55);
+pub const SKY: Vec3 = vec3(0.40, 0.46, 0.55);
 const FLOOR: Vec3 = vec3(0.29, 0.34, 0.42);
 const LINE: Vec3 = vec3(0.50, 0.56, 0.65);
 

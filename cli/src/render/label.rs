@@ -1,42 +1,74 @@
-//! Writes a time at the foot of a picture.
+//! Writes text on pictures.
+
+use std::convert::Infallible;
+
+use embedded_graphics::mono_font::MonoTextStyle;
+use embedded_graphics::mono_font::iso_8859_1::FONT_6X10;
+use embedded_graphics::pixelcolor::BinaryColor;
+use embedded_graphics::prelude::{DrawTarget, Drawable, OriginDimensions, Point, Size};
+use embedded_graphics::text::{Baseline, Text};
 
 use super::image::{Image, Pixel};
 
+/// A character's width and height, in dots.
+pub const CHARACTER: (usize, usize) = (6, 10);
+
 const INK: Pixel = [34, 42, 56];
 
-/// Seven rows from the top, each with its leftmost dot in the highest of five bits.
-fn glyph(character: char) -> [u8; 7] {
-    match character {
-        '0' => [14, 17, 17, 17, 17, 17, 14],
-        '1' => [4, 12, 4, 4, 4, 4, 14],
-        '2' => [14, 17, 1, 2, 4, 8, 31],
-        '3' => [14, 17, 1, 6, 1, 17, 14],
-        '4' => [2, 6, 10, 18, 31, 2, 2],
-        '5' => [31, 16, 30, 1, 1, 17, 14],
-        '6' => [6, 8, 16, 30, 17, 17, 14],
-        '7' => [31, 1, 2, 4, 8, 8, 8],
-        '8' => [14, 17, 17, 14, 17, 17, 14],
-        '9' => [14, 17, 17, 15, 1, 2, 12],
-        '.' => [0, 0, 0, 0, 0, 0, 4],
-        's' => [0, 0, 15, 16, 14, 1, 30],
-        _ => [0; 7],
+/// Draws on a picture in square dots. Whatever falls outside is lost.
+pub struct Pen<'a> {
+    pub image: &'a mut Image,
+    /// The pixel at the top left of the text.
+    pub corner: (usize, usize),
+    /// A dot's side, in pixels.
+    pub dot: usize,
+    pub ink: Pixel,
+}
+
+impl Pen<'_> {
+    /// One line. A character outside Latin-1 shows as `?`.
+    pub fn write(mut self, text: &str) {
+        let (text, style) =
+            (text.replace('\n', " "), MonoTextStyle::new(&FONT_6X10, BinaryColor::On));
+        let Ok(_) = Text::with_baseline(&text, Point::zero(), style, Baseline::Top).draw(&mut self);
     }
 }
 
-/// A picture too small for its label goes without.
+impl OriginDimensions for Pen<'_> {
+    fn size(&self) -> Size {
+        Size::new(self.image.width as u32, self.image.height as u32)
+    }
+}
+
+impl DrawTarget for Pen<'_> {
+    type Color = BinaryColor;
+    type Error = Infallible;
+
+    fn draw_iter<I>(&mut self, dots: I) -> Result<(), Infallible>
+    where
+        I: IntoIterator<Item = embedded_graphics::Pixel<BinaryColor>>,
+    {
+        let Image { width, height, cells } = self.image;
+        let span = |corner: usize, at: i32, end: usize| {
+            let first = corner + at as usize * self.dot;
+            first..(first + self.dot).min(end)
+        };
+        for embedded_graphics::Pixel(at, _) in dots {
+            for y in span(self.corner.1, at.y, *height) {
+                span(self.corner.0, at.x, *width).for_each(|x| cells[y * *width + x] = self.ink);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Writes a time at the foot of a picture. One that is too small for it goes without.
 pub fn label(image: &mut Image, seconds: f64) {
     let text = format!("{seconds:.2}s");
     let dot = 1 + image.height / 360;
-    let (width, height) = ((6 * text.len() - 1) * dot, 7 * dot);
-    if width > image.width || 10 * height > image.height {
-        return;
-    }
-    let (left, top) = ((image.width - width) / 2, image.height - height - 3 * dot);
-    let glyphs: Vec<_> = text.chars().map(glyph).collect();
-    for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
-        let column = x / dot;
-        if glyphs[column / 6][y / dot] & (16 >> (column % 6)) != 0 {
-            image.cells[(top + y) * image.width + left + x] = INK;
-        }
+    let (width, height) = (CHARACTER.0 * text.len() * dot, CHARACTER.1 * dot);
+    if width <= image.width && 7 * height <= image.height {
+        let corner = ((image.width - width) / 2, image.height - height - dot);
+        Pen { image, corner, dot, ink: INK }.write(&text);
     }
 }

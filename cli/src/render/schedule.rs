@@ -42,12 +42,13 @@ impl Format {
         }
     }
 
-    /// The limit on pictures × size². A strip is held in memory by whatever shows it.
-    fn max_area(self) -> u64 {
-        match self {
+    /// How many pictures of some height fit in one file. A strip is held in memory by whatever shows it.
+    pub(super) fn capacity(self, size: u32) -> u64 {
+        let area: u64 = match self {
             Self::Strip => 1 << 26,
             Self::Animation => 1 << 30,
-        }
+        };
+        area / u64::from(size).pow(2)
     }
 }
 
@@ -76,7 +77,7 @@ impl Schedule {
             Format::Strip => cells.min(frames),
             Format::Animation => (frames / (fps / MAX_GIF_RATE).ceil() as u32).max(1),
         };
-        let fit = format.max_area() / u64::from(size).pow(2);
+        let fit = format.capacity(size);
         let refusal = if frames > MAX_FRAMES {
             format!("at most {MAX_FRAMES} frames can be played; give fewer with --frames")
         } else if pictures > MAX_PICTURES {

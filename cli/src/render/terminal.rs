@@ -3,14 +3,14 @@
 use std::fmt::Write;
 
 use posec_assets::Asset;
-use posec_kernels::Matrix;
 
-use super::View;
-use super::camera::{Camera, Framing};
+use super::camera::Camera;
 use super::geometry::Geometry;
 use super::image::Pixel;
 use super::paint::paint;
 use super::raster::Grid;
+use super::subject::Subject;
+use super::{Frame, View};
 
 /// What a terminal can show.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,18 +28,16 @@ const EDGE: f32 = 0.07;
 /// A picture of at most so many columns and rows. It does not end with a newline.
 pub fn draw(
     asset: &Asset,
-    joints: &[Matrix],
+    frame: Frame,
     view: View,
     (columns, rows): (usize, usize),
     colors: Colors,
 ) -> String {
-    let geometry = Geometry::new(asset, joints);
+    let (subject, frames) = (Subject::new(asset, view), [frame]);
+    let geometry = subject.geometry(&frames[0]);
     // A character is twice as high as it is wide.
     let widest = (columns as f32 / (2 * rows) as f32).min(2.0);
-    let camera = |height| {
-        let points = |_| geometry.positions.clone();
-        Framing::new(&[0.0], points, view, height, widest.min(0.8)..=widest, false).camera(0)
-    };
+    let camera = |height| subject.framing(&frames, height, widest.min(0.8)..=widest).camera(0);
     let lines = match colors {
         Colors::None => dots(&geometry, &camera(4 * rows)),
         _ => blocks(&paint(&geometry, &camera(2 * rows)), colors),
@@ -85,14 +83,15 @@ fn dots(geometry: &Geometry, camera: &Camera) -> Vec<String> {
             triangle.corners.map(|at| camera.project(camera.scene(geometry.positions[at])));
         depths.fill(corners, |depth, nearness| *depth = depth.min(1.0 / nearness));
     }
-    let ground = camera.project(camera.scene(camera.target.with_y(camera.floor))).y as usize;
+    let ground = camera.project(camera.scene(camera.target.with_y(camera.floor))).y;
+    let ground = ground.is_finite().then_some(ground as usize);
     let depth = |x: usize, y: usize| {
         if x < depths.width && y < depths.height { *depths.at(x, y) } else { f32::INFINITY }
     };
     let is_inked = |x: usize, y: usize| {
         let around = [(x + 1, y), (x.wrapping_sub(1), y), (x, y + 1), (x, y.wrapping_sub(1))];
         match depth(x, y) {
-            f32::INFINITY => y == ground && x.is_multiple_of(2),
+            f32::INFINITY => Some(y) == ground && x.is_multiple_of(2),
             own => around.into_iter().all(|(x, y)| depth(x, y) > own - EDGE),
         }
     };

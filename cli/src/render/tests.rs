@@ -5,6 +5,7 @@ use posec_assets::mannequin::mannequin;
 use posec_assets::{Binding, Joint, Mesh, Skeleton};
 use posec_kernels::{JointId, Transform};
 
+use super::image::Image;
 use super::*;
 
 const RED: usize = 0;
@@ -55,8 +56,7 @@ fn draw(asset: &Asset, view: View, places: &[Mat4]) -> Vec<Image> {
             ..Frame::default()
         })
         .collect();
-    let schedule = Schedule::new(Format::Animation, SIZE, places.len() as u32, 10.0, 1).unwrap();
-    let film = Film::new(asset, &frames, view, &schedule);
+    let film = Film::new(asset, &frames, view, SIZE as usize, Format::Animation.aspects());
     (0..places.len()).map(|index| film.draw(index)).collect()
 }
 

@@ -7,14 +7,15 @@ use posec_lang::suggest;
 use posec_lang::syntax::Kind;
 
 use super::{first_word, source};
-use crate::render::{self, Colors, View};
+use crate::look::Wiring;
+use crate::render::{self, Colors, Frame, View};
 use crate::repl::console::{Console, Outcome, refuse};
 use crate::repl::entry::tokens;
 use crate::repl::live::Live;
 use crate::repl::probe::Query;
 use crate::repl::session::Session;
 
-pub const VIEWS: [&str; 3] = ["side", "front", "angle"];
+pub const VIEWS: [&str; 4] = ["side", "front", "angle", "face"];
 
 pub fn inputs(session: &mut Session, _: &str, console: &mut Console) -> Outcome {
     let graph = session.live()?.graph.clone();
@@ -180,5 +181,7 @@ pub fn draw(session: &mut Session, text: &str, console: &mut Console) -> Outcome
     // The entry and the next prompt stay in view.
     let (columns, rows) = console.size;
     let size = (columns.clamp(8, 400) - 1, rows.saturating_sub(2).clamp(8, 48));
-    console.result(render::draw(asset, pose.matrices(), view, size, colors))
+    let look = Wiring::new(asset, internal::curves(&graph)).look(pose.curves());
+    let frame = Frame { joints: pose.matrices().to_vec(), look, ..Frame::default() };
+    console.result(render::draw(asset, frame, view, size, colors))
 }

@@ -1,0 +1,71 @@
+//! Sums up a clip's travel and its feet, for someone who must tell which clip it is.
+
+use glam::Vec3Swizzles;
+use posec_kernels::JointId;
+
+use super::body::Body;
+use super::contacts::contacts;
+use super::course::Course;
+use super::trace::Trace;
+use super::{PrepareError, Travel, treadmill};
+use crate::asset::{Clip, Skeleton};
+
+/// In legs. A clip that ends nearer than this to its start has gone no way in particular.
+const LEAST_SHIFT: f64 = 0.1;
+
+/// How a clip covers the ground.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Gait {
+    /// The mean along its path, in metres a second.
+    pub speed: f32,
+    /// Whether only the feet tell that speed.
+    pub in_place: bool,
+    /// The way from its start to its end, in radians to the left of how it first faces.
+    pub direction: Option<f32>,
+    /// How far it turns to the left, in radians.
+    pub turn: f32,
+    /// Each foot, with the start and end of each time that it is down, in the clip's seconds.
+    pub contacts: Vec<(JointId, Vec<[f32; 2]>)>,
+}
+
+impl Gait {
+    /// Over `span`, in seconds, of a clip.
+    pub(crate) fn of(
+        skeleton: &Skeleton,
+        body: &Body,
+        clip: &Clip,
+        span: (f32, f32),
+        loops: bool,
+    ) -> Result<Self, PrepareError> {
+        let ankles = body.ankles(skeleton);
+        let soles = skeleton.below(&ankles);
+        let soles = skeleton.ids().filter(|id| soles[id.index()]);
+        let mut trace = Trace::new(skeleton, clip, span, body, soles)?;
+        // What lies outside the span must not count as travel.
+        for frames in trace.root.iter_mut().chain([&mut trace.hips]) {
+            frames.ends = [frames.cut[0], frames.cut[frames.cut.len() - 1]];
+        }
+        let course = Course::find(body, &trace, loops);
+        // A foot that hangs still in the air is not down.
+        trace.points.retain(|(joint, path)| treadmill::floor(body, *joint, path).is_some());
+        let down = |ankle: JointId| {
+            let found = contacts(&skeleton.below(&[ankle]), body, &trace, course.as_ref(), loops);
+            let on_clip = |time: f32| (span.0 + time).min(span.1);
+            (ankle, found.iter().map(|it| [it.from, it.to].map(on_clip)).collect())
+        };
+        let still = Self { contacts: ankles.into_iter().map(down).collect(), ..Self::default() };
+        let Some(course) = course.filter(|_| trace.duration() > 0.0) else { return Ok(still) };
+
+        let travel = Travel::new(&trace.times, &course.places);
+        let whole = travel.between(0.0, trace.duration(), false);
+        let shift = whole.offset().xz();
+        let goes = shift.length() > LEAST_SHIFT * body.leg;
+        Ok(Self {
+            speed: (travel.distance() / trace.duration()) as f32,
+            in_place: course.carrier.is_none(),
+            direction: goes.then(|| libm::atan2(shift.x, shift.y) as f32),
+            turn: whole.yaw as f32,
+            ..still
+        })
+    }
+}

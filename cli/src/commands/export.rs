@@ -1,0 +1,60 @@
+//! `posec export`: a graph's run as a glTF animation.
+
+use std::path::PathBuf;
+
+use clap::value_parser;
+use posec_assets::Kind;
+
+use crate::error::Error;
+use crate::export::{Container, Take, export};
+use crate::performance::{Performance, asset_of, load_sparing};
+use crate::render::MAX_FRAMES;
+use crate::script::{Play, is_script, parse_fps, refuse_scenario};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A `.pose` file
+    file: PathBuf,
+    #[command(flatten)]
+    play: Play,
+    /// The file to write: a .glb, or a .gltf with its data inside
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// How many frames to play, up to a million [default: 2 seconds, or all of a recording]
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_FRAMES)))]
+    frames: Option<u32>,
+    /// Frames a second, from 1 to 1000
+    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = parse_fps)]
+    fps: f64,
+}
+
+pub fn run(args: &Args) -> Result<(), Error> {
+    let (container, file) = (Container::of(&args.output)?, args.file.display());
+    refuse_scenario(&args.file)?;
+    if !is_script(&args.file) {
+        return Err(Error::Usage(format!(
+            "{file} is not a `.pose` script; a graph is what is exported"
+        )));
+    }
+    let program = load_sparing(args.play.engine(), &args.file, &args.output)?;
+    let mut show = Performance::new(&args.play, &program, &args.file, args.frames, args.fps)?;
+    let graph = show.graph.clone();
+    let asset = asset_of(&graph);
+    if !matches!(asset.kind, Kind::Body) {
+        return Err(Error::Usage(format!(
+            "`{}` plays only curves, so it has no body to export; `posec run --json` prints them",
+            graph.name()
+        )));
+    }
+
+    let mut take = Take::new(asset, graph.name(), show.frames)?;
+    let (wiring, mut pose) = (show.wiring(asset), graph.local_pose());
+    for _ in 0..show.frames {
+        show.step(&mut pose)?;
+        let root = show.player.hero.with(|instance| instance.root());
+        take.add(show.player.time(), root, pose.transforms(), &wiring.look(pose.curves()).morphs)?;
+    }
+    show.show_faults();
+    export(&take, container, &args.output)
+}

@@ -1,0 +1,95 @@
+//! Turns a take into a glTF animation. What stays at rest gets no channel, and what stays still one key.
+
+use glam::Vec4;
+use posec_kernels::Transform;
+use serde_json::{Value, json};
+
+use super::document::Document;
+use super::take::Take;
+
+struct Channels<'a> {
+    document: &'a mut Document,
+    times: &'a [f32],
+    /// The accessors of the first time and of them all, once they are needed.
+    inputs: [Option<usize>; 2],
+    samplers: Vec<Value>,
+    channels: Vec<Value>,
+}
+
+/// `meshes` has the node of each of the asset's meshes, if it has one.
+pub fn add(document: &mut Document, take: &Take, meshes: &[Option<usize>]) {
+    let (samplers, channels) = (Vec::new(), Vec::new());
+    let mut out = Channels { document, times: &take.times, inputs: [None; 2], samplers, channels };
+    let joints = &take.asset.skeleton.joints;
+    for (node, keys) in take.nodes.iter().enumerate() {
+        let rest = joints.get(node).map_or(Transform::IDENTITY, |joint| joint.rest);
+        let positions: Vec<_> = keys.iter().map(|key| key.position).collect();
+        if node < joints.len() {
+            out.add_changes(node, "translation", &positions, rest.position);
+        } else {
+            // The carrier's every key is kept, so that even a still take has its length.
+            out.add(node, "translation", &positions, keys.len());
+        }
+        out.add_changes(node, "rotation", &rotations(keys, rest.rotation), unit(rest.rotation));
+        let scales: Vec<_> = keys.iter().map(|key| key.scale).collect();
+        out.add_changes(node, "scale", &scales, rest.scale);
+    }
+
+    let mut later = take.morphs.as_slice();
+    for (mesh, node) in take.asset.meshes.iter().zip(meshes) {
+        let own;
+        (own, later) = later.split_at(mesh.morphs.len());
+        let mut pairs = mesh.morphs.iter().zip(own);
+        let leaves_rest = pairs.any(|(morph, keys)| keys.iter().any(|&key| key != morph.rest));
+        if let Some(node) = node.filter(|_| leaves_rest) {
+            let weights = (0..take.times.len()).flat_map(|key| own.iter().map(move |it| [it[key]]));
+            out.add(node, "weights", &weights.collect::<Vec<_>>(), take.times.len());
+        }
+    }
+    let Channels { samplers, channels, .. } = out;
+    document
+        .add("animations", json!({"name": take.name, "samplers": samplers, "channels": channels}));
+}
+
+impl Channels<'_> {
+    fn add_changes<const N: usize>(
+        &mut self,
+        node: usize,
+        path: &str,
+        keys: &[[f32; N]],
+        rest: [f32; N],
+    ) {
+        if keys.iter().any(|key| *key != keys[0]) {
+            self.add(node, path, keys, keys.len());
+        } else if keys[0] != rest {
+            self.add(node, path, &keys[..1], 1);
+        }
+    }
+
+    /// A channel with keys at the first time only, or at them all.
+    fn add<const N: usize>(&mut self, node: usize, path: &str, values: &[[f32; N]], keys: usize) {
+        let input = *self.inputs[usize::from(keys > 1)].get_or_insert_with(|| {
+            let times = self.times[..keys].as_chunks::<1>().0;
+            let accessor = self.document.accessor(times, None);
+            self.document.bounded(accessor, times)
+        });
+        let target = json!({"node": node, "path": path});
+        self.channels.push(json!({"sampler": self.samplers.len(), "target": target}));
+        self.samplers.push(json!({"input": input, "output": self.document.accessor(values, None)}));
+    }
+}
+
+pub fn unit(rotation: [f32; 4]) -> [f32; 4] {
+    Vec4::from(rotation).normalize_or(Vec4::W).clamp(Vec4::NEG_ONE, Vec4::ONE).into()
+}
+
+/// Each on the same side as the one before, for players that blend the four numbers one by one.
+fn rotations(keys: &[Transform], rest: [f32; 4]) -> Vec<[f32; 4]> {
+    let mut last = Vec4::from(rest);
+    let turn = |key: &Transform| {
+        let rotation = Vec4::from(unit(key.rotation));
+        last = if rotation.dot(last) < 0.0 { -rotation } else { rotation };
+        last.to_array()
+    };
+    keys.iter().map(turn).collect()
+}

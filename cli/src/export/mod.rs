@@ -1,0 +1,52 @@
+//! Writes a character and one run of it as glTF 2.0.
+//!
+//! The first nodes are the joints, in order. The next is the *carrier*, their one parent, which has the
+//! root motion. Each mesh is skinned, and has a node at the top of the scene.
+
+mod animation;
+mod document;
+mod mesh;
+mod take;
+
+use std::path::Path;
+
+use posec_assets::{Asset, Joint};
+use serde_json::{Value, json};
+
+pub use document::Container;
+pub use take::Take;
+
+use crate::error::Error;
+use crate::render::save;
+use document::Document;
+
+/// Replaces the file at `path`.
+pub fn export(take: &Take, container: Container, path: &Path) -> Result<(), Error> {
+    let mut document = Document::new();
+    let carrier = add_skeleton(&mut document, take.asset);
+    let meshes = mesh::add_all(&mut document, take.asset, carrier);
+    animation::add(&mut document, take, &meshes);
+    let tops: Vec<usize> = [carrier].into_iter().chain(meshes.into_iter().flatten()).collect();
+    document.add("scenes", json!({"nodes": tops}));
+    save(path, |file| document.write(container, file))
+}
+
+/// Gives the carrier.
+fn add_skeleton(document: &mut Document, asset: &Asset) -> usize {
+    let joints = &asset.skeleton.joints;
+    joints.iter().for_each(|joint| _ = document.add("nodes", node(joint)));
+    let mut name = String::from("root_motion");
+    while asset.skeleton.find(&name).is_some() {
+        name.push('_');
+    }
+    let carrier = document.add("nodes", json!({"name": name}));
+    for (index, joint) in joints.iter().enumerate() {
+        document.adopt(joint.parent.map_or(carrier, |parent| parent.index()), index);
+    }
+    carrier
+}
+
+fn node(Joint { name, rest, .. }: &Joint) -> Value {
+    let rotation = animation::unit(rest.rotation);
+    json!({"name": name, "translation": rest.position, "rotation": rotation, "scale": rest.scale})
+}

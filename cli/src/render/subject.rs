@@ -1,0 +1,83 @@
+//! A character with a body, as one view sees it: all of it on the ground, or only its face.
+
+use std::ops::RangeInclusive;
+
+use glam::Vec3;
+use posec_assets::{Asset, Terrain};
+
+use super::camera::{Bounds, Camera, Footing, Framing};
+use super::face::Face;
+use super::geometry::Geometry;
+use super::image::Image;
+use super::{Frame, View, lines, paint};
+
+pub struct Subject<'a> {
+    asset: &'a Asset,
+    view: View,
+    /// For the view of the face, if there is one. Without it that view shows the whole body.
+    face: Option<Face>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(asset: &'a Asset, view: View) -> Self {
+        Self { asset, view, face: (view == View::Face).then(|| Face::of(asset)).flatten() }
+    }
+
+    /// The character alone.
+    pub fn geometry(&self, frame: &Frame) -> Geometry {
+        let mut geometry = Geometry::new(self.asset, &frame.joints, &frame.look.morphs);
+        if let Some(face) = &self.face {
+            geometry.transform(face.steadying(&frame.joints));
+        }
+        geometry
+    }
+
+    pub fn framing(
+        &self,
+        frames: &[Frame],
+        height: usize,
+        aspects: RangeInclusive<f32>,
+    ) -> Framing {
+        let times: Vec<f64> = frames.iter().map(|frame| frame.time).collect();
+        if let Some(face) = &self.face {
+            return Framing::new(
+                &times,
+                |_| face.outline(),
+                self.view,
+                height,
+                aspects,
+                Footing::Aloft,
+            );
+        }
+        let points = |index: usize| {
+            let mut points = self.geometry(&frames[index]).positions;
+            // A line that goes far off is not worth losing sight of the character for.
+            let bounds = Bounds::of(points.iter().copied());
+            let is_near = |end: &Vec3| {
+                bounds.is_some_and(|it| end.distance(it.centre()) < it.size().max_element())
+            };
+            points.extend(frames[index].lines.iter().flat_map(|line| line.ends).filter(is_near));
+            points
+        };
+        let climbs =
+            frames.iter().any(|frame| frame.ground.is_some_and(|it| it.0 != Terrain::Flat));
+        let footing = if climbs { Footing::Climbing } else { Footing::Level };
+        Framing::new(&times, points, self.view, height, aspects, footing)
+    }
+
+    pub fn draw(&self, frame: &Frame, camera: &Camera) -> Image {
+        let (mut geometry, mut drawn) = (self.geometry(frame), frame.lines.clone());
+        match (&self.face, frame.ground) {
+            (Some(face), _) => {
+                let steadying = face.steadying(&frame.joints);
+                let ends = drawn.iter_mut().flat_map(|line| &mut line.ends);
+                ends.for_each(|end| *end = steadying.transform_point3(*end));
+            }
+            (None, Some((terrain, at))) => geometry.add_terrain(terrain, at),
+            (None, None) => {}
+        }
+        let mut image = paint::paint(&geometry, camera);
+        lines::draw(&mut image, camera, &drawn);
+        image
+    }
+}
