@@ -23,8 +23,17 @@ pub(super) struct Jump {
     /// When it leaves, in seconds. The flaw's time is when it arrives.
     pub from: f32,
     pub flaw: Flaw,
+    /// How many channels jump with it, itself included.
+    channels: usize,
     /// In multiples of the least that counts.
     size: f64,
+}
+
+impl Jump {
+    /// Whether the body is somewhere else or in another pose after it, and has not just twitched.
+    pub fn is_cut(&self) -> bool {
+        self.channels > 1 || matches!(self.flaw.fault, Fault::Leap(_))
+    }
 }
 
 /// In order of time. Of the joints that jump at one instant, only the worst is given.
@@ -44,7 +53,11 @@ pub(super) fn find(skeleton: &Skeleton, body: &Body, controls: &[bool], clip: &C
     }
     jumps.retain(|jump| jump.flaw.time > 0.0);
     jumps.sort_by(|a, b| a.flaw.time.total_cmp(&b.flaw.time).then(b.size.total_cmp(&a.size)));
-    jumps.dedup_by(|a, b| same_instant(a.flaw.time, b.flaw.time));
+    jumps.dedup_by(|other, worst| {
+        let together = same_instant(other.flaw.time, worst.flaw.time);
+        worst.channels += usize::from(together);
+        together
+    });
     jumps
 }
 
@@ -75,16 +88,19 @@ fn in_keys<const N: usize>(
             let is_slower = !stepped && seconds(other) > seconds(step);
             sizes[other] * if is_slower { seconds(step) / seconds(other) } else { 1.0 }
         };
-        let paces: Vec<f64> = around.filter(|&other| other != step).map(pace).collect();
-        // One stray key makes two jumps, out and back, so a single quick neighbour is no excuse.
-        let quick = paces.iter().filter(|&&pace| SUDDEN * pace > sizes[step]).count();
-        quick <= 1 && (quick < paces.len() || stepped || seconds(step) == 0.0)
+        // One stray key makes two jumps, out and back, and neither excuses the other.
+        let undoes = |other: usize| {
+            apart(keys.value(step.min(other)), keys.value(step.max(other) + 1)) < sizes[step] / 2.0
+        };
+        let mut others = around.filter(|&other| other != step);
+        (sizes.len() > 1 || stepped || seconds(step) == 0.0)
+            && others.all(|other| SUDDEN * pace(other) <= sizes[step] || undoes(other))
     };
     let jump = |step: usize| {
         let time = keys.times[step + 1];
         let from = if stepped { time.next_down() } else { keys.times[step].min(time.next_down()) };
         let flaw = Flaw { joint, time, fault: fault(sizes[step] as f32) };
-        Jump { from, flaw, size: sizes[step] / least }
+        Jump { from, flaw, channels: 1, size: sizes[step] / least }
     };
     (0..sizes.len()).filter(is_jump).map(jump).collect()
 }

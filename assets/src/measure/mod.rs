@@ -14,7 +14,7 @@ pub use hips::Measures;
 
 /// In legs. A clip whose ends are nearer than this is measured as a loop.
 const LOOPS: f64 = 0.03;
-/// In seconds. A jump this near an end only parts the motion from a frame or two that was added.
+/// In seconds. A cut this near an end only parts the motion from a frame or two that was added.
 const LEAD_IN: f32 = 0.11;
 
 /// All that is found in one clip.
@@ -78,8 +78,9 @@ impl<'a> Surveyor<'a> {
         let Self { skeleton, body, controls, bends } = self;
         let jumps = jumps::find(skeleton, body, controls, clip);
         let near = LEAD_IN.min(clip.duration / 8.0);
-        let from = jumps.iter().map(|it| it.flaw.time).rfind(|&time| time <= near);
-        let to = jumps.iter().map(|it| it.from).find(|&time| time >= clip.duration - near);
+        let cuts = || jumps.iter().filter(|jump| jump.is_cut());
+        let from = cuts().map(|it| it.flaw.time).rfind(|&time| time <= near);
+        let to = cuts().map(|it| it.from).find(|&time| time >= clip.duration - near);
         let span = (from.unwrap_or(0.0), to.unwrap_or(clip.duration));
 
         let loop_error = seam::gap(skeleton, body, controls, clip);

@@ -80,10 +80,12 @@ pub(super) fn contacts(
             down = if down { stays } else { lands };
             if down {
                 let [from, to] = [step, step + 1].map(|instant| trace.times[instant] as f32);
-                let lands = swing >= LEAST_SWING;
-                match contacts.last_mut() {
-                    Some(last) if !lands => last.to = to,
-                    _ => contacts.push(Contact { from, to, lands }),
+                let is_new = swing >= LEAST_SWING;
+                match contacts.last_mut().filter(|_| !is_new) {
+                    // It ends when the foot starts to lift, and not when that is beyond doubt.
+                    Some(last) if lands => last.to = to,
+                    None if lands => contacts.push(Contact { from, to, lands: is_new }),
+                    _ => {}
                 }
             }
             swing = if down { 0.0 } else { swing + trace.gap(step) };

@@ -1,6 +1,6 @@
 //! Sums up a clip's travel and its feet, for someone who must tell which clip it is.
 
-use glam::Vec3Swizzles;
+use glam::{DVec3, Vec3Swizzles};
 use posec_kernels::JointId;
 
 use super::body::Body;
@@ -12,6 +12,8 @@ use crate::asset::{Clip, Skeleton};
 
 /// In legs. A clip that ends nearer than this to its start has gone no way in particular.
 const LEAST_SHIFT: f64 = 0.1;
+/// In legs, over its height at rest. A joint that never comes lower is in the air.
+const HOVERING: f64 = 0.05;
 
 /// How a clip covers the ground.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -47,14 +49,16 @@ impl Gait {
         }
         let course = Course::find(body, &trace, loops);
         // A foot that hangs still in the air is not down.
-        trace.points.retain(|(joint, path)| treadmill::floor(body, *joint, path).is_some());
+        trace.points.retain(|(joint, path)| reaches_ground(body, *joint, path));
         let down = |ankle: JointId| {
             let found = contacts(&skeleton.below(&[ankle]), body, &trace, course.as_ref(), loops);
             let on_clip = |time: f32| (span.0 + time).min(span.1);
             (ankle, found.iter().map(|it| [it.from, it.to].map(on_clip)).collect())
         };
         let still = Self { contacts: ankles.into_iter().map(down).collect(), ..Self::default() };
-        let Some(course) = course.filter(|_| trace.duration() > 0.0) else { return Ok(still) };
+        let steps = still.contacts.iter().any(|(_, spans)| !spans.is_empty());
+        let course = course.filter(|it| trace.duration() > 0.0 && (steps || it.carrier.is_some()));
+        let Some(course) = course else { return Ok(still) };
 
         let travel = Travel::new(&trace.times, &course.places);
         let whole = travel.between(0.0, trace.duration(), false);
@@ -68,4 +72,10 @@ impl Gait {
             ..still
         })
     }
+}
+
+fn reaches_ground(body: &Body, joint: JointId, path: &[DVec3]) -> bool {
+    // Only a skeleton with a root by the ground is known to rest on it. A capture's may be anywhere.
+    let standing = body.root.map_or(f64::MAX, |_| body.rest[joint.index()].translation.y);
+    treadmill::floor(body, joint, path).is_some_and(|floor| floor - HOVERING * body.leg < standing)
 }

@@ -4,4 +4,5 @@ mod feet;
 mod mirror;
 mod refusals;
 mod rig;
+mod survey;
 mod travel;

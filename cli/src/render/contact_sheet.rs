@@ -5,13 +5,10 @@ use std::path::Path;
 use posec_assets::{Asset, Clip};
 
 use super::film::Film;
-use super::image::{Image, Pixel};
-use super::label::{CHARACTER, Pen, label};
+use super::image::Image;
+use super::label::{CHARACTER, DARK, PALE, Pen, label};
 use super::{Format, Frame, View, save};
 use crate::error::Error;
-
-const BOARD: Pixel = [34, 42, 56];
-const TITLE: Pixel = [236, 238, 242];
 
 /// A picture's width, as a share of its height.
 const ASPECT: f32 = 0.8;
@@ -47,13 +44,13 @@ impl ContactSheet<'_> {
         let columns = (columns as usize).clamp(1, self.clips.len());
         let rows = self.clips.len().div_ceil(columns);
 
-        let mut sheet = Image::new(columns * block.0 - GAP * dot, rows * block.1, BOARD);
+        let mut sheet = Image::new(columns * block.0 - GAP * dot, rows * block.1, DARK);
         for (index, clip) in self.clips.iter().enumerate() {
             let (left, top) = (index % columns * block.0, index / columns * block.1);
             let room = (cells * width / dot).saturating_sub(GAP) / CHARACTER.0;
             let text = format!("{index}  {}  ({:.2} s)", clip.name, clip.duration);
             let corner = (left + GAP * dot, top + (GAP + 1) * dot);
-            Pen { image: &mut sheet, corner, dot, ink: TITLE }
+            Pen { image: &mut sheet, corner, dot, ink: PALE }
                 .write(&text.chars().take(room).collect::<String>());
 
             // The middles of equal parts, as a loop's ends are alike and a take may open with a T-pose.

@@ -13,7 +13,8 @@ use super::image::{Image, Pixel};
 /// A character's width and height, in dots.
 pub const CHARACTER: (usize, usize) = (6, 10);
 
-const INK: Pixel = [34, 42, 56];
+pub const DARK: Pixel = [34, 42, 56];
+pub const PALE: Pixel = [236, 238, 242];
 
 /// Draws on a picture in square dots. Whatever falls outside is lost.
 pub struct Pen<'a> {
@@ -69,6 +70,8 @@ pub fn label(image: &mut Image, seconds: f64) {
     let (width, height) = (CHARACTER.0 * text.len() * dot, CHARACTER.1 * dot);
     if width <= image.width && 7 * height <= image.height {
         let corner = ((image.width - width) / 2, image.height - height - dot);
-        Pen { image, corner, dot, ink: INK }.write(&text);
+        let behind = image.at(image.width / 2, corner.1 + height / 2);
+        let ink = if behind.iter().all(|&part| part < 100) { PALE } else { DARK };
+        Pen { image, corner, dot, ink }.write(&text);
     }
 }

@@ -1,0 +1,152 @@
+// `posec export`, judged by the Khronos validator and played by three.js.
+// POSEC names the program, if it is not the debug build. POSEC_TEST_DATA adds the real characters.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { after, test } from "node:test";
+import { validateBytes } from "gltf-validator";
+import { Matrix4, Quaternion, Vector3 } from "three";
+
+import { open } from "./player.js";
+
+/**
+ * @typedef {{position: number[], rotation: number[], scale: number[]}} Transform
+ * @typedef {{time: number, root: Transform, bones: Record<string, Transform>, curves: Record<string, number>}} Update
+ */
+
+const repository = resolve(import.meta.dirname, "../..");
+const program = process.env.POSEC ?? resolve(repository, process.env.CARGO_TARGET_DIR ?? "target", "debug/posec");
+const data = process.env.POSEC_TEST_DATA;
+const folder = mkdtempSync(join(tmpdir(), "posec-export-"));
+after(() => rmSync(folder, { recursive: true }));
+
+/** As a share of the character's size. */
+const TOLERANCE = 2e-5;
+const VIRTUAL_BONE = "left_in_right";
+
+/** @param {string[]} args */
+function posec(args) {
+  return execFileSync(program, args, { cwd: repository, encoding: "utf8", maxBuffer: 1 << 28, stdio: "pipe" });
+}
+
+/** @param {Transform} transform */
+function matrix({ position, rotation, scale }) {
+  const vector = (/** @type {number[]} */ parts) => new Vector3().fromArray(parts);
+  return new Matrix4().compose(vector(position), new Quaternion().fromArray(rotation), vector(scale));
+}
+
+/**
+ * Exports a run, which must draw no error or warning from the validator.
+ * @param {string} name
+ * @param {string[]} args
+ */
+async function exported(name, args) {
+  const path = join(folder, name);
+  posec(["export", ...args, "-o", path]);
+  const { issues } = await validateBytes(new Uint8Array(readFileSync(path)));
+  assert.deepEqual(issues.messages.filter((message) => message.severity <= 1), []);
+  return open(path);
+}
+
+/**
+ * In every frame, three.js must have each joint and morph as `posec run` prints it.
+ * @param {import("node:test").TestContext} context
+ * @param {Awaited<ReturnType<typeof open>>} file
+ * @param {string[]} args
+ */
+function compare(context, file, args) {
+  /** @type {Update[]} */
+  const updates = posec(["run", ...args, "--json", "--bones", "all"]).trim().split("\n").map((line) => JSON.parse(line));
+  assert.equal(file.animations.length, 1);
+  assert.ok(Math.abs(file.animations[0].duration - updates[updates.length - 1].time) < 1e-6);
+  const size = Math.max(1, ...Object.values(updates[0].bones).map((bone) => Math.hypot(...bone.position)));
+  // Points off a joint's origin show its rotation and scale too.
+  const points = [new Vector3(), new Vector3(1, 0, 0), new Vector3(0, 1, 0)];
+
+  let worst = 0;
+  for (const { time, root, bones, curves } of updates) {
+    file.seek(time);
+    for (const [name, bone] of Object.entries(bones).filter(([name]) => name !== VIRTUAL_BONE)) {
+      const found = file.nodes.get(name)?.matrixWorld ?? assert.fail(`no node is named ${name}`);
+      const expected = matrix(root).multiply(matrix(bone));
+      for (const point of points) {
+        const near = point.clone().multiplyScalar((0.1 * size) / expected.getMaxScaleOnAxis());
+        const error = near.clone().applyMatrix4(found).distanceTo(near.applyMatrix4(expected)) / size;
+        assert.ok(error < TOLERANCE, `${name} is out by ${error} at ${time} s`);
+        worst = Math.max(worst, error);
+      }
+    }
+    const weights = new Map(Object.entries(curves).map(([name, value]) => [name.toLowerCase(), value]));
+    for (const mesh of file.meshes) {
+      for (const [name, index] of Object.entries(mesh.morphTargetDictionary ?? {})) {
+        const error = (mesh.morphTargetInfluences?.[index] ?? NaN) - (weights.get(name.toLowerCase()) ?? 0);
+        assert.ok(Math.abs(error) < 1e-5, `${name} is out by ${error} at ${time} s`);
+      }
+    }
+  }
+  context.diagnostic(`the worst joint is out by ${worst.toExponential(1)} of the character's size`);
+}
+
+const runs = {
+  "hero.gltf": "examples/hero.pose --set speed=3.5 --set aiming=true --frames 30 --fps 24",
+  "fighter.glb": "examples/fighter.pose --script examples/fighter.rhai --ground slope --frames 180",
+  "dancer.glb": "tests/export/dancer.pose --frames 100",
+  "statue.glb": "tests/export/dancer.pose --graph statue --frames 20",
+  "instant.GLB": "tests/export/dancer.pose --frames 1",
+};
+for (const [name, line] of Object.entries(runs)) {
+  test(`${name} is valid, and plays as its graph does`, async (context) => {
+    compare(context, await exported(name, line.split(" ")), line.split(" "));
+  });
+}
+
+test("a recording is exported at its own rate and length", async (context) => {
+  const recording = join(folder, "fight.take");
+  posec(["run", "examples/fighter.pose", "--script", "examples/fighter.rhai", "--fps", "25", "--frames", "40", "--record", recording]);
+  const args = ["examples/fighter.pose", "--replay", recording];
+  compare(context, await exported("replay.glb", args), args);
+});
+
+test("the skin goes with the root, and the jaw opens", async () => {
+  const file = await exported("skin.glb", ["tests/export/dancer.pose", "--set", "size=1"]);
+  const rest = file.bounds();
+  assert.ok(Math.abs(rest.min.y) < 1e-3 && Math.abs(rest.max.y - 1.8) < 1e-3);
+
+  file.seek(0.5);
+  const [bounds, hips] = [file.bounds(), file.nodes.get("pelvis")?.getWorldPosition(new Vector3())];
+  assert.ok(hips && Math.hypot(hips.x, hips.z) > 0.4 && bounds.getCenter(new Vector3()).distanceTo(hips) < 0.15);
+
+  const shell = file.meshes.find((mesh) => mesh.name === "shell_mesh") ?? assert.fail("no shell");
+  // Its first vertex is the tip of the chin.
+  const opened = shell.getVertexPosition(0, new Vector3());
+  shell.morphTargetInfluences?.fill(0);
+  assert.ok(Math.abs(opened.distanceTo(shell.getVertexPosition(0, new Vector3())) - 0.024) < 1e-4);
+});
+
+/** Each with a clip, and whether three.js can open the original. @type {[string, string, boolean][]} */
+const characters = [
+  ["characters/Fox.glb", "Run", true],
+  ["characters/CesiumMan.glb", "clip_0", true],
+  ["characters/RobotExpressive.glb", "Dance", true],
+  ["characters/kaykit_knight.glb", "Dodge_Left", true],
+  ["characters/mesh2motion_fox.glb", "Walk", true],
+  ["characters/quaternius_ual/AnimationLibrary_Godot_Standard.gltf", "Roll_RM", false],
+  ["conformance/gltf/Fox_quantized.glb", "Walk", true],
+];
+for (const [index, [asset, clip, opens]] of characters.entries()) {
+  test(`${asset} keeps its joints and its skin`, { skip: !data && "needs POSEC_TEST_DATA" }, async (context) => {
+    const [source, script] = [resolve(data ?? "", asset), join(folder, `${index}.pose`)];
+    writeFileSync(script, `asset it = "${source}"\nclip move = it."${clip}" { root_motion }\ngraph show() on it { play(move) }\n`);
+    const args = [script, "--frames", "20", "--fps", "15"];
+    const file = await exported(`${index}.glb`, args);
+    if (opens) {
+      const [found, expected] = [file.bounds(), (await open(source)).bounds()];
+      const error = found.min.distanceTo(expected.min) + found.max.distanceTo(expected.max);
+      assert.ok(error < 1e-4 * expected.getSize(new Vector3()).length(), `the skin is out by ${error}`);
+    }
+    compare(context, file, args);
+  });
+}
