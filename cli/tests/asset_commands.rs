@@ -1,4 +1,6 @@
-//! `posec pose` and `posec inspect`, through the binary.
+//! `posec pose`, `posec inspect` and what `posec export` refuses, through the binary.
+
+mod support;
 
 use std::process::{Command, Output};
 
@@ -86,8 +88,8 @@ fn without_json_they_print_for_a_person() {
           Head
 
     Clips, measured at "Hips"
-      index  name    duration    distance  hip height
-          0  Walk     1.000 s    10.000 m     2.000 m
+      index  name    duration    distance  hip height  loop error        speed
+          0  Walk     1.000 s    10.000 m     2.000 m     0.000 m    10.00 m/s  goes 143° left
     "#);
     insta::assert_snapshot!(stdout("pose Walker.gltf --clip Walk --time 0.5 --raw"), @r#"
     "Walk" at 0.5 s, in model space
@@ -121,7 +123,7 @@ fn a_failure_says_why_and_sets_the_status() {
     2 error: Walker.gltf has no clip 1; its clips are numbered 0 to 0
     2 error: invalid value 'nan' for '--time <SECONDS>': expected a number of seconds, such as 0.5
     1 error: cannot find Wakler.gltf; did you mean "Walker.gltf"?
-    1 error: Walker.bin: the file is neither glTF nor GLB
+    1 error: Walker.bin: the file is not glTF, FBX, BVH, a Live Link Face take, Rhubarb cues, PNG or an Aseprite sheet
     1 error: std:robot: there is no such built-in asset; the only one is "std:mannequin"
     "#);
 }
@@ -137,4 +139,98 @@ fn a_closed_pipe_is_not_an_error() {
         .output()
         .unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+/// In a folder that has some files, each given by its name and its text.
+fn posec_with(files: &[(&str, &str)], arguments: &str) -> (i32, String, String) {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    let output = support::posec(folder.path(), arguments);
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), files.len());
+    output
+}
+
+/// An arm whose three keys, a second apart, turn it by 0°, 90° and 0°, and have a length of `length`.
+fn arm(length: f32) -> String {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    let half = 0.5_f32.sqrt() * length;
+    let keys = [0.0, 1.0, 2.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, half, half, 0.0, 0.0, 0.0, 1.0];
+    let data = BASE64_STANDARD.encode(keys.map(f32::to_le_bytes).concat());
+    serde_json::json!({
+        "asset": {"version": "2.0"},
+        "nodes": [{"name": "arm", "children": [1]}, {"name": "hand", "translation": [1, 0, 0]}],
+        "skins": [{"joints": [0, 1]}],
+        "animations": [{
+            "name": "Wave",
+            "samplers": [{"input": 0, "output": 1}],
+            "channels": [{"sampler": 0, "target": {"node": 0, "path": "rotation"}}]
+        }],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": 3, "type": "SCALAR"},
+            {"bufferView": 0, "byteOffset": 12, "componentType": 5126, "count": 3, "type": "VEC4"}
+        ],
+        "bufferViews": [{"buffer": 0, "byteLength": 60}],
+        "buffers": [{"uri": format!("data:application/octet-stream;base64,{data}"), "byteLength": 60}]
+    })
+    .to_string()
+}
+
+#[test]
+fn a_rotation_of_the_wrong_length_is_flagged_and_plays_as_a_unit_one() {
+    let file = arm(3.0);
+    let json = |arguments: &str| -> Value {
+        serde_json::from_str(&posec_with(&[("a.gltf", &file)], arguments).1).unwrap()
+    };
+    assert_eq!(
+        json("inspect a.gltf --json")["clips"][0]["flaws"].to_string(),
+        r#"[{"kind":"rotation","joint":"arm","time":1.0,"message":"\"arm\" has a rotation of length 3.000, not 1"}]"#
+    );
+    for flags in ["--time 0.5", "--time 1.5 --raw"] {
+        let pose = json(&format!("pose a.gltf --clip 0 --json {flags}"));
+        assert_near(&pose["bones"]["hand"]["position"], &[0.5_f64.sqrt(), 0.5_f64.sqrt(), 0.0]);
+    }
+    let (status, _, message) = posec_with(&[("a.gltf", &arm(0.0))], "inspect a.gltf");
+    assert!(status == 1 && message.contains("zero length at key 1"), "{message}");
+}
+
+#[test]
+fn inspect_lists_curves_morphs_and_contacts() {
+    let take = "Timecode,JawOpen,EyeBlinkLeft\n00:00:00:00.000,0,0\n00:00:02:00.000,1,0.5\n";
+    insta::assert_snapshot!(posec_with(&[("take.csv", take)], "inspect take.csv").1, @r"
+    take.csv: 1 clip, 2 curves
+
+    Curves
+      JawOpen, EyeBlinkLeft
+
+    Clips
+      index  name    duration
+          0  take     2.000 s
+    ");
+    let report: Value = serde_json::from_str(&stdout("inspect std:mannequin --json")).unwrap();
+    assert_eq!(report["morphs"].as_array().unwrap().len(), 8);
+    let walk = &report["clips"][1];
+    let measures = ["speed", "direction", "turn", "loop_error"].map(|field| walk[field].clone());
+    assert_near(&Value::from_iter(measures), &[1.4, 0.0, 0.0, 0.0]);
+    assert_near(&walk["contacts"]["foot_l"][0], &[0.0, 20.0 / 30.0]);
+}
+
+#[test]
+fn an_export_that_fails_says_why_and_writes_nothing() {
+    let files = [
+        ("a.gltf", &*arm(1.0)),
+        ("a.pose", "asset it = \"a.gltf\"\ngraph waving() on it { play(\"Wave\") }"),
+        ("b.pose", "asset it = \"std:mannequin\"\ngraph idle() on it { play(\"Idle\") }"),
+        ("a.rhai", "after(0.5, || { throw \"stop\"; });"),
+    ];
+    for (arguments, status, cause) in [
+        ("a.pose -o a.fbx", 2, "must end in .glb or .gltf"),
+        ("a.gltf -o b.glb", 2, "is not a `.pose` script"),
+        ("a.pose -o ./a.gltf", 2, "would overwrite a.gltf"),
+        ("b.pose -o b.glb --frames 1000000", 2, "holds 1 to"),
+        ("a.pose -o b.glb --script a.rhai", 1, "stop"),
+        ("a.pose -o missing/b.glb", 1, "cannot write missing/b.glb"),
+    ] {
+        let (found, _, message) = posec_with(&files, &format!("export {arguments}"));
+        assert!(found == status && message.contains(cause), "{arguments}: {found} {message}");
+    }
 }

@@ -13,6 +13,7 @@ import { Matrix4, Quaternion, Vector3 } from "three";
 import { open } from "./player.js";
 
 /**
+ * @typedef {Awaited<ReturnType<typeof import("./player.js").open>>} Opened
  * @typedef {{position: number[], rotation: number[], scale: number[]}} Transform
  * @typedef {{time: number, root: Transform, bones: Record<string, Transform>, curves: Record<string, number>}} Update
  */
@@ -54,7 +55,7 @@ async function exported(name, args) {
 /**
  * In every frame, three.js must have each joint and morph as `posec run` prints it.
  * @param {import("node:test").TestContext} context
- * @param {Awaited<ReturnType<typeof open>>} file
+ * @param {Opened} file
  * @param {string[]} args
  */
 function compare(context, file, args) {

@@ -337,3 +337,29 @@ fn the_root_travels_and_leaves_planted_feet_behind() {
     assert!(end.joint("hand_l").abs_diff_eq(moved * start.joint("hand_l"), 1e-5));
     assert!(end.joint("ball_r").abs_diff_eq(start.joint("ball_r"), 1e-5));
 }
+
+#[test]
+fn a_face_shape_moves_only_the_head_and_has_a_mirror_image() {
+    let asset = mannequin();
+    let head = asset.skeleton.find("head").unwrap().0;
+    // The mean place of the vertices that it moves, weighted by how far they go.
+    let shape = |name: &str| {
+        let (mut place, mut total) = (Vec3::ZERO, 0.0);
+        for mesh in &asset.meshes {
+            let morphs = mesh.morphs.iter().filter(|morph| morph.name == name);
+            for &(vertex, by, _) in morphs.flat_map(|morph| &morph.moves) {
+                assert_eq!(mesh.influences[vertex as usize][..2], [head; 2], "{name}");
+                place += Vec3::from(mesh.positions[vertex as usize]) * Vec3::from(by).length();
+                total += Vec3::from(by).length();
+            }
+        }
+        place / total
+    };
+    for name in ["jawOpen", "mouthPucker", "mouthFunnel", "browInnerUp"] {
+        assert!(shape(name).x.abs() < 1e-4, "{name}");
+    }
+    for name in ["mouthSmile", "eyeBlink"] {
+        let [left, right] = ["Left", "Right"].map(|side| shape(&format!("{name}{side}")));
+        assert!(left.x > 0.01 && left.distance(right.with_x(-right.x)) < 1e-4, "{name}");
+    }
+}

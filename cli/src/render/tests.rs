@@ -2,7 +2,7 @@
 
 use glam::{Mat4, Vec2, Vec3, vec3};
 use posec_assets::mannequin::mannequin;
-use posec_assets::{Binding, Joint, Mesh, Skeleton};
+use posec_assets::{Binding, Joint, Mesh, Morph, Skeleton};
 use posec_kernels::{JointId, Transform};
 
 use super::image::Image;
@@ -203,4 +203,20 @@ fn an_asset_without_a_mesh_is_drawn_as_bones() {
     let warm = |x: usize, y: usize| image.at(x, y)[RED] > image.at(x, y)[BLUE];
     assert!((-30..=30).all(|step: isize| warm((60 + step) as usize, (56 - step) as usize)));
     assert!(!warm(30, 26) && !warm(90, 86));
+}
+
+#[test]
+fn a_morph_moves_vertices_before_they_are_skinned() {
+    let mut asset = shapes(&[(RED, &[Vec3::ZERO; 3]), (GREEN, &[Vec3::X, Vec3::Y, Vec3::Z])]);
+    let morph = |name: &str, rest, by: Vec3| Morph {
+        name: name.into(),
+        rest,
+        moves: vec![(1, by.into(), [0.0; 3])],
+    };
+    asset.meshes[0].morphs = vec![morph("Other", 0.0, Vec3::Y)];
+    asset.meshes[1].morphs = vec![morph("Ärger", 1.0, Vec3::X), morph("idle", 0.5, Vec3::Z)];
+    let look = crate::look::Wiring::new(&asset, ["unused", "äRGER"].into_iter()).look(&[9.0, 0.25]);
+    let joints = [Mat4::from_scale(Vec3::splat(2.0)).to_cols_array_2d()];
+    let positions = geometry::Geometry::new(&asset, &joints, &look.morphs).positions;
+    assert_eq!([positions[1], positions[4]], [Vec3::ZERO, vec3(0.5, 2.0, 1.0)]);
 }

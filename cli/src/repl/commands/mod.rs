@@ -80,7 +80,7 @@ pub const COMMANDS: &[Command] = &[
     command("events", "", Nothing, "Show the events of the last `:step`", show::events),
     command("keeps", "[TEXT]", Number, "Show each `keep`, or those that match", show::keeps),
     command("faults", "", Nothing, "Show the faults so far", show::faults),
-    command("draw", "[side|front|angle|face] [POSE]", Code(&show::VIEWS), "Draw the character, or a pose", show::draw),
+    command("draw", "[VIEW] [POSE]", Code(&show::VIEWS), "Draw the character or a pose: side, front, angle or face", show::draw),
     command("help", "", Nothing, "Show this list", help),
     command("quit", "", Nothing, "Leave, as Ctrl-D does", quit),
 ];

@@ -1,5 +1,8 @@
 //! `posec render`, run as a user runs it, with its pictures decoded again.
 
+mod faces;
+mod sheets;
+
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::BufReader;
@@ -31,6 +34,11 @@ struct Picture {
 }
 
 impl Picture {
+    fn part(&self, left: usize, top: usize, width: usize, height: usize) -> Vec<[u8; 3]> {
+        let rows = self.pixels.chunks(self.width).skip(top).take(height);
+        rows.flat_map(|row| &row[left..left + width]).copied().collect()
+    }
+
     fn cell(&self, column: usize, columns: usize) -> Vec<[u8; 3]> {
         let width = self.width / columns;
         // Without the divider at its left and the label at its foot.
@@ -163,7 +171,7 @@ fn a_picture_replaces_the_old_one_and_has_ordinary_permissions() {
     let path = folder.path().join("a.png");
     fs::write(&path, "old").unwrap();
     let ordinary = fs::metadata(&path).unwrap().permissions();
-    draw(folder.path(), "std:mannequin", "--size 16 -o a.png");
+    draw(folder.path(), "std:mannequin", "--clip Run --size 16 -o a.png");
     assert_eq!(png(&path).height, 16);
     assert_eq!(fs::metadata(&path).unwrap().permissions(), ordinary);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
@@ -187,9 +195,11 @@ fn a_bad_call_says_why_and_writes_nothing() {
         ("-o a.png --fps 0", 2, "from 1 to 1000"),
         ("-o a.png --fps NaN", 2, "from 1 to 1000"),
         ("-o a.png --clip Idle --size 2048 --cells 17", 2, "the limit is 16 pictures"),
+        ("-o a.png --size 1024", 2, "a sheet of all 17 clips has 170"),
+        ("-o a.png --frames 10", 2, "give --frames with --clip"),
         ("-o a.gif --frames 7202", 2, "the limit is 3600"),
         ("-o a.gif --frames 514 --size 2048", 2, "the limit is 256 pictures"),
-        ("-o missing/a.png", 1, "cannot write missing/a.png"),
+        ("-o missing/a.png --size 16", 1, "cannot write missing/a.png"),
         ("-o taken.png --size 16", 1, "cannot write taken.png"),
     ] {
         let output = render(folder.path(), "std:mannequin", args);
