@@ -62,6 +62,7 @@ fn parse_grid(text: &str) -> Result<[u32; 2], &'static str> {
 
 /// Imports a file, a `std:` name or a wildcard, and shows its warnings.
 pub fn open(path: &Path, flags: &Flags) -> Result<Asset, Error> {
+    refuse_baked(path)?;
     let loader = DiskLoader::new();
     // A real file is taken at its word, whatever odd characters its name has.
     let paths = match path.to_str().filter(|_| !path.exists()) {
@@ -80,6 +81,14 @@ pub fn open(path: &Path, flags: &Flags) -> Result<Asset, Error> {
         message(format_args!("warning: {warning}"));
     }
     Ok(asset)
+}
+
+pub fn refuse_baked(path: &Path) -> Result<(), Error> {
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("baked")) {
+        let advice = "`posec run` plays it; give this command the script or the asset";
+        return Err(Error::Usage(format!("{} is baked: {advice}", path.display())));
+    }
+    Ok(())
 }
 
 fn unresolved(error: ResolveError) -> Error {

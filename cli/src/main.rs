@@ -8,6 +8,7 @@ mod ground;
 mod look;
 mod performance;
 mod player;
+mod progress;
 mod render;
 mod repl;
 mod script;

@@ -9,6 +9,7 @@ use posec_assets::Terrain;
 use crate::error::{Error, message};
 use crate::ground::{Carrier, Ground, with_traces};
 use crate::player::Player;
+use crate::progress::with_bar;
 use crate::values;
 
 /// The flags of every command that plays a graph.
@@ -35,6 +36,9 @@ pub struct Play {
     /// Test ground, which answers `trace_ground` and carries the character
     #[arg(long, value_enum)]
     ground: Option<Ground>,
+    /// Pack clips as the script's `platform` of this name says
+    #[arg(long, value_name = "NAME")]
+    platform: Option<String>,
     /// Run on the interpreter, and not as machine code
     #[arg(long)]
     interpret: bool,
@@ -50,10 +54,12 @@ impl Play {
             || self.script.is_some()
             || self.replay.is_some()
             || self.ground.is_some()
+            || self.platform.is_some()
     }
 
     pub fn engine(&self) -> Engine {
-        self.terrain().into_iter().fold(engine().interpret(self.interpret), with_traces)
+        let engine = self.platform.iter().fold(engine(), |engine, name| engine.platform(name));
+        self.terrain().into_iter().fold(engine.interpret(self.interpret), with_traces)
     }
 
     pub fn terrain(&self) -> Option<Terrain> {
@@ -101,7 +107,7 @@ pub fn replay_frames(asked: Option<u64>, length: usize) -> Result<u64, Error> {
 }
 
 pub fn engine() -> Engine {
-    internal::inspectable(Engine::new())
+    with_bar(internal::inspectable(Engine::new()))
 }
 
 pub fn is_script(path: &Path) -> bool {

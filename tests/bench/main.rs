@@ -1,5 +1,6 @@
 //! The benchmarks that need no ozz: `cargo run --release --example bench [NAME...]`.
 
+mod bake;
 mod reload;
 mod rigs;
 
@@ -8,7 +9,8 @@ use std::process::ExitCode;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Benchmark = (&'static str, fn() -> Result);
 
-const BENCHMARKS: &[Benchmark] = &[("reload", reload::run), ("rigs", rigs::run)];
+const BENCHMARKS: &[Benchmark] =
+    &[("reload", reload::run), ("rigs", rigs::run), ("bake", bake::run)];
 
 fn main() -> ExitCode {
     let asked: Vec<String> = std::env::args().skip(1).collect();

@@ -96,15 +96,20 @@ fn measure() -> Result<()> {
     let mut crowds = Vec::new();
     for workload in Workload::ALL {
         let mut crowd = ours::crowd(&subject, &setup.scene, workload)?;
-        check(workload, &mut *crowd, &mut ozz)?;
+        check(workload, &mut *crowd, |frames| ozz.ask(&Request::Matrices(workload, frames)))?;
         crowds.push((workload, crowd, [f64::MAX; 2]));
     }
+    let (mut small, mut small_seconds) = (ours::small_crowd(&subject, &setup.scene)?, f64::MAX);
+    let mut fast = ours::crowd(&subject, &setup.scene, Workload::W1)?;
+    print!("Small beside fast, ");
+    check(Workload::W1, &mut *small, |frames| Ok(fast.matrices_after(frames)))?;
     let (mut wanderers, mut machine) = (machine::Wanderers::new(&subject)?, f64::MAX);
     let [mut saving, mut restoring] = [f64::MAX; 2];
     for _ in 0..ROUNDS {
         let [save, restore] = wanderers.rollback()?;
         (saving, restoring) = (saving.min(save), restoring.min(restore));
         machine = machine.min(wanderers.round());
+        small_seconds = small_seconds.min(small.round());
         for (workload, crowd, [ours, theirs]) in &mut crowds {
             *ours = ours.min(crowd.round());
             *theirs = theirs.min(ozz.ask(&Request::Round(*workload))?);
@@ -118,6 +123,10 @@ fn measure() -> Result<()> {
         let [ours, theirs] = seconds.map(|seconds| seconds * 1e9 / characters as f64);
         let ratio = theirs / ours;
         println!("{workload:?}  posec {ours:5.0}  ozz-animation-rs {theirs:6.0}  {ratio:5.1}×");
+        if matches!(workload, Workload::W1) {
+            let small = small_seconds * 1e9 / characters as f64;
+            println!("    small {small:5.0}  {:31.1}×", theirs / small);
+        }
         ratios.push(format!(r#""{workload:?}": {{"lone": {ratio:.2}}}"#));
     }
     println!("The update of a machine of 12 states and 30 transitions: {:.0}", machine * 1e9);
@@ -131,11 +140,15 @@ fn measure() -> Result<()> {
 }
 
 /// Fails unless both sides give the same matrices for every joint of every character.
-fn check(workload: Workload, crowd: &mut dyn Crowd, ozz: &mut Ozz) -> Result<()> {
+fn check(
+    workload: Workload,
+    crowd: &mut dyn Crowd,
+    mut other: impl FnMut(usize) -> Result<Vec<[f32; 16]>>,
+) -> Result<()> {
     let (mut mean, mut worst) = (Gap::default(), Gap::default());
     for frames in CHECKS {
         let ours = crowd.matrices_after(frames);
-        let theirs: Vec<[f32; 16]> = ozz.ask(&Request::Matrices(workload, frames))?;
+        let theirs = other(frames)?;
         if ours.len() != theirs.len() || !ours.as_flattened().iter().all(|it| it.is_finite()) {
             return Err(format!("{workload:?}: posec's matrices are missing or not finite").into());
         }

@@ -15,12 +15,22 @@ pub fn scripts(subject: &Subject, workload: Workload) -> [(&'static str, &'stati
 }
 
 /// The one graph of a script, which is given with its name.
-pub fn graph(subject: &Subject, (name, text): (&str, &str)) -> Result<Graph> {
+pub fn graph(subject: &Subject, script: (&str, &str)) -> Result<Graph> {
+    load(Engine::new(), subject, script)
+}
+
+/// W1, with its clips in the small profile.
+pub fn small_crowd(subject: &Subject, scene: &Scene) -> Result<Box<dyn Crowd>> {
+    let graph = load(Engine::new().platform("small"), subject, scripts(subject, Workload::W1)[0])?;
+    Ok(Box::new(w1(&graph, scene)?))
+}
+
+fn load(engine: Engine, subject: &Subject, (name, text): (&str, &str)) -> Result<Graph> {
     let mut files = MemoryLoader::new().with(name, text).with("character.pose", subject.script);
     if let Some(path) = &subject.file {
         files = files.with(&subject.name, std::fs::read(path)?);
     }
-    Ok(Engine::new().loader(files).load(name)?.graphs()[0].clone())
+    Ok(engine.loader(files).load(name)?.graphs()[0].clone())
 }
 
 pub fn crowd(subject: &Subject, scene: &Scene, workload: Workload) -> Result<Box<dyn Crowd>> {

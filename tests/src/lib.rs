@@ -42,3 +42,7 @@ struct RhaiExamples;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/rigs.md")]
 struct RigExamples;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/formats.md")]
+struct FormatExamples;

@@ -63,6 +63,10 @@ pub fn inspect(graph: &Graph) -> Option<(&Asset, &Module)> {
     graph.0.inspected.as_ref().map(|(asset, module)| (&**asset, module))
 }
 
+pub fn has_platform(program: &Program, name: &str) -> bool {
+    program.platforms.iter().any(|known| known == name)
+}
+
 pub fn outline(program: &Program) -> (&[Table], &[Diagram]) {
     (&program.outline.0, &program.outline.1)
 }

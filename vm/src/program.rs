@@ -12,6 +12,7 @@ pub struct Program {
     pub(crate) path: Arc<str>,
     pub(crate) graphs: Arc<[Graph]>,
     pub(crate) warnings: Arc<[Diagnostic]>,
+    pub(crate) platforms: Arc<[String]>,
     /// Its choosers and machines, for tools.
     pub(crate) outline: Arc<(Vec<Table>, Vec<Diagram>)>,
 }

@@ -1,6 +1,8 @@
 //! The subcommands, a module each. Every one has its `Args`, and a `run` that writes its results
 //! to the stream it is given.
 
+mod bake;
+mod bake_report;
 mod check;
 mod export;
 mod inspect;
@@ -38,11 +40,14 @@ pub enum Command {
     Render(render::Args),
     /// Save a graph's run as a glTF animation
     Export(export::Args),
+    /// Pack a script and its clips into one file for a game, or report on their sizes
+    Bake(bake::Args),
 }
 
 impl Command {
     pub fn run(self, out: &mut dyn Write) -> Result<(), Error> {
         match self {
+            Self::Bake(args) => bake::run(&args, out),
             Self::Check(args) => check::run(&args, out),
             Self::Run(args) => run::run(&args, out),
             Self::Test(args) => test::run(&args, out),

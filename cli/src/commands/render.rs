@@ -92,7 +92,7 @@ pub fn run(args: &Args) -> Result<(), Error> {
             Err(Error::Usage("--clip is for an asset; a script plays its graph".into()))
         }
         (false, _, true) => Err(Error::Usage(
-            "--graph, --set, --start, --script, --replay, --seed, --ground and --interpret are for a `.pose` script"
+            "--graph, --set, --start, --script, --replay, --seed, --ground, --platform and --interpret are for a `.pose` script"
                 .into(),
         )),
         (true, ..) => args.import.refuse_for_script().and_then(|()| render_graph(args, format)),

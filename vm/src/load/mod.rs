@@ -96,6 +96,7 @@ pub fn load(reloader: &mut Reloader, purpose: Purpose) -> Result<Program, Error>
         path: reloader.path.display().to_string().into(),
         graphs: graphs.into(),
         warnings: diagnostics.into(),
+        platforms: program.platforms.iter().map(|platform| platform.0.clone()).collect(),
         outline: Arc::new((program.tables.values().cloned().collect(), program.diagrams.clone())),
     })
 }

@@ -1,7 +1,7 @@
 //! Shares some jobs among the processor's cores.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread;
 
 /// The results are in the jobs' order. `done` is told how many have ended, as each does.
@@ -11,13 +11,15 @@ pub fn map<J: Sync, R: Send + Sync>(
     work: impl Fn(&J) -> R + Sync,
 ) -> Vec<R> {
     let results: Vec<OnceLock<R>> = jobs.iter().map(|_| OnceLock::new()).collect();
-    let (next, ended) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let (next, ended) = (AtomicUsize::new(0), Mutex::new(0));
     let worker = || {
         while let index = next.fetch_add(1, Ordering::Relaxed)
             && let Some(job) = jobs.get(index)
         {
             results[index].get_or_init(|| work(job));
-            done(ended.fetch_add(1, Ordering::Relaxed) + 1);
+            let mut ended = ended.lock().unwrap_or_else(PoisonError::into_inner);
+            *ended += 1;
+            done(*ended);
         }
     };
     thread::scope(|scope| {

@@ -1,0 +1,171 @@
+//! `posec bake`: a script and its packed clips, in one file.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use posec::{DiskLoader, Engine, Loader, internal};
+use posec_assets::{Axis, Settings};
+use posec_lang::Packing;
+use posec_lang::check::quoted;
+
+use super::bake_report;
+use crate::asset::{self, parse_length};
+use crate::error::{Error, message};
+use crate::progress::with_bar;
+use crate::render::save;
+use crate::script::{is_script, parse_fps, refuse_scenario, shown};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A `.pose` file, or an asset to report on
+    file: PathBuf,
+    /// The file to write [default: the script's name with .baked; with --report, none]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Print each clip's size and worst error
+    #[arg(long)]
+    report: bool,
+    /// Print the report as JSON
+    #[arg(long, requires = "report")]
+    json: bool,
+    /// Pack as the script's `platform` of this name says
+    #[arg(long, value_name = "NAME")]
+    platform: Option<String>,
+    /// For the clips that do not say [default: fast]
+    #[arg(long, value_name = "PROFILE", value_parser = ["fast", "small"])]
+    compress: Option<String>,
+    /// The error bound of the clips that do not say [default: 1mm]
+    #[arg(long, value_name = "LENGTH", value_parser = parse_length)]
+    within: Option<f32>,
+    /// Frames a second for the clips that do not say [default: a frame on every key]
+    #[arg(long, value_name = "N", value_parser = parse_fps)]
+    sample_rate: Option<f64>,
+    #[command(flatten)]
+    import: asset::Flags,
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
+    refuse_scenario(&args.file)?;
+    let packing = Packing {
+        small: args.compress.as_ref().map(|profile| profile == "small"),
+        within: args.within,
+        sample_rate: args.sample_rate.map(|rate| rate as f32),
+        half_rate: None,
+    };
+    let engine = with_bar(internal::packing(Engine::new(), packing));
+    let engine = args.platform.iter().fold(engine, |engine, name| engine.platform(name));
+    let (engine, script) = if is_script(&args.file) {
+        args.import.refuse_for_script()?;
+        (engine, args.file.as_path())
+    } else if args.report && args.output.is_none() {
+        asset::refuse_baked(&args.file)?;
+        (
+            engine.loader(OneAsset::new(&args.file, args.import.settings())),
+            Path::new(OneAsset::SCRIPT),
+        )
+    } else {
+        let advice = "a script is what is baked; for an asset, give --report and no -o";
+        return Err(Error::Usage(format!(
+            "{} is not a `.pose` file: {advice}",
+            args.file.display()
+        )));
+    };
+
+    let output =
+        args.output.clone().or_else(|| (!args.report).then(|| args.file.with_extension("baked")));
+    let earlier = output.as_deref().map(earlier_bake).transpose()?.unwrap_or_default();
+    let (loaded, bake) = match internal::bake(&engine, script, earlier) {
+        Ok((program, bake)) => (Ok(program), bake),
+        Err(error) => (Err(error), Default::default()),
+    };
+    let program = shown(loaded)?;
+    if let Some(name) = &args.platform
+        && !internal::has_platform(&program, name)
+    {
+        return Err(Error::Usage(format!("--platform {name}: nothing was baked")));
+    }
+    if let Some(output) = &output {
+        save(output, |file| file.write_all(&bake.bytes))?;
+        let (clips, reused) =
+            (bake.clips.len(), bake.clips.iter().filter(|clip| clip.reused).count());
+        message(format_args!(
+            "{}: {} bytes; clips: {clips}, of which {reused} unchanged",
+            output.display(),
+            bake.bytes.len()
+        ));
+    }
+    if args.report {
+        bake_report::write(out, &bake.clips, args.json)?;
+    }
+    Ok(())
+}
+
+/// What is at the output's path. Only a baked file is written over.
+fn earlier_bake(path: &Path) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    let read = std::fs::metadata(path).and_then(|found| {
+        if found.is_file() {
+            let mut file = std::fs::File::open(path)?;
+            (&mut file).take(64).read_to_end(&mut bytes)?;
+            if internal::is_baked(&bytes) {
+                file.read_to_end(&mut bytes)?;
+            }
+        }
+        Ok(found.is_file() && (bytes.is_empty() || internal::is_baked(&bytes)))
+    });
+    match read {
+        Ok(false) => Err(Error::Usage(format!(
+            "{} is not a baked file, so it is not written over",
+            path.display()
+        ))),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Err(Error::Files(format!("cannot read {}: {error}", path.display())))
+        }
+        _ => Ok(bytes),
+    }
+}
+
+/// The disk, and a script that declares one asset.
+struct OneAsset(String, DiskLoader);
+
+impl OneAsset {
+    const SCRIPT: &str = "(command line).pose";
+
+    fn new(path: &Path, Settings { unit, up, facing, grid, .. }: Settings) -> Self {
+        let axis = |word, axis: Option<Axis>| {
+            axis.map(|it| {
+                format!(
+                    "{word} {}{}",
+                    if it.negative { "-" } else { "" },
+                    char::from(b'x' + it.index)
+                )
+            })
+        };
+        let options = [
+            unit.map(|unit| format!("unit {unit:?}")),
+            axis("up", up),
+            axis("facing", facing),
+            grid.map(|[columns, rows]| format!("grid {columns} by {rows}")),
+        ];
+        let options = options.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        Self(
+            format!("asset takes = {} {{ {options} }}", quoted(&path.to_string_lossy())),
+            DiskLoader::new(),
+        )
+    }
+}
+
+impl Loader for OneAsset {
+    fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        if path == Path::new(Self::SCRIPT) {
+            Ok(self.0.clone().into())
+        } else {
+            self.1.read(path, limit)
+        }
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+        self.1.list(folder)
+    }
+}
