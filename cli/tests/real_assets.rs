@@ -1,10 +1,10 @@
-//! `posec pose` and the packer on real glTF files, against poses computed by three.js.
+//! `posec pose` and the packer on real glTF and BVH files, against poses computed by three.js.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
 
-use glam::{Mat4, Vec3};
+use glam::Vec3;
 use posec_assets::{
     Asset, Clip, DEFAULT_SIZE_LIMIT, DiskLoader, Options, import, needs_scale, pack,
 };
@@ -29,11 +29,12 @@ fn data(file: &str) -> PathBuf {
 }
 
 fn samples() -> Vec<Sample> {
-    let lines = std::fs::read_to_string(data("expected/gltf.jsonl")).unwrap();
-    let samples = lines.lines().map(|line| serde_json::from_str::<Sample>(line).unwrap());
-    let supported: Vec<_> = samples.filter(|sample| !sample.file.contains("meshopt")).collect();
-    assert!(supported.len() > 100);
-    supported
+    let read = |file| std::fs::read_to_string(data(file)).unwrap();
+    let lines = read("expected/gltf.jsonl") + &read("expected/bvh.jsonl");
+    let samples: Vec<Sample> =
+        lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(samples.len() > 150);
+    samples
 }
 
 fn load(file: &str) -> Asset {
@@ -155,30 +156,5 @@ fn the_hips_of_real_characters_are_found() {
     ] {
         let asset = load(&format!("characters/{file}"));
         assert_eq!(asset.skeleton.joints[asset.hips().index()].name, hips, "{file}");
-    }
-}
-
-#[test]
-#[ignore = "needs POSEC_TEST_DATA"]
-fn a_quantised_skin_is_the_size_of_its_original() {
-    let skinned_size = |file| {
-        let Asset { skeleton, meshes, .. } = load(file);
-        let model = skeleton.model_matrices(&skeleton.rest_pose());
-        let mesh = &meshes[0];
-        let place = |vertex: usize| {
-            let pull = |(index, weight): (u16, f32)| {
-                let binding = &mesh.bindings[usize::from(index)];
-                let matrix = Mat4::from_cols_array_2d(&model[binding.joint.unwrap().index()])
-                    * Mat4::from_cols_array_2d(&binding.inverse_bind);
-                matrix.transform_point3(mesh.positions[vertex].into()) * weight
-            };
-            mesh.influences[vertex].into_iter().zip(mesh.weights[vertex]).map(pull).sum()
-        };
-        size((0..mesh.positions.len()).map(place))
-    };
-    let original = load("characters/Fox.glb").meshes.remove(0).positions;
-    let expected = size(original.into_iter().map(Vec3::from));
-    for file in ["characters/Fox.glb", "conformance/gltf/Fox_quantized.glb"] {
-        assert!((skinned_size(file) / expected - 1.0).abs() < 1e-3, "{file}");
     }
 }

@@ -3,7 +3,7 @@
 use super::timecode::{self, Timecode};
 use crate::asset::{Asset, Clip, Curve, Interpolation, Keys, Kind};
 use crate::import::{Budget, Cause, File, text, without_body};
-use crate::names::make_unique_in_any_case;
+use crate::names::{list_some, make_unique_in_any_case};
 
 const SEPARATORS: [char; 3] = ['\t', ';', ','];
 
@@ -31,8 +31,10 @@ pub(crate) fn import(file: &File, budget: &mut Budget) -> Result<Asset, Cause> {
     };
 
     let mut timecodes = Vec::new();
-    // A NaN stands for an empty cell.
+    // A NaN stands for a cell without a number.
     let mut values = Vec::new();
+    // For each curve, its first cell of text.
+    let mut faults: Vec<Option<Cause>> = header.curves.iter().map(|_| None).collect();
     while let Some((line, row)) = lines.next() {
         let cells: Vec<&str> = cells(row, header.separator).take(header.width).collect();
         let cell = |column: usize| cells.get(column).copied().unwrap_or("");
@@ -44,11 +46,14 @@ pub(crate) fn import(file: &File, budget: &mut Budget) -> Result<Asset, Cause> {
         header.check_width(line, row, lines.peek().is_none())?;
         budget.reserve_each(1, 2 * size_of::<Timecode>() + 3 * size_of::<f32>() * header.width)?;
         timecodes.push(Timecode::parse(line, cell(header.timecode))?);
-        for (column, name) in &header.curves {
+        for ((column, name), fault) in header.curves.iter().zip(&mut faults) {
             let cell = cell(*column);
-            let number = if cell.is_empty() { Some(f64::NAN) } else { text::number(cell) };
-            let problem = || format!("{name} should be a number, but is {}", text::quoted(cell));
-            values.push(number.ok_or_else(|| Cause::at(line, problem()))? as f32);
+            let number = text::number(cell);
+            if number.is_none() && !cell.is_empty() && fault.is_none() {
+                let problem = format!("{name} should be a number, but is {}", text::quoted(cell));
+                *fault = Some(Cause::at(line, problem));
+            }
+            values.push(number.map_or(f32::NAN, |number| number as f32));
         }
     }
     if timecodes.is_empty() {
@@ -57,17 +62,30 @@ pub(crate) fn import(file: &File, budget: &mut Budget) -> Result<Asset, Cause> {
 
     let times = timecode::seconds(&timecodes, file.settings.fps)?;
     let width = header.curves.len();
-    let curves = header.curves.into_iter().enumerate().filter_map(|(index, (_, name))| {
+    let (mut curves, mut skipped) = (Vec::new(), Vec::new());
+    for (index, ((_, name), fault)) in header.curves.into_iter().zip(faults).enumerate() {
         let keys = times.iter().zip(values[index..].iter().step_by(width));
-        let (times, values): (Vec<_>, _) = keys
-            .filter(|(_, value)| !value.is_nan())
-            .map(|(time, value)| (*time, [*value]))
-            .unzip();
-        let keys = Keys { interpolation: Interpolation::Linear, times, values };
-        (!keys.times.is_empty()).then_some(Curve { name, keys })
-    });
-    let (name, duration) = (file.stem(), times[times.len() - 1]);
-    let clip = Clip { name, duration, tracks: Vec::new(), curves: curves.collect() };
+        let keys = keys.filter(|(_, value)| !value.is_nan()).map(|(time, value)| (*time, [*value]));
+        let (times, values): (Vec<_>, _) = keys.unzip();
+        if times.is_empty() {
+            skipped.push(name);
+        } else if let Some(fault) = fault {
+            return Err(fault);
+        } else {
+            curves.push(Curve {
+                name,
+                keys: Keys { interpolation: Interpolation::Linear, times, values },
+            });
+        }
+    }
+    if curves.is_empty() {
+        return Err(Cause::Invalid("none of the take's columns has numbers".to_owned()));
+    }
+    if !skipped.is_empty() {
+        warnings.push(format!("columns without numbers are skipped: {}", list_some(&skipped)));
+    }
+    let clip =
+        Clip { name: file.stem(), duration: times[times.len() - 1], tracks: Vec::new(), curves };
     Ok(without_body(Kind::Curves, vec![clip], warnings))
 }
 

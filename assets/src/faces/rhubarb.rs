@@ -5,6 +5,7 @@ use xmlparser::{ElementEnd, Token, Tokenizer};
 
 use super::visemes::{self, Cue, FADE, Shape};
 use crate::asset::{Asset, Clip, Kind};
+use crate::import::text::is_gap;
 use crate::import::{Budget, Cause, File, text, without_body};
 
 /// The bytes of a cue, with a rest before it and the keys of both.
@@ -41,7 +42,6 @@ fn seconds(cell: &str) -> Result<f64, String> {
 
 /// A line is a time and a shape. The last one shuts the mouth, and only marks the end.
 fn tsv(text: &str, budget: &mut Budget) -> Result<Vec<Cue>, Cause> {
-    let is_gap = |letter: char| letter.is_whitespace() || matches!(letter, ',' | ';' | '"');
     let mut cues: Vec<Cue> = Vec::new();
     for (line, row) in text::lines(text) {
         let row = row.trim_matches(is_gap);

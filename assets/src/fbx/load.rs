@@ -73,9 +73,15 @@ fn plain_text(bytes: &[u8]) -> Cow<'_, str> {
 /// Whether every brace is closed, and the section that ties the objects together is there. ufbx
 /// makes what it can of less, which would lose takes without a word.
 fn text_is_whole(text: &str) -> bool {
-    let (mut depth, mut connected) = (0_i64, false);
+    let (mut depth, mut last_section, mut last_section_opened) = (0_i64, "Connections", false);
     for line in text.lines() {
-        connected |= line.trim_start().starts_with("Connections");
+        last_section_opened |=
+            depth == 0 && line.trim_start().starts_with(last_section) && line.contains('{');
+        // In version 6, the keys are in a section after that.
+        let version = line.trim_start().strip_prefix("FBXVersion:");
+        if version.is_some_and(|version| version.trim_start().starts_with('6')) {
+            last_section = "Takes";
+        }
         let mut quoted = false;
         for byte in line.bytes() {
             match byte {
@@ -88,7 +94,7 @@ fn text_is_whole(text: &str) -> bool {
             }
         }
     }
-    depth <= 0 && connected
+    depth <= 0 && last_section_opened
 }
 
 /// Whether the outermost records, which each start with where they end, lead to the closing one.

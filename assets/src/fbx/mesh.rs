@@ -1,14 +1,14 @@
 //! Turns a scene's visible meshes into ours: one for each material, bound to the skeleton.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use glam::DMat4;
 use posec_kernels::Binding;
-use ufbx::{MeshPart, Node, Scene, SkinDeformer, SkinningMethod};
+use ufbx::{MeshPart, Node, Scene, SkinDeformer};
 
 use super::nodes::Nodes;
 use super::{index, matrix, shapes, vector};
-use crate::asset::Mesh;
+use crate::asset::{Clip, Mesh, Track};
 use crate::import::{Budget, Cause, direction};
 use crate::names::list_some;
 use crate::space;
@@ -28,8 +28,7 @@ pub(super) fn read(
         let Some(source) = node.mesh.as_deref() else { continue };
         let name = name(node);
         let skin = source.skin_deformers.first().map(|skin| &**skin);
-        let method = skin.map_or(SkinningMethod::Linear, |skin| skin.skinning_method);
-        if matches!(method, SkinningMethod::DualQuaternion | SkinningMethod::BlendedDqLinear) {
+        if skin.is_some_and(|skin| skin.vertices.iter().any(|vertex| vertex.dq_weight > 0.0)) {
             twisted.push(name.to_owned());
         }
         for part in source.material_parts.iter().filter(|part| part.num_triangles > 0) {
@@ -58,6 +57,32 @@ pub(super) fn read(
         warnings.push(format!("the skin of {skins} is blended linearly, not by dual quaternions"));
     }
     Ok(meshes)
+}
+
+/// Maya moves a skin by its bones and then again by its own node. Other tools do not, and nor do we.
+pub(super) fn warn_of_carried_skins(
+    scene: &Scene,
+    nodes: &Nodes,
+    clips: &[Clip],
+    warnings: &mut Vec<String>,
+) {
+    if !scene.metadata.original_application.name.contains("Maya") {
+        return;
+    }
+    let changes = |track: &&Track| {
+        let vectors = track.position.iter().chain(&track.scale).map(|keys| keys.times.len());
+        vectors.chain(track.rotation.iter().map(|keys| keys.times.len())).any(|keys| keys > 1)
+    };
+    let tracks = clips.iter().flat_map(|clip| &clip.tracks);
+    let moving: BTreeSet<_> = tracks.filter(changes).map(|track| track.joint).collect();
+    let skins = moving.iter().map(|joint| nodes.sources[joint.index()]);
+    let skins =
+        skins.filter(|node| node.mesh.as_ref().is_some_and(|mesh| !mesh.skin_deformers.is_empty()));
+    let names: Vec<String> = skins.map(|node| name(node).to_owned()).collect();
+    if !names.is_empty() {
+        let skins = list_some(&names);
+        warnings.push(format!("the skin of {skins} follows only its bones, not the keys of its own node too as in Maya"));
+    }
 }
 
 fn name(node: &Node) -> &str {

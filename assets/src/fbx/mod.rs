@@ -25,6 +25,7 @@ pub(crate) fn import(file: &File, budget: &mut Budget) -> Result<(Asset, Space),
     let morphs = shapes::names(&scene, budget, &mut warnings)?;
     let clips = takes::read(&scene, &nodes, &morphs, budget, &mut warnings)?;
     let meshes = mesh::read(&scene, &nodes, &morphs, budget, &mut warnings)?;
+    mesh::warn_of_carried_skins(&scene, &nodes, &clips, &mut warnings);
     let space = space(&scene.settings, &mut warnings);
     budget.release(held);
     Ok((Asset { skeleton: nodes.skeleton, clips, meshes, kind: Kind::Body, warnings }, space))

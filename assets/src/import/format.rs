@@ -47,10 +47,12 @@ impl Format {
         } else if head.contains("timecode") && head.contains("blendshapecount") {
             Some(Self::LiveLink)
         } else {
-            let (_, first) = text::lines(head).next()?;
-            let (time, shape) = first.split_once(['\t', ' '])?;
-            let is_shape = matches!(shape.trim().as_bytes(), [b'a'..=b'h' | b'x']);
-            (is_shape && text::number(time).is_some()).then_some(Self::Rhubarb)
+            let is_gap = text::is_gap;
+            let (time, shape) =
+                text::lines(head).next()?.1.trim_matches(is_gap).rsplit_once(is_gap)?;
+            let is_shape = matches!(shape.as_bytes(), [b'a'..=b'h' | b'x']);
+            (is_shape && text::number(time.trim_end_matches(is_gap)).is_some())
+                .then_some(Self::Rhubarb)
         }
     }
 

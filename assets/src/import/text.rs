@@ -28,6 +28,11 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     (1..).zip(ended).filter(|(_, line)| !line.trim_start().is_empty())
 }
 
+/// Whether it may stand between or around the cells of a table, as any spreadsheet saves one.
+pub(crate) fn is_gap(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, ',' | ';' | '"')
+}
+
 /// A number that an `f32` can hold, with a decimal point or comma.
 pub(crate) fn number(text: &str) -> Option<f64> {
     match leading_decimal(text.as_bytes()) {

@@ -1,9 +1,10 @@
 //! Reads the JSON that Aseprite exports beside a sprite sheet, and the picture that it names.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::{array, fmt};
 
 use serde::Deserialize;
-use serde::de::{self, Deserializer, IgnoredAny};
+use serde::de::{self, Deserializer};
 
 use super::{ALL, USUAL_FPS, clip, picture};
 use crate::asset::{Asset, Cell, Clip, Kind, Sheet};
@@ -70,7 +71,7 @@ enum Direction {
     PingpongReverse,
 }
 
-/// The frames of the array form, or those of the hash form in the order that they are written.
+/// The frames of the array form, or those of the hash form.
 fn frames<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Frame>, D::Error> {
     struct Either;
 
@@ -87,10 +88,29 @@ fn frames<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Frame>, D::E
 
         fn visit_map<A: de::MapAccess<'de>>(self, mut hash: A) -> Result<Vec<Frame>, A::Error> {
             let entries = std::iter::from_fn(|| hash.next_entry().transpose());
-            entries.map(|entry| entry.map(|(IgnoredAny, frame)| frame)).collect()
+            entries.collect::<Result<_, _>>().map(in_order)
         }
     }
     deserializer.deserialize_any(Either)
+}
+
+/// A hash's frames as they are written, or by number if their names differ only in that: a tool
+/// that sorts keys puts frame 10 before frame 2.
+fn in_order(named: Vec<(String, Frame)>) -> Vec<Frame> {
+    fn split(name: &str) -> Option<([&str; 2], u64)> {
+        let digit = |letter: char| letter.is_ascii_digit();
+        let (head, tail) = name.split_at(name.rfind(digit)? + 1);
+        let (head, number) = head.split_at(head.trim_end_matches(digit).len());
+        Some(([head, tail], number.parse().ok()?))
+    }
+    let (names, frames): (Vec<_>, Vec<_>) = named.into_iter().unzip();
+    let pattern = names.first().and_then(|name| split(name)).map(|(pattern, _)| pattern);
+    let number = |name: &String| split(name).filter(|it| Some(it.0) == pattern).map(|it| it.1);
+    let numbers: BTreeSet<u64> = names.iter().filter_map(number).collect();
+    if numbers.len() < frames.len() {
+        return frames;
+    }
+    BTreeMap::from_iter(names.iter().map(number).zip(frames)).into_values().collect()
 }
 
 pub(crate) fn import(file: &File, budget: &mut Budget) -> Result<Asset, Cause> {

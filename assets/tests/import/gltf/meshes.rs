@@ -3,7 +3,7 @@
 use posec_kernels::JointId;
 use serde_json::json;
 
-use crate::document::Document;
+use super::document::Document;
 
 #[test]
 fn a_skin_has_weights_that_sum_to_one_and_flat_normals_if_none_are_given() {

@@ -3,7 +3,8 @@
 use posec_assets::{Asset, MemoryLoader, import_all};
 use serde_json::json;
 
-use crate::document::{Document, assert_at};
+use super::document::Document;
+use crate::support::assert_at;
 
 fn merge(second: &Document, limit: u64) -> Result<Asset, String> {
     let loader = MemoryLoader::new().with("walk.glb", Document::character().glb());

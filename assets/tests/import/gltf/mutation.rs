@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use fastrand::Rng;
-use posec_assets::{Asset, MemoryLoader, Options, import, needs_scale, pack};
+use posec_assets::{MemoryLoader, import};
 use serde_json::{Value, json};
 
-use crate::document::{Document, bytes};
+use super::document::{Document, bytes};
+use crate::support::exercise;
 
 fn original() -> Document {
     let mut doc = Document::character();
@@ -15,6 +16,10 @@ fn original() -> Document {
     doc.channel(0, "rotation", "LINEAR", &[0.0, 1.0], &[0., 0., 0., 1., 1., 0., 0., 0.]);
     let indices = json!({"bufferView": doc.view(&[1]), "componentType": 5121});
     let values = json!({"bufferView": doc.view(&bytes(&[0.0, 0.0, 8.0]))});
+    let target = json!([{"POSITION": doc.floats("VEC3", &[0.5; 9])}]);
+    doc.channel(2, "weights", "LINEAR", &[0.0, 1.0], &[0.0, 1.0]);
+    let doc =
+        super::compressed::compress(doc, 8, 16).with("/meshes/0/primitives/0/targets", target);
     doc.with("/accessors/1/sparse", json!({"count": 1, "indices": indices, "values": values}))
         .with("/nodes/0/matrix", json!([2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1]))
         .with("/meshes/0/primitives/0/mode", json!(5))
@@ -42,7 +47,7 @@ fn mutant(rng: &mut Rng, mut doc: Document) -> Vec<u8> {
             mutate_json(&mut doc.json, rng);
         } else {
             let odd = [0.0, -0.0, -1.0, 1e-45, 1e-7, 3e4, 1e9, f32::MAX, f32::MIN, f32::NAN];
-            let view = rng.usize(..14);
+            let view = rng.usize(..18);
             let start = doc.json["bufferViews"][view]["byteOffset"].as_u64().unwrap_or(0) as usize;
             let at = start.saturating_add(4 * rng.usize(..4)).min(doc.buffer.len() - 4);
             doc.buffer[at..at + 4].copy_from_slice(&odd[rng.usize(..10)].to_le_bytes());
@@ -54,34 +59,6 @@ fn mutant(rng: &mut Rng, mut doc: Document) -> Vec<u8> {
         bytes[rng.usize(..reach)] = rng.u8(..);
     }
     bytes
-}
-
-fn exercise(asset: &Asset) {
-    let skeleton = &asset.skeleton;
-    let layout = skeleton.layout(needs_scale(skeleton, &asset.clips)).unwrap();
-    for clip in &asset.clips {
-        let pose = clip.sample(skeleton, clip.duration / 3.0);
-        assert!(pose.iter().flat_map(|joint| joint.rotation).all(|x| x.abs() <= 1.0));
-        clip.measure(skeleton, asset.hips());
-        for additive in [None, Some((clip, 0.8))] {
-            if let Ok(packed) =
-                pack(skeleton, &layout, clip, &Options { additive, ..Options::default() })
-            {
-                assert!(packed.bytes() < 10 << 20);
-            }
-        }
-    }
-    for mesh in &asset.meshes {
-        let count = mesh.positions.len();
-        assert_eq!([mesh.normals.len(), mesh.influences.len(), mesh.weights.len()], [count; 3]);
-        assert!(mesh.triangles.as_flattened().iter().all(|&vertex| (vertex as usize) < count));
-        assert!(
-            mesh.influences.as_flattened().iter().all(|&i| usize::from(i) < mesh.bindings.len())
-        );
-        assert!(
-            mesh.weights.iter().all(|weights| (weights.iter().sum::<f32>() - 1.0).abs() < 1e-5)
-        );
-    }
 }
 
 #[test]

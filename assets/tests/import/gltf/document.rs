@@ -73,7 +73,12 @@ impl Document {
     /// Adds a channel to the first animation.
     pub fn channel(&mut self, node: usize, path: &str, mode: &str, times: &[f32], values: &[f32]) {
         let input = self.floats("SCALAR", times);
-        let output = self.floats(if path == "rotation" { "VEC4" } else { "VEC3" }, values);
+        let shape = match path {
+            "rotation" => "VEC4",
+            "weights" => "SCALAR",
+            _ => "VEC3",
+        };
+        let output = self.floats(shape, values);
         if self.json["animations"].is_null() {
             self.push("animations", json!({}));
         }
@@ -146,17 +151,4 @@ pub fn import_bytes(bytes: impl Into<Vec<u8>>) -> Result<Asset, String> {
     let loader = MemoryLoader::new().with("a.glb", bytes);
     let asset = import(&loader, Path::new("a.glb"), DEFAULT_SIZE_LIMIT);
     asset.map_err(|error| error.to_string().strip_prefix("a.glb: ").unwrap().to_owned())
-}
-
-pub fn names(asset: &Asset) -> Vec<&str> {
-    asset.skeleton.joints.iter().map(|joint| joint.name.as_str()).collect()
-}
-
-/// Asserts where a joint is in model space, at a time in a clip.
-#[track_caller]
-pub fn assert_at(asset: &Asset, clip: usize, time: f32, joint: &str, expected: [f32; 3]) {
-    let skeleton = &asset.skeleton;
-    let model = skeleton.model_matrices(&asset.clips[clip].sample(skeleton, time));
-    let actual = glam::Vec3::from_slice(&model[skeleton.find(joint).unwrap().index()][3]);
-    assert!(actual.abs_diff_eq(expected.into(), 1e-5), "{joint} is at {actual}, not {expected:?}");
 }

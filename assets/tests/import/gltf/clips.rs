@@ -3,7 +3,8 @@
 use posec_assets::MAX_CLIPS;
 use serde_json::json;
 
-use crate::document::{Document, assert_at, bytes};
+use super::document::{Document, bytes};
+use crate::support::assert_at;
 
 #[test]
 fn each_interpolation_is_read() {
@@ -24,6 +25,18 @@ fn each_interpolation_is_read() {
         for (time, x) in [(0.0, 2.0), (1.0, 2.0), (2.0, x), (3.0, 6.0), (4.0, 6.0)] {
             assert_at(&asset, 0, time, "box", [x, 0.0, 0.0]);
         }
+    }
+}
+
+#[test]
+fn one_key_holds_and_the_last_instant_has_the_last_step() {
+    let mut doc = Document::new(json!([{"name": "one"}, {"name": "steps"}]));
+    doc.channel(0, "translation", "CUBICSPLINE", &[0.5], &[9., 9., 9., 1., 2., 3., 9., 9., 9.]);
+    doc.channel(1, "translation", "STEP", &[0.0, 1.0], &[0., 0., 0., 5., 0., 0.]);
+    let asset = doc.import();
+    for (time, x) in [(0.0, 0.0), (1.0_f32.next_down(), 0.0), (1.0, 5.0)] {
+        assert_at(&asset, 0, time, "one", [1.0, 2.0, 3.0]);
+        assert_at(&asset, 0, time, "steps", [x, 0.0, 0.0]);
     }
 }
 

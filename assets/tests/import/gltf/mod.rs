@@ -1,11 +1,12 @@
 //! Imports small glTF files that the tests write, sound and broken.
-#![cfg(feature = "gltf")]
 
 mod bad_files;
 mod clips;
+mod compressed;
 mod containers;
 mod document;
 mod merging;
 mod meshes;
+mod morphs;
 mod mutation;
 mod skeletons;

@@ -3,7 +3,8 @@
 use posec_kernels::{JointId, MAX_JOINTS};
 use serde_json::{Value, json};
 
-use crate::document::{Document, assert_at, names};
+use super::document::Document;
+use crate::support::{assert_at, names};
 
 #[test]
 fn every_ancestor_counts_and_a_matrix_may_mirror() {

@@ -7,7 +7,8 @@ use std::sync::Mutex;
 use posec_assets::{DEFAULT_SIZE_LIMIT, Loader, MemoryLoader, import};
 use serde_json::json;
 
-use crate::document::{Document, assert_at, import_bytes};
+use super::document::{Document, import_bytes};
+use crate::support::assert_at;
 
 #[test]
 fn every_encoding_gives_the_same_asset() {

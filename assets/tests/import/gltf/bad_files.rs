@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::document::{Document, import_bytes};
+use super::document::{Document, import_bytes};
 
 #[test]
 fn a_file_that_is_not_gltf_2() {

@@ -1,0 +1,20 @@
+//! Imports each format, sound and broken. The samples were written for these tests.
+#![cfg(all(
+    feature = "gltf",
+    feature = "bvh",
+    feature = "fbx",
+    feature = "faces",
+    feature = "sprites"
+))]
+
+mod bvh;
+mod damage;
+mod fbx;
+mod gltf;
+mod host;
+mod live_link;
+mod real;
+mod rhubarb;
+mod spaces;
+mod sprites;
+mod support;
