@@ -32,6 +32,7 @@ fn posec(arguments: &str) -> Output {
     let keys = [0.0, 1.0, 0.0, 0.0, 1.0, 3.0, 4.0, 1.0].map(f32::to_le_bytes).concat();
     std::fs::write(folder.path().join("Walker.bin"), keys).unwrap();
     std::fs::write(folder.path().join("Walker.gltf"), WALKER).unwrap();
+    std::fs::write(folder.path().join("hi.tsv"), "0.00\tD\n0.50\tX\n1.00\tX\n").unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_posec"));
     command.current_dir(folder.path()).args(arguments.split(' ')).output().unwrap()
 }
@@ -47,6 +48,14 @@ fn assert_near(actual: &Value, expected: &[f64]) {
     let actual: Vec<f64> = serde_json::from_value(actual.clone()).unwrap();
     assert_eq!(actual.len(), expected.len());
     assert!(actual.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-3), "{actual:?}");
+}
+
+#[test]
+fn pose_gives_the_curves_too() {
+    let report: Value =
+        serde_json::from_str(&stdout("pose hi.tsv --clip hi --time 0.2 --json")).unwrap();
+    assert_eq!([&report["curves"]["viseme_D"], &report["curves"]["viseme_X"]], [1.0, 0.0]);
+    assert!(stdout("pose hi.tsv --clip 0 --time 0.5").ends_with("viseme_X    0.5000\n"));
 }
 
 #[test]

@@ -125,6 +125,46 @@ fn a_wildcard_joins_files_in_the_order_of_their_bytes() {
     assert_eq!(help, Some(r#"the clips are "Z", "a10", "a2", "b" and "é""#));
 }
 
+/// A take of two frames whose header counts `frames`, with a neck of some length.
+fn take(neck: f32, frames: u32) -> String {
+    format!(
+        "HIERARCHY\nROOT hip {{ OFFSET 0 0 0 CHANNELS 1 Zrotation\nJOINT head {{ OFFSET 0 {neck} 0 }} }}\n\
+         MOTION\nFrames: {frames}\nFrame Time: 1\n0\n90\n"
+    )
+}
+
+#[test]
+fn takes_of_two_actors_play_from_one_asset_and_a_wrong_count_only_warns() {
+    let (short, tall) = (take(1.0, 2), take(2.0, 9));
+    for path in ["takes\\new.bvh", "takes/*.bvh"] {
+        let script = format!("asset takes = \"{path}\"\ngraph g on takes {{ \"new\" }}");
+        let loaded =
+            load(&[("hero.pose", &script), ("takes/a.bvh", &short), ("takes/new.bvh", &tall)]);
+        let said = said(&loaded);
+        let warning = "takes/new.bvh: its header says 9 frames, but it has 2";
+        assert!(matches!(&said[..], [only] if only.ends_with(warning)), "{said:?}");
+
+        let graph = loaded.unwrap().graph("g").unwrap();
+        let (mut instance, mut pose) = (graph.spawn(), graph.model_pose());
+        instance.update(0.5);
+        instance.evaluate(&mut pose);
+        let [x, y, ..] = pose.matrices()[graph.joint("head").unwrap()][3];
+        assert!((x + 2.0_f32.sqrt()).abs() < 5e-3 && (x + y).abs() < 5e-3, "{x}, {y}");
+    }
+}
+
+#[test]
+fn a_habit_from_elsewhere_is_one_error_that_offers_the_spelling() {
+    let script = graph_of("if true && true { 1 } else { 0 }");
+    for (right, wrong, fix) in
+        [("\"Walk\"", "“Walk”", "\"Walk\""), ("\"Walk\"", "\"Walk\";", ""), ("&&", "and", "&&")]
+    {
+        let error = load_bytes(script.replace(right, wrong).as_bytes()).unwrap_err();
+        let [only] = error.diagnostics() else { panic!("{error}") };
+        assert_eq!(posec::internal::advice(only).1, Some(fix));
+    }
+}
+
 #[test]
 fn a_wildcard_uses_every_script_but_its_own() {
     let main = format!("use \"*.pose\"\n{}", graph_of("a + b"));

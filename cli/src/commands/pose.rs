@@ -1,4 +1,4 @@
-//! `posec pose`: where every joint is at one instant of a clip.
+//! `posec pose`: where every joint is, and every curve, at one instant of a clip.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use crate::error::Error;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A glTF, FBX or BVH file, a wildcard, or `std:mannequin`
+    /// An asset file, a wildcard, or `std:mannequin`
     asset: PathBuf,
     /// The clip's name, or its index from 0
     #[arg(long, value_name = "NAME_OR_INDEX")]
@@ -44,6 +44,9 @@ struct Report<'a> {
     time: f32,
     #[serde(serialize_with = "by_name")]
     bones: Vec<(&'a str, Bone)>,
+    /// From the keys as imported.
+    #[serde(serialize_with = "by_name", skip_serializing_if = "Vec::is_empty")]
+    curves: Vec<(&'a str, f32)>,
 }
 
 /// In model space.
@@ -54,8 +57,11 @@ struct Bone {
     scale: [f32; 3],
 }
 
-fn by_name<S: Serializer>(bones: &[(&str, Bone)], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(bones.iter().map(|(name, bone)| (name, bone)))
+fn by_name<S: Serializer>(
+    items: &[(&str, impl Serialize)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(items.iter().map(|(name, item)| (name, item)))
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
@@ -78,7 +84,8 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
         let posec_kernels::Transform { position, rotation, scale } = decompose(matrix);
         bones.push((joint.name.as_str(), Bone { position, rotation, scale }));
     }
-    let report = Report { clip: &clip.name, time, bones };
+    let curves = clip.curves.iter().map(|curve| (curve.name.as_str(), curve.keys.sample(time)[0]));
+    let report = Report { clip: &clip.name, time, bones, curves: curves.collect() };
     Ok(if args.json { write_json(out, &report) } else { write_table(out, &report) }?)
 }
 
@@ -112,6 +119,13 @@ fn write_table(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     )?;
     for (name, bone) in &report.bones {
         writeln!(out, "{name:width$}{}  {}", cells(&bone.position), cells(&bone.rotation))?;
+    }
+    let width = super::column_width("curve", report.curves.iter().map(|(name, _)| *name));
+    if !report.curves.is_empty() {
+        writeln!(out, "\n{:width$}{:>10}", "curve", "value")?;
+    }
+    for (name, value) in &report.curves {
+        writeln!(out, "{name:width$}{}", cells(&[*value]))?;
     }
     Ok(())
 }
