@@ -128,14 +128,13 @@ fn decode(
 ) -> Result<(Asset, Space), Cause> {
     if let Some(builder) = host::offer(importers, file)? {
         file.settings.suit(None)?;
-        return Ok((builder.build(budget)?, Space::OURS));
+        return builder.build(budget).map(ours);
     }
     if file.bytes.is_empty() {
         return Err(Cause::Empty);
     }
     let format = Format::of(file).ok_or(Cause::UnknownFormat)?;
     file.settings.suit(Some(format))?;
-    let ours = |asset: Asset| (asset, Space::OURS);
     match format {
         #[cfg(feature = "gltf")]
         Format::Gltf => crate::gltf::import(file, budget).map(ours),
@@ -154,4 +153,9 @@ fn decode(
         #[allow(unreachable_patterns, reason = "it is for the formats that are turned off")]
         _ => Err(Cause::TurnedOff { format: format.name(), feature: format.feature() }),
     }
+}
+
+/// For a format that says nothing of its space.
+fn ours(asset: Asset) -> (Asset, Space) {
+    (asset, Space::OURS)
 }
