@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use posec_assets::{Clip, Options, Skeleton, decompose, needs_scale, pack};
-use posec_kernels::{Kernels, Matrix, Source};
+use posec_assets::{Aim, Clip, Options, Skeleton, Spare, compress, decompose, frames, needs_scale};
+use posec_kernels::{Kernels, Matrix};
 use serde::{Serialize, Serializer};
 
 use super::write_json;
@@ -95,12 +95,12 @@ fn sample_packed(
     time: f32,
 ) -> Result<Vec<Matrix>, Box<dyn std::error::Error>> {
     let layout = skeleton.layout(needs_scale(skeleton, [clip]))?;
-    let packed = pack(skeleton, &layout, clip, &Options::default())?;
-    let kernels = Kernels::best();
-    let mut pose = layout.rest().to_vec();
-    kernels.blend(&layout, &[Source::clip(&packed, time, 1.0)], &mut pose);
+    let frames = frames(skeleton, clip, &Options::default())?;
+    let packed = compress(&frames, &skeleton.layout(true)?, Aim::default(), &[]).joints;
+    let (kernels, mut spare) = (Kernels::best(), Spare::default());
+    let pose = packed.sample(kernels, &layout, packed.timing().locate(time), &mut spare);
     let mut matrices = vec![Matrix::default(); skeleton.joints.len()];
-    kernels.model_matrices(&layout, &pose, &mut matrices);
+    kernels.model_matrices(&layout, pose, &mut matrices);
     Ok(matrices)
 }
 

@@ -75,12 +75,12 @@ fn random_clips_keep_within_any_bound_and_say_how_near_they_come() {
 #[test]
 fn what_the_fast_codec_cannot_hold_goes_to_the_small_one_and_then_stays_raw() {
     let made =
-        Made::chain(30, 20, |joint, time| Quat::from_rotation_x(0.1 * (time + joint as f32).sin()));
-    for (bound, codec) in [("1mm", "fast"), ("0.05mm", "small"), ("1e-9", "raw")] {
+        Made::chain(10, 20, |joint, time| Quat::from_rotation_x(0.1 * (time + joint as f32).sin()));
+    for (bound, codec) in [("1mm", "fast"), ("0.03mm", "small"), ("1e-9", "raw")] {
         let engine = made.engine(&format!("compress within {bound}"));
         assert_eq!(only_clip(&engine).codec.unwrap(), codec);
         assert!(
-            made.worst_error(&graph(&engine, SCRIPT)) < if codec == "fast" { 1e-3 } else { 6e-5 }
+            made.worst_error(&graph(&engine, SCRIPT)) < if codec == "fast" { 1e-3 } else { 3.3e-5 }
         );
     }
 }

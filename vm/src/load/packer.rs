@@ -41,8 +41,10 @@ pub struct Packer<'a> {
     defaults: Packing,
     known: &'a Mutex<HashMap<u128, Arc<Joints>>>,
     /// What is left for the background.
-    waiting: Mutex<Vec<(Arc<Joints>, Frames, Arc<Layout>, Aim)>>,
+    waiting: Mutex<Vec<Job>>,
 }
+
+type Job = (Arc<Joints>, Frames, Arc<Layout>, Aim);
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

@@ -34,7 +34,7 @@ impl Signal {
     pub fn centre_steps(&mut self, weight: f32) {
         // Where halving a step saves as much in error as it costs in bits.
         let half_step = (1.5 / std::f32::consts::LN_2 / weight).sqrt();
-        let finest = (half_step / 4.0).max(1e-12).min(1e12);
+        let finest = if weight > 0.0 { (half_step / 4.0).clamp(1e-12, 1e12) } else { 1.0 };
         self.strand.finest = f32::from_bits(finest.to_bits() >> 20 << 20);
     }
 
