@@ -192,3 +192,57 @@ fn a_mirrored_joint_is_at_its_twins_reflection() {
         assert!(worst < height * if file == ROBOT { 0.04 } else { 1e-3 }, "{file}");
     }
 }
+
+/// What `posec inspect` finds in one capture, whose unit is so many metres.
+fn inspected(file: &str, unit: f64) -> serde_json::Value {
+    let folder = PathBuf::from(std::env::var_os("POSEC_TEST_DATA").unwrap()).join("mocap");
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_posec"));
+    command.args(["inspect", "--json", "--unit", &unit.to_string()]).arg(folder.join(file));
+    let report: serde_json::Value =
+        serde_json::from_slice(&command.output().unwrap().stdout).unwrap();
+    report["clips"][0].clone()
+}
+
+#[test]
+#[ignore = "needs POSEC_TEST_DATA"]
+fn cmu_takes_have_their_listed_speeds_and_their_added_frames_are_flagged() {
+    let take = |name| inspected(&format!("cmu/{name}.bvh"), 0.0254 / 0.45);
+    for (name, speed) in [
+        ("02_01", 1.2),
+        ("02_03", 2.6),
+        ("07_01", 1.4),
+        ("07_04", 0.9),
+        ("08_07", 1.7),
+        ("09_01", 3.6),
+    ] {
+        let clip = take(name);
+        assert!((clip["speed"].as_f64().unwrap() - speed).abs() < 0.06, "{clip}");
+        let first = &clip["flaws"][0];
+        assert!(first["kind"] == "jump" && first["time"].as_f64().unwrap() < 0.01, "{clip}");
+        // Some foot is down in the last half second, though the floor tilts.
+        let spans =
+            clip["contacts"].as_object().unwrap().values().flat_map(|it| it.as_array().unwrap());
+        let last = spans.map(|span| span[1].as_f64().unwrap()).fold(0.0, f64::max);
+        assert!(clip["duration"].as_f64().unwrap() - last < 0.5, "{clip}");
+    }
+    assert_eq!(take("07_12")["flaws"][0]["message"], "\"Hips\" jumps by 2.420 m in one frame");
+    assert_eq!(take("16_11")["flaws"], serde_json::json!([]));
+}
+
+#[test]
+#[ignore = "needs POSEC_TEST_DATA"]
+fn accad_takes_go_and_turn_as_their_names_say() {
+    for (name, direction, turn) in [
+        ("B3_Walk", 0.0, 0.0),
+        ("B6_WalkBackwards", 180.0, 0.0),
+        ("B9_WalkToTurnLeft90", 0.0, 90.0),
+        ("B14_WalkTurnRight135", 0.0, -135.0),
+        ("B22_SideStepLeft", 90.0, 0.0),
+        ("C15_RunTurnRight45", 0.0, -45.0),
+    ] {
+        let clip = inspected(&format!("accad/Male1_{name}.bvh"), 0.01);
+        let degrees = |field: &str| clip[field].as_f64().unwrap().to_degrees();
+        assert!((degrees("direction") - direction).to_radians().cos() > 0.96, "{clip}");
+        assert!((degrees("turn") - turn).abs() < 20.0, "{clip}");
+    }
+}

@@ -127,7 +127,7 @@ test("the skin goes with the root, and the jaw opens", async () => {
   assert.ok(Math.abs(opened.distanceTo(shell.getVertexPosition(0, new Vector3())) - 0.024) < 1e-4);
 });
 
-/** Each with a clip, and whether three.js can open the original. @type {[string, string, boolean][]} */
+/** Each with a clip, unless it is the first, and whether three.js can open the original. @type {[string, string, boolean][]} */
 const characters = [
   ["characters/Fox.glb", "Run", true],
   ["characters/CesiumMan.glb", "clip_0", true],
@@ -136,11 +136,15 @@ const characters = [
   ["characters/mesh2motion_fox.glb", "Walk", true],
   ["characters/quaternius_ual/AnimationLibrary_Godot_Standard.gltf", "Roll_RM", false],
   ["conformance/gltf/Fox_quantized.glb", "Walk", true],
+  ["conformance/fbx/maya_kenney_character_7700_binary.fbx", "", false],
+  ["conformance/gltf/MorphStressTest.gltf", "", false],
+  ["mocap/cmu/16_11.bvh", "", false],
 ];
 for (const [index, [asset, clip, opens]] of characters.entries()) {
   test(`${asset} keeps its joints and its skin`, { skip: !data && "needs POSEC_TEST_DATA" }, async (context) => {
     const [source, script] = [resolve(data ?? "", asset), join(folder, `${index}.pose`)];
-    writeFileSync(script, `asset it = "${source}"\nclip move = it."${clip}" { root_motion }\ngraph show() on it { play(move) }\n`);
+    const name = clip || JSON.parse(posec(["inspect", source, "--json"])).clips[0].name;
+    writeFileSync(script, `asset it = "${source}"\nclip move = it."${name}" { root_motion }\ngraph show() on it { play(move) }\n`);
     const args = [script, "--frames", "20", "--fps", "15"];
     const file = await exported(`${index}.glb`, args);
     if (opens) {

@@ -1,6 +1,6 @@
 //! Finds the parts of a skeleton that tell how it moves over the ground.
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use posec_kernels::JointId;
 
 use crate::asset::{Asset, Skeleton};
@@ -23,6 +23,8 @@ pub(crate) struct Body {
     pub root: Option<JointId>,
     /// Every joint of every foot.
     pub feet: Vec<JointId>,
+    /// The way from the right thigh to the left at rest, if that is not along X.
+    pub askew: Option<DVec3>,
     /// About the length of a leg. Every threshold is a share of it, so units do not matter.
     pub leg: f64,
 }
@@ -59,7 +61,14 @@ impl Body {
         }
         let root = (skeleton.lineage(hips))
             .find(|&joint| is_low(joint) && carried[joint.index()] == feet.len());
-        Self { hips, root, feet, leg: if leg > 0.0 { leg } else { 1.0 }, rest }
+        let thigh = |side: [&str; 2]| {
+            let foot = feet.iter().find(|id| has_word(&skeleton.joints[id.index()].name, &side))?;
+            skeleton.lineage(*foot).find(|id| skeleton.joints[id.index()].parent == Some(hips))
+        };
+        let askew = (thigh(["l", "left"]).zip(thigh(["r", "right"])))
+            .and_then(|(left, right)| (at(left) - at(right)).try_normalize())
+            .filter(|across| across.x.abs() < 0.7);
+        Self { hips, root, feet, askew, leg: if leg > 0.0 { leg } else { 1.0 }, rest }
     }
 
     /// The topmost joint of each foot.

@@ -5,6 +5,7 @@ use glam::{DVec3, Vec3Swizzles};
 use super::body::Body;
 use super::course::Course;
 use super::trace::Trace;
+use super::treadmill;
 
 /// What a joint must stay under to be on the ground.
 struct Limits {
@@ -23,6 +24,8 @@ const STAYING: Limits = Limits { height: 0.1, speed: 0.8, slip: 1.3 };
 const LEAST_SWING: f64 = 0.1;
 /// In legs. Where the root climbs or drops more, the ground is not level and height tells nothing.
 const LEVEL: f64 = 0.1;
+/// In seconds. Within one such stretch and those beside it, some foot of a capture is on the ground.
+const STRETCH: f64 = 0.2;
 
 /// A time that a foot spends on the ground, in seconds from the cut's start.
 pub(super) struct Contact {
@@ -48,13 +51,16 @@ pub(super) fn contacts(
     let in_place = course.is_some_and(|course| course.carrier.is_none());
     let level = moved(0, steps).y.abs() < LEVEL * body.leg;
 
+    let is_capture = course.is_some_and(|course| course.carrier == Some(body.hips));
+    let ground = if is_capture { ground(body, trace) } else { vec![0.0; steps] };
+
     let mut grounded = vec![[false; 2]; steps];
     for (_, path) in trace.points.iter().filter(|(joint, _)| foot[joint.index()]) {
-        let floor = path.iter().map(|point| point.y).fold(f64::MAX, f64::min);
+        let floor = lowest(path);
         for (step, [lands, stays]) in grounded.iter_mut().enumerate() {
             let travel = moved(step, step + 1);
             let slid = path[step + 1] - path[step] + if in_place { travel } else { DVec3::ZERO };
-            let height = if level { path[step].y - floor } else { 0.0 };
+            let height = if level { path[step].y - floor - ground[step] } else { 0.0 };
             let within = |limits: Limits, slid: DVec3| {
                 let allowed = (limits.speed * body.leg * trace.gap(step))
                     .max(limits.slip * travel.xz().length());
@@ -92,4 +98,26 @@ pub(super) fn contacts(
         }
     }
     contacts
+}
+
+fn lowest(path: &[DVec3]) -> f64 {
+    path.iter().map(|point| point.y).fold(f64::MAX, f64::min)
+}
+
+/// At each instant, how far the ground lies above its lowest. A capture's floor may tilt or have steps,
+/// and no root joint tells of that.
+fn ground(body: &Body, trace: &Trace) -> Vec<f64> {
+    let stretch = |time: f64| (time / STRETCH) as usize + 1;
+    let mut least = vec![f64::MAX; stretch(trace.duration()) + 2];
+    for (_, path) in treadmill::feet(body, trace) {
+        let floor = lowest(path);
+        for (point, &time) in path.iter().zip(&trace.times) {
+            least[stretch(time)] = least[stretch(time)].min(point.y - floor);
+        }
+    }
+    let around = |&time: &f64| {
+        let heights = least[stretch(time) - 1..][..3].iter().copied();
+        heights.filter(|&height| height < f64::MAX).reduce(f64::min).unwrap_or(0.0)
+    };
+    trace.times.iter().map(around).collect()
 }

@@ -64,9 +64,14 @@ struct Path {
 
 impl Path {
     fn new(body: &Body, frames: &Frames) -> Self {
-        let rest = body.rest[frames.joint.index()];
-        let (places, ends) = (follow(&rest, &frames.cut), follow(&rest, &frames.ends));
-        Self { joint: frames.joint, rest: rest.translation, places, ends }
+        let mut rest = body.rest[frames.joint.index()].translation;
+        // A capture may rest wherever its actor stood. It turns about itself, not the room's centre.
+        if frames.joint == body.hips && rest.xz().length() > body.leg {
+            rest *= DVec3::Y;
+        }
+        let axes = axes(body, frames);
+        let (places, ends) = (follow(axes, &frames.cut), follow(axes, &frames.ends));
+        Self { joint: frames.joint, rest, places, ends }
     }
 
     fn passes(&self, threshold: &Threshold, leg: f64) -> bool {
@@ -91,15 +96,31 @@ impl Path {
     }
 }
 
-/// The heading is read from the axis that points left at rest, which bowing and crawling leave
-/// level. It holds while the joint is on its side or upside down.
-fn follow(rest: &DAffine3, frames: &[DAffine3]) -> Vec<Stride> {
-    let to_local = rest.matrix3.inverse();
+/// The joint's own axes that point left and up: those that do at rest. But some captures rest in a
+/// heap, with the hips far from how they are ever held. Then the thighs tell left, and the clip up.
+fn axes(body: &Body, frames: &Frames) -> [DVec3; 2] {
+    let to_local = body.rest[frames.joint.index()].matrix3.inverse();
+    let at_rest = [to_local.x_axis, to_local.y_axis];
+    let Some(across) = body.askew.filter(|_| frames.joint == body.hips) else { return at_rest };
+    let upright = frames.cut.iter().filter(|frame| level_left(at_rest, frame).is_some());
+    if 2 * upright.count() >= frames.cut.len() {
+        return at_rest;
+    }
+    [to_local * across, frames.cut.iter().map(|frame| frame.matrix3.transpose().y_axis).sum()]
+}
+
+/// Where the left axis points, unless the joint is on its side or upside down.
+fn level_left(axes: [DVec3; 2], frame: &DAffine3) -> Option<DVec3> {
+    let [left, up] = axes.map(|axis| (frame.matrix3 * axis).normalize_or_zero());
+    (left.xz().length() > 0.7 && up.y > -0.5).then_some(left)
+}
+
+/// The heading is read from the left axis, which bowing and crawling leave level. It holds while
+/// the joint is on its side or upside down.
+fn follow(axes: [DVec3; 2], frames: &[DAffine3]) -> Vec<Stride> {
     let mut heading: Option<f64> = None;
     let place = |frame: &DAffine3| {
-        let [left, up] = [to_local.x_axis, to_local.y_axis]
-            .map(|axis| (frame.matrix3 * axis).normalize_or_zero());
-        if left.xz().length() > 0.7 && up.y > -0.5 {
+        if let Some(left) = level_left(axes, frame) {
             let yaw = libm::atan2(-left.z, left.x);
             heading = Some(heading.map_or(yaw, |last| last + wrapped(yaw - last)));
         }

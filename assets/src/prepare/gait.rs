@@ -10,7 +10,7 @@ use super::trace::Trace;
 use super::{PrepareError, Travel, treadmill};
 use crate::asset::{Clip, Skeleton};
 
-/// In legs. A clip that ends nearer than this to its start has gone no way in particular.
+/// In legs. A clip whose strides add up to less has gone no way in particular.
 const LEAST_SHIFT: f64 = 0.1;
 /// In legs, over its height at rest. A joint that never comes lower is in the air.
 const HOVERING: f64 = 0.05;
@@ -22,7 +22,7 @@ pub struct Gait {
     pub speed: f32,
     /// Whether only the feet tell that speed.
     pub in_place: bool,
-    /// The way from its start to its end, in radians to the left of how it first faces.
+    /// The way that it mostly goes, in radians to the left of how it faces at the time.
     pub direction: Option<f32>,
     /// How far it turns to the left, in radians.
     pub turn: f32,
@@ -62,7 +62,8 @@ impl Gait {
 
         let travel = Travel::new(&trace.times, &course.places);
         let whole = travel.between(0.0, trace.duration(), false);
-        let shift = whole.offset().xz();
+        let strides = course.places.windows(2).map(|pair| pair[0].inverse().then(pair[1]));
+        let shift = strides.map(|stride| stride.offset()).sum::<DVec3>().xz();
         let goes = shift.length() > LEAST_SHIFT * body.leg;
         Ok(Self {
             speed: (travel.distance() / trace.duration()) as f32,
@@ -76,6 +77,6 @@ impl Gait {
 
 fn reaches_ground(body: &Body, joint: JointId, path: &[DVec3]) -> bool {
     // Only a skeleton with a root by the ground is known to rest on it. A capture's may be anywhere.
-    let standing = body.root.map_or(f64::MAX, |_| body.rest[joint.index()].translation.y);
-    treadmill::floor(body, joint, path).is_some_and(|floor| floor - HOVERING * body.leg < standing)
+    let highest = body.rest[joint.index()].translation.y + HOVERING * body.leg;
+    body.root.is_none() || treadmill::floor(body, joint, path).is_some_and(|floor| floor < highest)
 }

@@ -65,7 +65,10 @@ pub(super) fn places(body: &Body, trace: &Trace, loops: bool) -> Option<Vec<Stri
 }
 
 /// The paths of the body's own feet, so that asking for another joint's plants changes no travel.
-fn feet<'a>(body: &Body, trace: &'a Trace) -> impl Iterator<Item = &'a (JointId, Vec<DVec3>)> {
+pub(super) fn feet<'a>(
+    body: &Body,
+    trace: &'a Trace,
+) -> impl Iterator<Item = &'a (JointId, Vec<DVec3>)> {
     trace.points.iter().filter(|(joint, _)| body.feet.binary_search(joint).is_ok())
 }
 

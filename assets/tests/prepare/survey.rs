@@ -45,7 +45,7 @@ fn gaits_in_place_have_their_speeds_and_contacts_at_any_scale() {
             let (foot, spans) = &gait.contacts[0];
             assert_eq!((*foot, gait.contacts.len()), (find(&asset, "foot_l"), 2));
             let frames = spans[0].map(|time| time * 30.0);
-            assert!(frames[0] < 1.5 && (frames[1] - down).abs() < 2.5, "{name}: {frames:?}");
+            assert!(frames[0] < 1.5 && (frames[1] - down).abs() < 0.5, "{name}: {frames:?}");
         }
         let idle = survey(&asset, asset.clip("Idle").unwrap()).gait.unwrap();
         assert_eq!((idle.speed, idle.direction, idle.in_place), (0.0, None, false));
@@ -62,8 +62,7 @@ fn a_loop_closes_wherever_it_has_gone_and_half_of_one_does_not() {
         let gait = found.gait.unwrap();
         assert!(found.loop_error < 1e-4, "{}", found.loop_error);
         assert!(!gait.in_place && (gait.speed - 1.4).abs() < 0.03, "{gait:?}");
-        // A chord points halfway round its arc.
-        assert!((gait.turn - 1.6).abs() < 0.02 && (gait.direction.unwrap() - 0.8).abs() < 0.03);
+        assert!((gait.turn - 1.6).abs() < 0.02 && gait.direction.unwrap().abs() < 0.03);
         clip.duration -= 16.0 / 30.0;
         assert!(survey(&asset, &clip).loop_error > 0.4);
     }
@@ -134,4 +133,28 @@ fn a_knee_may_not_fold_flat_or_bend_both_ways() {
     assert_eq!(swing(-10.0, 150.0), []);
     assert!(matches!(swing(0.0, 174.0)[..], [(16, Fault::Fold(angle))] if angle > 3.05));
     assert!(matches!(swing(-60.0, 100.0)[..], [(0 | 32, Fault::Backwards(_))]));
+}
+
+#[test]
+fn a_capture_on_a_tilted_floor_has_all_its_steps() {
+    let asset = mannequin();
+    let uphill = |time: f64| Stride { position: [0.0, 0.05 * time, 1.4 * time], yaw: 0.0 };
+    let gait = survey(&asset, &carried(&asset, "Walk", 4, "pelvis", uphill)).gait.unwrap();
+    let landings: Vec<f32> =
+        gait.contacts[0].1.iter().map(|span| (span[0] * 30.0).round()).collect();
+    assert_eq!(landings.len(), 4);
+    let mut lateness = landings.iter().zip([0.0, 32.0, 64.0, 96.0]).map(|(found, due)| found - due);
+    assert!(lateness.all(|frames| (0.0..=2.0).contains(&frames)), "{landings:?}");
+}
+
+#[test]
+fn a_capture_that_rests_in_a_heap_still_has_a_heading() {
+    let mut asset = mannequin();
+    let clip = carried(&asset, "Walk", 3, "pelvis", |time| arc(1.4, -0.5, time));
+    let hips = find(&asset, "pelvis");
+    asset.skeleton.joints[hips.index()].rest.rotation = Quat::from_rotation_z(1.5).into();
+    asset.skeleton.joints[hips.index()].rest.position = [-3.0, 1.0, 3.0];
+    let gait = survey(&asset, &clip).gait.unwrap();
+    assert!((gait.speed - 1.4).abs() < 0.05, "{gait:?}");
+    assert!((gait.turn + 1.6).abs() < 0.1 && gait.direction.unwrap().abs() < 0.05, "{gait:?}");
 }

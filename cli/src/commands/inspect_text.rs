@@ -96,7 +96,7 @@ fn write_measures(out: &mut dyn Write, clips: &[Clip], width: usize) -> io::Resu
     Ok(())
 }
 
-/// Which way a clip goes. An angle under ten degrees is passed over.
+/// Which way a clip goes. Small angles are passed over, as the hips twist by that much in any stride.
 fn travel(clip: &Clip) -> Vec<String> {
     let sided = |degrees: f32| {
         format!("{:.0}° {}", degrees.abs(), if degrees > 0.0 { "left" } else { "right" })
@@ -106,7 +106,7 @@ fn travel(clip: &Clip) -> Vec<String> {
         degrees @ -170.0..=170.0 => format!("goes {}", sided(degrees)),
         _ => "back".into(),
     });
-    let turn = Some(clip.turn.to_degrees()).filter(|degrees| degrees.abs() > 10.0);
+    let turn = Some(clip.turn.to_degrees()).filter(|degrees| degrees.abs() > 20.0);
     let turn = turn.map(|degrees| format!("turns {}", sided(degrees)));
     [direction, turn, clip.in_place.then(|| "in place".into())].into_iter().flatten().collect()
 }
