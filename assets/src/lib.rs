@@ -33,12 +33,12 @@ pub use import::{
     AssetBuilder, Axis, Cause, DEFAULT_SIZE_LIMIT, ImportError, Importer, MAX_CLIPS, Settings,
     import, import_all, import_with,
 };
+pub use measure::{Fault, Flaw, Measures, Survey, Surveyor};
+pub use names::{has_word, matches_wildcard, mirrored_name, nearest};
 pub use pack::{
     Aim, Codec, Compressed, Encoded, Frames, Options, PackError, PackedCurve, Spare, compress,
     digest, frames, needs_scale, pack, uncompressed,
 };
-pub use measure::{Fault, Flaw, Measures, Survey, Surveyor};
-pub use names::{has_word, matches_wildcard, mirrored_name, nearest};
 pub use posec_kernels::Binding;
 pub use prepare::{Edit, Gait, PrepareError, Prepared, Root, Stride, Travel, prepare};
 pub use slide::{Foot, Slide};

@@ -74,3 +74,22 @@ fn a_flipbook_shows_each_cell_in_turn_at_a_whole_zoom() {
     assert_eq!(output.status.code(), Some(2));
     assert!(fs::metadata(folder.path().join("sprites.png")).unwrap().len() < 400);
 }
+
+#[test]
+fn a_graph_on_a_flipbook_shows_the_cell_of_its_state() {
+    let folder = tempdir().unwrap();
+    write_sprites(folder.path());
+    let script = r#"
+        asset sprites = "sprites.png" { grid 2, 2 }
+        graph hero(low = false) on sprites { if low { play("row_1") } else { play("row_0") } }
+    "#;
+    fs::write(folder.path().join("a.pose"), script).unwrap();
+    for (low, expected) in [(false, [0, 1]), (true, [2, 3])] {
+        let flags = format!("--set low={low} --frames 10 --cells 2 --size 50 -o a.png");
+        draw(folder.path(), "a.pose", &flags);
+        let strip = png(&folder.path().join("a.png"));
+        assert_eq!([0, 1].map(|cell| shown(&strip.cell(cell, 2)).0), expected);
+    }
+    let output = render(folder.path(), "a.pose", "-o sprites.png");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("would overwrite sprites.png"));
+}
