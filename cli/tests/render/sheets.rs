@@ -80,7 +80,7 @@ fn a_graph_on_a_flipbook_shows_the_cell_of_its_state() {
     let folder = tempdir().unwrap();
     write_sprites(folder.path());
     let script = r#"
-        asset sprites = "sprites.png" { grid 2, 2 }
+        asset sprites = "sprites.png" { grid 2 by 2 }
         graph hero(low = false) on sprites { if low { play("row_1") } else { play("row_0") } }
     "#;
     fs::write(folder.path().join("a.pose"), script).unwrap();
