@@ -46,3 +46,7 @@ struct RigExamples;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/formats.md")]
 struct FormatExamples;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/faces.md")]
+struct FaceExamples;

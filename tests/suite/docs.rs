@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use posec::Engine;
-use posec_tests::{Play, load};
+use posec::{Engine, MemoryLoader};
+use posec_tests::{Play, SCRIPT, load};
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
@@ -25,7 +25,12 @@ fn the_scripts_on_each_page_compile_and_play_cleanly() {
         let text = fs::read_to_string(&page).unwrap();
         let script: String =
             text.split("```pose").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
-        let program = load(&script).unwrap_or_else(|error| panic!("{}\n{error}", page.display()));
+        let files = MemoryLoader::new()
+            .with("face.csv", include_str!("../formats/courier/face.csv"))
+            .with("talk.tsv", include_str!("../formats/courier/talk.tsv"))
+            .with("coin.png", crate::faces::picture());
+        let program = Engine::new().loader(files.with(SCRIPT, script)).load(SCRIPT);
+        let program = program.unwrap_or_else(|error| panic!("{}\n{error}", page.display()));
         assert!(program.warnings().is_empty(), "{:?}", program.warnings());
         for graph in program.graphs() {
             let mut instance = graph.spawn();

@@ -107,19 +107,19 @@ fn any_keys_pack_to_within_a_five_hundredth_of_their_range() {
     }
 }
 
-/// A flipbook of two rows of four cells, at ten frames a second.
+/// A picture that can be cut into two rows of four cells.
+pub fn picture() -> Vec<u8> {
+    let mut bytes = Vec::new();
+    png::Encoder::new(&mut bytes, 8, 4).write_header().unwrap().write_image_data(&[9; 32]).unwrap();
+    bytes
+}
+
 fn flipbook(script: &str) -> Play {
-    let mut picture = Vec::new();
-    png::Encoder::new(&mut picture, 8, 4)
-        .write_header()
-        .unwrap()
-        .write_image_data(&[9; 32])
-        .unwrap();
     let script = format!(
         "asset coin = \"coin.png\" {{ grid 4 by 2, fps 10 }}\ncontract Flat {{ flipbook }}\n{script}"
     );
     let engine =
-        Engine::new().loader(MemoryLoader::new().with("coin.png", picture).with(SCRIPT, script));
+        Engine::new().loader(MemoryLoader::new().with("coin.png", picture()).with(SCRIPT, script));
     Play::of(|interpret| engine.clone().interpret(interpret).load(SCRIPT).unwrap())
 }
 

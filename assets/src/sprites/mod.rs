@@ -20,7 +20,7 @@ pub(crate) fn grid(file: &File, budget: &mut Budget) -> Result<Asset, Cause> {
     let [width, height] = picture.size;
     let this = format!("the picture is {width} by {height} pixels");
     let Some([columns, rows]) = file.settings.grid else {
-        let advice = "give its columns and rows of frames, as in `{ grid 8, 4 }` or `--grid 8,4`";
+        let advice = "give its columns and rows of frames, as in `{ grid 8 by 4 }` or `--grid 8,4`";
         return Err(Cause::Settings(format!("{this} and has no grid: {advice}")));
     };
     if width % columns != 0 || height % rows != 0 {

@@ -150,7 +150,7 @@ fn a_fault_is_named() {
             ("\"to\": 2", "\"to\": 4000000000"),
         ]),
     ].join("\n"), @r#"
-    the picture is 6 by 8 pixels and has no grid: give its columns and rows of frames, as in `{ grid 8, 4 }` or `--grid 8,4`
+    the picture is 6 by 8 pixels and has no grid: give its columns and rows of frames, as in `{ grid 8 by 4 }` or `--grid 8,4`
     the picture is 6 by 8 pixels, which do not divide into 4 columns and 2 rows
     the file is truncated
     the file is truncated: it is too short for 4096 by 4096 pixels
