@@ -49,7 +49,9 @@ fn resident_kibibytes() -> Option<u64> {
 
 pub fn run() -> Result {
     let text = script()?;
+    let start = Instant::now();
     let mut editor = Editor::new(&text);
+    println!("The first load, with its asset: {:.0} ms", start.elapsed().as_secs_f64() * 1e3);
     let (mut times, mut resident) = (Vec::new(), Vec::new());
     for edit in 1..=EDITS {
         let [old, new] = [edit - 1, edit].map(|number| format!("version = {number}\n"));

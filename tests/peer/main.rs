@@ -36,6 +36,10 @@ const CHECKS: [usize; 3] = [1, 7, 60];
 const TOLERANCES: [Gap; 2] =
     [Gap { millimetres: 1.0, degrees: 0.1 }, Gap { millimetres: 20.0, degrees: 3.0 }];
 
+/// Likewise for the small profile beside the fast one. Its bound of 1 mm, at 3 cm from a joint, allows about 2°.
+const SMALL_TOLERANCES: [Gap; 2] =
+    [Gap { millimetres: 1.0, degrees: 2.0 }, Gap { millimetres: 2.0, degrees: 4.0 }];
+
 /// Between two matrices: their origins, and their axes.
 #[derive(Clone, Copy, Default)]
 struct Gap {
@@ -96,13 +100,15 @@ fn measure() -> Result<()> {
     let mut crowds = Vec::new();
     for workload in Workload::ALL {
         let mut crowd = ours::crowd(&subject, &setup.scene, workload)?;
-        check(workload, &mut *crowd, |frames| ozz.ask(&Request::Matrices(workload, frames)))?;
+        check(workload, TOLERANCES, &mut *crowd, |frames| {
+            ozz.ask(&Request::Matrices(workload, frames))
+        })?;
         crowds.push((workload, crowd, [f64::MAX; 2]));
     }
     let (mut small, mut small_seconds) = (ours::small_crowd(&subject, &setup.scene)?, f64::MAX);
     let mut fast = ours::crowd(&subject, &setup.scene, Workload::W1)?;
     print!("Small beside fast, ");
-    check(Workload::W1, &mut *small, |frames| Ok(fast.matrices_after(frames)))?;
+    check(Workload::W1, SMALL_TOLERANCES, &mut *small, |frames| Ok(fast.matrices_after(frames)))?;
     let (mut wanderers, mut machine) = (machine::Wanderers::new(&subject)?, f64::MAX);
     let [mut saving, mut restoring] = [f64::MAX; 2];
     for _ in 0..ROUNDS {
@@ -142,6 +148,7 @@ fn measure() -> Result<()> {
 /// Fails unless both sides give the same matrices for every joint of every character.
 fn check(
     workload: Workload,
+    tolerances: [Gap; 2],
     crowd: &mut dyn Crowd,
     mut other: impl FnMut(usize) -> Result<Vec<[f32; 16]>>,
 ) -> Result<()> {
@@ -161,7 +168,7 @@ fn check(
         }
     }
     let gaps = format!("{mean} on average, and {worst} at worst");
-    if !(mean.within(TOLERANCES[0]) && worst.within(TOLERANCES[1])) {
+    if !(mean.within(tolerances[0]) && worst.within(tolerances[1])) {
         return Err(format!("{workload:?}: the two sides' joints differ by {gaps}").into());
     }
     println!("{workload:?}  the two sides' joints agree to {gaps}");

@@ -130,12 +130,17 @@ impl<const N: usize> Elements<'_, N> {
     pub fn floats(&self) -> Result<Vec<[f32; N]>, GltfError> {
         let elements = match self.component.full_scale().filter(|_| self.normalized) {
             Some(full) => self.decode(|x| (x / full).max(-1.0) as f32)?,
-            None => self.decode(|x| x as f32)?,
+            None => match (&self.dense, &self.sparse, self.component) {
+                (Some(run), None, Component::F32) => run.floats(),
+                _ => self.decode(|x| x as f32)?,
+            },
         };
-        match elements.iter().position(|element| element.iter().any(|x| !x.is_finite())) {
-            Some(at) => Err(self.id.invalid(format!("has a NaN or an infinity in element {at}"))),
-            None => Ok(elements),
+        if elements.as_flattened().iter().fold(true, |all, x| all & x.is_finite()) {
+            return Ok(elements);
         }
+        let at =
+            elements.iter().take_while(|element| element.iter().all(|x| x.is_finite())).count();
+        Err(self.id.invalid(format!("has a NaN or an infinity in element {at}")))
     }
 
     /// The elements as indices.
@@ -162,6 +167,15 @@ impl<const N: usize> Elements<'_, N> {
 }
 
 impl Run<'_> {
+    /// Every element, where they are floats already.
+    fn floats<const N: usize>(&self) -> Vec<[f32; N]> {
+        let element = |bytes: &[u8]| {
+            let floats = &bytes.as_chunks().0[..N];
+            array::from_fn(|i| f32::from_le_bytes(floats[i]))
+        };
+        self.bytes.chunks(self.stride).map(element).collect()
+    }
+
     /// An `f64` holds a component of any type exactly.
     fn element<const N: usize>(&self, index: usize) -> [f64; N] {
         fn split<const N: usize, const SIZE: usize>(bytes: &[u8]) -> [[u8; SIZE]; N] {

@@ -109,6 +109,8 @@ fn read_clip(
     let mut tracks = BTreeMap::new();
     let mut curves = Curves::default();
     let mut duration = 0.0_f32;
+    // Most channels have the same times as the one before.
+    let (mut input, mut times) = (None, Vec::new());
     for channel in &animation.channels {
         let sampler = sampler(id, animation, channel)?;
         let moved =
@@ -124,7 +126,9 @@ fn read_clip(
             },
             None => cause,
         };
-        let times = read_times(data, sampler).map_err(blame)?;
+        if input.replace(sampler.input.0) != Some(sampler.input.0) {
+            times = read_times(data, sampler).map_err(blame)?;
+        }
         duration = duration.max(times[times.len() - 1]);
         if times[0] < 0.0 {
             note("what comes before time zero is not played");
@@ -139,9 +143,9 @@ fn read_clip(
         };
         let track = tracks.entry(joint).or_insert_with(|| Track::new(joint));
         let repeated = match property {
-            Property::Position => fill(&mut track.position, data, sampler, times),
-            Property::Rotation => fill(&mut track.rotation, data, sampler, times),
-            Property::Scale => fill(&mut track.scale, data, sampler, times),
+            Property::Position => fill(&mut track.position, data, sampler, &times),
+            Property::Rotation => fill(&mut track.rotation, data, sampler, &times),
+            Property::Scale => fill(&mut track.scale, data, sampler, &times),
         };
         if repeated.map_err(blame)? {
             note("of two channels with one target, the last is kept");
@@ -229,10 +233,17 @@ fn fill<const N: usize>(
     slot: &mut Option<Keys<N>>,
     data: &Data,
     sampler: &Sampler,
-    times: Vec<f32>,
+    times: &[f32],
 ) -> Result<bool, GltfError> {
     let (interpolation, values) = open::<N>(data, sampler, 1)?;
-    let mut keys = Keys { interpolation, times, values: values.floats()? };
+    let floats = values.floats()?;
+    let mut keys =
+        if interpolation != Interpolation::Cubic && floats.iter().all(|it| *it == floats[0]) {
+            // Exporters key every channel in every frame, though most never change.
+            Keys::constant(floats[0])
+        } else {
+            Keys { interpolation, times: times.to_vec(), values: floats }
+        };
     if N == 4 {
         for key in 0..keys.times.len() {
             let zero = || values.id.invalid(format!("has a rotation of zero length at key {key}"));

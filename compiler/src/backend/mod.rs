@@ -74,6 +74,21 @@ pub enum BackendError {
 #[cfg(not(feature = "jit"))]
 const NO_JIT: BackendError = BackendError::Unavailable("posec was built without its `jit` feature");
 
+/// Machine code that one compilation leaves for the next.
+#[derive(Default)]
+pub struct Reuse {
+    #[cfg(feature = "jit")]
+    routines: jit::Routines,
+}
+
+impl Reuse {
+    /// Drops what has not been used since this was last called.
+    pub fn sweep(&self) {
+        #[cfg(feature = "jit")]
+        self.routines.sweep();
+    }
+}
+
 /// A module, ready to run on any number of threads.
 pub struct Executable {
     /// For each function, the least length of each space.
@@ -92,9 +107,15 @@ impl Executable {
     /// The module must pass [`verify`](crate::ir::verify) and keep its indices inside their spaces:
     /// the interpreter checks them, but machine code does not.
     pub fn new(module: Module, backend: Backend) -> Result<Self, BackendError> {
+        Self::reusing(module, backend, &Reuse::default())
+    }
+
+    /// The same, but a function that has been compiled before is not compiled again.
+    #[cfg_attr(not(feature = "jit"), allow(unused_variables))]
+    pub fn reusing(module: Module, backend: Backend, reuse: &Reuse) -> Result<Self, BackendError> {
         match backend {
             #[cfg(feature = "jit")]
-            Backend::Jit => Self::compile(&module, &jit::Target::native()?),
+            Backend::Jit => Self::compile(&module, &jit::Target::native()?, reuse),
             #[cfg(not(feature = "jit"))]
             Backend::Jit => Err(NO_JIT),
             Backend::Interpreter => {
@@ -110,15 +131,15 @@ impl Executable {
     /// Machine code for the oldest CPU of this architecture, so that a new one can test it.
     #[cfg(feature = "jit")]
     pub fn baseline(module: &Module) -> Result<Self, BackendError> {
-        Self::compile(module, &jit::Target::baseline()?)
+        Self::compile(module, &jit::Target::baseline()?, &Reuse::default())
     }
 
     #[cfg(feature = "jit")]
-    fn compile(module: &Module, target: &jit::Target) -> Result<Self, BackendError> {
+    fn compile(module: &Module, target: &jit::Target, reuse: &Reuse) -> Result<Self, BackendError> {
         Ok(Self {
             needs: needs(module),
             scratch_words: module.sizes[Space::Scratch as usize] as usize,
-            code: Code::Native(jit::Native::new(module, target)?),
+            code: Code::Native(jit::Native::new(module, target, &reuse.routines)?),
         })
     }
 

@@ -1,4 +1,4 @@
-//! What one load of a script leaves for the next: its assets, their packed clips, and what it saw of each file.
+//! What one load of a script leaves for the next: its assets, their packed clips, its machine code, and what it saw of each file.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use posec_assets::{ImportError, Loader, Settings, import_with, resolve};
+use posec_compiler::Reuse;
 
 use super::imported::{Imported, Store};
 use super::link::new_id;
@@ -23,6 +24,7 @@ pub struct Cache {
     assets: HashMap<(Vec<PathBuf>, String), (Arc<Imported>, Stamps)>,
     /// By digest, so that they outlive a change to another clip in their file.
     pub joints: Mutex<HashMap<u128, Arc<Joints>>>,
+    pub code: Reuse,
     seen: Seen,
 }
 
@@ -58,6 +60,7 @@ impl Cache {
             montages: Vec::new(),
             assets: HashMap::new(),
             joints: Mutex::default(),
+            code: Reuse::default(),
             seen: Seen::default(),
         }
     }
@@ -116,11 +119,12 @@ impl Cache {
         Ok(imported)
     }
 
-    /// Ends a load that worked: drops every asset but some, and every packed clip that it did not use.
+    /// Ends a load that worked: drops every asset but some, and every packed clip and function that it did not use.
     pub fn keep_only(&mut self, assets: &[Arc<Imported>]) {
         self.assets.retain(|_, known| assets.iter().any(|used| Arc::ptr_eq(used, &known.0)));
         let joints = self.joints.get_mut().unwrap_or_else(PoisonError::into_inner);
         joints.clear();
+        self.code.sweep();
         for (asset, _) in self.assets.values() {
             if let Store::Made(packed) = &asset.store {
                 let mut packed = packed.lock().unwrap_or_else(PoisonError::into_inner);

@@ -67,7 +67,8 @@ pub fn functions(graph: &Graph, name: &str, arguments: usize) -> Result<Vec<Grap
         let kitchen = Kitchen { clips: Vec::new(), masks: Vec::new(), ..code.kitchen.clone() };
         let fittings =
             Fittings { body: code.body.clone(), kitchen, hips: 0, server: true, asset: None };
-        assemble(program, subject, compiled, fittings).map(|code| Graph(Arc::new(code)))
+        assemble(program, subject, compiled, fittings, &Default::default())
+            .map(|code| Graph(Arc::new(code)))
     };
     let linked: Result<Vec<_>, _> =
         named.filter(|(.., counts)| counts.contains(&arguments)).map(link).collect();

@@ -8,7 +8,7 @@ use posec_assets::Asset;
 use posec_compiler::cells::digest;
 use posec_compiler::ir::Space;
 use posec_compiler::specialise::{self, Compiled, Subject};
-use posec_compiler::{Executable, layout};
+use posec_compiler::{Executable, Reuse, layout};
 use posec_kernels::{Kernels, Layout, Mask};
 use posec_lang::hir::{self, ClipId};
 use posec_lang::{AssetId, Diagnostic, Span, Type};
@@ -63,7 +63,7 @@ impl<'a> Linker<'a> {
         }
     }
 
-    pub fn graph(&mut self, graph: &hir::Graph) -> Linked<Graph> {
+    pub fn graph(&mut self, graph: &hir::Graph, reuse: &Reuse) -> Linked<Graph> {
         let (program, subject) = (self.program, Subject::Graph(graph));
         let asset = program.skeletons[graph.skeleton].asset;
         let (body, layouts) = self.body(asset)?;
@@ -76,7 +76,7 @@ impl<'a> Linker<'a> {
         let Imported { asset, hips, .. } = &*self.assets[asset.0 as usize];
         let (asset, hips) = (self.engine.inspectable.then(|| asset.clone()), *hips);
         let fittings = Fittings { body, kitchen, hips, server: self.engine.server, asset };
-        assemble(program, subject, compiled, fittings).map(|code| Graph(Arc::new(code)))
+        assemble(program, subject, compiled, fittings, reuse).map(|code| Graph(Arc::new(code)))
     }
 
     /// Packs every clip, though no graph plays it.
@@ -173,6 +173,7 @@ pub fn assemble(
     subject: Subject,
     compiled: Compiled,
     fittings: Fittings,
+    reuse: &Reuse,
 ) -> Linked<Code> {
     let (Fittings { body, kitchen, hips, server, asset }, (function, skeleton)) =
         (fittings, subject.parts());
@@ -220,7 +221,7 @@ pub fn assemble(
             (layout::cosmetic::HEADER as usize, 0);
     }
     let inspected = asset.map(|asset| (asset, compiled.module.clone()));
-    let executable = Executable::new(compiled.module, program.backend)
+    let executable = Executable::reusing(compiled.module, program.backend, reuse)
         .map_err(|error| problem(codes::NO_MACHINE_CODE, *span, error))?;
     let rows = sizes[Space::Poses as usize] / kitchen.offset(1) as usize * kitchen.stride;
     let code = Code {

@@ -67,9 +67,9 @@ pub fn load(reloader: &mut Reloader, purpose: Purpose) -> Result<Program, Error>
             .graphs
             .iter()
             .filter(|graph| only.is_none_or(|only| program.function(graph.function).name == only));
-        graphs.extend(
-            wanted.filter_map(|graph| linker.graph(graph).map_err(|error| found.push(*error)).ok()),
-        );
+        graphs.extend(wanted.filter_map(|graph| {
+            linker.graph(graph, &reloader.cache.code).map_err(|error| found.push(*error)).ok()
+        }));
         if let Purpose::Bake(bake) = purpose {
             if program.graphs.is_empty() {
                 found.extend(linker.all_clips().err().map(|error| *error));

@@ -5,6 +5,7 @@ mod arithmetic;
 mod lanes;
 mod lower;
 mod native;
+mod routines;
 mod target;
 
 use cranelift_codegen::control::ControlPlane;
@@ -15,6 +16,7 @@ use super::{BackendError, Stage};
 use crate::ir::{FunctionId, Module};
 use native::Helpers;
 pub use native::Native;
+pub use routines::Routines;
 pub use target::Target;
 
 /// The most stack that a function and its callees may take, in bytes. Threads of a game's job system
@@ -61,20 +63,19 @@ fn failure(function: &str, cause: String) -> BackendError {
     BackendError::Compile { function: function.into(), cause }
 }
 
-fn link(module: &Module, target: &Target) -> Result<Image, BackendError> {
+fn link(module: &Module, target: &Target, known: &Routines) -> Result<Image, BackendError> {
     let mut text = target.isa.text_section_builder(module.functions.len() + 1);
     let mut align = target.isa.function_alignment().preferred;
     let mut entries = Vec::new();
     let mut stacks: Vec<u64> = Vec::new();
     let helpers = for_each_routine(module, target, |name, context| {
-        compile(name, context, target)?;
-        let buffer = &context.compiled_code().expect("it has just been compiled").buffer;
-        align = align.max(buffer.alignment);
-        let start = text.append(true, buffer.data(), align, &mut ControlPlane::default());
+        let routine = known.compile(name, context, target)?;
+        align = align.max(routine.align);
+        let start = text.append(true, &routine.text, align, &mut ControlPlane::default());
         entries.push(start as usize);
 
         let mut deepest_callee = 0;
-        for reloc in buffer.relocs() {
+        for reloc in &routine.relocs {
             let unlinkable = || failure(name, format!("it needs the relocation {reloc:?}"));
             let FinalizedRelocTarget::ExternalName(ExternalName::User(callee)) = reloc.target
             else {
@@ -89,8 +90,7 @@ fn link(module: &Module, target: &Target) -> Result<Image, BackendError> {
         }
 
         // The return address and the frame pointer lie above the frame.
-        let frame = buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset);
-        let bytes = 16 + u64::from(frame) + deepest_callee;
+        let bytes = 16 + u64::from(routine.frame) + deepest_callee;
         stacks.push(bytes);
         if bytes > STACK_LIMIT {
             return Err(BackendError::Stack { function: name.into(), bytes, limit: STACK_LIMIT });

@@ -107,8 +107,12 @@ pub struct Native {
 }
 
 impl Native {
-    pub fn new(module: &Module, target: &Target) -> Result<Self, BackendError> {
-        let image = link(module, target)?;
+    pub fn new(
+        module: &Module,
+        target: &Target,
+        known: &super::Routines,
+    ) -> Result<Self, BackendError> {
+        let image = link(module, target, known)?;
         let (pages, text) =
             Pages::load(&image, target).map_err(|error| BackendError::Memory(error.to_string()))?;
         let entry = |&offset| {

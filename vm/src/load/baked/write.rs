@@ -52,6 +52,8 @@ pub fn bake(engine: &Engine, path: &Path, earlier: Vec<u8>) -> Result<(Program, 
     bake.clips
         .iter_mut()
         .for_each(|clip| clip.reused = clip.digest.is_some_and(|it| digests.contains(&it)));
+    // Freeing thousands of clips' keys takes as long as reading them, and nothing need wait for it.
+    let _ = std::thread::Builder::new().spawn(move || drop(reloader));
     Ok((program, bake))
 }
 
