@@ -136,7 +136,9 @@ fn frames_follow_the_authored_grid() {
         packed(&clip, Options::default()).unwrap().frames()
     };
     assert_eq!(frames(&Vec::from_iter((1..=5000).map(|frame| frame as f32 / 24.0))), 5000);
-    assert_eq!(frames(&[0, 2, 5, 12].map(|frame| frame as f32 / 30.0)), 13);
+    assert_eq!(frames(&[0, 2, 5, 9].map(|frame| frame as f32 / 30.0)), 10);
+    // Filling this grid would cost more than a search does.
+    assert_eq!(frames(&[0, 2, 5, 30].map(|frame| frame as f32 / 30.0)), 4);
     assert_eq!(frames(&[0.0, 0.123, 0.6917, 1.0]), 4);
     assert_eq!(frames(&[0.0, 1.0 / 30.0, 3000.0]), 3);
     assert_eq!(frames(&[0.5]), 1);

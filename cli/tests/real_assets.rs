@@ -137,8 +137,8 @@ fn the_benchmark_clips_pack_on_their_grid_and_without_scale() {
         // The first key is at 1/24 s, so there is no frame for time zero.
         let steps = (clip.duration * 24.0).round() as usize - 1;
         // One arm of the run turns 104 degrees in a frame, where nlerp alone strays by 0.7%.
-        let parts = if clip.name == "Run Anime" { 3 } else { 1 };
-        assert_eq!(packed.frames(), steps * parts + 1, "{}", clip.name);
+        let added = if clip.name == "Run Anime" { 9 } else { 0 };
+        assert_eq!(packed.frames(), steps + added + 1, "{}", clip.name);
     }
 }
 

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use posec::{Engine, MemoryLoader};
-use posec_tests::{Play, SCRIPT, load};
+use posec_tests::{Play, SCRIPT};
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()

@@ -310,8 +310,8 @@ fn unchanged_clips_are_not_packed_again_and_old_versions_are_freed() {
             editor.run(1);
         })
     };
-    edit("0.5s", "0.4s");
-    let (same, cut) = (edit("0.4s", "0.5s"), edit("\"Idle\"\n}", "\"Run\"[0s..0.5s]\n}"));
+    edit("\"Idle\"\n}", "\"Run\"[0s..0.4s]\n}");
+    let (cut, same) = (edit("0.4s]", "0.5s]"), edit("0.5s]", "0.5s] "));
     // Packing 16 frames of 66 joints takes this much at the least.
     assert!(cut.bytes_total > same.bytes_total + 16 * 66 * 40, "{same:?} {cut:?}");
     let grown: i64 = (0..10)

@@ -147,9 +147,9 @@ fn a_server_holds_no_joints_and_cannot_evaluate() {
     };
     let ((client, client_state, ..), (server, server_state, graph, mut instance)) =
         (held(false), held(true));
-    // The clips have 66 joints and some 280 frames, at 8 bytes each or more.
+    // The clips have some 280 frames, in which 16 joints or more move, at 8 bytes each.
     assert!(
-        client - server > 66 * 280 * 8 && server_state * 4 < client_state,
+        client - server > 16 * 280 * 8 && server_state * 4 < client_state,
         "{client} {server} {client_state} {server_state}"
     );
     let mut pose = graph.model_pose();

@@ -219,7 +219,7 @@ const BROKEN_FILES: &[&str] = &[
     "play(\"Walk\")",
     "use weapons",
     "asset fox = Fox.glb",
-    "asset fox = \"Fox.glb\" { unit 1cm }",
+    "asset fox = \"Fox.glb\" { unit -1cm }",
     "let a =\nfn f() {}",
     "fn f(a) { a }",
     "fn f(float a) { a }",

@@ -79,6 +79,17 @@ fn mistakes_have_snapshots_that_show_every_code() {
         });
         shown += &messages;
     }
+    let cut_short = files.clone().with("hero.baked", "POSEBAKE");
+    let for_a_platform = stage::engine().platform("mobil");
+    let of_the_host = [
+        stage::engine().loader(cut_short).load("hero.baked"),
+        stage::load(for_a_platform, &files, "platform mobile { half_rate }\n"),
+    ];
+    let of_the_host = of_the_host.each_ref().map(stage::messages).join("\n\n");
+    insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!("loading", of_the_host);
+    });
+    shown += &of_the_host;
     let all = [
         posec_lang::check::codes::ALL,
         posec_compiler::specialise::codes::ALL,

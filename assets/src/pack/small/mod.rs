@@ -24,6 +24,9 @@ const SETTLING: usize = 3;
 const ROUNDS: usize = 12;
 const MOST_ROUNDS: usize = 48;
 
+/// What the bases' prices are multiplied by to choose the steps of the other frames, in turn until one will do.
+const FINENESS: [f32; 4] = [1.0, 16.0, 256.0, 4096.0];
+
 /// A channel that moves.
 struct Moving {
     chart: Chart,
@@ -52,13 +55,18 @@ pub(super) fn encode(frames: &Frames, layout: &Layout, bound: f32) -> Option<Cod
     let mut search = Search { frames, gauge, bound, pose, moving: moving.collect(), prices };
 
     let weights = search.settle(Part::Bases, &(0..count).step_by(SPAN).collect::<Vec<_>>())?;
-    for (moving, weight) in search.moving.iter_mut().zip(weights) {
-        moving.signals.iter_mut().for_each(|signal| signal.centre_steps(weight));
-    }
-    for chunk in 0..chunks(count) {
-        let within = (chunk * CHUNK..count).take(CHUNK).filter(|frame| frame % SPAN != 0);
-        search.settle(Part::Chunk(chunk), &within.collect::<Vec<_>>())?;
-    }
+    // Where the bases are few or alike, they ask for coarser steps than the frames between them can do with.
+    let prices = search.prices.clone();
+    FINENESS.into_iter().find(|fineness| {
+        search.prices.clone_from(&prices);
+        for (moving, weight) in search.moving.iter_mut().zip(&weights) {
+            moving.signals.iter_mut().for_each(|signal| signal.centre_steps(weight * fineness));
+        }
+        (0..chunks(count)).all(|chunk| {
+            let within = (chunk * CHUNK..count).take(CHUNK).filter(|frame| frame % SPAN != 0);
+            search.settle(Part::Chunk(chunk), &within.collect::<Vec<_>>()).is_some()
+        })
+    })?;
 
     let track = |Moving { chart, signals }| {
         let strands = signals.map(|signal: Signal| signal.strand);
