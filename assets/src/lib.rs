@@ -16,6 +16,7 @@ mod measure;
 mod names;
 mod pack;
 mod prepare;
+pub mod retarget;
 mod sample;
 mod slide;
 mod space;

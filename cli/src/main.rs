@@ -13,6 +13,7 @@ mod render;
 mod repl;
 mod script;
 mod testing;
+mod troupe;
 mod values;
 mod watch;
 

@@ -54,7 +54,10 @@ impl Performance {
 
     pub fn show_faults(&self) {
         let show = |fault: posec::Fault| message(format_args!("fault: {fault}"));
-        self.player.hero.with(|instance| instance.faults().for_each(show));
+        self.player.hero.with(|base| match &self.player.outfit {
+            Some(outfit) => outfit.poses(base).flat_map(|piece| piece.0.faults()).for_each(show),
+            None => base.faults().for_each(show),
+        });
     }
 }
 

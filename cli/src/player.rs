@@ -18,6 +18,8 @@ pub struct Player {
     /// It is given each update.
     pub recording: Option<Recording>,
     pub carrier: Option<Carrier>,
+    /// The parts and props of an assembly.
+    pub outfit: Option<internal::Outfit>,
     driver: Driver,
     clock: Clock,
 }
@@ -32,7 +34,14 @@ enum Driver {
 impl Player {
     pub fn new(instance: Instance) -> Self {
         let hero = Character::new(instance);
-        Self { hero, recording: None, carrier: None, driver: Driver::None, clock: Clock::default() }
+        Self {
+            hero,
+            recording: None,
+            carrier: None,
+            outfit: None,
+            driver: Driver::None,
+            clock: Clock::default(),
+        }
     }
 
     /// Has a scenario drive the character from now on. One that fails to start changes nothing.
@@ -77,15 +86,19 @@ impl Player {
 
     /// A scenario or a replay that fails drives the character no more.
     pub fn update(&mut self, dt: f32) -> Result<(), Error> {
-        let Self { hero, recording, carrier, driver, clock } = self;
+        let Self { hero, recording, carrier, outfit, driver, clock } = self;
         let mut update = |instance: &mut Instance, dt| {
             clock.advance(dt);
             let mut update = |instance: &mut Instance| match recording {
                 Some(recording) => recording.update(instance, dt),
                 None => instance.update(dt),
             };
-            match carrier {
-                Some(carrier) => carrier.update(instance, update),
+            let mut update = |instance: &mut Instance| match carrier {
+                Some(carrier) => carrier.update(instance, &mut update),
+                None => update(instance),
+            };
+            match outfit {
+                Some(outfit) => outfit.update(instance, dt, &(), update),
                 None => update(instance),
             }
         };

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use posec::{Diagnostic, Engine, Graph, Program, internal};
+use posec::{Assembly, Diagnostic, Engine, Graph, Program, internal};
 use posec_assets::Terrain;
 
 use crate::error::{Error, message};
@@ -15,7 +15,7 @@ use crate::values;
 /// The flags of every command that plays a graph.
 #[derive(clap::Args)]
 pub struct Play {
-    /// The graph to play [default: the script's first]
+    /// The graph or assembly to play [default: the script's first assembly, or its first graph]
     #[arg(long, value_name = "NAME")]
     graph: Option<String>,
     /// Set an input, as a script would write it: speed=1.4, yaw=45deg, target=vec3(0,1,2)
@@ -68,16 +68,19 @@ impl Play {
 
     /// An instance with its inputs set, of the program that was loaded from `path`.
     pub fn start(&self, program: &Program, path: &Path) -> Result<(Graph, Player), Error> {
-        let graph = match (&self.graph, program.graphs().first()) {
+        let is_assembly = |name: &&str| internal::assemblies(program).any(|known| known == *name);
+        let name = self.graph.as_deref().or(internal::assemblies(program).next());
+        let unknown = |error: posec::Error| Error::Usage(error.to_string());
+        let assembly = match (name, program.graphs().first()) {
             (_, None) => {
                 return Err(Error::Files(format!("{} has no `graph` to play", path.display())));
             }
-            (Some(name), _) => {
-                program.graph(name).map_err(|error| Error::Usage(error.to_string()))?
-            }
-            (None, Some(first)) => first.clone(),
+            (Some(name), _) if is_assembly(&name) => program.assembly(name).map_err(unknown)?,
+            (Some(name), _) => Assembly::new(program.graph(name).map_err(unknown)?.spawn()),
+            (None, Some(first)) => Assembly::new(first.spawn()),
         };
-        let mut instance = graph.spawn();
+        let (mut instance, outfit) = internal::take_apart(assembly);
+        let graph = instance.graph();
         for setting in &self.set {
             values::set(&graph, &mut instance, setting)
                 .map_err(|cause| Error::Usage(format!("--set {setting}: {cause}")))?;
@@ -89,6 +92,7 @@ impl Play {
             );
         }
         let mut player = Player::new(instance);
+        player.outfit = name.filter(is_assembly).map(|_| outfit);
         player.carrier = self.terrain().map(Carrier::new);
         self.script.iter().try_for_each(|script| player.drive(script))?;
         self.replay.iter().try_for_each(|recording| player.replay(recording))?;

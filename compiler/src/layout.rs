@@ -125,8 +125,10 @@ pub mod record {
     pub const JUMP: u32 = 1;
     /// The seconds of a jump that is to be shown, and only not mistaken for motion.
     pub const CUT: f32 = f32::MIN_POSITIVE;
+    /// In place of floats, where a `Pose` input lies in the cosmetic block: whether it has been given, then its words.
+    pub const GIVEN: u32 = 2;
     /// Plus the curve's index: its value.
-    pub const CURVE: u32 = 2;
+    pub const CURVE: u32 = 3;
     pub const NOTE_VALUES: u32 = 3;
 
     pub const INERTIA: u32 = 6;

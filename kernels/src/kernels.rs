@@ -7,6 +7,8 @@ use crate::mask::saturate;
 use crate::passes::{
     Blend, Decode, LocalTransforms, ModelMatrices, ModelOverlay, Overlay, Palette,
 };
+use crate::refit::{Refit, Refitting};
+use crate::search::{Descend, Filter, Index, Nearest, Query, Scan};
 use crate::source::total_weight;
 use crate::{Binding, Layout, Mask, Matrix, Moment, Row, Source, Transform};
 
@@ -164,6 +166,26 @@ impl Kernels {
     /// Writes a coded clip's pose at a moment.
     pub fn decode(self, layout: &Layout, clip: &CodedClip, moment: Moment, out: &mut [Row]) {
         self.0.run(false, Decode { layout, clip, moment, out: &mut out[..layout.rows()] });
+    }
+
+    /// Maps each joint's position.
+    #[inline]
+    pub fn refit(self, layout: &Layout, refit: &Refit, is_additive: bool, pose: &mut [Row]) {
+        self.0.run(false, Refitting { layout, refit, is_additive, pose });
+    }
+
+    /// The nearest point that a filter allows, of those that cost less than `bound`. Every width gives the same bits.
+    pub fn nearest(self, index: &Index, query: &Query, filter: Filter, bound: f32) -> Nearest {
+        let mut best = Nearest { point: None, cost: bound.min(f32::MAX) };
+        self.0.run(false, Descend { index, query, filter, best: &mut best });
+        best
+    }
+
+    /// [`nearest`](Self::nearest), by looking at every point.
+    pub fn scan(self, index: &Index, query: &Query, filter: Filter, bound: f32) -> Nearest {
+        let mut best = Nearest { point: None, cost: bound.min(f32::MAX) };
+        self.0.run(false, Scan(Descend { index, query, filter, best: &mut best }));
+        best
     }
 
     /// [`blend`](Self::blend), a part at a time. It takes the weight of the earlier parts, whose sum is in `out`,

@@ -112,6 +112,11 @@ impl Layout {
         self.blocks() * if self.scaled { 10 } else { 7 }
     }
 
+    /// The length of a scaled pose of so many joints.
+    pub fn most_rows(joints: usize) -> usize {
+        joints.div_ceil(LANES) * 10
+    }
+
     /// The rest pose, to copy or to use as a source.
     #[inline]
     pub fn rest(&self) -> &[Row] {

@@ -30,6 +30,8 @@ mod lanes;
 mod layout;
 mod mask;
 mod passes;
+mod refit;
+pub mod search;
 mod source;
 mod walk;
 
@@ -40,4 +42,5 @@ pub use kernels::Kernels;
 pub use lanes::prefetch;
 pub use layout::{Channel, Layout, LayoutError, Row};
 pub use mask::Mask;
+pub use refit::Refit;
 pub use source::Source;

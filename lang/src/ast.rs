@@ -36,6 +36,15 @@ pub enum Item {
         packing: Packing,
     },
     Skeleton(Skeleton),
+    Retarget(Retarget),
+    Database(Database),
+    /// `graph big_hero = hero on large`
+    GraphOn {
+        name: Name,
+        graph: Name,
+        on: Name,
+    },
+    Assembly(Assembly),
     Clip(Clip),
     /// `curve Grip = 1`
     Curve {
@@ -131,7 +140,44 @@ pub struct Skeleton {
     pub contracts: Vec<Name>,
     /// An asset's name, or a path as a string.
     pub from: Expr,
+    /// The skeleton whose members it has too.
+    pub like: Option<Name>,
     pub members: Vec<Member>,
+}
+
+/// `retarget operator -> large { ... }`
+#[derive(Debug)]
+pub struct Retarget {
+    pub from: Name,
+    pub to: Name,
+    /// The entries of `translation orient_and_scale, "root": animation`.
+    pub translation: Vec<(Option<Expr>, Name)>,
+    /// `rest "Stand" at 1s`
+    pub rests: Vec<(Expr, Option<Expr>)>,
+    /// `at load` or `at run_time`
+    pub at_load: Option<bool>,
+    pub no_ik: Option<Span>,
+}
+
+/// `database roaming from loco { ... }`
+#[derive(Debug)]
+pub struct Database {
+    pub name: Name,
+    pub sources: Vec<Expr>,
+    pub bones: Vec<Expr>,
+    pub history: Option<Expr>,
+    pub trajectory: Option<Expr>,
+    pub costs: Vec<(Name, Expr)>,
+    pub mirror: bool,
+}
+
+/// `assembly ranger = hero { part cape, prop sword at grip }`
+#[derive(Debug)]
+pub struct Assembly {
+    pub name: Name,
+    pub base: Name,
+    /// Each graph, and for a prop, the socket that it is at, and perhaps its own that it is held `by`.
+    pub pieces: Vec<(Name, Option<(Name, Option<Name>)>)>,
 }
 
 /// `chain LeftLeg = "thigh_l".."foot_l"`

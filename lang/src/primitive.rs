@@ -64,7 +64,7 @@ primitives! {
     Jump = "_jump",
     Changed = "_changed",
     Slot = "slot",
-    NoSync = "_no_sync",
+    NoSync = "_no_sync" | "_no_clip",
     NewSync = "_new_sync",
     SampleInStep = "_sample_in_step",
     Join = "_join",
@@ -85,6 +85,7 @@ impl Primitive {
             Slot | NewSync | SampleInStep | Join => Some("make a pose"),
             Service(Distance | DistanceAt | TimeAtDistance) => None,
             Service(Random | Recall | Remember) => Some("draw a random number"),
+            Service(self::Service::Search | self::Service::Explain) => Some("make a pose"),
             Service(_) | Muted => Some("control a montage, or ask a pose what happened"),
             _ => None,
         }
@@ -132,4 +133,6 @@ services! {
     Random = "_random",
     Recall = "_recall",
     Remember = "_remember",
+    Search = "_search",
+    Explain = "_explain",
 }

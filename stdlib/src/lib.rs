@@ -31,5 +31,7 @@ pub const FILES: &[(&str, &str)] = files![
     "motion.pose",
     "distance.pose",
     "warping.pose",
+    "bodies.pose",
+    "matching.pose",
     "drawing.pose"
 ];

@@ -1,7 +1,9 @@
 //! The benchmarks that need no ozz: `cargo run --release --example bench [NAME...]`.
 
 mod bake;
+mod matching;
 mod reload;
+mod retarget;
 mod rigs;
 
 use std::process::ExitCode;
@@ -9,8 +11,13 @@ use std::process::ExitCode;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Benchmark = (&'static str, fn() -> Result);
 
-const BENCHMARKS: &[Benchmark] =
-    &[("reload", reload::run), ("rigs", rigs::run), ("bake", bake::run)];
+const BENCHMARKS: &[Benchmark] = &[
+    ("reload", reload::run),
+    ("rigs", rigs::run),
+    ("retarget", retarget::run),
+    ("matching", matching::run),
+    ("bake", bake::run),
+];
 
 fn main() -> ExitCode {
     let asked: Vec<String> = std::env::args().skip(1).collect();

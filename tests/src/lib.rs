@@ -1,6 +1,7 @@
 //! What the tests across crates share: scripts held in memory, and graphs played on both back ends.
 
 mod editor;
+mod eight;
 mod gltf;
 mod play;
 
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 use posec::{Engine, Error, MemoryLoader, Program};
 
 pub use self::editor::Editor;
+pub use self::eight::Eight;
 pub use self::gltf::{Node, gltf};
 pub use self::play::Play;
 
@@ -31,6 +33,14 @@ pub fn data(file: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("POSEC_TEST_DATA").expect("POSEC_TEST_DATA is set")).join(file)
 }
 
+/// Loads a script whose paths start with `DATA/`, which stands for that folder.
+pub fn with_data(engine: Engine, script: &str) -> Program {
+    let folder = tempfile::tempdir().unwrap();
+    let script = script.replace("DATA/", &data("").display().to_string());
+    std::fs::write(folder.path().join(SCRIPT), script).unwrap();
+    engine.load(folder.path().join(SCRIPT)).unwrap_or_else(|error| panic!("{error}"))
+}
+
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]
 struct EmbeddingExamples;
@@ -46,6 +56,10 @@ struct RigExamples;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/formats.md")]
 struct FormatExamples;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/bodies.md")]
+struct BodyExamples;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/faces.md")]

@@ -3,6 +3,7 @@
 mod allocation;
 mod blend_spaces;
 mod blends;
+mod bodies;
 mod characters;
 mod choosers;
 mod combos;

@@ -52,7 +52,7 @@ fn a_machine_tells_why_it_stays_and_what_has_weight() {
         .map(|engine| load_with(engine, SCRIPT, &[]).unwrap().graphs()[0].clone());
     let mut hero = graph.spawn();
     let why = |hero: &posec::Instance| {
-        let tried = internal::why(hero, 0.0).remove(0).transitions.into_iter().map(|tried| {
+        let tried = internal::why(hero, 0.0).0.remove(0).transitions.into_iter().map(|tried| {
             let values: Vec<_> =
                 tried.values.iter().map(|value| format!("{}={:x}", value.0, value.2[0])).collect();
             format!("{} {} {} {}", tried.conduits, tried.to, tried.holds, values.join(" "))

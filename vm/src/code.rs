@@ -8,7 +8,7 @@ use posec_assets::Asset;
 use posec_compiler::cells::Cell;
 use posec_compiler::specialise::{Input, Rig, Sight};
 use posec_compiler::{Backend, Executable, ir, layout};
-use posec_kernels::JointId;
+use posec_kernels::{JointId, Transform};
 use posec_lang::{Catalog, Sources, Span, hir};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,6 +17,7 @@ use crate::evaluate::Kitchen;
 use crate::externs::{Extern, HostFunction};
 use crate::keys::{self, Key, Keys};
 use crate::logic::Notes;
+use crate::matching::Database;
 use crate::schema::{Field, Kind, SchemaId, Schemas};
 use crate::workspace::Needs;
 
@@ -35,6 +36,7 @@ pub struct Shared {
     pub clip_keys: Keys,
     pub montage_keys: Keys,
     pub section_keys: Keys,
+    pub database_keys: Keys,
     pub variant_keys: Vec<Keys>,
 }
 
@@ -68,6 +70,9 @@ impl Shared {
             clip_keys: Keys::after_none(clips),
             montage_keys: Keys::after_none(montages.map(|name| keys::of(name))),
             section_keys: Keys::after_none(checked.sections.iter().map(|name| keys::of(name))),
+            database_keys: Keys::after_none(
+                checked.databases.iter().map(|it| keys::of(&it.name.text)),
+            ),
             variant_keys: checked.enums.iter().map(variants).collect(),
             backend: engine.backend,
             externs: engine.externs.clone(),
@@ -141,8 +146,12 @@ pub struct Code {
     pub kitchen: Kitchen,
     /// Those that its code knows.
     pub clips: FxHashSet<hir::ClipId>,
+    /// By index. It has only those that it can search.
+    pub databases: Vec<Option<Arc<Database>>>,
     pub schemas: Schemas,
     pub inputs: Vec<Field>,
+    /// Its `Pose` inputs, and where each lies in the cosmetic block.
+    pub poses: Vec<(String, u32)>,
     pub outputs: Vec<Field>,
     /// The words that say whether each trigger has fired.
     pub triggers: Vec<u32>,
@@ -154,6 +163,8 @@ pub struct Code {
     pub types: Vec<SchemaId>,
     pub sightings: Vec<(Sight, SchemaId, u32)>,
     pub bones: Vec<(String, u32)>,
+    /// Each one's name, joint and offset.
+    pub sockets: Vec<(String, Option<usize>, Transform)>,
     pub faults: Vec<String>,
     pub sites: Vec<Span>,
     /// The type of each event's payload, and where in the tables those of clips' events lie.
@@ -184,6 +195,7 @@ impl Code {
             Kind::Mask => &self.mask_keys,
             Kind::Montage => &self.program.montage_keys,
             Kind::Section => &self.program.section_keys,
+            Kind::Database => &self.program.database_keys,
             _ => return None,
         })
     }
@@ -196,8 +208,13 @@ impl Code {
                 handle == layout::NO_CLIP || self.clips.contains(&hir::ClipId(handle - 1))
             }
             Kind::Montage => handle as usize <= self.program.montages.len(),
+            Kind::Database => handle == 0 || self.database(handle).is_some(),
             _ => true,
         }
+    }
+
+    pub fn database(&self, handle: u32) -> Option<&Database> {
+        self.databases.get(handle.checked_sub(1)? as usize)?.as_deref()
     }
 
     #[inline]

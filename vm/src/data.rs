@@ -16,6 +16,7 @@ use crate::schema::{Kind, Schema, SchemaId};
 /// | `transform` | [`Transform`] |
 /// | an enum, `Clip`, `Mask` | [`Variant`], [`Clip`], [`Mask`] |
 /// | an interface, `Montage`, `Section` | [`Variant`], [`Montage`], [`Section`] |
+/// | `Database` | [`Database`] |
 /// | `[T; N]` | `[T; N]` |
 /// | a struct of up to 12 fields | a tuple of them, in order |
 pub trait Data: Words + 'static {}
@@ -124,6 +125,10 @@ handle! {
 handle! {
     /// A section's name, from [`Graph::section`](crate::Graph::section).
     Section, Kind::Section
+}
+handle! {
+    /// A database, from [`Graph::database`](crate::Graph::database).
+    Database, Kind::Database
 }
 handle! {
     /// A variant of an enum, from [`Graph::variant`](crate::Graph::variant).

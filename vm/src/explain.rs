@@ -1,4 +1,4 @@
-//! Why a machine does or does not move on, from the sightings of an observed graph.
+//! Why a machine does or does not move on, and why a frame was matched, from the sightings of an observed graph.
 
 use std::cell::RefCell;
 
@@ -8,6 +8,7 @@ use posec_lang::Span;
 
 use crate::Instance;
 use crate::externs::Callbacks;
+use crate::matching::{self, Reasons};
 use crate::schema::SchemaId;
 
 /// A machine, and the ways out of its state as far as the first that is taken.
@@ -34,18 +35,29 @@ pub struct Tried {
 #[derive(Default)]
 struct Log {
     attempts: Vec<Attempt>,
+    searches: Vec<Reasons>,
     path: Vec<String>,
     /// The diagram of the machine whose transitions are being tried, and its state.
     trying: (usize, u32),
     values: Vec<(Span, SchemaId, Vec<u32>)>,
 }
 
-/// What each machine would do in the next update, if that were `dt` long. The instance is not changed.
+/// What each machine would do in the next update, if that were `dt` long, and how each `match_motion` last chose.
+/// The instance is not changed.
 /// There is nothing to tell unless its engine was [`observed`](crate::internal::observed).
-pub fn why(instance: &Instance, dt: f32) -> Vec<Attempt> {
+pub fn why(instance: &Instance, dt: f32) -> (Vec<Attempt>, Vec<Reasons>) {
     let log = RefCell::new(Log::default());
     instance.clone().update_with(dt, &log);
-    log.into_inner().attempts
+    let Log { attempts, searches, .. } = log.into_inner();
+    (attempts, searches)
+}
+
+#[cold]
+pub fn search(host: &Callbacks, words: &[u32], args: [u32; 3]) {
+    let is_muted = host.code.program.fades && words[scratch::MUTED as usize] != 0;
+    if let Some(log) = host.context.downcast_ref::<RefCell<Log>>().filter(|_| !is_muted) {
+        log.borrow_mut().searches.extend(matching::explain(host.code, words, args));
+    }
 }
 
 #[cold]

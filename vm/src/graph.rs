@@ -12,7 +12,8 @@ use crate::data::Form;
 use crate::keys;
 use crate::schema::{Field, Kind, Schema, SchemaId};
 use crate::{
-    Clip, Data, Error, Instance, LocalPose, Mask, ModelPose, Montage, Palette, Section, Variant,
+    Clip, Data, Database, Error, Instance, LocalPose, Mask, ModelPose, Montage, Palette, Section,
+    Variant,
 };
 
 /// An anim graph, compiled for its skeleton. It is cheap to clone, and can be shared among threads.
@@ -164,6 +165,21 @@ impl Graph {
         Ok(Section(program.key(&program.section_keys, index as u32 + 1)))
     }
 
+    /// A database, to give to an input.
+    ///
+    /// # Errors
+    /// If the program has none of that name.
+    pub fn database(&self, name: &str) -> Result<Database, Error> {
+        let program = &self.0.program;
+        let index = position(
+            self.name(),
+            "database",
+            program.databases.iter().map(|it| &*it.name.text),
+            name,
+        )?;
+        Ok(Database(program.key(&program.database_keys, index as u32 + 1)))
+    }
+
     /// A declared clip, or one of the asset's, to give to an input.
     ///
     /// # Errors
@@ -303,6 +319,11 @@ impl Code {
 
     /// Follows a path such as `targets[2].y`.
     pub fn port(&self, what: &str, fields: &[Field], path: &str) -> Result<Port, Error> {
+        if what == "input" && self.poses.iter().any(|pose| pose.0 == path) {
+            return Err(Error::lookup(format!(
+                "`{path}` is a `Pose`, which only another instance can give"
+            )));
+        }
         let mut steps = path.split(['.', '[']);
         let mut end = steps.next().map_or(0, str::len);
         let index =

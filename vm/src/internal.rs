@@ -3,11 +3,13 @@
 use posec_assets::Asset;
 pub use posec_compiler::{BackendError, Stage, emit, ir::Module};
 
+pub use crate::assembly::Outfit;
 pub use crate::evaluate::pose_layout;
 pub use crate::explain::{Attempt, Tried, why};
 pub use crate::graph::Port;
 pub use crate::load::baked::{Bake, BakedClip, bake, is_baked};
 pub use crate::load::{codes, function_names, functions};
+pub use crate::matching::{Database, Reasons};
 pub use crate::recording::unmatched;
 #[cfg(feature = "rhai")]
 pub use crate::rhai::{
@@ -63,6 +65,21 @@ pub fn inspect(graph: &Graph) -> Option<(&Asset, &Module)> {
     graph.0.inspected.as_ref().map(|(asset, module)| (&**asset, module))
 }
 
+/// The names of a program's assemblies.
+pub fn assemblies(program: &Program) -> impl Iterator<Item = &str> {
+    program.assemblies().iter().map(|assembly| &*assembly.name)
+}
+
+/// For a tool that holds the base itself.
+pub fn take_apart(assembly: crate::Assembly) -> (Instance, Outfit) {
+    (assembly.base, assembly.outfit)
+}
+
+/// The databases that a graph can search.
+pub fn databases(graph: &Graph) -> impl Iterator<Item = &Database> {
+    graph.0.databases.iter().flatten().map(|database| &**database)
+}
+
 pub fn has_platform(program: &Program, name: &str) -> bool {
     program.platforms.iter().any(|known| known == name)
 }
@@ -106,6 +123,7 @@ pub fn handle_name<'a>(graph: &'a Graph, kind: &Kind, handle: u32) -> Option<&'a
         Kind::Clip => among(&code.body.clips),
         Kind::Mask => among(&code.masks),
         Kind::Montage => return code.program.montage_name(handle),
+        Kind::Database => code.program.databases.get(index).map(|it| &it.name.text),
         _ => code.program.sections.get(index),
     };
     name.map(String::as_str)

@@ -30,6 +30,7 @@
 //! matrix is four columns. Bad input is an [`Error`] or a recorded [`Fault`], never a panic.
 #![warn(missing_docs)]
 
+mod assembly;
 mod code;
 mod data;
 mod engine;
@@ -48,6 +49,8 @@ pub mod internal;
 mod keys;
 mod load;
 mod logic;
+#[allow(missing_docs)] // Public only through `internal`.
+mod matching;
 mod pose;
 mod program;
 mod recording;
@@ -65,7 +68,8 @@ mod trace;
 mod value;
 mod workspace;
 
-pub use data::{Clip, Data, Mask, Montage, Section, Variant};
+pub use assembly::{Assembly, Piece, PoseInput};
+pub use data::{Clip, Data, Database, Mask, Montage, Section, Variant};
 pub use engine::Engine;
 pub use error::{Diagnostic, Error};
 pub use event::Event;

@@ -91,9 +91,65 @@ impl LocalPose {
     pub fn transforms(&self) -> &[Transform] {
         &self.transforms
     }
+
+    pub(crate) fn body(&self) -> &Body {
+        &self.common.body
+    }
+
+    /// Sets another graph's curves to its own, by name.
+    pub(crate) fn give_curves(&self, kitchen: &Kitchen, curves: &mut [f32]) {
+        let Common { curves: own, curve_names, .. } = &self.common;
+        if Arc::ptr_eq(curve_names, &kitchen.curve_names) {
+            return curves.copy_from_slice(own);
+        }
+        for ((value, name), default) in
+            curves.iter_mut().zip(&*kitchen.curve_names).zip(&kitchen.curves)
+        {
+            *value = curve_names
+                .iter()
+                .position(|own| own.eq_ignore_ascii_case(name))
+                .map_or(*default, |at| own[at]);
+        }
+    }
+}
+
+/// The pose of an assembly's base.
+#[derive(Clone)]
+pub struct Both {
+    pub local: LocalPose,
+    pub model: ModelPose,
+}
+
+impl Both {
+    pub fn new(code: &Code) -> Self {
+        Self { local: LocalPose::new(code), model: ModelPose::new(code) }
+    }
+}
+
+impl Pose for Both {}
+
+impl Fill for Both {
+    fn fits(&self, code: &Code) -> bool {
+        self.model.fits(code)
+    }
+
+    fn rows(&self) -> &[Row] {
+        self.model.rows()
+    }
+
+    fn fill(&mut self, kitchen: &Kitchen, cooked: &[Row]) {
+        self.model.fill(kitchen, cooked);
+        self.local.fill(kitchen, cooked);
+    }
 }
 
 impl ModelPose {
+    pub(crate) fn move_by(&mut self, by: glam::Mat4) {
+        for matrix in bytemuck::cast_slice_mut::<_, Matrix>(&mut self.matrices) {
+            *matrix = (by * glam::Mat4::from_cols_array_2d(matrix)).to_cols_array_2d();
+        }
+    }
+
     pub(crate) fn new(code: &Code) -> Self {
         let mut matrices: Box<[_]> = vec![Row::zeroed(); code.body.names.len()].into();
         let Kitchen { kernels, layout, .. } = &code.kitchen;

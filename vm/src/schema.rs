@@ -31,6 +31,7 @@ pub enum Kind {
     Mask,
     Montage,
     Section,
+    Database,
     /// The parts of these four are fields.
     Vector(Vec<Field>),
     Transform(Vec<Field>),
@@ -104,6 +105,7 @@ impl Schemas {
             Type::Mask => Kind::Mask,
             Type::Montage => Kind::Montage,
             Type::Section => Kind::Section,
+            Type::Database => Kind::Database,
             Type::Transform => {
                 Kind::Transform(fields(TRANSFORM_FIELDS.map(|field| field.0).into()))
             }

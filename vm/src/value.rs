@@ -52,7 +52,9 @@ impl Value {
                 names.get(words[0] as usize).cloned().map_or(Self::None, Self::Name)
             }
             Kind::Clip => handle().map_or(Self::None, Self::Text),
-            Kind::Mask | Kind::Montage | Kind::Section => handle().map_or(Self::None, Self::Name),
+            Kind::Mask | Kind::Montage | Kind::Section | Kind::Database => {
+                handle().map_or(Self::None, Self::Name)
+            }
             Kind::Vector(lanes) => {
                 Self::Vector(words[..lanes.len()].iter().copied().map(f32::from_bits).collect())
             }

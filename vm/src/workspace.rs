@@ -15,6 +15,8 @@ pub struct Needs {
     pub rows: usize,
     /// The words of the logic block, which bound the records of a recipe and their entries.
     pub recipe: usize,
+    /// The joints of the largest skeleton that a clip is decoded for.
+    pub spare: usize,
 }
 
 #[derive(Default)]
@@ -38,7 +40,9 @@ impl Workspace {
             scratch: has.scratch.max(needs.scratch),
             rows: has.rows.max(needs.rows),
             recipe: has.recipe.max(needs.recipe),
+            spare: has.spare.max(needs.spare),
         };
+        self.spare = Spare::for_joints(has.spare);
         self.scratch.resize(has.scratch, 0);
         self.poses.resize(has.rows, bytemuck::Zeroable::zeroed());
         self.plan = Plan::new(has.recipe);
@@ -49,6 +53,7 @@ impl Workspace {
         if needs.scratch > self.has.scratch
             || needs.rows > self.has.rows
             || needs.recipe > self.has.recipe
+            || needs.spare > self.has.spare
         {
             self.grow(needs);
         }

@@ -19,7 +19,10 @@ pub struct ImportError {
 pub enum Cause {
     #[error("no file was given")]
     NoFiles,
-    #[error("there is no such built-in asset; the only one is \"std:mannequin\"")]
+    #[error(
+        "there is no such built-in asset; there is \"std:mannequin\", and after a `/` that can have {}",
+        crate::mannequin::VARIANTS.join(", ")
+    )]
     NotBuiltIn,
     #[error("cannot read the file: {0}")]
     Read(io::Error),

@@ -105,11 +105,11 @@ fn import_file(
     settings.check()?;
     let (mut asset, space) = match path.to_str().and_then(|path| path.strip_prefix(STANDARD_PREFIX))
     {
-        Some("mannequin") => {
+        Some(name) => {
+            let asset = crate::mannequin::built_in(name).ok_or(Cause::NotBuiltIn)?;
             settings.suit(None)?;
-            (crate::mannequin::mannequin(), Space::OURS)
+            (asset, Space::OURS)
         }
-        Some(_) => return Err(Cause::NotBuiltIn),
         None => {
             let bytes = budget.read(loader, path)?;
             decode(&File { loader, path, bytes: &bytes, settings }, importers, budget)?

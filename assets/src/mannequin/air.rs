@@ -3,13 +3,13 @@
 
 use glam::{DVec3, dvec3};
 
-use super::bake::bake_frames;
+use super::bake::{bake_frames, channel};
 use super::body::Body;
 use super::clips::idle;
 use super::ease::{Mix, ease_in, ease_out, hump, keys, smooth, wave};
 use super::figure::{Figure, LEFT, OUTWARD, RIGHT};
 use super::stance::{Arm, Foot, Stance};
-use crate::Clip;
+use crate::{Clip, Track};
 
 /// The swing, spread and bend of an arm; see [`Arm::hanging`]. Arms are eased by their angles, so
 /// that the hands move in arcs.
@@ -133,4 +133,18 @@ pub fn land(figure: &Figure) -> Clip {
             ..stance
         }
     })
+}
+
+/// The same landing, in which the spine is squashed to three quarters of its length.
+pub fn land_hard(figure: &Figure) -> Clip {
+    let mut clip = Clip { name: "LandHard".into(), ..land(figure) };
+    let is_spine =
+        |track: &&mut Track| figure.spine.contains(&track.joint) || track.joint == figure.neck;
+    for track in clip.tracks.iter_mut().filter(is_spine) {
+        let rest = figure.offset(track.joint);
+        let squashed = |frame: u32| rest * (1.0 - 0.25 * hump(frame.into(), [3.0, 9.0, 20.0]));
+        let positions = (0..=24).map(|frame| squashed(frame).as_vec3().into());
+        track.position = channel(positions.collect(), rest.as_vec3().into());
+    }
+    clip
 }

@@ -55,7 +55,7 @@ fn time(frame: usize) -> f32 {
 }
 
 /// A key for each frame; one key if the value never changes; none if it stays at rest.
-fn channel<const N: usize>(mut values: Vec<[f32; N]>, rest: [f32; N]) -> Option<Keys<N>> {
+pub fn channel<const N: usize>(mut values: Vec<[f32; N]>, rest: [f32; N]) -> Option<Keys<N>> {
     if values.iter().all(|value| *value == values[0]) {
         values.truncate(1);
     }

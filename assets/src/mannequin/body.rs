@@ -43,6 +43,38 @@ impl Body {
         girth: 1.0,
     };
 
+    pub const SMALL: Self = Self {
+        ankle: 0.06,
+        calf: 0.27,
+        thigh: 0.27,
+        torso: 0.40,
+        neck: 0.07,
+        head: 0.19,
+        hips: 0.14,
+        shoulders: 0.27,
+        upperarm: 0.19,
+        lowerarm: 0.17,
+        hand: 0.14,
+        foot: 0.19,
+        girth: 0.75,
+    };
+
+    pub const LARGE: Self = Self {
+        ankle: 0.095,
+        calf: 0.50,
+        thigh: 0.52,
+        torso: 0.72,
+        neck: 0.10,
+        head: 0.20,
+        hips: 0.24,
+        shoulders: 0.56,
+        upperarm: 0.34,
+        lowerarm: 0.30,
+        hand: 0.23,
+        foot: 0.31,
+        girth: 1.4,
+    };
+
     /// From the hip to the ankle.
     pub fn leg(&self) -> f64 {
         self.thigh + self.calf

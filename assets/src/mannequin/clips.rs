@@ -9,7 +9,7 @@ use super::ease::{ease_out, keys, smooth, wave};
 use super::figure::Figure;
 use super::gait::Gait;
 use super::stance::{Arm, Stance};
-use super::{air, pistol, routes};
+use super::{air, hands, pistol, routes};
 use crate::Clip;
 
 pub fn all(figure: &Figure) -> Vec<Clip> {
@@ -32,6 +32,9 @@ pub fn all(figure: &Figure) -> Vec<Clip> {
         routes::RUN_START.clip(figure, "RunStart"),
         routes::RUN_STOP.clip(figure, "RunStop"),
         routes::RUN_PIVOT.clip(figure, "RunPivot"),
+        air::land_hard(figure),
+        bake(figure, "Clap", 15, |t| hands::clap(body, t)),
+        bake(figure, "Strum", 30, |t| hands::strum(body, t)),
     ]
 }
 

@@ -104,6 +104,12 @@ impl Figure {
         Self { body, joints: tree.joints, root, pelvis, spine, neck, head, arms, legs }
     }
 
+    /// Adds a joint after all the others, so that they are no longer depth first.
+    pub fn add(&mut self, name: String, parent: JointId, position: DVec3) -> JointId {
+        self.joints.push(RestJoint { name, parent: Some(parent), position });
+        JointId(self.joints.len() as u16 - 1)
+    }
+
     /// Where a joint rests, in model space.
     pub fn at(&self, joint: JointId) -> DVec3 {
         self.joints[joint.index()].position

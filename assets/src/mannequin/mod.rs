@@ -13,8 +13,10 @@ mod end;
 mod face;
 mod figure;
 mod gait;
+mod hands;
 mod leg;
 mod loft;
+mod parts;
 mod pistol;
 mod route;
 mod routes;
@@ -24,16 +26,38 @@ mod stance;
 #[cfg(test)]
 mod tests;
 
-use crate::Asset;
+use crate::{Asset, Mesh, Skeleton};
+use body::Body;
+use figure::Figure;
 
 /// A skinned humanoid, 1.8 m tall, with the clips that `docs/mannequin.md` lists.
 pub fn mannequin() -> Asset {
-    let figure = figure::Figure::new(body::Body::STANDARD);
-    Asset {
-        skeleton: figure.skeleton(),
-        clips: clips::all(&figure),
-        meshes: skin::meshes(&figure),
-        kind: crate::Kind::Body,
-        warnings: Vec::new(),
+    let figure = Figure::new(Body::STANDARD);
+    Asset { clips: clips::all(&figure), ..still(figure.skeleton(), skin::meshes(&figure)) }
+}
+
+/// What can follow `std:mannequin/`.
+pub const VARIANTS: [&str; 11] = [
+    "small", "large", "base", "head", "torso", "legs", "dog_legs", "cape", "skirt", "backpack",
+    "guitar",
+];
+
+/// The asset that a path names after `std:`.
+pub(crate) fn built_in(name: &str) -> Option<Asset> {
+    let sized = |body| {
+        let figure = Figure::new(body);
+        Some(still(figure.skeleton(), skin::meshes(&figure)))
+    };
+    match name.strip_prefix("mannequin")? {
+        "" => Some(mannequin()),
+        "/small" => sized(Body::SMALL),
+        "/large" => sized(Body::LARGE),
+        "/base" => Some(Asset { meshes: Vec::new(), ..mannequin() }),
+        part => parts::named(part.strip_prefix('/')?, Figure::new(Body::STANDARD)),
     }
+}
+
+/// An asset with no clips.
+fn still(skeleton: Skeleton, meshes: Vec<Mesh>) -> Asset {
+    Asset { skeleton, clips: Vec::new(), meshes, kind: crate::Kind::Body, warnings: Vec::new() }
 }

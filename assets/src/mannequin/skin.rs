@@ -137,9 +137,24 @@ const FOOT: Shape = Shape {
 };
 
 pub fn meshes(figure: &Figure) -> Vec<Mesh> {
-    let body = &figure.body;
-    let along =
-        |joints: &[JointId]| -> Vec<_> { joints.iter().map(|&j| (figure.at(j), j)).collect() };
+    let mut meshes = face::meshes(figure);
+    upper_body(figure).iter().chain(&legs(figure)).for_each(|part| part.add_to(&mut meshes));
+    meshes.into()
+}
+
+fn along(figure: &Figure, joints: &[JointId]) -> Vec<(DVec3, JointId)> {
+    joints.iter().map(|&joint| (figure.at(joint), joint)).collect()
+}
+
+pub fn legs(figure: &Figure) -> Vec<Loft> {
+    let leg =
+        |side: usize| Loft::new(&LEG, &along(figure, &figure.legs[side].limb), figure.body.girth);
+    [LEFT, RIGHT].into_iter().flat_map(|side| [leg(side), foot(figure, side)]).collect()
+}
+
+/// All above the legs, but for the head.
+pub fn upper_body(figure: &Figure) -> Vec<Loft> {
+    let (body, along) = (&figure.body, |joints: &[JointId]| along(figure, joints));
     let rigid =
         |joint, length: DVec3| [(figure.at(joint), joint), (figure.at(joint) + length, joint)];
     let [low, middle, chest] = figure.spine;
@@ -166,13 +181,8 @@ pub fn meshes(figure: &Figure) -> Vec<Mesh> {
             path[3].1 = finger[2];
             parts.push(Loft::new(&FINGER, &path, hand_size * thickness));
         }
-        parts.push(Loft::new(&LEG, &along(&figure.legs[side].limb), body.girth));
-        parts.push(foot(figure, side));
     }
-
-    let mut meshes = face::meshes(figure);
-    parts.iter().for_each(|part| part.add_to(&mut meshes));
-    meshes.into()
+    parts
 }
 
 fn foot(figure: &Figure, side: usize) -> Loft {

@@ -7,6 +7,7 @@ use posec_kernels::coded::CodedClip;
 use posec_kernels::{JointId, Kernels, Layout, Moment, PackedClip, Row, Source, Timing, Transform};
 
 use super::codec::{Codec, Raw};
+use crate::retarget::Place;
 
 pub enum Encoded {
     Fast(PackedClip),
@@ -17,8 +18,21 @@ pub enum Encoded {
 /// Room to decode a clip in. It grows to the largest skeleton that it has seen.
 #[derive(Default)]
 pub struct Spare {
-    rows: Vec<Row>,
-    transforms: Vec<Transform>,
+    pub(crate) rows: Vec<Row>,
+    pub(crate) transforms: Vec<Transform>,
+    pub(crate) places: Vec<Place>,
+}
+
+impl Spare {
+    /// With all the room that skeletons of so many joints can need.
+    pub fn for_joints(joints: usize) -> Self {
+        let rows = Vec::with_capacity(Layout::most_rows(joints));
+        Self {
+            rows,
+            transforms: Vec::with_capacity(2 * joints),
+            places: Vec::with_capacity(2 * joints),
+        }
+    }
 }
 
 impl Encoded {
@@ -57,7 +71,7 @@ impl Encoded {
         moment: Moment,
         spare: &'a mut Spare,
     ) -> &'a [Row] {
-        let Spare { rows, transforms } = spare;
+        let Spare { rows, transforms, .. } = spare;
         rows.resize(rows.len().max(layout.rows()), Row::default());
         let rows = &mut rows[..layout.rows()];
         match self {

@@ -25,6 +25,7 @@ pub(crate) use body::{Body, is_control};
 use course::Course;
 pub use gait::Gait;
 use trace::Trace;
+pub(crate) use trace::instants;
 pub use travel::{Stride, Travel};
 
 /// What to do about a clip's travel.
@@ -61,6 +62,8 @@ pub struct Prepared<'a> {
     pub clip: Cow<'a, Clip>,
     /// `None` if it was not asked for, or the clip goes nowhere.
     pub travel: Option<Travel>,
+    /// The joint whose keys hold that travel, unless it was found from the feet or given.
+    pub carrier: Option<JointId>,
     /// For each of [`Edit::feet`], when it comes down, in rising seconds from the cut's start.
     pub plants: Vec<Vec<f32>>,
 }
@@ -98,7 +101,7 @@ pub fn prepare<'a>(
     }
     let wants_travel = edit.root != Root::Keep || edit.distance.is_some();
     if !wants_travel && edit.feet.is_empty() {
-        return Ok(Prepared { clip, travel: None, plants: Vec::new() });
+        return Ok(Prepared { clip, travel: None, carrier: None, plants: Vec::new() });
     }
 
     let body = Body::of(asset);
@@ -118,11 +121,13 @@ pub fn prepare<'a>(
     {
         remove::remove(skeleton, clip.to_mut(), &body, carrier, &trace.instants, &course.places)?;
     }
+    let carrier =
+        course.as_ref().and_then(|course| course.carrier).filter(|_| edit.distance.is_none());
     let mut travel =
         course.filter(|_| wants_travel).map(|course| Travel::new(&trace.times, &course.places));
     if let Some(distance) = edit.distance {
         let still = || Travel::new(&trace.times, &vec![Stride::default(); trace.times.len()]);
         travel = Some(travel.unwrap_or_else(still).stretched(distance.into()));
     }
-    Ok(Prepared { clip, travel, plants })
+    Ok(Prepared { clip, travel, carrier, plants })
 }

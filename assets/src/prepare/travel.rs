@@ -117,6 +117,15 @@ impl Travel {
         Self::new(&self.times, &self.places)
     }
 
+    /// The same path, for a body of another size.
+    #[must_use]
+    pub fn scaled(mut self, factor: f64) -> Self {
+        self.places
+            .iter_mut()
+            .for_each(|place| *place = Stride::new(place.offset() * factor, place.yaw));
+        Self::new(&self.times, &self.places)
+    }
+
     /// Each time, with the move from the start: its position, then its yaw.
     pub fn to_keys(&self) -> Vec<[f64; 5]> {
         let key = |(&time, place): (&f64, &Stride)| {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::path::PathBuf;
 
+use posec_assets::retarget::{Chain, Recognised, recognise};
 use posec_assets::{Asset, Fault, Kind, Skeleton, Survey, Surveyor};
 use posec_kernels::JointId;
 use serde::{Serialize, Serializer};
@@ -30,6 +31,10 @@ pub struct Report<'a> {
     pub clips: Vec<Clip<'a>>,
     /// The joint that the clips are measured at.
     pub hips: &'a str,
+    /// What it is recognised as, and each chain's joints.
+    pub contract: Option<&'static str>,
+    #[serde(serialize_with = "by_name")]
+    pub chains: Vec<(String, Vec<&'a str>)>,
     pub triangles: usize,
     pub morphs: Vec<&'a str>,
     pub sheet: Option<Sheet>,
@@ -61,7 +66,7 @@ pub struct Clip<'a> {
     pub turn: f32,
     /// `None` if the asset has no body.
     pub loop_error: Option<f32>,
-    #[serde(serialize_with = "by_foot")]
+    #[serde(serialize_with = "by_name")]
     pub contacts: Contacts<'a>,
     pub curves: Vec<&'a str>,
     pub flaws: Vec<Flaw<'a>>,
@@ -69,8 +74,11 @@ pub struct Clip<'a> {
 
 type Contacts<'a> = Vec<(&'a str, Vec<[f32; 2]>)>;
 
-fn by_foot<S: Serializer>(contacts: &Contacts, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(contacts.iter().map(|(foot, spans)| (foot, spans)))
+fn by_name<S: Serializer>(
+    entries: &[(impl Serialize, impl Serialize)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(entries.iter().map(|(name, value)| (name, value)))
 }
 
 #[derive(Serialize)]
@@ -111,7 +119,13 @@ fn report(asset: &Asset) -> Report<'_> {
         parent: joint.parent.map(|parent| name(skeleton, parent)),
     });
     let morphs = asset.meshes.iter().flat_map(|mesh| &mesh.morphs);
+    let Recognised { contract, chains } = recognise(skeleton);
+    let chain = |Chain { name: own, joints }| {
+        (own, joints.into_iter().map(|it| name(skeleton, it)).collect())
+    };
     Report {
+        contract,
+        chains: chains.into_iter().map(chain).collect(),
         joints: joints.collect(),
         clips: asset.clips.iter().map(|it| clip(asset, it, surveyor.survey(it))).collect(),
         hips: name(skeleton, surveyor.hips()),

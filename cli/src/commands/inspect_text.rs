@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use posec_assets::{Asset, Kind, Skeleton};
+use posec_lang::check::quoted;
 
 use super::column_width;
 use super::inspect::{Clip, Report, distinct};
@@ -33,6 +34,7 @@ pub fn write(out: &mut dyn Write, path: &Path, asset: &Asset, report: &Report) -
     writeln!(out, "{}: {sizes}", path.display())?;
     if is_body {
         write_tree(out, &asset.skeleton)?;
+        write_chains(out, path, &asset.skeleton, report)?;
     }
     write_names(out, "Morphs", &report.morphs)?;
     write_names(out, "Curves", &curves)?;
@@ -66,6 +68,39 @@ fn write_tree(out: &mut dyn Write, skeleton: &Skeleton) -> io::Result<()> {
         writeln!(out, "{}{}", "  ".repeat(depth.min(MAX_INDENT)), joint.name)?;
     }
     Ok(())
+}
+
+/// As a declaration that a script can take as it stands.
+fn write_chains(
+    out: &mut dyn Write,
+    path: &Path,
+    skeleton: &Skeleton,
+    report: &Report,
+) -> io::Result<()> {
+    if report.chains.is_empty() {
+        return Ok(());
+    }
+    let contract = report.contract.map_or(String::new(), |name| format!(": {name}"));
+    writeln!(
+        out,
+        "\nChains\n  skeleton body{contract} from {} {{",
+        quoted(&path.to_string_lossy())
+    )?;
+    let parent = |name| {
+        Some(&*skeleton.joints[skeleton.joints[skeleton.find(name)?.index()].parent?.index()].name)
+    };
+    for (name, joints) in &report.chains {
+        let bones: Vec<_> = joints.iter().map(|joint| quoted(joint)).collect();
+        let is_unbroken = joints.windows(2).all(|link| parent(link[1]) == Some(link[0]));
+        match &bones[..] {
+            [only] => writeln!(out, "      chain {name} = {only}")?,
+            [first, .., last] if is_unbroken => {
+                writeln!(out, "      chain {name} = {first}..{last}")?
+            }
+            _ => writeln!(out, "      chain {name} = [{}]", bones.join(", "))?,
+        }
+    }
+    writeln!(out, "  }}")
 }
 
 fn write_names(out: &mut dyn Write, heading: &str, names: &[&str]) -> io::Result<()> {

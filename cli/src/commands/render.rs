@@ -13,10 +13,12 @@ use crate::error::Error;
 use crate::ground::in_world;
 use crate::look::Wiring;
 use crate::performance::{Performance, asset_of, load_sparing, spare};
+use crate::player::Player;
 use crate::render::{
     ContactSheet, Format, Frame, Line, MAX_CELLS, MAX_FRAMES, Schedule, View, has_face, render,
 };
 use crate::script::{Play, is_script, parse_fps};
+use crate::troupe::Troupe;
 
 /// How many debug lines one frame shows.
 const MOST_LINES: usize = 4096;
@@ -115,21 +117,37 @@ fn render_graph(args: &Args, format: Format) -> Result<(), Error> {
     let mut show = Performance::new(&args.play, &program, &args.file, args.frames, args.fps)?;
     let schedule = args.schedule(format, show.frames, show.fps)?;
     let graph = show.graph.clone();
-    let (cast, view) = args.cast(asset_of(&graph))?;
+    let troupe = show
+        .player
+        .outfit
+        .as_ref()
+        .map(|outfit| show.player.hero.with(|it| Troupe::new(it, outfit)));
+    let troupe = troupe.transpose()?;
+    let (cast, view) =
+        args.cast(troupe.as_ref().map_or(asset_of(&graph), |troupe| &troupe.asset))?;
     let wiring = show.wiring(&cast);
     let (mut pose, mut played) = (graph.model_pose(), 0);
+    let mut posed = Default::default();
     let frames = schedule.shown().map(|shown| {
         // Rigs have state too, so every frame is evaluated, shown or not.
         while played <= shown {
             take_lines();
-            show.step(&mut pose)?;
+            show.player.update((1.0 / show.fps) as f32)?;
+            let Player { hero, outfit, .. } = &mut show.player;
+            posed = hero.with(|it| match troupe.as_ref().zip(outfit.as_mut()) {
+                Some((troupe, outfit)) => troupe.evaluate(it, outfit),
+                None => {
+                    it.evaluate(&mut pose);
+                    (in_world(it, &pose), wiring.look(pose.curves()))
+                }
+            });
             played += 1;
         }
-        let (joints, root) = show.player.hero.with(|it| (in_world(it, &pose), it.root()));
+        let ((joints, look), root) = (posed.clone(), show.player.hero.with(|it| it.root()));
         Ok(Frame {
             time: show.player.time(),
             joints: if matches!(cast, Cow::Owned(_)) { at_rest(&cast).joints } else { joints },
-            look: wiring.look(pose.curves()),
+            look,
             lines: take_lines(),
             ground: args.play.terrain().map(|terrain| (terrain, root.position.into())),
         })

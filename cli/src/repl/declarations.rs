@@ -89,7 +89,7 @@ impl Declaration {
 
     /// Whether a script can write its name.
     pub fn is_named(&self) -> bool {
-        !matches!(self.kind, Kind::Use | Kind::Fps)
+        !matches!(self.kind, Kind::Use | Kind::Fps | Kind::Retarget)
     }
 }
 
@@ -100,7 +100,7 @@ const TYPES: u16 = 2;
 fn namespaces(kind: Kind) -> u16 {
     use Kind::*;
     match kind {
-        Fn | Node | Rig | Graph | Extern | Builtin => FUNCTIONS,
+        Fn | Node | Rig | Graph | GraphOn | Assembly | Extern | Builtin => FUNCTIONS,
         Chooser | RandomChooser | BestChooser => FUNCTIONS,
         Struct | Event => FUNCTIONS | TYPES,
         Enum | Interface | Layers => TYPES,
@@ -110,7 +110,9 @@ fn namespaces(kind: Kind) -> u16 {
         Slots => 1 << 5,
         Montage => 1 << 6,
         Contract => 1 << 7,
-        _ => 1 << 8,
+        Database => 1 << 8,
+        Retarget => 1 << 9,
+        _ => 1 << 10,
     }
 }
 
@@ -144,6 +146,10 @@ fn declared(node: &SyntaxNode, text: &str) -> Vec<Declaration> {
     };
     let named =
         |at: Range<usize>| Declaration { name: text[at.clone()].into(), at, ..first.clone() };
+    if let (Kind::Retarget, [from, to]) = (kind, &children(node, Kind::Ident)[..]) {
+        let name = format!("{} -> {}", &text[from.clone()], &text[to.clone()]);
+        return vec![Declaration { name, at: from.start..to.end, ..first }];
+    }
     children(node, naming).into_iter().map(named).collect()
 }
 

@@ -264,8 +264,7 @@ impl Session {
     pub fn skeleton(&self) -> Option<&hir::Skeleton> {
         let program = &self.checked.program;
         let name = self.live.as_ref().map(|live| live.graph.name());
-        let graph =
-            program.graphs.iter().find(|it| Some(&*program.function(it.function).name) == name);
+        let graph = program.graphs.iter().find(|it| Some(&*it.name.text) == name);
         graph.map(|graph| &program.skeletons[graph.skeleton]).or(program.skeletons.last())
     }
 }

@@ -304,3 +304,24 @@ fn types_and_docs() {
 fn drawing_without_colour() {
     assert_snapshot!(guard("speed = 1\n:step 30\n:draw side\n:draw front sample(\"Run\", 0.1s)"));
 }
+
+#[test]
+fn why_shows_what_each_feature_of_a_matched_frame_costs() {
+    let lines = r#"
+asset dummy = "std:mannequin"
+asset giant = "std:mannequin/large"
+retarget dummy -> giant { translation skeleton }
+retarget dummy -> giant
+database gaits from "Idle", "Walk"
+graph hero(stick: vec3) on giant { match_motion(gaits, predict_trajectory(stick)) }
+:spawn hero
+:step
+:why
+:step 10
+:why
+stick = vec3(0, 0, 1.6)
+:step
+:why
+"#;
+    assert_snapshot!(Sitting::on(None).enter(lines).end());
+}

@@ -284,7 +284,8 @@ impl Specialiser<'_> {
         while let Some(ty) = pending.pop() {
             match &ty {
                 _ if !seen.insert(ty.clone()) => {}
-                Type::Clip => return self.use_every_clip(),
+                Type::Clip => self.use_every_clip(),
+                Type::Database => self.use_every_database(),
                 Type::Array(element, _) => pending.push((**element).clone()),
                 _ => pending.extend(crate::layout::parts(self.program, &ty).unwrap_or_default()),
             }

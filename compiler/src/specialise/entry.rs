@@ -8,8 +8,9 @@ use posec_lang::{Diagnostic, Span, Type, deeper};
 use super::flow::{Phase, Unit};
 use super::inertia::first_last_rig;
 use super::mapping::sized;
+use super::recipe::{WHOLE, pose};
 use super::state::Region;
-use super::value::{Fix, Place, Shape};
+use super::value::{Fix, Place, Shape, Value};
 use super::variables::Slot;
 use super::{Compiled, Halt, Input, Port, Specialiser, Step, codes};
 use crate::ir::{Address, Space, Val};
@@ -17,6 +18,8 @@ use crate::layout::{self, PoseLayout, record};
 
 /// The most memory that the poses of one evaluate may take.
 const POSE_BYTES: u64 = 256 << 20;
+
+const NO_POSE: PoseLayout = PoseLayout { joints: Vec::new(), curves: 0, words: 0, inertia: 0 };
 
 /// What to compile.
 #[derive(Clone, Copy)]
@@ -66,8 +69,7 @@ pub fn specialise(
 
 /// Finds the mistakes in a skeleton's members, whether or not a graph uses them.
 pub fn check_skeleton(input: Input, skeleton: &Skeleton) -> Vec<Diagnostic> {
-    let no_pose = PoseLayout { joints: Vec::new(), curves: 0, words: 0, inertia: 0 };
-    let mut specialiser = Specialiser::new(input, skeleton, no_pose, true);
+    let mut specialiser = Specialiser::new(input, skeleton, NO_POSE, true);
     let mut members: Vec<_> = skeleton.members.values().copied().collect();
     members.sort_by_key(|member| member.0);
     let mut found = Vec::new();
@@ -84,6 +86,28 @@ pub fn check_skeleton(input: Input, skeleton: &Skeleton) -> Vec<Diagnostic> {
             specialiser.constants.retain(|_, value| value.is_some());
         }
     }
+    found
+}
+
+/// The joints of each `bone` and `chain` of a skeleton that [`check_skeleton`] has passed.
+pub fn joints_of<'a>(
+    input: Input<'a>,
+    skeleton: &'a Skeleton,
+) -> Vec<(MemberKind, &'a str, FunctionId, Vec<u32>)> {
+    let mut specialiser = Specialiser::new(input, skeleton, NO_POSE, true);
+    let mut found = Vec::new();
+    for ((kind, name), &member) in &skeleton.members {
+        let joints = match (kind, specialiser.constant(member, input.program.function(member).span))
+        {
+            (MemberKind::Bone, Ok(bone)) => Vec::from_iter(bone.bone()),
+            (MemberKind::Chain, Ok(chain)) => {
+                chain.parts().iter().filter_map(Value::bone).collect()
+            }
+            _ => continue,
+        };
+        found.push((*kind, name.as_str(), member, joints));
+    }
+    found.sort_by_key(|member| member.2.0);
     found
 }
 
@@ -220,6 +244,7 @@ impl<'a> Specialiser<'a> {
             self.program.function(graph.function).body.as_ref().and_then(first_last_rig);
         let pose = self.framed(graph.function, None, |this| {
             this.bind_places(inputs.into_iter());
+            this.bind_poses(graph.function)?;
             this.body(graph.function)
         })?;
         let [pose, additive] = self.smoothed(pose, span)?.words();
@@ -245,13 +270,15 @@ impl<'a> Specialiser<'a> {
                 Demand::Machine => {
                     self.machines.iter().any(|&id| program.diagrams[id as usize].name == *name)
                 }
-                Demand::Input => self.out.inputs.iter().any(|input| input.name == *name),
+                Demand::Input => {
+                    program.function(graph.function).params.iter().any(|input| input.name == *name)
+                }
                 Demand::Output => self.out.outputs.iter().any(|output| output.name == *name),
                 Demand::Flipbook => self.asset.kind == posec_lang::AssetKind::Flipbook,
                 Demand::Member(kind) => self.skeleton.members.contains_key(&(kind, name.clone())),
             }
         };
-        let owner = &program.function(graph.function).name;
+        let owner = &graph.name.text;
         let mut broken = graph
             .promises
             .iter()
@@ -263,7 +290,7 @@ impl<'a> Specialiser<'a> {
             .into())
     }
 
-    /// Lists the masks and bones that a host can ask for by name.
+    /// Lists the masks, bones and sockets that a host can ask for by name.
     fn name_members(&mut self, span: Span) -> Step<()> {
         let mut members: Vec<_> = self.skeleton.members.iter().collect();
         members.sort_by_key(|(_, function)| function.0);
@@ -277,7 +304,15 @@ impl<'a> Specialiser<'a> {
                     let joint = self.constant(function, span)?.bone();
                     self.out.named_bones.extend(joint.map(|joint| (name.clone(), joint)));
                 }
-                MemberKind::Chain | MemberKind::Socket => {}
+                MemberKind::Socket => {
+                    let socket = self.constant(function, span)?;
+                    let offset = socket.parts()[1].words().map(|part| match part {
+                        Val::Vector(lanes) => lanes.map(f32::from_bits),
+                        _ => unreachable!("a constant transform has no part {part:?}"),
+                    });
+                    self.out.named_sockets.push((name.clone(), (socket.parts()[0].bone(), offset)));
+                }
+                MemberKind::Chain => {}
             }
         }
         Ok(())
@@ -288,6 +323,13 @@ impl<'a> Specialiser<'a> {
         let function = self.program.function(graph.function);
         let mut inputs = Vec::new();
         for (index, param) in function.params.iter().enumerate() {
+            if param.ty == Type::Pose {
+                let address =
+                    self.reserve(Space::Cosmetic, 1 + u64::from(self.pose.words), function.span)?;
+                self.out.poses.push((param.name.clone(), address.offset));
+                inputs.push(Place { address, shape: Shape::Parts([].into()) });
+                continue;
+            }
             let (port, place) = self.port(&param.name, &param.ty, function.span)?;
             self.allow_any_handle(&param.ty);
             if let Some(default) = &param.default {
@@ -313,6 +355,23 @@ impl<'a> Specialiser<'a> {
         }
         self.check_work(function.span)?;
         Ok(inputs)
+    }
+
+    /// Makes each `Pose` input a note, which evaluate fills from what the host has given.
+    fn bind_poses(&mut self, id: FunctionId) -> Step<()> {
+        let function = self.program.function(id);
+        let locals = function.params.iter().enumerate().filter(|(_, param)| param.ty == Type::Pose);
+        for ((local, _), (_, given)) in locals.zip(self.out.poses.clone()) {
+            let words = u64::from(record::NOTE_VALUES) + 1;
+            let address =
+                self.record(record::NOTE, Val::Int(record::GIVEN as i32), words, 1, function.span)?;
+            self.unit.b.store(address.plus(record::NOTE_VALUES), Val::Int(given as i32));
+            let note =
+                self.edited(address, &pose(Val::Int(record::REST as i32), Val::Int(0)), WHOLE);
+            self.unit.smooth.insert(note.parts()[0].word());
+            self.frame_mut().locals[local] = Slot::Value(note);
+        }
+        Ok(())
     }
 
     fn port(&mut self, name: &str, ty: &Type, span: Span) -> Step<(Port, Place)> {

@@ -47,7 +47,7 @@ use crate::cells::Cell;
 use crate::ir::{self, Val};
 use crate::layout::PoseLayout;
 
-pub use self::entry::{Subject, check_skeleton, specialise};
+pub use self::entry::{Subject, check_skeleton, joints_of, specialise};
 pub use self::observe::{Sight, Sighting};
 
 /// What a graph is compiled from.
@@ -72,6 +72,8 @@ pub struct Compiled {
     pub update: ir::FunctionId,
     pub rigs: Vec<Rig>,
     pub inputs: Vec<Port>,
+    /// The inputs that are poses, and where each lies in the cosmetic block.
+    pub poses: Vec<(String, u32)>,
     pub outputs: Vec<Port>,
     pub externs: Vec<Extern>,
     /// The map of the body's state, and the types of the values on it.
@@ -80,10 +82,13 @@ pub struct Compiled {
     pub sightings: Vec<Sighting>,
     /// The clips that it may play.
     pub clips: BTreeSet<ClipId>,
+    /// The indices of the databases that it may search.
+    pub databases: BTreeSet<u32>,
     /// A weight for each joint. The first mask is the full body.
     pub masks: Vec<Vec<f32>>,
     pub named_masks: Vec<(String, u32)>,
     pub named_bones: Vec<(String, u32)>,
+    pub named_sockets: Vec<(String, Socket)>,
     /// What the `kind` and the `site` of a fault stand for.
     pub faults: Vec<String>,
     pub sites: Vec<Span>,
@@ -102,6 +107,9 @@ pub struct Compiled {
     /// Whether its poses hold scale.
     pub scaled: bool,
 }
+
+/// A joint, or model space, and a position, a rotation and a scale within it.
+pub type Socket = (Option<u32>, [[f32; 4]; 3]);
 
 /// An input or an output, in the logic block.
 #[derive(Clone, Debug)]

@@ -16,9 +16,9 @@ impl Specialiser<'_> {
         let montages = &self.program.montages;
         let sections = montages.iter().flat_map(|montage| &montage.sections);
         self.out.clips.extend(
-            sections
-                .map(|section| section.clip)
-                .filter(|&clip| self.program.clip(clip).plays_on(self.skeleton.asset)),
+            sections.map(|section| section.clip).filter(|&clip| {
+                self.program.plays_on(self.program.clip(clip), self.skeleton.asset)
+            }),
         );
         // The first player is that of no montage.
         let players = if montages.is_empty() { 0 } else { montages.len() as u64 + 1 };
@@ -49,7 +49,7 @@ impl Specialiser<'_> {
             (Vec::new(), Vec::new(), WHOLE, Val::Int(0));
         for (handle, montage) in (1..).zip(&self.program.montages) {
             let clip = self.program.clip(montage.sections[0].clip);
-            if montage.slot != slot as u32 || !clip.plays_on(self.skeleton.asset) {
+            if montage.slot != slot as u32 || !self.program.plays_on(clip, self.skeleton.asset) {
                 continue;
             }
             let start = Address::at(Space::Logic, self.out.players + handle * player::WORDS);

@@ -1,7 +1,7 @@
 //! What the logic tells the vm and asks of it: events, lists, and the library's services.
 
 use posec_lang::hir::{EventId, Expr, Function};
-use posec_lang::{Service, Span};
+use posec_lang::{Service, Span, Type};
 
 use super::state::Region;
 use super::value::{Place, Shape, Value};
@@ -83,7 +83,8 @@ impl Specialiser<'_> {
         )
     }
 
-    /// Each argument is a word, and of a pose, only its record.
+    /// Each argument is a word: of a pose, its record, and of a struct, where it lies in the scratch space. An array is
+    /// that and its length.
     pub(super) fn service(
         &mut self,
         service: Service,
@@ -96,9 +97,24 @@ impl Specialiser<'_> {
         let strides = service == Service::Advance && args[2].word() != Val::Int(0);
         self.out.measures |=
             strides || matches!(service, Distance | DistanceAt | TimeAtDistance | TravelLeft);
+        if service == Service::Explain && !self.observes {
+            return Ok(Value::nothing());
+        }
         self.out.asks = true;
         let mut words = Vec::new();
-        for arg in args {
+        for (arg, param) in args.iter().zip(&function.params) {
+            if let Type::Struct(_) | Type::Array(..) = &param.ty {
+                let ty = if let Type::Array(element, _) = &param.ty {
+                    &Type::Array(element.clone(), Some(arg.len()))
+                } else {
+                    &param.ty
+                };
+                let place = self.temporary(Shape::of_type(self.program, ty), span)?;
+                self.store(&place, arg, span)?;
+                words.push(self.offset(place.address));
+                words.extend(matches!(ty, Type::Array(..)).then(|| Val::Int(arg.len() as i32)));
+                continue;
+            }
             words.push(match arg {
                 Value::Curve(curve) => Val::Int(curve.0 as i32),
                 Value::Parts(pose) => pose[0].word(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use posec_lang::check::quoted;
-use posec_lang::hir::{ClipId, CurveId, Expr, MaskEntry, MemberKind};
+use posec_lang::hir::{Clip, ClipId, CurveId, Expr, MaskEntry, MemberKind};
 use posec_lang::{Diagnostic, Span, Type, suggest};
 
 use super::value::{Bone, Value};
@@ -177,13 +177,15 @@ impl<'a> Specialiser<'a> {
 
     pub(super) fn clip(&mut self, id: ClipId, span: Span) -> Step {
         let clip = self.program.clip(id);
-        if !clip.plays_on(self.skeleton.asset) {
+        if !self.program.plays_on(clip, self.skeleton.asset) {
             let (maker, player) = (&self.catalog.asset(clip.asset).name, &self.skeleton.name);
             let message = format!(
                 "{} was made for `{maker}`, so it cannot play on `{player}`",
                 quoted(&clip.name)
             );
-            let help = "a graph plays the clips of the asset that it is `on`; a path with `*` joins files that share a skeleton";
+            let help = format!(
+                "declare `retarget {maker} -> {player}`; or if the files share a skeleton, join them by a path with `*`"
+            );
             return Err(self.diagnostic(codes::FOREIGN_CLIP, span, message).help(help).into());
         }
         self.out.clips.insert(id);
@@ -191,18 +193,48 @@ impl<'a> Specialiser<'a> {
     }
 
     pub(super) fn use_every_clip(&mut self) {
-        let own =
-            (0..).zip(&self.program.clips).filter(|(_, clip)| clip.plays_on(self.skeleton.asset));
+        let is_own = |clip: &Clip| {
+            clip.database.is_none() && self.program.plays_on(clip, self.skeleton.asset)
+        };
+        let own = (0..).zip(&self.program.clips).filter(|(_, clip)| is_own(clip));
         self.out.clips.extend(own.map(|(index, _)| ClipId(index)));
     }
 
-    /// Whether poses hold no scale, though some clip in use sets one.
+    pub(super) fn database(&mut self, handle: i32, span: Span) -> Step {
+        if let Some(index) =
+            (handle as u32).checked_sub(1).filter(|&index| self.out.databases.insert(index))
+        {
+            self.program.databases[index as usize]
+                .clips
+                .iter()
+                .try_for_each(|&clip| self.clip(clip, span).map(drop))?;
+        }
+        Ok(Val::Int(handle).into())
+    }
+
+    pub(super) fn use_every_database(&mut self) {
+        for (index, database) in (0..).zip(&self.program.databases) {
+            if database
+                .clips
+                .iter()
+                .all(|&id| self.program.plays_on(self.program.clip(id), self.skeleton.asset))
+            {
+                self.out.databases.insert(index);
+                self.out.clips.extend(&database.clips);
+            }
+        }
+    }
+
+    /// Whether poses hold no scale, though some clip in use sets one, or another instance's pose might.
     pub(super) fn lacks_scale(&self) -> bool {
-        let clips =
-            self.out.clips.iter().map(|&id| self.program.clip(id)).filter(|clip| !clip.bodiless);
-        let mut takes = clips
-            .flat_map(|clip| clip.additive.map(|from| from.take).into_iter().chain([clip.take]));
-        !self.out.scaled && takes.any(|take| self.asset.clips[take as usize].scaled)
+        let scales = |clip: &Clip| {
+            let mut takes = clip.additive.map(|from| from.take).into_iter().chain([clip.take]);
+            !clip.bodiless
+                && takes.any(|take| self.catalog.asset(clip.asset).clips[take as usize].scaled)
+        };
+        !self.out.scaled
+            && (!self.out.poses.is_empty()
+                || self.out.clips.iter().any(|&id| scales(self.program.clip(id))))
     }
 
     pub(super) fn clip_facts(&mut self, handle: Val) -> ClipFacts {

@@ -42,6 +42,11 @@ pub(crate) trait Lanes:
     fn times_sign(self, other: Self) -> Self;
     /// `then` in the lanes where `self < other`, and `otherwise` in the rest.
     fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self;
+    /// These two give `other` where either is NaN.
+    fn min(self, other: Self) -> Self;
+    fn max(self, other: Self) -> Self;
+    /// A bit for each lane in which `self <= other`.
+    fn at_most(self, other: Self) -> u32;
 
     /// Of each lane's whole number, `count` bits from `first` up.
     fn bits(self, first: u32, count: u32) -> Self;

@@ -54,6 +54,21 @@ impl Lanes for Vec4 {
     }
 
     #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        self.if_less(other, self, other)
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        other.if_less(self, self, other)
+    }
+
+    #[inline(always)]
+    fn at_most(self, other: Self) -> u32 {
+        self.cmple(other).bitmask()
+    }
+
+    #[inline(always)]
     fn bits(self, first: u32, count: u32) -> Self {
         ((self.as_ivec4() >> first) & ((1 << count) - 1)).as_vec4()
     }

@@ -110,6 +110,15 @@ impl Lanes for Avx512 {
             let less = _mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0);
             Self(_mm512_mask_blend_ps(less, otherwise.0, then.0))
         }
+        fn min(self, other: Self) -> Self {
+            Self(_mm512_min_ps(self.0, other.0))
+        }
+        fn max(self, other: Self) -> Self {
+            Self(_mm512_max_ps(self.0, other.0))
+        }
+        fn at_most(self, other: Self) -> u32 {
+            _mm512_cmp_ps_mask::<_CMP_LE_OQ>(self.0, other.0).into()
+        }
         fn bits(self, first: u32, count: u32) -> Self {
             let shifted = _mm512_srlv_epi32(_mm512_cvttps_epi32(self.0), _mm512_set1_epi32(first as i32));
             Self(_mm512_cvtepi32_ps(_mm512_and_si512(shifted, _mm512_set1_epi32((1 << count) - 1))))
@@ -191,6 +200,15 @@ impl Lanes for Avx2 {
         fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
             let less = _mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0);
             Self(_mm256_blendv_ps(otherwise.0, then.0, less))
+        }
+        fn min(self, other: Self) -> Self {
+            Self(_mm256_min_ps(self.0, other.0))
+        }
+        fn max(self, other: Self) -> Self {
+            Self(_mm256_max_ps(self.0, other.0))
+        }
+        fn at_most(self, other: Self) -> u32 {
+            _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0)) as u32
         }
         fn bits(self, first: u32, count: u32) -> Self {
             let shifted = _mm256_srlv_epi32(_mm256_cvttps_epi32(self.0), _mm256_set1_epi32(first as i32));

@@ -5,4 +5,5 @@ mod inertia;
 mod model;
 mod random;
 mod reference;
+mod search;
 mod widths;

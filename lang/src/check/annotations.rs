@@ -71,6 +71,7 @@ pub(super) enum Handle {
     Slot,
     Montage,
     Section,
+    Database,
 }
 
 impl Handle {
@@ -81,6 +82,7 @@ impl Handle {
             Handle::Slot => Type::Slot,
             Handle::Montage => Type::Montage,
             Handle::Section => Type::Section,
+            Handle::Database => Type::Database,
         }
     }
 }

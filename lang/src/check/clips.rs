@@ -158,14 +158,21 @@ impl<'a> Body<'_, 'a> {
         Some(self.report(diagnostic.suggest(fix)))
     }
 
-    /// The clips of an asset whose names fit a wildcard.
-    fn declared_clips(&mut self, declared: &'a ast::Clip) -> Option<Vec<hir::Clip>> {
-        let span = declared.source.span;
-        let (asset, pattern) = match &declared.source.kind {
-            Ast::Text(pattern) => (None, pattern),
+    /// The clips of an asset whose names fit a wildcard, or all of them, each perhaps cut.
+    pub(super) fn wildcard(&mut self, source: &'a ast::Expr) -> Option<Vec<hir::Clip>> {
+        let mut whole = source;
+        while let Ast::Index(inner, _) = &whole.kind {
+            whole = inner;
+        }
+        let span = whole.span;
+        let (asset, pattern) = match &whole.kind {
+            Ast::Text(pattern) => (None, pattern.as_str()),
             Ast::Quoted(owner, pattern) if let Ast::Name(name) = &owner.kind => {
                 let skeleton = self.skeleton_named(name, owner.span)?;
-                (Some(self.program.skeletons[skeleton].asset), &pattern.text)
+                (Some(self.program.skeletons[skeleton].asset), pattern.text.as_str())
+            }
+            Ast::Name(name) if let Some(&(_, skeleton)) = self.names[0].skeletons.get(name) => {
+                (Some(self.program.skeletons[skeleton].asset), "*")
             }
             Ast::Error => return None,
             _ => {
@@ -190,6 +197,22 @@ impl<'a> Body<'_, 'a> {
             }
             return None;
         }
+        self.cut_all(clips, source)
+    }
+
+    /// Makes in each clip the cuts that `source` ends with.
+    pub(super) fn cut_all(
+        &mut self,
+        clips: Vec<hir::Clip>,
+        source: &'a ast::Expr,
+    ) -> Option<Vec<hir::Clip>> {
+        let Ast::Index(whole, cut) = &source.kind else { return Some(clips) };
+        let mut clips = crate::deeper(|| self.cut_all(clips, whole))?;
+        clips.iter_mut().try_for_each(|clip| self.cut(clip, cut)).map(|()| clips)
+    }
+
+    fn declared_clips(&mut self, declared: &'a ast::Clip) -> Option<Vec<hir::Clip>> {
+        let clips = self.wildcard(&declared.source)?;
         let named = |clip: hir::Clip| hir::Clip {
             name: format!("{}.{}", declared.name.text, clip.name),
             ..clip
@@ -209,7 +232,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// A clip, perhaps cut or mirrored.
-    fn edited_clip(&mut self, source: &'a ast::Expr) -> Option<hir::Clip> {
+    pub(super) fn edited_clip(&mut self, source: &'a ast::Expr) -> Option<hir::Clip> {
         match &source.kind {
             Ast::Index(whole, cut) => {
                 let mut clip = crate::deeper(|| self.edited_clip(whole))?;
@@ -220,9 +243,7 @@ impl<'a> Body<'_, 'a> {
                     && args.len() == 1 =>
             {
                 let mut clip = crate::deeper(|| self.edited_clip(&args[0].value))?;
-                clip.mirrored ^= true;
-                clip.additive.iter_mut().for_each(|from| from.mirrored ^= true);
-                clip.markers.iter_mut().for_each(|marker| marker.2 ^= true);
+                clip.mirror();
                 Some(clip)
             }
             _ => self.fixed_clip(source, None),
@@ -270,7 +291,11 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// An asset's clip, or a declared one. A bare string is looked up `within` an asset.
-    fn fixed_clip(&mut self, expr: &'a ast::Expr, within: Option<AssetId>) -> Option<hir::Clip> {
+    pub(super) fn fixed_clip(
+        &mut self,
+        expr: &'a ast::Expr,
+        within: Option<AssetId>,
+    ) -> Option<hir::Clip> {
         let found = match &expr.kind {
             Ast::Text(name) => self.clip_named(name, within, expr.span),
             _ => self.expect(expr, &Type::Clip),

@@ -32,15 +32,25 @@ impl Checker<'_> {
         promises
     }
 
-    pub(super) fn hold_skeleton_to_contracts(&mut self, skeleton: &ast::Skeleton) {
+    pub(super) fn hold_skeleton_to_contracts(
+        &mut self,
+        skeleton: &ast::Skeleton,
+        index: Option<usize>,
+    ) {
         for promise in self.promises(&skeleton.contracts) {
-            let is_kept = |member: &ast::Member| {
-                Demand::Member(member.kind) == promise.kind && member.name.text == promise.name.text
-            };
-            if !skeleton.members.iter().any(is_kept) && !self.broken.contains(&*promise.name.text) {
+            let is_kept = index.is_none_or(|index| {
+                let mut members = self.program.skeletons[index].members.keys();
+                members.any(|(kind, name)| {
+                    Demand::Member(*kind) == promise.kind && *name == promise.name.text
+                })
+            });
+            if !is_kept && !self.broken.contains(&*promise.name.text) {
                 let mut diagnostic = promise.broken_by(&skeleton.name.text);
                 if !matches!(promise.kind, Demand::Member(_)) {
                     diagnostic.help = Some("only a graph can have that".into());
+                } else if self.sources.in_library(promise.name.span) {
+                    diagnostic.help =
+                        Some("`posec inspect` prints the chains that it finds in an asset".into());
                 }
                 self.report(diagnostic);
             }

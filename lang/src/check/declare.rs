@@ -72,18 +72,14 @@ impl<'a> Checker<'a> {
                 .collect(),
         );
         wanted.extend(first..self.declarations.len());
-        for item in items() {
-            if let Item::Skeleton(skeleton) = item {
-                self.declare_skeleton(skeleton);
-            }
-        }
+        self.declare_skeletons(items());
         self.forbid_repeats(items().filter_map(|item| match item {
             Item::Platform { name, .. } => Some(name),
             _ => None,
         }));
         self.declare_curves(items());
         self.declare_clips(items());
-        let (mut events, mut montages) = (0.., 0..);
+        let (mut events, mut montages, mut databases) = (0.., 0.., 0..);
         for item in items() {
             match item {
                 Item::Event { name, min_weight, .. } => {
@@ -93,6 +89,11 @@ impl<'a> Checker<'a> {
                         .iter()
                         .for_each(|weight| Body::outside(self, name).min_weight(event, weight));
                 }
+                Item::Retarget(retarget) => {
+                    _ = Body::outside(self, &retarget.from).retarget(retarget)
+                }
+                Item::Database(database) => Body::outside(self, &database.name)
+                    .database(databases.next().unwrap_or(0), database),
                 Item::Montage(montage) => {
                     self.declare_montage(montages.next().unwrap_or(0), montage)
                 }
@@ -102,6 +103,7 @@ impl<'a> Checker<'a> {
         for declaration in wanted {
             self.require(declaration);
         }
+        self.declare_graphs_on(items());
     }
 
     fn declare_item(&mut self, item: &'a Item) {
@@ -175,7 +177,9 @@ impl<'a> Checker<'a> {
                     self.duplicate(name, first);
                 }
             }
+            Item::Database(database) => self.name_database(&database.name),
             Item::Slots { .. } | Item::Montage(_) | Item::Layers(_) => {}
+            Item::Retarget(_) | Item::GraphOn { .. } | Item::Assembly(_) => {}
             Item::Use(_) | Item::Skeleton(_) | Item::Clip(_) | Item::Curve { .. } => {}
         }
     }
@@ -190,32 +194,6 @@ impl<'a> Checker<'a> {
             FunctionKind::Builtin if !self.sources.in_library(function.name.span) => return None,
             FunctionKind::Builtin => Kind::Builtin(Primitive::named(&function.name.text)?),
         })
-    }
-
-    fn declare_skeleton(&mut self, skeleton: &'a ast::Skeleton) {
-        let from = &skeleton.from;
-        let asset = match &from.kind {
-            ast::ExprKind::Name(name) => {
-                let found = self.skeleton_named(name, from.span);
-                found.map(|index| self.program.skeletons[index].asset)
-            }
-            _ => self.catalog.paths.get(&from.span).copied(),
-        };
-        self.missing_assets |= asset.is_none();
-        let index = self.add_skeleton(&skeleton.name, asset);
-        self.hold_skeleton_to_contracts(skeleton);
-        self.forbid_repeats(skeleton.members.iter().map(|member| &member.name));
-        for member in &skeleton.members {
-            self.add_value(&member.name, Global::Member(member.kind));
-            let joint = asset.and_then(|asset| self.declare_virtual(skeleton, asset, member));
-            self.virtuals.extend(joint.map(|joint| (member.name.span, joint)));
-            let declaration =
-                self.add_declaration(&member.name, Kind::Constant, Form::Member(member));
-            if let (Some(index), Some(function)) = (index, self.require(declaration)) {
-                let key = (member.kind, member.name.text.clone());
-                self.program.skeletons[index].members.insert(key, function);
-            }
-        }
     }
 
     /// Makes sure that a declaration is checked, as far as it can be with no call to it.
@@ -235,6 +213,7 @@ impl<'a> Checker<'a> {
             let skeleton = self.skeleton_of(graph)?;
             let promises = self.promises(&graph.contracts);
             self.program.graphs.push(hir::Graph {
+                name: name.clone(),
                 function,
                 skeleton,
                 outputs: Vec::new(),

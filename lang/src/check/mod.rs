@@ -5,6 +5,7 @@
 
 mod access;
 mod annotations;
+mod assemblies;
 mod body;
 mod call;
 mod call_graph;
@@ -15,6 +16,7 @@ mod coerce;
 mod contracts;
 mod coverage;
 mod curves;
+mod databases;
 mod declare;
 mod dispatch;
 mod expr;
@@ -29,8 +31,10 @@ mod montages;
 mod names;
 mod operators;
 mod overload;
+mod retargets;
 mod rows;
 mod signature;
+mod skeletons;
 mod statement;
 mod tables;
 mod unknown;
@@ -56,6 +60,7 @@ pub fn check(
     checker.declare(files);
     checker.check_instances();
     checker.check_call_graph();
+    checker.declare_assemblies(files.iter().flat_map(|file| &file.1.items));
     (checker.program, checker.diagnostics)
 }
 

@@ -102,7 +102,12 @@ impl<'a> Checker<'a> {
         let index = self.program.skeletons.len();
         self.names[0].skeletons.insert(name.text.clone(), (name.span, index));
         let members = FxHashMap::default();
-        self.program.skeletons.push(hir::Skeleton { name: name.text.clone(), asset, members });
+        self.program.skeletons.push(hir::Skeleton {
+            name: name.text.clone(),
+            asset,
+            family: index,
+            members,
+        });
         Some(index)
     }
 

@@ -87,6 +87,7 @@ impl<'a> Body<'_, 'a> {
                 | Type::Enum(_)
                 | Type::Section
                 | Type::Montage
+                | Type::Database
                 | Type::Int
                 | Type::Float
                 | Type::Angle,
@@ -175,6 +176,7 @@ impl<'a> Body<'_, 'a> {
             }
             Type::Section => Column::Whole(0, self.program.sections.len() as i64 + 1),
             Type::Montage => Column::Whole(0, self.program.montages.len() as i64 + 1),
+            Type::Database => Column::Whole(0, self.program.databases.len() as i64 + 1),
             Type::Int => Column::Whole(i32::MIN.into(), i64::from(i32::MAX) + 1),
             Type::Float | Type::Angle => Column::Real,
             _ => Column::Opaque,
@@ -192,7 +194,8 @@ impl<'a> Body<'_, 'a> {
                 .get(value as usize)
                 .cloned()
                 .unwrap_or_default(),
-            Type::Section | Type::Montage if value == 0.0 => "(none)".into(),
+            Type::Section | Type::Montage | Type::Database if value == 0.0 => "(none)".into(),
+            Type::Database => self.program.databases[value as usize - 1].name.text.clone(),
             Type::Section => self.program.sections[value as usize - 1].clone(),
             Type::Montage => self.program.montages[value as usize - 1].name.clone(),
             Type::Angle => format!("{}deg", value as f32),

@@ -134,6 +134,13 @@ impl Checker<'_> {
             let span = param.ty.as_ref().map_or(param.name.span, |ty| ty.span);
             if holder.is_some_and(|holder| !self.can_hold(holder, ty, span)) {
                 *ty = Type::Error;
+            } else if let Some(default) =
+                param.default.as_ref().filter(|_| kind == Kind::Graph && *ty == Type::Pose)
+            {
+                self.bad_declaration(
+                    default.span,
+                    "a `Pose` input has no default: until it is given, it is the rest pose",
+                );
             } else if kind == Kind::Rig && param.name.text == "weight" {
                 let message = "every rig has a `weight` already; give this parameter another name";
                 self.bad_declaration(param.name.span, message);
@@ -175,8 +182,10 @@ impl Checker<'_> {
             (Holder::Input, Type::Trigger(payload)) => payload,
             _ => ty,
         };
+        let whole = ty;
         let sized = !matches!(holder, Holder::Var | Holder::Keep | Holder::Datum);
         let unfit = |ty: &Type| match ty {
+            Type::Pose if holder == Holder::Input && *whole == Type::Pose => false,
             Type::Pose | Type::Sync | Type::Trigger(_) => holder != Holder::Var,
             Type::Array(_, None) => sized,
             Type::Nothing => inner == ty && !matches!(holder, Holder::Input | Holder::Extern),

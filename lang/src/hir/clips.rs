@@ -30,6 +30,8 @@ pub struct Clip {
     pub markers: Vec<(f32, String, bool)>,
     /// The joints whose plants are markers too.
     pub feet: Vec<u32>,
+    /// The database that it is in, whose bones it must trace.
+    pub database: Option<u32>,
     /// Whether it has curves alone.
     pub bodiless: bool,
     pub packing: Packing,
@@ -69,13 +71,17 @@ impl Clip {
             windows: Vec::new(),
             markers: Vec::new(),
             feet: Vec::new(),
+            database: None,
             bodiless,
             packing: catalog.asset(asset).packing,
         }
     }
 
-    pub fn plays_on(&self, asset: AssetId) -> bool {
-        self.bodiless || self.asset == asset
+    /// The same, from the other side.
+    pub(crate) fn mirror(&mut self) {
+        self.mirrored ^= true;
+        self.additive.iter_mut().for_each(|from| from.mirrored ^= true);
+        self.markers.iter_mut().for_each(|marker| marker.2 ^= true);
     }
 
     /// 0 for a full pose, 1 for an additive one, and 2 for one that is additive in model space.

@@ -1,6 +1,7 @@
 //! A checked program: every name resolved, every expression typed, every conversion written out,
 //! and a copy of each generic function for each set of types that it is used with.
 
+mod bodies;
 mod clips;
 mod fades;
 
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+pub use self::bodies::{Assembly, COSTS, Database, Piece, Retarget, Translation};
 pub use self::clips::{Clip, Curve, Event, EventId, Montage, Reference, Root, Section, Slot};
 pub use self::fades::{Blend, Diagram, Fade, Machine, Probe, Steering, Transition};
 pub use crate::ast::{Binary, BindingKind, MemberKind, Unary};
@@ -37,7 +39,11 @@ pub struct Program {
     pub curves: Vec<Curve>,
     pub skeletons: Vec<Skeleton>,
     pub virtuals: Vec<Virtual>,
+    pub retargets: Vec<Retarget>,
+    /// A database's handle is one more than its index.
+    pub databases: Vec<Database>,
     pub graphs: Vec<Graph>,
+    pub assemblies: Vec<Assembly>,
     pub platforms: Vec<(String, crate::Packing)>,
     pub events: Vec<Event>,
     /// The library's event for the end of a montage.
@@ -64,6 +70,17 @@ impl Program {
 
     pub fn clip(&self, id: ClipId) -> &Clip {
         &self.clips[id.0 as usize]
+    }
+
+    /// The index of the retarget from one asset to another.
+    pub fn retarget(&self, from: AssetId, to: AssetId) -> Option<usize> {
+        self.retargets
+            .iter()
+            .position(|it| it.skeletons.map(|side| self.skeletons[side].asset) == [from, to])
+    }
+
+    pub fn plays_on(&self, clip: &Clip, asset: AssetId) -> bool {
+        clip.bodiless || clip.asset == asset || self.retarget(clip.asset, asset).is_some()
     }
 
     pub fn enumeration(&self, id: EnumId) -> &Enum {
@@ -113,6 +130,8 @@ pub struct Struct {
 pub struct Skeleton {
     pub name: String,
     pub asset: AssetId,
+    /// The first of the skeletons that it is `like`, or itself.
+    pub family: usize,
     pub members: FxHashMap<(MemberKind, String), FunctionId>,
 }
 
@@ -129,6 +148,7 @@ pub struct Virtual {
 
 #[derive(Debug)]
 pub struct Graph {
+    pub name: Name,
     /// Each of its parameters has a default.
     pub function: FunctionId,
     /// An index into the program's skeletons.
@@ -150,7 +170,7 @@ pub struct Table {
 }
 
 /// One thing that a contract demands.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Promise {
     /// Where the graph or the skeleton names it.
     pub contract: Name,

@@ -51,12 +51,52 @@ fn item(item: &Item) -> String {
                 )
             };
             format!(
-                "skeleton {}{} from {} {}",
+                "skeleton {}{} from {}{} {}",
                 it.name.text,
                 contracts(&it.contracts),
                 expr(&it.from),
+                after(" like ", it.like.as_ref(), name),
                 braces(&it.members, member)
             )
+        }
+        Item::Retarget(it) => format!(
+            "retarget {} -> {} ({}) ({}) {:?} {}",
+            it.from.text,
+            it.to.text,
+            list(&it.translation, ", ", |(bone, mode)| format!(
+                "{}{}",
+                after("", bone.as_ref(), |it| expr(it) + ": "),
+                mode.text
+            )),
+            list(&it.rests, ", ", |(clip, at)| format!(
+                "{}{}",
+                expr(clip),
+                after(" at ", at.as_ref(), expr)
+            )),
+            it.at_load,
+            it.no_ik.is_some(),
+        ),
+        Item::Database(it) => format!(
+            "database {} from {} ({}){}{} ({}) {}",
+            it.name.text,
+            list(&it.sources, ", ", expr),
+            list(&it.bones, ", ", expr),
+            after(" history ", it.history.as_ref(), expr),
+            after(" trajectory ", it.trajectory.as_ref(), expr),
+            list(&it.costs, ", ", |(name, cost)| format!("{}: {}", name.text, expr(cost))),
+            it.mirror,
+        ),
+        Item::GraphOn { name, graph, on } => {
+            format!("graph {} = {} on {}", name.text, graph.text, on.text)
+        }
+        Item::Assembly(it) => {
+            let held = |(at, by): &(Name, Option<Name>)| {
+                format!("{}{}", at.text, after(" by ", by.as_ref(), name))
+            };
+            let pieces = braces(&it.pieces, |(piece, at)| {
+                format!("{}{}", piece.text, after(" at ", at.as_ref(), held))
+            });
+            format!("assembly {} = {} {pieces}", it.name.text, it.base.text)
         }
         Item::Clip(it) => format!("clip{} {}", if it.many { "s" } else { "" }, clip(it)),
         Item::Curve { name, default } => {

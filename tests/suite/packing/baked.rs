@@ -31,7 +31,11 @@ fn the_first_format_still_opens_whole() {
     let stored = holding(include_bytes!("../../formats/courier.1.baked"));
     let mut play =
         Play::of(|interpret| stored.clone().interpret(interpret).load("a.baked").unwrap());
-    assert!(gap(&run(play.graph()).0, &run(&graph(&Engine::new(), COURIER)).0) < 2e-3);
+    let (old, new) = (stored.load("a.baked").unwrap(), Engine::new().load(COURIER).unwrap());
+    assert_eq!(old.graphs().len(), 3);
+    for (old, new) in old.graphs().iter().zip(new.graphs()) {
+        assert!(gap(&run(old).0, &run(new).0) < 2e-3);
+    }
     assert_eq!(play.step(0.25).curve("viseme_D"), 1.0);
     assert!(play.step(1.0).root().position[2] > 0.1);
 }

@@ -3,7 +3,7 @@
 use std::sync::{OnceLock, PoisonError, RwLock};
 
 use posec_assets::{Compressed, Encoded, Spare};
-use posec_kernels::{Kernels, Layout, Source};
+use posec_kernels::{Kernels, Layout, Row, Source};
 
 pub struct Joints {
     /// Of all that they are made from.
@@ -36,26 +36,33 @@ impl Joints {
     #[inline(never)]
     pub fn source<'a>(
         &'a self,
-        (kernels, layout): (Kernels, &Layout),
+        on: (Kernels, &Layout),
         time: f32,
         weight: f32,
         spare: &'a mut Spare,
     ) -> Source<'a> {
-        if self.packed().is_none()
-            && let Some(raw) = &*self.raw.read().unwrap_or_else(PoisonError::into_inner)
-        {
-            return Source::pose(
-                raw.sample(kernels, layout, raw.timing().locate(time), spare),
-                weight,
-            );
-        }
         match self.packed().map(|packed| &packed.joints) {
             Some(Encoded::Fast(clip)) => Source::clip(clip, time, weight),
-            Some(clip) => Source::pose(
-                clip.sample(kernels, layout, clip.timing().locate(time), spare),
-                weight,
-            ),
-            None => Source::NONE,
+            _ => Source::pose(self.decode(on, time, spare), weight),
         }
+    }
+
+    #[inline(never)]
+    pub fn decode<'a>(
+        &self,
+        (kernels, layout): (Kernels, &Layout),
+        time: f32,
+        spare: &'a mut Spare,
+    ) -> &'a [Row] {
+        let raw = self
+            .packed()
+            .is_none()
+            .then(|| self.raw.read().unwrap_or_else(PoisonError::into_inner));
+        let clip = raw
+            .as_ref()
+            .and_then(|raw| raw.as_ref())
+            .or(self.packed().map(|packed| &packed.joints));
+        let clip = clip.expect("the raw clip is kept until the packed one is there");
+        clip.sample(kernels, layout, clip.timing().locate(time), spare)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use posec_assets::retarget::{Build, Retarget};
 use posec_assets::{PackedCurve, Spare};
 use posec_compiler::layout::{PoseLayout, record, sample, sync};
 use posec_kernels::{Channel, JointId, Kernels, Layout, Mask, PackedClip, Row, Source};
@@ -33,8 +34,10 @@ pub struct Kitchen {
 pub struct Playable {
     /// A server has none, nor has a clip of curves alone.
     pub joints: Option<Arc<Joints>>,
-    /// The same, a step nearer, if they are in the fast codec.
+    /// The same, a step nearer, if they are in the fast codec and of the graph's own skeleton.
     pub fast: Option<PackedClip>,
+    /// What they go through, if they are of another.
+    pub retarget: Option<(Arc<Retarget>, Build)>,
     pub duration: f32,
     pub additive: bool,
     /// The index of each curve that it has, in order.
@@ -125,8 +128,19 @@ impl Kitchen {
         spare: &'a mut Spare,
     ) -> Source<'a> {
         match ingredient {
-            Ingredient::Sample(Playable { fast: None, joints: Some(joints), .. }, time) => {
-                joints.source((self.kernels, &self.layout), time, weight, spare)
+            Ingredient::Sample(clip @ Playable { fast: None, joints: Some(joints), .. }, time) => {
+                let Some((retarget, build)) = &clip.retarget else {
+                    return joints.source((self.kernels, &self.layout), time, weight, spare);
+                };
+                joints.decode((self.kernels, retarget.source_layout(&self.layout)), time, spare);
+                Source::pose(
+                    retarget.play(
+                        (self.kernels, &self.layout),
+                        (build, time, clip.additive),
+                        spare,
+                    ),
+                    weight,
+                )
             }
             _ => self.source(ingredient, weight),
         }

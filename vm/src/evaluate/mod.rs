@@ -234,6 +234,13 @@ impl Cook<'_> {
             let stepped = kitchen.stepped.map(|index| (index, kitchen.curves_of(out)[index]));
             inertia::inertialize(parts, at, out, f32::from_bits(words[scratch::DT as usize]));
             stepped.into_iter().for_each(|(index, value)| kitchen.curves_mut(out)[index] = value);
+        } else if recipe.number(at) == record::GIVEN as usize {
+            if let [1, given @ ..] =
+                &parts.cosmetic[recipe.word(at, record::NOTE_VALUES) as usize..]
+            {
+                let out: &mut [u32] = bytemuck::cast_slice_mut(out);
+                out.copy_from_slice(&given[..out.len()]);
+            }
         } else if let Some(curve) = recipe.number(at).checked_sub(record::CURVE as usize) {
             bytemuck::cast_slice_mut(&mut out[rows..])[curve] =
                 recipe.word(at, record::NOTE_VALUES);

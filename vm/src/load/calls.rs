@@ -65,8 +65,14 @@ pub fn functions(graph: &Graph, name: &str, arguments: usize) -> Result<Vec<Grap
             return Err(Box::new(Found::new(codes::NO_MACHINE_CODE, *span, message)));
         }
         let kitchen = Kitchen { clips: Vec::new(), masks: Vec::new(), ..code.kitchen.clone() };
-        let fittings =
-            Fittings { body: code.body.clone(), kitchen, hips: 0, server: true, asset: None };
+        let fittings = Fittings {
+            body: code.body.clone(),
+            kitchen,
+            databases: Vec::new(),
+            hips: 0,
+            server: true,
+            asset: None,
+        };
         assemble(program, subject, compiled, fittings, &Default::default())
             .map(|code| Graph(Arc::new(code)))
     };

@@ -8,12 +8,14 @@ use posec_kernels::{JointId, Layout};
 use posec_lang::hir::{self, ClipId};
 use posec_lang::{AssetId, Diagnostic};
 
+use super::fits::Fit;
 use super::imported::{BakedAs, Imported, Store};
 use super::packer::{Made, Packed, Packer, Target};
 use super::{codes, parallel};
 use crate::Engine;
 use crate::evaluate::Playable;
 use crate::logic::{Cue, Notes, Phases};
+use crate::matching::features;
 
 /// Those of all the skeletons on one asset.
 pub fn virtuals(program: &hir::Program, asset: AssetId) -> Vec<Virtual> {
@@ -23,18 +25,31 @@ pub fn virtuals(program: &hir::Program, asset: AssetId) -> Vec<Virtual> {
         .collect()
 }
 
+/// The graph that a clip is made for.
+#[derive(Clone, Copy)]
+pub struct User {
+    pub asset: AssetId,
+    pub skeleton: usize,
+    /// Whether it asks how far clips travel.
+    pub measures: bool,
+}
+
+/// A clip, the skeleton that it was made for if no other can share it, and whether its travel was asked for.
+pub type MadeFor = (ClipId, Option<usize>, bool);
+
 /// Each is made once, when the first graph needs it.
 pub struct Clips<'a> {
     engine: &'a Engine,
     program: &'a hir::Program,
     assets: &'a [Arc<Imported>],
+    /// One for each of the program's retargets.
+    fits: &'a [Fit],
     pub packer: Packer<'a>,
     /// For each clip, how many of its asset's had its name before it.
     ordinals: Vec<u32>,
     /// By name, in lower case.
     curves: HashMap<String, usize>,
-    /// With whether its travel was asked for.
-    pub made: BTreeMap<(ClipId, bool), (Arc<Packed>, Arc<Playable>)>,
+    pub made: BTreeMap<MadeFor, (Arc<Packed>, Arc<Playable>)>,
 }
 
 impl<'a> Clips<'a> {
@@ -42,6 +57,7 @@ impl<'a> Clips<'a> {
         engine: &'a Engine,
         program: &'a hir::Program,
         assets: &'a [Arc<Imported>],
+        fits: &'a [Fit],
         packer: Packer<'a>,
     ) -> Self {
         let mut counts = HashMap::new();
@@ -54,6 +70,7 @@ impl<'a> Clips<'a> {
             engine,
             program,
             assets,
+            fits,
             packer,
             ordinals: ordinals.collect(),
             curves,
@@ -61,25 +78,53 @@ impl<'a> Clips<'a> {
         }
     }
 
-    pub fn baked_as(&self, id: ClipId, measures: bool) -> BakedAs {
-        (self.program.clip(id).name.clone(), self.ordinals[id.0 as usize], measures)
+    fn key(&self, id: ClipId, user: User) -> MadeFor {
+        let is_own = self.fit(id, user).is_some() || self.program.clip(id).database.is_some();
+        (id, is_own.then_some(user.skeleton), user.measures)
     }
 
-    /// Makes those of some clips that are not made yet. They play on `asset`, and `layout` is its own, with scale.
+    fn fit(&self, id: ClipId, user: User) -> Option<&'a Fit> {
+        let clip = self.program.clip(id);
+        let is_foreign = !clip.bodiless && clip.asset != user.asset;
+        self.program
+            .retarget(clip.asset, user.asset)
+            .filter(|_| is_foreign)
+            .map(|index| &self.fits[index])
+    }
+
+    /// One that has been made.
+    pub fn get(&self, id: ClipId, user: User) -> &(Arc<Packed>, Arc<Playable>) {
+        &self.made[&self.key(id, user)]
+    }
+
+    pub fn baked_as(&self, (id, skeleton, measures): MadeFor) -> BakedAs {
+        let skeleton = skeleton.map(|index| self.program.skeletons[index].name.clone());
+        (self.program.clip(id).name.clone(), self.ordinals[id.0 as usize], skeleton, measures)
+    }
+
+    /// Makes those of some clips that are not made yet. `layout` is the user's, with scale, and `traced` has the joints of
+    /// each database among them.
     pub fn make(
         &mut self,
         ids: &[ClipId],
-        asset: AssetId,
+        user: User,
         layout: &Arc<Layout>,
-        measures: bool,
+        traced: &BTreeMap<u32, Vec<JointId>>,
     ) -> Result<(), Box<Diagnostic>> {
-        let target = Target { layout, virtuals: &virtuals(self.program, asset), measures };
-        let missing: Vec<_> =
-            ids.iter().copied().filter(|&id| !self.made.contains_key(&(id, measures))).collect();
+        let own = virtuals(self.program, user.asset);
+        let missing: Vec<_> = ids
+            .iter()
+            .copied()
+            .filter(|&id| !self.made.contains_key(&self.key(id, user)))
+            .collect();
         let done = |count| self.engine.progress.iter().for_each(|tell| tell(count, missing.len()));
         let made = parallel::map(&missing, done, |&id| {
-            let packed = self.packed(id, target)?;
-            let playable = Arc::new(self.playable(self.program.clip(id), &packed)?);
+            let (clip, fit) = (self.program.clip(id), self.fit(id, user));
+            let traced =
+                clip.database.and_then(|index| traced.get(&index)).map_or(&[][..], Vec::as_slice);
+            let target = Target { layout, virtuals: &own, measures: user.measures, fit, traced };
+            let packed = self.packed(id, user, target)?;
+            let playable = Arc::new(self.playable(clip, &packed, fit)?);
             Made::Ok((packed, playable))
         });
         for (&id, made) in missing.iter().zip(made) {
@@ -87,25 +132,36 @@ impl<'a> Clips<'a> {
             let made = made.map_err(|cause| {
                 Diagnostic::new(codes::UNPACKABLE_CLIP, span, cause.to_string())
             })?;
-            self.made.insert((id, measures), made);
+            self.made.insert(self.key(id, user), made);
         }
         Ok(())
     }
 
-    fn packed(&self, id: ClipId, target: Target) -> Made<Arc<Packed>> {
+    fn packed(&self, id: ClipId, user: User, target: Target) -> Made<Arc<Packed>> {
         let clip = self.program.clip(id);
         let Imported { asset, store, .. } = &*self.assets[clip.asset.0 as usize];
-        match store {
-            Store::Made(made) => self.packer.packed(asset, made, clip, target),
-            // Another version of the compiler may not ask for travel just where this one does.
-            Store::Baked(baked) => [target.measures, !target.measures]
-                .into_iter()
-                .find_map(|measures| baked.get(&self.baked_as(id, measures)).cloned())
-                .filter(|packed| packed.joints.is_none() == clip.bodiless || self.engine.server)
-                .ok_or_else(|| {
-                    format!("the baked file lacks the clip \"{}\": bake it again", clip.name).into()
-                }),
-        }
+        let baked = match store {
+            Store::Made(made) => return self.packer.packed(asset, made, clip, target),
+            Store::Baked { clips, .. } => clips,
+        };
+        let fits = |(packed, shape): &&(Arc<Packed>, Option<u32>)| {
+            let owner = if packed.build.is_some() {
+                target.fit.map(|_| clip.asset)
+            } else {
+                Some(user.asset)
+            };
+            let has_joints = *shape == owner.map(|owner| owner.0).filter(|_| !clip.bodiless)
+                && shape.is_none() == clip.bodiless;
+            packed.paths.len() == features::times(clip.duration).len() * target.traced.len()
+                && (has_joints || self.engine.server)
+        };
+        // Another version of the compiler may not ask for travel just where this one does.
+        let keys = [user.measures, !user.measures]
+            .map(|measures| self.baked_as(self.key(id, User { measures, ..user })));
+        let found = keys.iter().find_map(|key| baked.get(key)).filter(fits);
+        found.map(|it| it.0.clone()).ok_or_else(|| {
+            format!("the baked file lacks the clip \"{}\": bake it again", clip.name).into()
+        })
     }
 
     /// The script's keys take the place of the asset's.
@@ -122,7 +178,7 @@ impl<'a> Clips<'a> {
         own.chain(written).collect::<BTreeMap<_, _>>().into_iter().collect()
     }
 
-    fn playable(&self, clip: &hir::Clip, packed: &Packed) -> Made<Playable> {
+    fn playable(&self, clip: &hir::Clip, packed: &Packed, fit: Option<&Fit>) -> Made<Playable> {
         let asset = &self.assets[clip.asset.0 as usize].asset;
         let written = clip.markers.iter().map(|(time, name, mirrored)| {
             (*time, if *mirrored { mirrored_name(name) } else { name.clone() })
@@ -151,13 +207,22 @@ impl<'a> Clips<'a> {
             phases: Phases::new(clip.duration.into(), markers),
             travel: packed.travel.clone(),
         };
-        let joints = packed.joints.clone();
+        let (joints, retarget) =
+            (packed.joints.clone(), fit.map(|fit| fit.retarget.clone()).zip(packed.build.clone()));
         let fast =
             match joints.as_ref().and_then(|joints| joints.packed()).map(|packed| &packed.joints) {
-                Some(Encoded::Fast(clip)) => Some(clip.clone()),
+                Some(Encoded::Fast(clip)) if retarget.is_none() => Some(clip.clone()),
                 _ => None,
             };
         let (duration, additive) = (clip.duration, clip.additive.is_some());
-        Ok(Playable { joints, fast, duration, additive, curves: self.curves(clip, packed), notes })
+        Ok(Playable {
+            joints,
+            fast,
+            retarget,
+            duration,
+            additive,
+            curves: self.curves(clip, packed),
+            notes,
+        })
     }
 }

@@ -275,5 +275,5 @@ fn has_extension(path: &Path, any: &[&str]) -> bool {
 
 fn is_model(path: &str) -> bool {
     has_extension(path.as_ref(), &["glb", "gltf", "bvh", "fbx"])
-        || path.eq_ignore_ascii_case("std:mannequin")
+        || path.to_ascii_lowercase().starts_with("std:mannequin")
 }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
 use posec_assets::{Asset, Joint, Kind, needs_scale};
+use posec_kernels::Transform;
 use posec_lang::{AssetInfo, AssetKind, ClipInfo, JointInfo, Packing, Span};
 
 use super::packer::Packed;
@@ -22,11 +23,17 @@ pub struct Imported {
 pub enum Store {
     /// By all that each was made from; with whether the load under way has used it.
     Made(Mutex<HashMap<String, (Arc<Packed>, bool)>>),
-    Baked(HashMap<BakedAs, Arc<Packed>>),
+    Baked {
+        /// Each with the index of the asset whose skeleton its joints fit.
+        clips: HashMap<BakedAs, (Arc<Packed>, Option<u32>)>,
+        /// The poses that retargets take for a rest, each with its take and time.
+        stills: Vec<((u32, f32), Vec<Transform>)>,
+    },
 }
 
-/// A clip's name, how many of its asset's had that name before it, and whether its travel was asked for.
-pub type BakedAs = (String, u32, bool);
+/// A clip's name, how many of its asset's had that name before it, the skeleton that it was made for if no other can share
+/// it, and whether its travel was asked for.
+pub type BakedAs = (String, u32, Option<String>, bool);
 
 pub fn joint_info(joint: &Joint) -> JointInfo {
     JointInfo {
@@ -60,6 +67,18 @@ impl Imported {
             morphs: morphs.map(|morph| (morph.name.clone(), morph.rest)).collect(),
             store: Store::Made(Mutex::default()),
             asset: Arc::new(asset),
+        }
+    }
+
+    /// The local transforms at a time in a take.
+    pub fn still(&self, (take, time): (u32, f32)) -> Option<Vec<Transform>> {
+        match &self.store {
+            Store::Made(_) => {
+                Some(self.asset.clips[take as usize].sample(&self.asset.skeleton, time))
+            }
+            Store::Baked { stills, .. } => {
+                stills.iter().find(|it| it.0 == (take, time)).map(|it| it.1.clone())
+            }
         }
     }
 

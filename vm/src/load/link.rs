@@ -1,6 +1,6 @@
 //! Readies a checked graph to run: its code, its packed clips, and its ties to the host.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -9,19 +9,21 @@ use posec_compiler::cells::digest;
 use posec_compiler::ir::Space;
 use posec_compiler::specialise::{self, Compiled, Subject};
 use posec_compiler::{Executable, Reuse, layout};
-use posec_kernels::{Kernels, Layout, Mask};
+use posec_kernels::{Kernels, Layout, Mask, Transform};
 use posec_lang::hir::{self, ClipId};
 use posec_lang::{AssetId, Diagnostic, Span, Type};
 
-use super::clips::{Clips, virtuals};
-use super::codes;
+use super::clips::{Clips, User, virtuals};
+use super::fits::Fit;
 use super::imported::Imported;
 use super::packer::Packer;
+use super::{codes, databases};
 use crate::code::{Body, Code, Shared};
 use crate::data::Form;
 use crate::evaluate::{Kitchen, pose_layout, stride};
 use crate::externs::Extern;
 use crate::keys::{self, Keys};
+use crate::matching::Database;
 use crate::schema::{Field, Kind, Schemas};
 use crate::workspace::Needs;
 use crate::{Engine, Graph};
@@ -42,6 +44,8 @@ pub struct Linker<'a> {
     curve_names: Arc<[String]>,
     /// With its layouts without scale and with it.
     bodies: HashMap<AssetId, (Arc<Body>, [Arc<Layout>; 2])>,
+    /// By their indices, and their skeletons'.
+    databases: HashMap<(u32, usize), Arc<Database>>,
     pub clips: Clips<'a>,
 }
 
@@ -50,6 +54,7 @@ impl<'a> Linker<'a> {
         engine: &'a Engine,
         program: &'a Arc<Shared>,
         assets: &'a [Arc<Imported>],
+        fits: &'a [Fit],
         packer: Packer<'a>,
     ) -> Self {
         let curve_names = program.curves.iter().map(|curve| curve.name.clone()).collect();
@@ -59,7 +64,8 @@ impl<'a> Linker<'a> {
             assets,
             curve_names,
             bodies: HashMap::new(),
-            clips: Clips::new(engine, program, assets, packer),
+            databases: HashMap::new(),
+            clips: Clips::new(engine, program, assets, fits, packer),
         }
     }
 
@@ -70,23 +76,48 @@ impl<'a> Linker<'a> {
         let lay_out = |scaled| pose_layout(&layouts[usize::from(scaled)], program.curves.len());
         let compiled = specialise::specialise(program.input(), subject, &lay_out)?;
         let clips: Vec<_> = compiled.clips.iter().copied().collect();
-        self.clips.make(&clips, asset, &layouts[1], compiled.measures)?;
-        let kitchen = self.kitchen(&compiled, layouts[usize::from(compiled.scaled)].clone());
+        let user = User { asset, skeleton: graph.skeleton, measures: compiled.measures };
+        let own = &self.assets[asset.0 as usize];
+        let mut traced = BTreeMap::new();
+        for &index in &compiled.databases {
+            let declared = &program.databases[index as usize];
+            traced.insert(
+                index,
+                databases::traced(program, declared, &program.skeletons[graph.skeleton], own)?,
+            );
+        }
+        self.clips.make(&clips, user, &layouts[1], &traced)?;
+        let kitchen = self.kitchen(&compiled, user, layouts[usize::from(compiled.scaled)].clone());
+        let mut databases = vec![None; program.databases.len()];
+        for (index, traced) in traced {
+            let (declared, packed) =
+                (&program.databases[index as usize], |id| &*self.clips.get(id, user).0);
+            let known = self.databases.entry((index, graph.skeleton));
+            let built = known
+                .or_insert_with(|| Arc::new(databases::build(program, declared, &traced, packed)));
+            databases[index as usize] = Some(built.clone());
+        }
 
         let Imported { asset, hips, .. } = &*self.assets[asset.0 as usize];
         let (asset, hips) = (self.engine.inspectable.then(|| asset.clone()), *hips);
-        let fittings = Fittings { body, kitchen, hips, server: self.engine.server, asset };
+        let fittings =
+            Fittings { body, kitchen, databases, hips, server: self.engine.server, asset };
         assemble(program, subject, compiled, fittings, reuse).map(|code| Graph(Arc::new(code)))
     }
 
     /// Packs every clip, though no graph plays it.
     pub fn all_clips(&mut self) -> Linked<()> {
         for asset in (0..self.assets.len() as u32).map(AssetId) {
-            let own =
-                (0..).map(ClipId).zip(&self.program.clips).filter(|(_, clip)| clip.asset == asset);
+            let own = (0..).map(ClipId).zip(&self.program.clips);
+            let own = own.filter(|(_, clip)| clip.asset == asset && clip.database.is_none());
             let (own, (_, layouts)): (Vec<_>, _) =
                 (own.map(|(id, _)| id).collect(), self.body(asset)?);
-            self.clips.make(&own, asset, &layouts[1], false)?;
+            self.clips.make(
+                &own,
+                User { asset, skeleton: 0, measures: false },
+                &layouts[1],
+                &BTreeMap::new(),
+            )?;
         }
         Ok(())
     }
@@ -103,7 +134,8 @@ impl<'a> Linker<'a> {
                 .map(Arc::new)
                 .map_err(|error| problem(codes::UNREADABLE_ASSET, info.span, error))
         };
-        let clips = (0..).zip(&self.program.clips).filter(|(_, clip)| clip.plays_on(id));
+        let clips =
+            (0..).zip(&self.program.clips).filter(|(_, clip)| self.program.plays_on(clip, id));
         let shape = skeleton.joints.iter().fold(self.program.lineage.into(), |shape, joint| {
             let parent = joint.parent.map_or(u64::MAX, |parent| parent.0.into());
             keys::join(shape, keys::join(keys::of(&joint.name), parent))
@@ -124,7 +156,7 @@ impl<'a> Linker<'a> {
             .clone())
     }
 
-    fn kitchen(&self, compiled: &Compiled, layout: Arc<Layout>) -> Kitchen {
+    fn kitchen(&self, compiled: &Compiled, user: User, layout: Arc<Layout>) -> Kitchen {
         let curves: Vec<f32> = self.program.curves.iter().map(|curve| curve.default).collect();
         let mut clips =
             vec![
@@ -132,8 +164,7 @@ impl<'a> Linker<'a> {
                 compiled.clips.last().map_or(0, |&last| layout::clip_handle(last) as usize + 1)
             ];
         for &id in &compiled.clips {
-            clips[layout::clip_handle(id) as usize] =
-                Some(self.clips.made[&(id, compiled.measures)].1.clone());
+            clips[layout::clip_handle(id) as usize] = Some(self.clips.get(id, user).1.clone());
         }
         let masks = (0..).zip(&compiled.masks);
         let masks = masks
@@ -162,6 +193,7 @@ impl<'a> Linker<'a> {
 pub struct Fittings {
     pub body: Arc<Body>,
     pub kitchen: Kitchen,
+    pub databases: Vec<Option<Arc<Database>>>,
     pub hips: usize,
     pub server: bool,
     /// Only for tools.
@@ -175,9 +207,14 @@ pub fn assemble(
     fittings: Fittings,
     reuse: &Reuse,
 ) -> Linked<Code> {
-    let (Fittings { body, kitchen, hips, server, asset }, (function, skeleton)) =
+    let (Fittings { body, kitchen, databases, hips, server, asset }, (function, skeleton)) =
         (fittings, subject.parts());
-    let hir::Function { name, span, .. } = program.function(function);
+    let (name, span) = match subject {
+        Subject::Graph(graph) => (&graph.name.text, &graph.name.span),
+        Subject::Call { .. } => {
+            (&program.function(function).name, &program.function(function).span)
+        }
+    };
     let mut schemas = Schemas::default();
     let [inputs, outputs] = [&compiled.inputs, &compiled.outputs].map(|ports| {
         let field = |port: &specialise::Port| Field {
@@ -224,6 +261,16 @@ pub fn assemble(
     let executable = Executable::reusing(compiled.module, program.backend, reuse)
         .map_err(|error| problem(codes::NO_MACHINE_CODE, *span, error))?;
     let rows = sizes[Space::Poses as usize] / kitchen.offset(1) as usize * kitchen.stride;
+    let retargets = kitchen.clips.iter().flatten().flat_map(|clip| &clip.retarget);
+    let spare = retargets.map(|it| it.0.joints()).fold(kitchen.layout.joints(), usize::max);
+    let socket =
+        |(name, (joint, [[x, y, z, _], rotation, [a, b, c, _]])): (_, specialise::Socket)| {
+            (
+                name,
+                joint.map(|joint| joint as usize),
+                Transform { position: [x, y, z], rotation, scale: [a, b, c] },
+            )
+        };
     let code = Code {
         id: new_id(),
         name: name.clone(),
@@ -240,6 +287,7 @@ pub fn assemble(
             scratch: executable.scratch_words(),
             rows,
             recipe: sizes[Space::Logic as usize],
+            spare: if kitchen.decodes { spare } else { 0 },
         },
         server,
         executable,
@@ -250,13 +298,16 @@ pub fn assemble(
         logic_words: sizes[Space::Logic as usize],
         cosmetic_words: sizes[Space::Cosmetic as usize],
         kitchen,
+        databases,
         schemas,
         inputs,
+        poses: compiled.poses,
         outputs,
         triggers,
         externs,
         masks: compiled.named_masks,
         bones: compiled.named_bones,
+        sockets: compiled.named_sockets.into_iter().map(socket).collect(),
         faults: compiled.faults,
         sites: compiled.sites,
         event_schemas,

@@ -7,7 +7,9 @@ mod calls;
 mod clips;
 #[allow(missing_docs)] // Public only through `internal`.
 pub mod codes;
+mod databases;
 pub mod files;
+mod fits;
 mod imported;
 mod link;
 mod packer;
@@ -57,16 +59,18 @@ pub fn load(reloader: &mut Reloader, purpose: Purpose) -> Result<Program, Error>
         let with_members = program.skeletons.iter().filter(|skeleton| !skeleton.members.is_empty());
         found.extend(with_members.flat_map(|skeleton| check_skeleton(program.input(), skeleton)));
     }
-    let mut graphs = Vec::new();
+    let (mut graphs, mut fits) = (Vec::new(), Vec::new());
+    if is_sound(&found) {
+        let made = program.retargets.iter().map(|declared| fits::fit(&program, &assets, declared));
+        fits.extend(made.filter_map(|fit| fit.map_err(|error| found.push(*error)).ok()));
+    }
     if is_sound(&found) {
         let engine = &reloader.engine;
         let platform = platform(&program, engine.platform.as_deref(), baked_for, start, &mut found);
         let packer = Packer::new(engine, platform, &reloader.cache.joints);
-        let mut linker = Linker::new(engine, &program, &assets, packer);
-        let wanted = program
-            .graphs
-            .iter()
-            .filter(|graph| only.is_none_or(|only| program.function(graph.function).name == only));
+        let mut linker = Linker::new(engine, &program, &assets, &fits, packer);
+        let wanted =
+            program.graphs.iter().filter(|graph| only.is_none_or(|only| graph.name.text == only));
         graphs.extend(wanted.filter_map(|graph| {
             linker.graph(graph, &reloader.cache.code).map_err(|error| found.push(*error)).ok()
         }));

@@ -3,18 +3,22 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use posec_assets::retarget::{Build, Passage, positions};
 use posec_assets::{
-    Aim, Asset, Clip, Edit, Frames, Options, PackedCurve, Root, Travel, Virtual, compress, digest,
-    frames, prepare, uncompressed,
+    Aim, Asset, Clip, Edit, Frames, Options, PackedCurve, Root, Skeleton, Travel, Virtual,
+    compress, digest, frames, prepare, uncompressed,
 };
 use posec_kernels::{JointId, Layout};
 use posec_lang::{Packing, hir};
 
+use super::fits::Fit;
 use crate::Engine;
 use crate::evaluate::Joints;
+use crate::matching::features;
 
 pub type Made<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
+#[derive(Default)]
 pub struct Packed {
     pub joints: Option<Arc<Joints>>,
     pub travel: Option<Travel>,
@@ -23,6 +27,10 @@ pub struct Packed {
     pub curves: Vec<(String, PackedCurve)>,
     /// A float for each of their keys.
     pub raw_curve_bytes: usize,
+    /// If its joints are still those of its own skeleton, what retargets them as it plays.
+    pub build: Option<Build>,
+    /// For a database: where each traced joint is in each frame.
+    pub paths: Vec<[f32; 3]>,
 }
 
 /// What a graph needs of its clips.
@@ -33,6 +41,9 @@ pub struct Target<'a> {
     pub virtuals: &'a [Virtual],
     /// Whether the travel of every clip is found, taken out or not.
     pub measures: bool,
+    /// If the clip is of another skeleton.
+    pub fit: Option<&'a Fit>,
+    pub traced: &'a [JointId],
 }
 
 pub struct Packer<'a> {
@@ -76,7 +87,8 @@ impl<'a> Packer<'a> {
         let hir::Clip {
             take, cut, loops, mirrored, additive, root, distance, feet, packing, ..
         } = clip;
-        let how = (target.virtuals, target.measures, packing.or(self.defaults));
+        let fit = target.fit.map(|fit| fit.digest);
+        let how = (target.virtuals, target.measures, fit, target.traced, packing.or(self.defaults));
         let recipe =
             format!("{:?}", (how, take, cut, loops, mirrored, additive, root, distance, feet));
         if let Some((known, used)) = lock(made).get_mut(&recipe) {
@@ -89,16 +101,10 @@ impl<'a> Packer<'a> {
     }
 
     fn pack(&self, asset: &Asset, clip: &hir::Clip, target: Target) -> Made<Packed> {
-        let Target { layout, virtuals, measures } = target;
+        let Target { layout, virtuals, measures, fit, traced } = target;
         let (curves, raw_curve_bytes) = curves(asset, clip);
         if clip.bodiless {
-            return Ok(Packed {
-                joints: None,
-                travel: None,
-                plants: Vec::new(),
-                curves,
-                raw_curve_bytes,
-            });
+            return Ok(Packed { curves, raw_curve_bytes, ..Packed::default() });
         }
         let root = match clip.root {
             hir::Root::Kept if measures && clip.additive.is_none() => Root::Measure,
@@ -136,26 +142,86 @@ impl<'a> Packer<'a> {
         let half_rate = half_rate == Some(true);
         let options =
             Options { cut: clip.cut, additive, in_model, virtuals, sample_rate, half_rate };
-        let joints = (!self.engine.server)
-            .then(|| self.joints(asset, &prepared.clip, &options, self.aim(clip), layout));
-        let (joints, travel, plants) = (joints.transpose()?, prepared.travel, prepared.plants);
-        Ok(Packed { joints, travel, plants, curves, raw_curve_bytes })
+        let span = clip.cut.unwrap_or((0.0, prepared.clip.duration));
+        let travel =
+            prepared.travel.as_ref().filter(|_| root == Root::Remove || prepared.carrier.is_none());
+        let passage = Passage { clip: &prepared.clip, span, travel, loops: clip.loops };
+        let build = fit.map(|fit| fit.retarget.build(passage));
+        let fit = fit.zip(build.as_ref());
+        let at_run_time = fit.filter(|(fit, _)| !fit.at_load[usize::from(additive.is_some())]);
+        let joints = match fit {
+            _ if self.engine.server => None,
+            None => Some(self.joints(
+                &asset.skeleton,
+                &prepared.clip,
+                &options,
+                self.aim(clip),
+                layout,
+            )?),
+            Some((Fit { retarget, .. }, _)) if at_run_time.is_some() => {
+                let (virtuals, layout) = retarget.source();
+                Some(self.joints(
+                    &asset.skeleton,
+                    &prepared.clip,
+                    &Options { virtuals, ..options },
+                    self.aim(clip),
+                    layout,
+                )?)
+            }
+            Some((Fit { retarget, skeleton, .. }, build)) => {
+                let from = additive
+                    .map(|(from, time)| retarget.clip(from, build, (time, time)))
+                    .transpose()?;
+                let options = Options {
+                    additive: from.as_ref().map(|from| (from, 0.0)),
+                    virtuals: &[],
+                    ..options
+                };
+                Some(self.joints(
+                    skeleton,
+                    &retarget.clip(&prepared.clip, build, span)?,
+                    &options,
+                    self.aim(clip),
+                    layout,
+                )?)
+            }
+        };
+        let trace = |time: f32| match fit {
+            Some((fit, build)) => positions(
+                &fit.skeleton,
+                &fit.retarget.sample(&prepared.clip, build, span.0, span.0 + time),
+                traced,
+            ),
+            None => positions(
+                &asset.skeleton,
+                &prepared.clip.sample(&asset.skeleton, span.0 + time),
+                traced,
+            ),
+        };
+        let paths = features::times(clip.duration)
+            .take_while(|_| !traced.is_empty())
+            .flat_map(trace)
+            .collect();
+        let pace = fit.map(|(fit, build)| fit.retarget.pace(build, prepared.carrier));
+        let travel = prepared.travel.map(|travel| pace.into_iter().fold(travel, Travel::scaled));
+        let (plants, build) = (prepared.plants, at_run_time.map(|(_, build)| build.clone()));
+        Ok(Packed { joints, travel, plants, curves, raw_curve_bytes, build, paths })
     }
 
     fn joints(
         &self,
-        asset: &Asset,
+        skeleton: &Skeleton,
         clip: &Clip,
         options: &Options,
         aim: Aim,
         layout: &Arc<Layout>,
     ) -> Made<Arc<Joints>> {
         let codecs = &self.engine.codecs;
-        let digest = digest(&asset.skeleton, clip, options, aim, codecs);
+        let digest = digest(skeleton, clip, options, aim, codecs);
         if let Some(known) = lock(self.known).get(&digest) {
             return Ok(known.clone());
         }
-        let frames = frames(&asset.skeleton, clip, options)?;
+        let frames = frames(skeleton, clip, options)?;
         let joints = if self.engine.packs_in_background {
             let joints = Arc::new(Joints::waiting(digest, uncompressed(&frames)));
             lock(&self.waiting).push((joints.clone(), frames, layout.clone(), aim));

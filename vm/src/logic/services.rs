@@ -10,9 +10,18 @@ use super::queries::Asked;
 use super::{Recipe, double, set_double, sync, transform};
 use crate::externs::Callbacks;
 use crate::fault::Misuse;
+use crate::{explain, matching};
 
 pub fn serve(host: &mut Callbacks, service: Service, scratch: &mut [u32], logic: &mut [u32]) {
     let (code, dt) = (host.code, f32::from_bits(scratch[scratch::DT as usize]));
+    if matches!(service, Service::Search | Service::Explain) {
+        let args = [0, 1, 2].map(|at| scratch[scratch::SERVICE as usize + at]);
+        if service == Service::Explain {
+            return explain::search(host, scratch, args);
+        }
+        let found = matching::search(code, scratch, args);
+        return scratch[scratch::SERVICE as usize..][..found.len()].copy_from_slice(&found);
+    }
     let words = &mut scratch[scratch::SERVICE as usize..];
     let (first, second, number) = (words[0], words[1], f32::from_bits(words[1]));
     let asked = Asked { code, recipe: Recipe(logic), pose: first, dt };
@@ -42,6 +51,7 @@ pub fn serve(host: &mut Callbacks, service: Service, scratch: &mut [u32], logic:
             }
             return;
         }
+        Service::Search | Service::Explain => return,
         Service::Random => random(logic).to_bits(),
         Service::Recall => logic[(logic::HEADER + first) as usize],
         Service::Remember => return logic[(logic::HEADER + first) as usize] = second,

@@ -72,6 +72,9 @@ impl Writer<'_> {
             (Kind::Montage, Value::Name(name) | Value::Text(name)) => {
                 put(place, graph.montage(name)?, words)
             }
+            (Kind::Database, Value::Name(name) | Value::Text(name)) => {
+                put(place, graph.database(name)?, words)
+            }
             (Kind::Section, Value::Name(name) | Value::Text(name)) => {
                 put(place, graph.section(name)?, words)
             }

@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 use posec::Instance;
-use posec::internal::{self, Attempt, Checked, ClipWeight, Field, Tried, Value};
+use posec::internal::{self, Attempt, Checked, ClipWeight, Field, Reasons, Tried, Value};
 use posec_lang::suggest;
 use posec_lang::syntax::Kind;
 
@@ -111,7 +111,7 @@ pub fn keeps(session: &mut Session, part: &str, console: &mut Console) -> Outcom
 pub fn why(session: &mut Session, _: &str, console: &mut Console) -> Outcome {
     let dt = session.dt();
     let live = session.live()?;
-    let (graph, attempts) = (live.graph.clone(), internal::why(&live.instance, dt));
+    let (graph, (attempts, searches)) = (live.graph.clone(), internal::why(&live.instance, dt));
     let mut lines = Vec::new();
     for Attempt { machine, state, transitions } in attempts {
         let closed = if transitions.is_empty() { ", and has no way out" } else { "" };
@@ -134,7 +134,43 @@ pub fn why(session: &mut Session, _: &str, console: &mut Console) -> Outcome {
             }));
         }
     }
+    lines.extend(searches.iter().flat_map(search_lines));
     console.results(lines, "no machine is running")
+}
+
+/// The costs of the best frame of a search, beside those of carrying on.
+fn search_lines(
+    Reasons { database, frames, groups, best, playing, bias, jumps, .. }: &Reasons,
+) -> Vec<String> {
+    let verdict = match (best, playing) {
+        (None, _) => "found no frame with its tags".into(),
+        (_, None) => "jumped, as there was nothing to carry on with".into(),
+        _ if *jumps => format!("jumped, as the best saves more than the bias of {bias}"),
+        _ => {
+            format!("carried on, as the best is near in time or saves less than the bias of {bias}")
+        }
+    };
+    let mut lines = vec![format!("{database} searched {frames} frames, and {verdict}")];
+    let frames =
+        [("best", best), ("playing", playing)].map(|(role, frame)| Some((role, frame.as_ref()?)));
+    let frames = || frames.iter().flatten();
+    lines.extend(frames().map(|(role, (clip, time, _))| format!("  {role}: {clip} at {time:.3}s")));
+    if frames().next().is_some() {
+        let row = |name: &str, cell: &dyn Fn(&str, &[f32]) -> String| {
+            frames().fold(format!("  {name:14}"), |row, (role, frame)| {
+                format!("{row}{:>9}", cell(role, &frame.2))
+            })
+        };
+        lines.push(row("cost", &|role, _| role.into()));
+        lines.extend(
+            groups
+                .iter()
+                .enumerate()
+                .map(|(at, name)| row(name, &|_, costs| format!("{:.3}", costs[at]))),
+        );
+        lines.push(row("in all", &|_, costs| format!("{:.3}", costs.iter().sum::<f32>())));
+    }
+    lines
 }
 
 /// Advice for a first word that is no view, and starts no expression.

@@ -54,7 +54,7 @@ impl Lowering<'_> {
     }
 
     /// The one line of a block that is of some kinds.
-    fn option<T>(
+    pub(super) fn option<T>(
         &mut self,
         body: Part,
         kinds: &[Kind],

@@ -90,7 +90,7 @@ impl Lowering<'_> {
     }
 
     /// Gives a setting the value of its line, unless it has one.
-    fn set(&mut self, setting: &mut Option<Expr>, word: &str, line: Part) -> Option<()> {
+    pub(super) fn set(&mut self, setting: &mut Option<Expr>, word: &str, line: Part) -> Option<()> {
         let value = self.expr(line.values().next()?);
         match setting {
             None => *setting = Some(value),

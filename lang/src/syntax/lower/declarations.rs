@@ -62,8 +62,17 @@ impl Lowering<'_> {
                 let from = self.expr(values.next()?);
                 let members = body.map(|body| self.scoped_entries(body, Self::member));
                 let (contracts, members) = (self.contracts(part), members.unwrap_or_default());
-                Item::Skeleton(Skeleton { name, contracts, from, members })
+                let like = values.find(|it| it.kind == Kind::Ident).map(|it| self.name(it));
+                Item::Skeleton(Skeleton { name, contracts, from, like, members })
             }
+            Kind::Retarget => Item::Retarget(self.retarget(name, self.name(values.next()?), body)),
+            Kind::Database => Item::Database(self.database(part, name, body)),
+            Kind::GraphOn => Item::GraphOn {
+                name,
+                graph: self.name(values.next()?),
+                on: self.name(values.next()?),
+            },
+            Kind::Assembly => Item::Assembly(self.assembly(name, self.name(values.next()?), body?)),
             Kind::Clip | Kind::Clips => Item::Clip(self.clip(part)?),
             Kind::Event => self.event(part, name),
             Kind::Windows => Item::Windows(self.names(part)),

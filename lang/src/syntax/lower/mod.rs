@@ -2,6 +2,7 @@
 //! this reads a node's parts by position. It works on the green tree, which allocates no cursors.
 
 mod assets;
+mod bodies;
 mod clips;
 mod declarations;
 mod expressions;

@@ -39,6 +39,9 @@ const DECLARATIONS: &[Declaration] = &[
     declaration("asset", Kind::Asset, |p| p.asset(), Body::Optional(|p| p.asset_options())),
     declaration("platform", Kind::Platform, |p| p.declared(), Body::Required(|p| p.platform_options())),
     declaration("skeleton", Kind::Skeleton, |p| p.skeleton(), Body::Optional(|p| p.members())),
+    declaration("retarget", Kind::Retarget, |p| p.retarget(), Body::Optional(|p| p.retarget_options())),
+    declaration("database", Kind::Database, |p| p.database(), Body::Optional(|p| p.database_options())),
+    declaration("assembly", Kind::Assembly, |p| p.named_graph(), Body::Required(|p| p.pieces())),
     declaration("clip", Kind::Clip, |p| p.clip(), Body::Optional(|p| p.clip_options())),
     declaration("clips", Kind::Clips, |p| p.clip(), Body::Optional(|p| p.clip_options())),
     declaration("event", Kind::Event, |p| p.event(), Body::Optional(|p| p.event_options())),
@@ -61,6 +64,8 @@ const DECLARATIONS: &[Declaration] = &[
     declaration("extern", Kind::Extern, |p| p.qualified_fn(), Body::Optional(BLOCK)),
     declaration("builtin", Kind::Builtin, |p| p.qualified_fn(), Body::None),
 ];
+
+const GRAPH_ON: Declaration = declaration("graph", Kind::GraphOn, |p| p.graph_on(), Body::None);
 
 /// The words that a script's declarations start with.
 pub fn declaration_words() -> impl Iterator<Item = &'static str> {
@@ -109,7 +114,11 @@ impl Parser<'_> {
         let (mark, first, word) = (self.mark(), self.at, self.word(0));
         let declaration = if let Some(declaration) = find(word) {
             self.bump_as(Kind::Keyword);
-            declaration
+            if word == GRAPH_ON.word && self.ahead(1) == Kind::Equals {
+                &GRAPH_ON
+            } else {
+                declaration
+            }
         } else if self.word_leads()
             && let Some(meant) = DECLARATIONS.iter().find(|it| it.foreign.contains(&word))
         {
@@ -271,7 +280,14 @@ impl Parser<'_> {
         } else if !self.eat_word("from") {
             return self.expected_with("`from` and an asset", None);
         }
-        if self.eat(Kind::String) { Ok(()) } else { self.name(Kind::Ident, "an asset or a path") }
+        if !self.eat(Kind::String) {
+            self.name(Kind::Ident, "an asset or a path")?;
+        }
+        if self.eat_word("like") {
+            self.name(Kind::Ident, "the name of a skeleton")
+        } else {
+            Ok(())
+        }
     }
 
     fn curve(&mut self) -> Parsed {

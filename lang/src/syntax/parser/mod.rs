@@ -5,6 +5,7 @@
 //! node is whole.
 
 mod assets;
+mod bodies;
 mod clips;
 mod declarations;
 mod expressions;

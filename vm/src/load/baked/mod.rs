@@ -7,6 +7,7 @@ mod read;
 mod write;
 
 use posec_assets::PackedCurve;
+use posec_assets::retarget::Build;
 use serde::{Deserialize, Serialize};
 
 pub use self::read::{Contents, is_baked, read};
@@ -39,24 +40,30 @@ struct StoredAsset {
     curves: Vec<String>,
     morphs: Vec<(String, f32)>,
     clips: Vec<StoredClip>,
+    /// The poses that retargets take for a rest, each with its take and time.
+    stills: Vec<((u32, f32), Vec<StoredTransform>)>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct StoredJoint {
     name: String,
     parent: Option<u16>,
-    rest: ([f32; 3], [f32; 4], [f32; 3]),
+    rest: StoredTransform,
 }
+
+type StoredTransform = ([f32; 3], [f32; 4], [f32; 3]);
 
 #[derive(Serialize, Deserialize)]
 struct StoredClip {
-    baked_as: (String, u32, bool),
-    /// Its place among the directory's.
-    joints: Option<u32>,
+    baked_as: (String, u32, Option<String>, bool),
+    /// Its place among the directory's, and the asset whose skeleton it fits.
+    joints: Option<(u32, u32)>,
     travel: Option<Vec<[f64; 5]>>,
     plants: Vec<Vec<f32>>,
     curves: Vec<(String, PackedCurve)>,
     raw_curve_bytes: u64,
+    build: Option<Build>,
+    paths: Vec<[f32; 3]>,
 }
 
 #[derive(Serialize, Deserialize)]

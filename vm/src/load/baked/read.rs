@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use posec_assets::retarget::Build;
 use posec_assets::{Asset, Compressed, Encoded, Joint, Kind, Skeleton, Travel};
 use posec_kernels::{JointId, Layout, Transform};
 use posec_lang::{AssetKind, ClipInfo};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Directory, StoredAsset, StoredClip, StoredJoint, TAG, VERSION};
+use super::{Directory, StoredAsset, StoredClip, StoredJoint, StoredTransform, TAG, VERSION};
 use crate::Engine;
 use crate::evaluate::Joints;
 use crate::load::imported::{Imported, Store};
@@ -73,7 +74,7 @@ fn contents(directory: Directory, mut rest: &[u8], engine: &Engine) -> Option<Co
     });
     let joints: Vec<_> = joints.into_iter().collect::<Option<_>>()?;
 
-    let shared = (!engine.server).then_some(&joints[..]);
+    let shared = (!engine.server).then_some((&joints[..], &layouts[..]));
     let assets: Vec<_> =
         assets.into_iter().map(|it| imported(it, shared).map(Arc::new)).collect::<Option<_>>()?;
     let site = |(script, start, asset)| {
@@ -91,31 +92,48 @@ fn contents(directory: Directory, mut rest: &[u8], engine: &Engine) -> Option<Co
 
 fn skeleton(stored: &[StoredJoint]) -> Option<Skeleton> {
     let joint = |(index, stored): (usize, &StoredJoint)| {
-        let (name, (position, rotation, scale)) = (stored.name.clone(), stored.rest);
-        let is_sound = position.iter().chain(&rotation).chain(&scale).all(|it| it.is_finite())
-            && stored.parent.is_none_or(|parent| usize::from(parent) < index);
-        let rest = Transform { position, rotation, scale };
+        let (name, rest) = (stored.name.clone(), transform(stored.rest)?);
+        let is_sound = stored.parent.is_none_or(|parent| usize::from(parent) < index);
         is_sound.then_some(Joint { name, parent: stored.parent.map(JointId), rest })
     };
     Some(Skeleton { joints: stored.iter().enumerate().map(joint).collect::<Option<_>>()? })
 }
 
-/// Each of `joints` comes with the size of its skeleton.
-fn imported(stored: StoredAsset, joints: Option<&[(usize, Arc<Joints>)]>) -> Option<Imported> {
-    let size = stored.joints.len();
+fn transform((position, rotation, scale): StoredTransform) -> Option<Transform> {
+    let is_sound = position.iter().chain(&rotation).chain(&scale).all(|it| it.is_finite());
+    is_sound.then_some(Transform { position, rotation, scale })
+}
+
+/// All the joints, each with the size of its skeleton; and each asset's layout.
+type Common<'a> = (&'a [(usize, Arc<Joints>)], &'a [Layout]);
+
+fn imported(stored: StoredAsset, common: Option<Common>) -> Option<Imported> {
     let clip = |clip: StoredClip| {
-        let joints = match joints.zip(clip.joints) {
-            Some((all, index)) => {
+        let joints = match common.zip(clip.joints) {
+            Some(((all, layouts), (index, asset))) => {
+                let size = layouts.get(asset as usize)?.joints();
                 Some(all.get(index as usize).filter(|it| it.0 == size)?.1.clone())
             }
             None => None,
         };
         let travel = clip.travel.map_or(Some(None), |keys| Travel::from_keys(&keys).map(Some))?;
-        let StoredClip { plants, curves, raw_curve_bytes, .. } = clip;
-        let is_sound = plants.iter().flatten().all(|time| time.is_finite());
-        let packed =
-            Packed { joints, travel, plants, curves, raw_curve_bytes: raw_curve_bytes as usize };
-        is_sound.then_some((clip.baked_as, Arc::new(packed)))
+        let StoredClip { plants, curves, raw_curve_bytes, build, paths, .. } = clip;
+        let is_sound = plants.iter().flatten().chain(paths.as_flattened()).all(|it| it.is_finite())
+            && build.as_ref().is_none_or(Build::is_sound);
+        let packed = Packed {
+            joints,
+            travel,
+            plants,
+            curves,
+            raw_curve_bytes: raw_curve_bytes as usize,
+            build,
+            paths,
+        };
+        is_sound.then_some((clip.baked_as, (Arc::new(packed), clip.joints.map(|it| it.1))))
+    };
+    let still = |(moment, pose): (_, Vec<_>)| {
+        let pose: Vec<_> = pose.into_iter().map(transform).collect::<Option<_>>()?;
+        (pose.len() == stored.real_joints as usize).then_some((moment, pose))
     };
     let take = |(name, duration, scaled)| {
         (0.0..=f32::MAX).contains(&duration).then_some(ClipInfo { name, duration, scaled })
@@ -136,6 +154,9 @@ fn imported(stored: StoredAsset, joints: Option<&[(usize, Arc<Joints>)]>) -> Opt
         clips: stored.takes.into_iter().map(take).collect::<Option<_>>()?,
         curves: stored.curves,
         morphs: stored.morphs,
-        store: Store::Baked(stored.clips.into_iter().map(clip).collect::<Option<_>>()?),
+        store: Store::Baked {
+            clips: stored.clips.into_iter().map(clip).collect::<Option<_>>()?,
+            stills: stored.stills.into_iter().map(still).collect::<Option<_>>()?,
+        },
     })
 }

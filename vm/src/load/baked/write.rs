@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use posec_assets::Travel;
+use posec_kernels::Transform;
 use posec_lang::{AssetInfo, AssetKind, JointInfo};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -63,18 +64,33 @@ pub fn write(
     clips: &Clips,
     platform: Option<String>,
 ) -> Bake {
-    let mut assets: Vec<_> = assets.iter().zip(&program.catalog.assets).map(stored_asset).collect();
+    let (imported, mut assets): (_, Vec<_>) =
+        (assets, assets.iter().zip(&program.catalog.assets).map(stored_asset).collect());
+    for (skeleton, moment) in
+        program.retargets.iter().flat_map(|it| it.skeletons.into_iter().zip(it.rests))
+    {
+        let asset = program.skeletons[skeleton].asset.0 as usize;
+        let still = moment.zip(moment.and_then(|moment| imported[asset].still(moment)));
+        let stored = |pose: Vec<Transform>| {
+            pose.iter().map(|it| (it.position, it.rotation, it.scale)).collect()
+        };
+        assets[asset].stills.extend(still.map(|(moment, pose)| (moment, stored(pose))));
+    }
     let (mut joints, mut blobs, mut places, mut report) =
         (Vec::new(), Vec::new(), HashMap::new(), Vec::new());
-    for (&(id, measures), (packed, _)) in &clips.made {
+    let mut reported = HashSet::new();
+    for (&(id, skeleton, measures), (packed, _)) in &clips.made {
         let clip = program.clip(id);
+        let owner = skeleton
+            .filter(|_| packed.build.is_none())
+            .map_or(clip.asset, |it| program.skeletons[it].asset);
         let compressed =
             packed.joints.as_ref().and_then(|joints| Some((joints.digest, joints.packed()?)));
         let place = compressed.map(|(digest, compressed)| {
             *places.entry(digest).or_insert_with(|| {
                 let bytes = compressed.joints.write();
                 joints.push(StoredJoints {
-                    asset: clip.asset.0,
+                    asset: owner.0,
                     digest: digest.to_le_bytes(),
                     codec: compressed.joints.name().into(),
                     error: compressed.error,
@@ -86,19 +102,21 @@ pub fn write(
             })
         });
         assets[clip.asset.0 as usize].clips.push(StoredClip {
-            baked_as: clips.baked_as(id, measures),
-            joints: place,
+            baked_as: clips.baked_as((id, skeleton, measures)),
+            joints: place.map(|place| (place, owner.0)),
             travel: packed.travel.as_ref().map(Travel::to_keys),
             plants: packed.plants.clone(),
             curves: packed.curves.clone(),
             raw_curve_bytes: packed.raw_curve_bytes as u64,
+            build: packed.build.clone(),
+            paths: packed.paths.clone(),
         });
-        if measures && clips.made.contains_key(&(id, false)) {
+        if !reported.insert((id, owner)) {
             continue;
         }
         let (digest, compressed) = compressed.unzip();
         report.push(BakedClip {
-            asset: program.catalog.asset(clip.asset).name.clone(),
+            asset: program.catalog.asset(owner).name.clone(),
             name: clip.name.clone(),
             codec: compressed.map(|it| it.joints.name().into()),
             frames: compressed.map_or(0, |it| it.joints.timing().frames()),
@@ -170,5 +188,6 @@ fn stored_asset((imported, info): (&Arc<Imported>, &AssetInfo)) -> StoredAsset {
         curves: info.curves.clone(),
         morphs: info.morphs.clone(),
         clips: Vec::new(),
+        stills: Vec::new(),
     }
 }
