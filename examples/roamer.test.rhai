@@ -5,11 +5,11 @@ fn test_it_goes_as_the_stick_says_and_stops_when_that_is_let_go() {
         let hero = load("roamer.pose", graph);
         hero.stick = vec3(0, 0, 3.5);
         hero.run(3.0);
-        assert(hero.root.position.z > 7.0);
+        assert(hero.root().position.z > 7.0);
         hero.stick = vec3(0, 0, 0);
         hero.run(2.0);
-        let stopped = hero.root.position.z;
+        let stopped = hero.root().position.z;
         hero.run(1.0);
-        assert(hero.root.position.z - stopped < 0.01);
+        assert(hero.root().position.z - stopped < 0.01);
     }
 }

@@ -13,9 +13,10 @@ use std::sync::Arc;
 
 use posec_kernels::{JointId, Kernels, Layout, LayoutError, Refit, Row, Transform};
 
-use crate::asset::{Clip, Interpolation, Keys, Skeleton, Track};
+use crate::asset::{Clip, Interpolation, Joint, Keys, Skeleton, Track};
 use crate::pack::{MAX_TRANSFORMS, PackError, Spare};
 use crate::prepare::instants;
+use crate::space::{quaternion, vector};
 use crate::virtuals::Virtual;
 pub use build::{Build, Passage};
 use chains::Chained;
@@ -92,13 +93,15 @@ impl Side {
 
 /// Whether two skeletons are one, but for the lengths of their bones.
 pub fn are_alike(one: &Skeleton, other: &Skeleton) -> bool {
-    /// The cosine of half of 5°.
-    const ALIGNED: f32 = 0.999;
-    one.joints.len() == other.joints.len()
-        && one.joints.iter().zip(&other.joints).all(|(a, b)| {
-            let dot: f32 = a.rest.rotation.iter().zip(b.rest.rotation).map(|(a, b)| a * b).sum();
-            a.name == b.name && a.parent == b.parent && dot.abs() > ALIGNED
-        })
+    /// The cosines of half of 5° between two rotations, and of 30° between two bones.
+    const ALIGNED: (f64, f64) = (0.999, 0.866);
+    let is_alike = |(a, b): (&Joint, &Joint)| {
+        let [from, to] = [a, b].map(|joint| vector(joint.rest.position));
+        (&a.name, a.parent) == (&b.name, b.parent)
+            && quaternion(a.rest.rotation).dot(quaternion(b.rest.rotation)).abs() > ALIGNED.0
+            && (a.parent.is_none() || from.dot(to) >= ALIGNED.1 * from.length() * to.length())
+    };
+    one.joints.len() == other.joints.len() && one.joints.iter().zip(&other.joints).all(is_alike)
 }
 
 impl Retarget {

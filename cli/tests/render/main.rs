@@ -195,7 +195,7 @@ fn a_bad_call_says_why_and_writes_nothing() {
         ("-o a.png --fps 0", 2, "from 1 to 1000"),
         ("-o a.png --fps NaN", 2, "from 1 to 1000"),
         ("-o a.png --clip Idle --size 2048 --cells 17", 2, "the limit is 16 pictures"),
-        ("-o a.png --size 1024", 2, "a sheet of all 17 clips has 170"),
+        ("-o a.png --size 1024", 2, "a sheet of all 20 clips has 200"),
         ("-o a.png --frames 10", 2, "give --frames with --clip"),
         ("-o a.gif --frames 7202", 2, "the limit is 3600"),
         ("-o a.gif --frames 514 --size 2048", 2, "the limit is 256 pictures"),

@@ -39,9 +39,9 @@ fn a_contact_sheet_has_every_clip_from_the_side_and_the_front() {
     let [all, front] = ["all.png", "front.png"].map(|name| png(&folder.path().join(name)));
     let (width, block) = (48, 100);
     let columns = [&all, &front].map(|sheet| sheet.width.div_ceil(block));
-    assert_eq!(all.height, 17_usize.div_ceil(columns[0]) * (TITLE + 120));
+    assert_eq!(all.height, 20_usize.div_ceil(columns[0]) * (TITLE + 120));
     let mut titles = Vec::new();
-    for clip in 0..17 {
+    for clip in 0..20 {
         let (left, top) = (clip % columns[0] * block, clip / columns[0] * (TITLE + 120));
         let views = [0, 60].map(|down| all.part(left + 1, top + TITLE + down + 1, width - 1, 59));
         assert!(views.iter().all(|view| (0.02..0.4).contains(&character_share(view))), "{clip}");
@@ -53,7 +53,7 @@ fn a_contact_sheet_has_every_clip_from_the_side_and_the_front() {
     }
     titles.sort();
     titles.dedup();
-    assert_eq!(titles.len(), 17);
+    assert_eq!(titles.len(), 20);
 }
 
 #[test]

@@ -322,6 +322,8 @@ graph hero(stick: vec3) on giant { match_motion(gaits, predict_trajectory(stick)
 stick = vec3(0, 0, 1.6)
 :step
 :why
+:step 7
+:why
 "#;
     assert_snapshot!(Sitting::on(None).enter(lines).end());
 }

@@ -134,13 +134,6 @@ impl Checker<'_> {
             let span = param.ty.as_ref().map_or(param.name.span, |ty| ty.span);
             if holder.is_some_and(|holder| !self.can_hold(holder, ty, span)) {
                 *ty = Type::Error;
-            } else if let Some(default) =
-                param.default.as_ref().filter(|_| kind == Kind::Graph && *ty == Type::Pose)
-            {
-                self.bad_declaration(
-                    default.span,
-                    "a `Pose` input has no default: until it is given, it is the rest pose",
-                );
             } else if kind == Kind::Rig && param.name.text == "weight" {
                 let message = "every rig has a `weight` already; give this parameter another name";
                 self.bad_declaration(param.name.span, message);
@@ -205,6 +198,7 @@ impl Checker<'_> {
             Holder::Extern => "an `extern fn` cannot take or give",
         };
         let why = match part {
+            Type::Pose if holder == Holder::Input => "each `Pose` must be an input of its own",
             Type::Pose => {
                 "a pose lasts one update, and stays within the graph; hold its `Clip` instead"
             }

@@ -77,7 +77,7 @@ fn damage_that_the_checksum_misses_causes_no_panic() {
         let at = start + count.filter(|_| rng.bool()).unwrap_or(0);
         let engine = holding(resealed(&bytes, |bytes| bytes[at] = rng.u8(..))).interpret(true);
         for graph in engine.load("a.baked").iter().flat_map(posec::Program::graphs) {
-            played += run(graph).0.len().min(1);
+            played += usize::from(!run(graph).0.is_empty() && graph.name() == "courier");
         }
     }
     assert!((20..190).contains(&played), "{played}");

@@ -112,22 +112,28 @@ impl<'a> Clips<'a> {
         traced: &BTreeMap<u32, Vec<JointId>>,
     ) -> Result<(), Box<Diagnostic>> {
         let own = virtuals(self.program, user.asset);
-        let missing: Vec<_> = ids
-            .iter()
-            .copied()
-            .filter(|&id| !self.made.contains_key(&self.key(id, user)))
-            .collect();
-        let done = |count| self.engine.progress.iter().for_each(|tell| tell(count, missing.len()));
-        let made = parallel::map(&missing, done, |&id| {
-            let (clip, fit) = (self.program.clip(id), self.fit(id, user));
-            let traced =
-                clip.database.and_then(|index| traced.get(&index)).map_or(&[][..], Vec::as_slice);
-            let target = Target { layout, virtuals: &own, measures: user.measures, fit, traced };
-            let packed = self.packed(id, user, target)?;
-            let playable = Arc::new(self.playable(clip, &packed, fit)?);
+        let target = |id: ClipId| {
+            let traced = self.program.clip(id).database.and_then(|index| traced.get(&index));
+            let (fit, traced) = (self.fit(id, user), traced.map_or(&[][..], Vec::as_slice));
+            Target { layout, virtuals: &own, measures: user.measures, fit, traced }
+        };
+        let make = |&id: &ClipId| {
+            let packed = self.packed(id, user, target(id))?;
+            let playable =
+                Arc::new(self.playable(self.program.clip(id), &packed, self.fit(id, user))?);
             Made::Ok((packed, playable))
+        };
+        // Only those that need packing are worth a thread, or a place on the progress bar.
+        let missing =
+            ids.iter().copied().filter(|&id| !self.made.contains_key(&self.key(id, user)));
+        let (new, known): (Vec<_>, Vec<_>) = missing.partition(|&id| {
+            let clip = self.program.clip(id);
+            matches!(&self.assets[clip.asset.0 as usize].store, Store::Made(made) if !self.packer.has(made, clip, target(id)))
         });
-        for (&id, made) in missing.iter().zip(made) {
+        let done = |count| self.engine.progress.iter().for_each(|tell| tell(count, new.len()));
+        let mut made = parallel::map(&new, done, make);
+        made.extend(known.iter().map(make));
+        for (&id, made) in new.iter().chain(&known).zip(made) {
             let span = self.program.clip(id).span;
             let made = made.map_err(|cause| {
                 Diagnostic::new(codes::UNPACKABLE_CLIP, span, cause.to_string())

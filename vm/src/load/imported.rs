@@ -7,7 +7,7 @@ use posec_assets::{Asset, Joint, Kind, needs_scale};
 use posec_kernels::Transform;
 use posec_lang::{AssetInfo, AssetKind, ClipInfo, JointInfo, Packing, Span};
 
-use super::packer::Packed;
+use super::packer::{Packed, Recipes};
 
 pub struct Imported {
     /// From a baked file, it is only a skeleton.
@@ -21,8 +21,7 @@ pub struct Imported {
 }
 
 pub enum Store {
-    /// By all that each was made from; with whether the load under way has used it.
-    Made(Mutex<HashMap<String, (Arc<Packed>, bool)>>),
+    Made(Recipes),
     Baked {
         /// Each with the index of the asset whose skeleton its joints fit.
         clips: HashMap<BakedAs, (Arc<Packed>, Option<u32>)>,

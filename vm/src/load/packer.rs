@@ -55,6 +55,9 @@ pub struct Packer<'a> {
     waiting: Mutex<Vec<Job>>,
 }
 
+/// By all that each was made from; with whether the load under way has used it.
+pub type Recipes = Mutex<HashMap<String, (Arc<Packed>, bool)>>;
+
 type Job = (Arc<Joints>, Frames, Arc<Layout>, Aim);
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -76,21 +79,29 @@ impl<'a> Packer<'a> {
         Aim { small: small.unwrap_or(usual.small), bound: within.unwrap_or(usual.bound) }
     }
 
-    /// Takes it from `made`, or puts it there.
-    pub fn packed(
-        &self,
-        asset: &Asset,
-        made: &Mutex<HashMap<String, (Arc<Packed>, bool)>>,
-        clip: &hir::Clip,
-        target: Target,
-    ) -> Made<Arc<Packed>> {
+    /// All that a packed clip is made from, but for its asset.
+    fn recipe(&self, clip: &hir::Clip, target: Target) -> String {
         let hir::Clip {
             take, cut, loops, mirrored, additive, root, distance, feet, packing, ..
         } = clip;
         let fit = target.fit.map(|fit| fit.digest);
         let how = (target.virtuals, target.measures, fit, target.traced, packing.or(self.defaults));
-        let recipe =
-            format!("{:?}", (how, take, cut, loops, mirrored, additive, root, distance, feet));
+        format!("{:?}", (how, take, cut, loops, mirrored, additive, root, distance, feet))
+    }
+
+    pub fn has(&self, made: &Recipes, clip: &hir::Clip, target: Target) -> bool {
+        lock(made).contains_key(&self.recipe(clip, target))
+    }
+
+    /// Takes it from `made`, or puts it there.
+    pub fn packed(
+        &self,
+        asset: &Asset,
+        made: &Recipes,
+        clip: &hir::Clip,
+        target: Target,
+    ) -> Made<Arc<Packed>> {
+        let recipe = self.recipe(clip, target);
         if let Some((known, used)) = lock(made).get_mut(&recipe) {
             *used = true;
             return Ok(known.clone());

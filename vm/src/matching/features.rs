@@ -21,23 +21,25 @@ pub struct Group {
     pub cost: usize,
     /// What it counts for at a cost of one.
     pub weight: f64,
+    /// In its own units. If it varies less over a database, it is scaled as if it varied this much.
+    pub spread: f64,
 }
 
 /// The last three are the trajectory's.
 pub fn groups(bones: usize, has_history: bool) -> [Group; 7] {
     let mut end = 0;
     [
-        ("stance", 3 * bones, 0, 0.5),
-        ("history", if has_history { 3 * bones } else { 0 }, 0, 0.25),
-        ("velocity", 3 * bones, 1, 0.5),
-        ("hip velocity", 3, 1, 0.5),
-        ("trajectory", 2 * POINTS, 4, 3.0),
-        ("acceleration", 2, 2, 0.25),
-        ("facing", 2 * POINTS, 3, 1.0),
+        ("stance", 3 * bones, 0, 0.5, 0.05),
+        ("history", if has_history { 3 * bones } else { 0 }, 0, 0.25, 0.05),
+        ("velocity", 3 * bones, 1, 0.5, 0.2),
+        ("hip velocity", 3, 1, 0.5, 0.2),
+        ("trajectory", 2 * POINTS, 4, 3.0, 0.1),
+        ("acceleration", 2, 2, 0.25, 1.0),
+        ("facing", 2 * POINTS, 3, 1.0, 0.3),
     ]
-    .map(|(name, size, cost, weight)| {
+    .map(|(name, size, cost, weight, spread)| {
         end += size;
-        Group { name, range: end - size..end, cost, weight }
+        Group { name, range: end - size..end, cost, weight, spread }
     })
 }
 

@@ -15,9 +15,6 @@ pub use self::service::{Reasons, explain, search};
 const LAST_ENTRY: f32 = 0.3;
 const LAST_EXIT: f32 = 0.04;
 
-/// In the features' own units. A group that varies less is not scaled up to match the others.
-const LEAST_SPREAD: f64 = 0.02;
-
 /// Features, as they are measured or once they are scaled.
 type Features = [f32; MAX_DIMENSIONS];
 
@@ -115,11 +112,11 @@ impl Database {
         };
         let means: Vec<f32> = (0..size).map(|at| mean_of(&|row| row[at].into()) as f32).collect();
         let mut scales = Vec::with_capacity(size);
-        for Group { range, cost, weight, .. } in &groups {
+        for Group { range, cost, weight, spread, .. } in &groups {
             let squares = |row: &[f32]| {
                 range.clone().map(|at| f64::from(row[at] - means[at])).map(|it| it * it).sum()
             };
-            let variance = mean_of(&squares).max(LEAST_SPREAD * LEAST_SPREAD);
+            let variance = mean_of(&squares).max(spread * spread);
             scales.resize(
                 range.end,
                 (weight * f64::from(declared.costs[*cost]) / variance).sqrt() as f32,

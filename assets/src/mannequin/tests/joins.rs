@@ -25,6 +25,9 @@ const CLIPS: &[(&str, usize, &str, &str)] = &[
     ("RunStart", 32, "Idle", "Run"),
     ("RunStop", 54, "Run", "Idle"),
     ("RunPivot", 45, "Run", "RunBack"),
+    ("LandHard", 24, "Fall", "Idle"),
+    ("Clap", 15, "Clap", "Clap"),
+    ("Strum", 30, "Strum", "Strum"),
 ];
 
 /// The last of them travel.
