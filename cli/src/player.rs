@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::rc::Rc;
 
 use posec::rhai::{Character, Scenario};
 use posec::{DiskLoader, Instance, Loader, Recording, internal};
@@ -20,6 +21,8 @@ pub struct Player {
     pub carrier: Option<Carrier>,
     /// The parts and props of an assembly.
     pub outfit: Option<internal::Outfit>,
+    /// It is told what machines do, if their graph is observed.
+    pub coverage: Option<Rc<internal::Coverage>>,
     driver: Driver,
     clock: Clock,
 }
@@ -39,6 +42,7 @@ impl Player {
             recording: None,
             carrier: None,
             outfit: None,
+            coverage: None,
             driver: Driver::None,
             clock: Clock::default(),
         }
@@ -86,12 +90,13 @@ impl Player {
 
     /// A scenario or a replay that fails drives the character no more.
     pub fn update(&mut self, dt: f32) -> Result<(), Error> {
-        let Self { hero, recording, carrier, outfit, driver, clock } = self;
+        let Self { hero, recording, carrier, outfit, coverage, driver, clock } = self;
         let mut update = |instance: &mut Instance, dt| {
             clock.advance(dt);
-            let mut update = |instance: &mut Instance| match recording {
-                Some(recording) => recording.update(instance, dt),
-                None => instance.update(dt),
+            let mut update = |instance: &mut Instance| match (&mut *recording, &coverage) {
+                (Some(recording), _) => recording.update(instance, dt),
+                (None, Some(coverage)) => instance.update_with(dt, &**coverage),
+                (None, None) => instance.update(dt),
             };
             let mut update = |instance: &mut Instance| match carrier {
                 Some(carrier) => carrier.update(instance, &mut update),

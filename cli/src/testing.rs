@@ -45,6 +45,7 @@ pub struct Suite {
 struct Stage {
     file: PathBuf,
     accept: bool,
+    coverage: Option<Rc<internal::Coverage>>,
     programs: HashMap<PathBuf, Program>,
     functions: internal::RhaiFunctions,
     snapshots: HashSet<String>,
@@ -61,14 +62,23 @@ struct Actor {
 
 impl Suite {
     /// With `accept`, a snapshot that differs is written.
-    pub fn open(file: &Path, accept: bool) -> Result<Self, Error> {
+    pub fn open(
+        file: &Path,
+        accept: bool,
+        coverage: Option<Rc<internal::Coverage>>,
+    ) -> Result<Self, Error> {
         if is_script(file) {
             return Err(Error::Files(format!(
                 "this is a `.pose` script; `posec test` takes `{SUFFIX}` files, or folders of them"
             )));
         }
         let source: Rc<str> = read_rhai(file)?.into();
-        let stage = Rc::new(RefCell::new(Stage { file: file.into(), accept, ..Stage::default() }));
+        let stage = Rc::new(RefCell::new(Stage {
+            file: file.into(),
+            accept,
+            coverage,
+            ..Stage::default()
+        }));
         let (mut engine, budget) = internal::rhai_sandbox();
         register_stage(&mut engine, &stage);
         register_assertions(&mut engine, &source);
@@ -162,7 +172,10 @@ impl Stage {
         }
         let path = self.file.with_file_name(file);
         if !self.programs.contains_key(&path) {
-            let program = posec::Engine::new().load(&path).map_err(refusal)?;
+            let engine = posec::Engine::new();
+            let engine = if self.coverage.is_some() { internal::observed(engine) } else { engine };
+            let program = engine.load(&path).map_err(refusal)?;
+            self.coverage.iter().for_each(|coverage| coverage.add(&program));
             self.programs.insert(path.clone(), program);
         }
         let program = &self.programs[&path];
@@ -170,7 +183,8 @@ impl Stage {
             (Some(name), _) => program.graph(name).map_err(refusal)?,
             (None, first) => first.ok_or(format!("{file} has no `graph` to play"))?.clone(),
         };
-        let player = Player::new(graph.spawn());
+        let mut player = Player::new(graph.spawn());
+        player.coverage.clone_from(&self.coverage);
         let hero = player.hero.clone();
         self.actors.push(Actor { graph, player, trace: Trace::new() });
         self.functions.add(&hero);

@@ -66,8 +66,45 @@ fn every_example_has_a_scenario_and_passes_its_tests() {
             assert!(has("rhai") && has("test.rhai"), "{}", path.display());
         }
     }
-    let (status, out, _) = posec(&examples, "test");
+    let (status, out, _) = posec(&examples, "test --coverage");
     assert_eq!(status, 0, "{out}");
+    assert!(out.contains("locomotion: 11 of 11 states") && !out.contains("    never "), "{out}");
+}
+
+#[test]
+fn coverage_lists_what_no_test_reaches() {
+    let folder = folder(
+        "a.test.rhai",
+        r#"fn test_it() { let it = load("m.pose"); it.run(0.1); it.n = 1; it.run(0.1); it.n = 2; it.run(0.1); }"#,
+    );
+    let script = r#"asset dummy = "std:mannequin"
+        graph g(n = 0) on dummy {
+            machine m {
+                state a = "Idle"
+                state b = "Walk"
+                state c = "Run"
+                conduit tried, crossed
+                a -> tried when n == 1
+                tried -> c when n > 5
+                a -> crossed when n == 2
+                crossed -> b
+                b | c -> a when n < 0
+            }
+        }
+        graph unused on dummy { machine other { state only = "Idle" } }"#;
+    fs::write(folder.path().join("m.pose"), script).unwrap();
+    insta::assert_snapshot!(posec(folder.path(), "test --coverage").1, @r"
+    ok      ./a.test.rhai test_it
+    m.pose:3 m: 2 of 3 states, 2 of 5 transitions
+        never in c
+        never a -> tried when n == 1
+        never tried -> c when n > 5
+        never b | c -> a when n < 0
+    m.pose:15 other: 0 of 1 states, 0 of 0 transitions
+        never in only
+    coverage: 2 of 4 states, 2 of 5 transitions
+    1 passed, 0 failed
+    ");
 }
 
 /// Each example is a scenario for the fighter, or tests of it.

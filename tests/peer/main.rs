@@ -1,4 +1,4 @@
-//! Measures posec beside `ozz-animation-rs` on the workloads W1 and W2. `tests/peer/run` builds and starts it.
+//! Measures posec beside `ozz-animation-rs` on the workloads W1 and W2, and alone on W3. `tests/peer/run` builds and starts it.
 //!
 //! The ozz side is a child process, so that it can have its best compiler flags while posec has only a user's. Both
 //! get the same keys and the same 1,000 characters, and must first give the same matrices. Then they take turns at
@@ -6,6 +6,7 @@
 
 mod archive;
 mod compile;
+mod locomotion;
 mod machine;
 mod ours;
 mod protocol;
@@ -110,10 +111,12 @@ fn measure() -> Result<()> {
     print!("Small beside fast, ");
     check(Workload::W1, SMALL_TOLERANCES, &mut *small, |frames| Ok(fast.matrices_after(frames)))?;
     let (mut wanderers, mut machine) = (machine::Wanderers::new(&subject)?, f64::MAX);
+    let (mut players, mut w3) = (locomotion::Players::new(COMPILES)?, Vec::new());
     let [mut saving, mut restoring] = [f64::MAX; 2];
     for _ in 0..ROUNDS {
         let [save, restore] = wanderers.rollback()?;
         (saving, restoring) = (saving.min(save), restoring.min(restore));
+        w3.push(players.round());
         machine = machine.min(wanderers.round());
         small_seconds = small_seconds.min(small.round());
         for (workload, crowd, [ours, theirs]) in &mut crowds {
@@ -135,6 +138,13 @@ fn measure() -> Result<()> {
         }
         ratios.push(format!(r#""{workload:?}": {{"lone": {ratio:.2}}}"#));
     }
+    // Its characters' states change from round to round, so the quickest would flatter it.
+    w3.sort_by(f64::total_cmp);
+    println!(
+        "W3  posec {:5.0} in the median round; text to machine code: {:.1} ms",
+        w3[ROUNDS / 2] * 1e9,
+        players.compile * 1e3
+    );
     println!("The update of a machine of 12 states and 30 transitions: {:.0}", machine * 1e9);
     println!(
         "Saving that character: {:.0}, and restoring it: {:.0}",

@@ -150,3 +150,14 @@ fn a_sprite_is_not_inertialized() {
     assert_eq!(play.step(0.05).step(0.1).curve("sprite"), 1.0);
     assert_eq!(play.set("low", true).step(0.01).curve("sprite"), 4.0);
 }
+
+#[test]
+fn each_cell_shows_for_as_many_updates_on_every_lap() {
+    for each in [1, 2, 6] {
+        let mut play = flipbook(r#"graph g on coin { "row_0" }"#);
+        for update in 1..200 {
+            let cell = play.step(0.1 / each as f32).curve("sprite");
+            assert_eq!(cell, (update / each % 4) as f32, "update {update}, at {each} for a cell");
+        }
+    }
+}

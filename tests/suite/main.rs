@@ -11,6 +11,7 @@ mod diagnostics;
 mod docs;
 mod drawing;
 mod events;
+mod examples;
 mod faces;
 mod fades;
 mod files;

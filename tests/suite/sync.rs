@@ -158,3 +158,25 @@ fn a_foot_must_come_down_in_a_clip_but_need_not_in_a_cut_of_it() {
     let error = load("Idle", "").unwrap_err().to_string();
     assert!(error.contains("\"foot_l\" never comes down"), "{error}");
 }
+
+#[test]
+fn a_blend_that_is_layered_over_itself_keeps_its_weights() {
+    let mut play = Play::new(
+        r#"asset dummy = "std:mannequin"
+        event Step
+        clip walk = "Walk" { root_motion, at 0.1s: Step }
+        graph g on dummy {
+            let legs = blend1d(0.3, [0: "Idle", 1: walk], sync: stride(0.5))
+            let once = legs |> layer(legs, mask: "spine_01"..)
+            once |> layer(once, mask: "head"..)
+        }"#,
+    );
+    play.update(0.0);
+    let mut weights = Vec::new();
+    for _ in 0..20 {
+        let moved = play.update(0.1).root_motion().position[2];
+        assert!((moved - 0.05).abs() < 5e-4, "{moved}");
+        weights.extend(play.events().into_iter().map(|event| event.1));
+    }
+    assert!(!weights.is_empty() && weights.iter().all(|it| (it - 0.3).abs() < 1e-5), "{weights:?}");
+}

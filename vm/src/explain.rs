@@ -7,6 +7,7 @@ use posec_compiler::specialise::Sight;
 use posec_lang::Span;
 
 use crate::Instance;
+use crate::coverage::Coverage;
 use crate::externs::Callbacks;
 use crate::matching::{self, Reasons};
 use crate::schema::SchemaId;
@@ -62,11 +63,17 @@ pub fn search(host: &Callbacks, words: &[u32], args: [u32; 3]) {
 
 #[cold]
 pub fn sight(host: &Callbacks, index: u32, words: &[u32]) {
-    let log = host.context.downcast_ref::<RefCell<Log>>();
-    let Some(log) = log.filter(|_| words[scratch::MUTED as usize] == 0) else { return };
-    let (log, program) = (&mut *log.borrow_mut(), &host.code.program);
-    let (sight, schema, offset) = host.code.sightings[index as usize];
+    if words[scratch::MUTED as usize] != 0 {
+        return;
+    }
+    let (program, (sight, schema, offset)) =
+        (&host.code.program, host.code.sightings[index as usize]);
     let value = &words[offset as usize..][..host.code.schemas[schema].words as usize];
+    if let Some(coverage) = host.context.downcast_ref::<Coverage>() {
+        return coverage.sight(&program.diagrams, sight, value);
+    }
+    let Some(log) = host.context.downcast_ref::<RefCell<Log>>() else { return };
+    let log = &mut *log.borrow_mut();
     match sight {
         Sight::Machine(id) => {
             let diagram = &program.diagrams[id as usize];

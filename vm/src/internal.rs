@@ -4,6 +4,7 @@ use posec_assets::Asset;
 pub use posec_compiler::{BackendError, Stage, emit, ir::Module};
 
 pub use crate::assembly::Outfit;
+pub use crate::coverage::{Coverage, Tally};
 pub use crate::evaluate::pose_layout;
 pub use crate::explain::{Attempt, Tried, why};
 pub use crate::graph::Port;

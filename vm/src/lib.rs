@@ -32,6 +32,7 @@
 
 mod assembly;
 mod code;
+mod coverage;
 mod data;
 mod engine;
 mod error;

@@ -75,6 +75,38 @@ impl Body {
         girth: 1.4,
     };
 
+    pub const WOMAN: Self = Self {
+        ankle: 0.072,
+        calf: 0.40,
+        thigh: 0.41,
+        torso: 0.52,
+        neck: 0.095,
+        head: 0.183,
+        hips: 0.19,
+        shoulders: 0.32,
+        upperarm: 0.265,
+        lowerarm: 0.235,
+        hand: 0.17,
+        foot: 0.23,
+        girth: 0.86,
+    };
+
+    pub const YOUTH: Self = Self {
+        ankle: 0.07,
+        calf: 0.36,
+        thigh: 0.36,
+        torso: 0.47,
+        neck: 0.08,
+        head: 0.18,
+        hips: 0.15,
+        shoulders: 0.30,
+        upperarm: 0.24,
+        lowerarm: 0.215,
+        hand: 0.16,
+        foot: 0.22,
+        girth: 0.78,
+    };
+
     /// From the hip to the ankle.
     pub fn leg(&self) -> f64 {
         self.thigh + self.calf

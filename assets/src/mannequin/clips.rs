@@ -41,6 +41,7 @@ pub fn all(figure: &Figure) -> Vec<Clip> {
 pub const WALK: Gait = Gait {
     speed: 1.4,
     direction: 0.0,
+    facing: 0.0,
     frames: 32,
     contact: 20,
     ahead: 0.388,
@@ -61,6 +62,7 @@ pub const WALK: Gait = Gait {
 pub const RUN: Gait = Gait {
     speed: 3.5,
     direction: 0.0,
+    facing: 0.0,
     frames: 22,
     contact: 7,
     ahead: 0.26,

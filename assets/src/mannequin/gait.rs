@@ -19,6 +19,8 @@ pub struct Gait {
     pub speed: f64,
     /// The way of travel, as a yaw from straight ahead.
     pub direction: f64,
+    /// The yaw of the feet. The hips turn nearly as far, and the chest a little.
+    pub facing: f64,
     /// In the cycle; even, so that the right foot too strikes on a key.
     pub frames: u32,
     /// The frames for which each foot is down: over half the cycle in a walk, and under half in a
@@ -54,8 +56,13 @@ pub struct Gait {
 
 impl Gait {
     pub fn clip(self, figure: &Figure, name: &str) -> Clip {
+        self.styled(figure, name, |stance| stance)
+    }
+
+    /// With a change to each frame, above the hips.
+    pub fn styled(self, figure: &Figure, name: &str, style: impl Fn(Stance) -> Stance) -> Clip {
         let cycle = Cycle::new(self, figure);
-        bake(figure, name, self.frames, |phase| cycle.stance(phase))
+        bake(figure, name, self.frames, |phase| style(cycle.stance(phase)))
     }
 }
 
@@ -116,20 +123,25 @@ impl<'a> Cycle<'a> {
 
     /// 1 with the left leg ahead.
     fn stride(&self, phase: f64) -> f64 {
-        self.heading.z * wave(phase, self.duty / 2.0 - 0.3)
+        (turn(DVec3::Y * -self.gait.facing) * self.heading).z * wave(phase, self.duty / 2.0 - 0.3)
     }
 
     fn trunk(&self, phase: f64) -> Stance {
-        let Gait { bob: (bob, highest), sway, twist, lean, .. } = self.gait;
+        let Gait { bob: (bob, highest), sway, twist, lean, facing, .. } = self.gait;
         // These are 1 with the left foot under the body, and with the hips at their highest.
         let support = wave(phase, self.duty / 2.0);
         let bounce = |lag: f64| wave(2.0 * (phase - lag), 2.0 * highest);
         let stride = |lag: f64| self.stride(phase - lag);
         let hip_drop = 3.5 * wave(phase, 0.16);
         Stance {
-            pelvis: dvec3(sway * support, self.rise + bob * bounce(0.0), 0.0),
-            hips: dvec3(0.7 * lean + 1.0, -twist[0] * stride(0.0), hip_drop),
-            chest: dvec3(lean - 30.0 * bob * bounce(0.04), twist[1] * stride(0.01), -1.2 * support),
+            pelvis: turn(DVec3::Y * facing)
+                * dvec3(sway * support, self.rise + bob * bounce(0.0), 0.0),
+            hips: dvec3(0.7 * lean + 1.0, 0.85 * facing - twist[0] * stride(0.0), hip_drop),
+            chest: dvec3(
+                lean - 30.0 * bob * bounce(0.04),
+                0.3 * facing + twist[1] * stride(0.01),
+                -1.2 * support,
+            ),
             head: dvec3(0.4 * lean - 20.0 * bob * bounce(0.1), 0.15 * twist[1] * stride(0.05), 0.0),
             ..self.standing
         }
@@ -149,9 +161,9 @@ impl<'a> Cycle<'a> {
 
     /// A foot on the floor, `step` of a cycle after its strike.
     pub fn planted(&self, side: usize, step: f64) -> Foot {
-        let Gait { speed, frames, ahead, width, pitch, flat, .. } = self.gait;
+        let Gait { speed, frames, ahead, width, pitch, flat, facing, .. } = self.gait;
         let stride = speed * f64::from(frames) / FPS;
-        let home = Foot::flat(OUTWARD[side] * width / 2.0, 0.0, OUTWARD[side] * 5.0);
+        let home = Foot::flat(OUTWARD[side] * width / 2.0, 0.0, OUTWARD[side] * 5.0).turned(facing);
         let at = home.at + self.heading * stride * (ahead * self.duty - step);
         rolled(Foot { at, ..home }, step / self.duty, pitch, flat)
     }

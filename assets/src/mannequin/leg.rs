@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::ease::{ease_in, ease_out, keys, smooth, spline};
 use super::figure::{Figure, LEFT};
-use super::stance::Foot;
+use super::stance::{Foot, turn};
 
 /// How high a swinging foot is kept at the least: midway, and near an end where it must not scuff.
 const CLEARANCE: [f64; 2] = [0.015, 0.023];
@@ -32,13 +32,20 @@ pub struct Leg {
     knee: f64,
     /// The foot's pitch from square with the shin.
     ankle: f64,
+    /// And from level.
+    pitch: f64,
 }
 
 impl Leg {
     pub fn new(figure: &Figure, foot: &Foot, hip: DVec3) -> Self {
         let span = foot.ankle(&figure.body) - hip;
         let knee = knee(figure, span.length());
-        Self { span, knee, ankle: foot.pitch - shin_pitch(span, knee) }
+        Self {
+            span,
+            knee,
+            ankle: foot.pitch - shin_pitch(span, knee, foot.facing),
+            pitch: foot.pitch,
+        }
     }
 
     /// How far the hip can rise before the knee is as straight as `knee`.
@@ -80,14 +87,14 @@ impl Swing {
         let ankle = keys(t, off.ankle, &[(0.2 + peak, -3.0, smooth), (1.0, on.ankle, smooth)]);
 
         let mut foot = Foot {
-            pitch: shin_pitch(line, knee) + ankle,
+            pitch: shin_pitch(line, knee, last.facing) + ankle,
             flex: keys(t, last.flex, &[(0.35, 0.0, ease_out), (1.0, 1.0, ease_in)]),
             ..last
         };
         foot.at += hip + line * length(figure, knee) - foot.ankle(&figure.body);
         // Toes leave the floor steeply, and a flat foot meets it so. Any other skims, or its knee would snap.
         let steep = |t: f64| CLEARANCE[1] * 3.0 * (1.0 - t) * (t * (1.0 - t)).max(0.0).sqrt();
-        let [lifts, lands] = [off, on].map(|leg| leg.ankle + shin_pitch(leg.span, leg.knee));
+        let [lifts, lands] = [off.pitch, on.pitch];
         let least =
             (f64::from(lifts > 0.0) * steep(t)).max(f64::from(lands.abs() < 7.0) * steep(1.0 - t));
         foot.at.y = foot.at.y.max(least).max(CLEARANCE[0] * 4.0 * t * (1.0 - t));
@@ -114,6 +121,7 @@ fn knee(figure: &Figure, length: f64) -> f64 {
 }
 
 /// The pitch of a foot held square to its shin.
-fn shin_pitch(span: DVec3, knee: f64) -> f64 {
+fn shin_pitch(span: DVec3, knee: f64, facing: f64) -> f64 {
+    let span = turn(DVec3::Y * -facing) * span;
     libm::atan2(-span.z, -span.y).to_degrees() + knee / 2.0
 }

@@ -8,6 +8,7 @@ mod air;
 mod bake;
 mod body;
 mod clips;
+mod creatures;
 mod ease;
 mod end;
 mod face;
@@ -23,6 +24,7 @@ mod routes;
 mod skin;
 mod solve;
 mod stance;
+mod stunts;
 #[cfg(test)]
 mod tests;
 
@@ -37,9 +39,9 @@ pub fn mannequin() -> Asset {
 }
 
 /// What can follow `std:mannequin/`.
-pub const VARIANTS: [&str; 11] = [
+pub const VARIANTS: [&str; 18] = [
     "small", "large", "base", "head", "torso", "legs", "dog_legs", "cape", "skirt", "backpack",
-    "guitar",
+    "guitar", "pistol", "rifle", "woman", "youth", "hound", "raptor", "stunts",
 ];
 
 /// The asset that a path names after `std:`.
@@ -52,6 +54,15 @@ pub(crate) fn built_in(name: &str) -> Option<Asset> {
         "" => Some(mannequin()),
         "/small" => sized(Body::SMALL),
         "/large" => sized(Body::LARGE),
+        "/woman" => sized(Body::WOMAN),
+        "/youth" => sized(Body::YOUTH),
+        "/hound" => Some(creatures::creature(creatures::HOUND)),
+        "/raptor" => Some(creatures::creature(creatures::RAPTOR)),
+        "/stunts" => {
+            let mut asset = mannequin();
+            asset.clips.extend(stunts::all(&Figure::new(Body::STANDARD)));
+            Some(asset)
+        }
         "/base" => Some(Asset { meshes: Vec::new(), ..mannequin() }),
         part => parts::named(part.strip_prefix('/')?, Figure::new(Body::STANDARD)),
     }

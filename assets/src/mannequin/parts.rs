@@ -49,7 +49,7 @@ const AERIAL: Shape = Shape {
 };
 
 /// One bone of a dog's leg, which is scaled for each.
-const SHANK: Shape = Shape {
+pub const SHANK: Shape = Shape {
     sections: &[
         (0.0, [0.08, 0.09, 0.0], Shell),
         (0.4, [0.075, 0.085, 0.0], Shell),
@@ -81,6 +81,25 @@ const GUITAR: Shape = Shape {
     domes: [0.08, 0.03],
     ..PART
 };
+
+/// A straight piece of a gun, which is scaled for each.
+const BAR: Shape = Shape {
+    sections: &[(0.0, [0.016, 0.022, 0.0], Accent), (1.0, [0.016, 0.022, 0.0], Accent)],
+    front: dvec3(0.0, 1.0, 1.0),
+    domes: [0.008; 2],
+    ..PART
+};
+
+/// The heights and depths of each bar's ends, from the middle of the grip, and its thickness.
+const PISTOL: &[([f64; 4], f64)] =
+    &[([-0.05, -0.01, 0.04, 0.01], 1.0), ([0.06, -0.03, 0.06, 0.16], 0.95)];
+const RIFLE: &[([f64; 4], f64)] = &[
+    ([-0.05, -0.01, 0.04, 0.01], 1.0),
+    ([0.03, -0.24, 0.06, -0.05], 1.3),
+    ([0.07, -0.06, 0.07, 0.34], 1.4),
+    ([0.08, 0.34, 0.08, 0.56], 0.55),
+    ([-0.08, 0.14, 0.05, 0.12], 1.1),
+];
 
 pub fn named(name: &str, mut figure: Figure) -> Option<Asset> {
     let (chest, pelvis) = (figure.spine[2], figure.pelvis);
@@ -136,6 +155,13 @@ pub fn named(name: &str, mut figure: Figure) -> Option<Asset> {
             let guitar = figure.add("guitar".into(), figure.root, DVec3::ZERO);
             vec![Loft::new(&GUITAR, &[(DVec3::ZERO, guitar), (DVec3::X * 0.68, guitar)], 1.0)]
         }
+        "pistol" | "rifle" => {
+            let gun = figure.add(name.into(), figure.root, DVec3::ZERO);
+            let bar = |&([y, z, to_y, to_z], girth): &([f64; 4], f64)| {
+                Loft::new(&BAR, &[(dvec3(0.0, y, z), gun), (dvec3(0.0, to_y, to_z), gun)], girth)
+            };
+            if name == "rifle" { RIFLE } else { PISTOL }.iter().map(bar).collect()
+        }
         _ => return None,
     };
     let mut meshes = Paint::meshes(&figure);
@@ -178,7 +204,7 @@ fn dog_leg(figure: &mut Figure, side: usize) -> [Loft; 4] {
 }
 
 /// An asset with only the joints that some meshes need, and some others.
-fn pruned(figure: &Figure, meshes: [Mesh; 3], others: &[JointId]) -> Asset {
+pub fn pruned(figure: &Figure, meshes: [Mesh; 3], others: &[JointId]) -> Asset {
     let mut meshes: Vec<Mesh> =
         meshes.into_iter().filter(|mesh| !mesh.triangles.is_empty()).collect();
     let whole = figure.skeleton();

@@ -169,7 +169,9 @@ impl<'a> Walker<'a> {
             if let Some(ahead) = step.ahead {
                 let standing = 2.0 * Stance::standing(&self.figure.body).feet[LEFT].at.x;
                 let width = self.between(land, standing, |gait| gait.width);
-                let aside = DVec3::X * OUTWARD[side] * width / 2.0;
+                let facing = self.between(land, 0.0, |gait| gait.facing);
+                let aside = turn(DVec3::Y * facing) * DVec3::X * OUTWARD[side] * width / 2.0;
+                plant.foot = plant.foot.turned(facing - plant.foot.facing);
                 plant.foot.at = self.route.root(land) + self.route.line() * ahead + aside;
             }
             plants.push(plant);
@@ -251,6 +253,7 @@ impl<'a> Walker<'a> {
         let t = (frame - lift) / (next.frames[0] - lift);
         let mut swing = self.swings[side][index];
         swing.last.yaw = plant.foot.yaw.mix(next.foot.yaw, smooth(t));
+        swing.last.facing = plant.foot.facing.mix(next.foot.facing, smooth(t));
         swing.foot(self.figure, t, hip(self.figure, body, side))
     }
 

@@ -7,7 +7,7 @@ use super::gait::Gait;
 use super::route::{Route, Step};
 
 /// A step of a gait's own, which lands at `frame` on that gait's footprint.
-const fn stride(gait: Gait, frame: f64) -> Step {
+pub const fn stride(gait: Gait, frame: f64) -> Step {
     Step {
         frames: [frame - (gait.frames - gait.contact) as f64, frame],
         pitch: [gait.pitch[1], gait.pitch[0]],

@@ -109,12 +109,20 @@ pub struct Foot {
     /// With the heel lifted: 1 bends at the ball and leaves the toes flat, and 0 stands on their
     /// tips.
     pub flex: f64,
+    /// The yaw of the plane in which its leg swings.
+    pub facing: f64,
 }
-mix_fields!(Foot: at, yaw, pitch, flex);
+mix_fields!(Foot: at, yaw, pitch, flex, facing);
 
 impl Foot {
     pub fn flat(x: f64, z: f64, yaw: f64) -> Self {
-        Self { at: dvec3(x, 0.0, z), yaw, pitch: 0.0, flex: 1.0 }
+        Self { at: dvec3(x, 0.0, z), yaw, pitch: 0.0, flex: 1.0, facing: 0.0 }
+    }
+
+    /// Turned about the origin.
+    pub fn turned(self, yaw: f64) -> Self {
+        let at = turn(DVec3::Y * yaw) * self.at;
+        Self { at, yaw: self.yaw + yaw, facing: self.facing + yaw, ..self }
     }
 
     pub fn rotation(&self) -> DQuat {

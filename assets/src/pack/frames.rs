@@ -62,7 +62,10 @@ pub fn frames(skeleton: &Skeleton, clip: &Clip, options: &Options) -> Result<Fra
     let limit = MAX_TRANSFORMS / joints.max(1);
     let (from, to) = span(clip, options.cut)?;
     let schedule = match options.sample_rate {
-        Some(rate) => Schedule::at_rate(from, to, rate, limit),
+        Some(rate) => Schedule::at_rate(from, to, rate, limit).map(|even| Schedule {
+            authored: Schedule::authored(skeleton, clip, from, to),
+            ..even
+        }),
         None => Schedule::plan(skeleton, clip, from, to, limit),
     };
     let schedule =

@@ -100,6 +100,11 @@ impl Schedule {
         Self { instants, times, uniform: true, authored: steps + 1 }
     }
 
+    /// How many instants between two times have a key.
+    pub fn authored(skeleton: &Skeleton, clip: &Clip, from: f32, to: f32) -> usize {
+        knots(&channel::moving(skeleton, clip), from, to).1.len()
+    }
+
     /// Even frames, as near a rate as keeps both ends, unless they are more than `limit`.
     pub fn at_rate(from: f32, to: f32, rate: f32, limit: usize) -> Option<Self> {
         let steps = (((to - from) * rate).round() as usize).max((to > from).into());

@@ -37,7 +37,7 @@ pub(super) fn bind_pose(asset: &Asset, twins: &[JointId]) -> Option<Vec<Transfor
     (asymmetry(skeleton, &pose, twins) < at_rest / 2.0).then_some(pose)
 }
 
-fn asymmetry(skeleton: &Skeleton, pose: &[Transform], twins: &[JointId]) -> f64 {
+pub(super) fn asymmetry(skeleton: &Skeleton, pose: &[Transform], twins: &[JointId]) -> f64 {
     let matrices = skeleton.model_matrices(pose);
     let at = |id: JointId| space::widen(&matrices[id.index()]).w_axis.truncate();
     let pairs = skeleton.ids().zip(twins).filter(|(id, twin)| id != *twin);

@@ -7,6 +7,7 @@ use posec_kernels::JointId;
 
 use super::PrepareError;
 use super::bind::{bind_pose, fully_keyed};
+use super::symmetry::symmetric_pose;
 use super::twins::twins;
 use crate::asset::{Asset, Clip, Interpolation, Keys, Track};
 use crate::space::{affine, quaternion, vector};
@@ -28,7 +29,7 @@ pub(super) fn mirror(asset: &Asset, clip: &Clip) -> Result<Clip, PrepareError> {
         let [one, other] = pair.map(|id| joint(id).name.clone());
         PrepareError::Lopsided { clip: clip.name.clone(), one, other }
     })?;
-    let bind = bind_pose(asset, &twins);
+    let bind = bind_pose(asset, &twins).or_else(|| symmetric_pose(asset, &twins));
     let neutral = |id: JointId| bind.as_ref().map_or(&joint(id).rest, |pose| &pose[id.index()]);
     let above = |axes: &[Axes], id| joint(id).parent.map_or(Axes::default(), |up| axes[up.index()]);
     let mut axes = Vec::with_capacity(twins.len());

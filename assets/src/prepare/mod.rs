@@ -10,6 +10,7 @@ mod gait;
 mod mirror;
 mod remove;
 mod smooth;
+mod symmetry;
 mod trace;
 mod travel;
 mod treadmill;

@@ -3,6 +3,7 @@
 
 mod build;
 mod chains;
+mod doubts;
 mod legs;
 mod named;
 mod place;
@@ -20,9 +21,10 @@ use crate::space::{quaternion, vector};
 use crate::virtuals::Virtual;
 pub use build::{Build, Passage};
 use chains::Chained;
+pub use doubts::doubt;
 use named::Named;
 pub use named::Translation;
-pub(crate) use place::Place;
+pub(crate) use place::{Place, in_model};
 pub use recognise::{Chain, Recognised, recognise};
 
 /// One of the two skeletons.
@@ -251,6 +253,6 @@ impl Retarget {
 
 /// Where some joints are in model space, in a pose of local transforms.
 pub fn positions(skeleton: &Skeleton, pose: &[Transform], joints: &[JointId]) -> Vec<[f32; 3]> {
-    let places = place::in_model(skeleton, pose);
+    let places = in_model(skeleton, pose);
     joints.iter().map(|joint| places[joint.index()].position.as_vec3().into()).collect()
 }

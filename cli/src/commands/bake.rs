@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long, value_name = "PROFILE", value_parser = ["fast", "small"])]
     compress: Option<String>,
     /// The error bound of the clips that do not say [default: 1mm]
-    #[arg(long, value_name = "LENGTH", value_parser = parse_length)]
+    #[arg(long, value_name = "LENGTH", value_parser = parse_bound)]
     within: Option<f32>,
     /// Frames a second for the clips that do not say [default: a frame on every key]
     #[arg(long, value_name = "N", value_parser = parse_fps)]
@@ -167,5 +167,13 @@ impl Loader for OneAsset {
 
     fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
         self.1.list(folder)
+    }
+}
+
+/// Reports are in millimetres, so a bare number is not taken for metres.
+fn parse_bound(text: &str) -> Result<f32, &'static str> {
+    match text.parse::<f64>() {
+        Ok(_) => Err("a bound needs its unit, as in 0.5mm"),
+        Err(_) => parse_length(text),
     }
 }

@@ -1,8 +1,11 @@
 //! `posec test`: finds animators' tests, runs them, and says which failed.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use posec::internal::{Coverage, Tally};
 
 use crate::error::Error;
 use crate::testing::{SUFFIX, Suite};
@@ -15,6 +18,9 @@ pub struct Args {
     /// Write each snapshot that is missing or differs
     #[arg(long)]
     update: bool,
+    /// List the states that no test visits, and the transitions that none takes
+    #[arg(long)]
+    coverage: bool,
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
@@ -42,16 +48,50 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
         };
         let _ = out.flush();
     };
+    let coverage = args.coverage.then(Rc::<Coverage>::default);
     for file in &files {
-        match Suite::open(file, args.update) {
+        match Suite::open(file, args.update, coverage.clone()) {
             Ok(mut suite) => suite.tests().iter().for_each(|test| {
                 report(format!("{} {test}", file.display()), suite.run(test));
             }),
             Err(error) => report(file.display().to_string(), Err(error)),
         }
     }
-    let summary = writeln!(out, "{passed} passed, {failed} failed");
+    let summary = coverage
+        .map_or(Ok(()), |coverage| write_coverage(&coverage.tallies(), out))
+        .and_then(|()| writeln!(out, "{passed} passed, {failed} failed"));
     if failed > 0 { Err(Error::Reported) } else { Ok(summary?) }
+}
+
+fn write_coverage(tallies: &[Tally], out: &mut dyn Write) -> io::Result<()> {
+    let counts = |tallies: &[Tally]| {
+        let count = |seen: fn(&Tally) -> &Vec<bool>| {
+            let all = tallies.iter().flat_map(seen);
+            format!("{} of {}", all.clone().filter(|&&seen| seen).count(), all.count())
+        };
+        format!("{} states, {} transitions", count(|it| &it.states), count(|it| &it.arrows))
+    };
+    for tally in tallies {
+        let Tally { diagram, states, arrows } = tally;
+        let (file, line) = &diagram.place;
+        writeln!(out, "{file}:{line} {}: {}", diagram.name, counts(std::slice::from_ref(tally)))?;
+        for (state, _) in diagram.states.iter().zip(states).filter(|it| !it.1) {
+            writeln!(out, "    never in {state}")?;
+        }
+        let names: Vec<&str> =
+            diagram.states.iter().chain(&diagram.conduits).map(|it| &**it).collect();
+        for ((from, to, condition), _) in diagram.arrows.iter().zip(arrows).filter(|it| !it.1) {
+            let from: Vec<_> = from.iter().map(|&from| names[from as usize]).collect();
+            let when = if condition.is_empty() { "" } else { " when " };
+            writeln!(
+                out,
+                "    never {} -> {}{when}{condition}",
+                from.join(" | "),
+                names[*to as usize]
+            )?;
+        }
+    }
+    writeln!(out, "coverage: {}", counts(tallies))
 }
 
 /// In order of name. It enters no link, hidden folder or `target`.

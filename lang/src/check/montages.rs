@@ -93,7 +93,10 @@ impl<'a> Checker<'a> {
                 continue;
             };
             if *first.get_or_insert((clip.asset, clip.kind())) != (clip.asset, clip.kind()) {
-                let message = "a montage's sections must be of one asset, and all additive or none";
+                let message = match first.is_some_and(|first| first.0 == clip.asset) {
+                    true => "a montage's sections must all be additive, or none",
+                    false => "a montage's sections must all be of one asset",
+                };
                 self.report(Diagnostic::new(codes::BAD_CLIP, section.source.span, message));
             }
             montage.sections[index].clip = ClipId(self.program.clips.len() as u32);

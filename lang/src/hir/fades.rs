@@ -79,6 +79,8 @@ pub struct Transition {
 #[derive(Clone, Debug)]
 pub struct Diagram {
     pub name: String,
+    /// Its file and its line.
+    pub place: (String, u32),
     pub states: Vec<String>,
     pub conduits: Vec<String>,
     /// From, to, and what is written after them.

@@ -188,3 +188,18 @@ fn a_baked_file_plays_every_size_to_the_bit() {
         assert_eq!(source.step(0.3).pose.matrices(), baked.step(0.3).pose.matrices());
     }
 }
+
+#[test]
+fn a_leg_that_nothing_would_move_is_a_warning() {
+    let warnings = |legs: &str| {
+        let script = format!(
+            r#"asset dummy = "std:mannequin"
+            skeleton other from "std:mannequin/hound" {{ {legs} }}
+            retarget dummy -> other"#
+        );
+        loaded(&script).warnings().iter().map(ToString::to_string).collect::<String>()
+    };
+    let front = r#"chain Spine = "spine".."chest"
+        chain FrontLeftLeg = "upperarm_l".."hand_l""#;
+    assert!(warnings(front).contains("so that leg will not move"), "{}", warnings(front));
+}

@@ -158,3 +158,24 @@ fn each_fox_plays_the_others_walk() {
         assert!(stray < 0.08 && source.instance.root().position[2] > 0.1);
     }
 }
+
+#[test]
+#[ignore = "needs POSEC_TEST_DATA"]
+fn a_capture_with_a_contorted_rest_is_mirrored_joint_for_joint() {
+    let script = r#"asset source = "DATA/mocap/accad/Male1_B3_*.bvh" { unit 1cm }
+        clip walk = "Male1_B3_Walk"
+        graph plain on source { walk }
+        graph other on source { mirror(walk) }"#;
+    let program = with_data(Engine::new(), script);
+    let [mut plain, mut other] = ["plain", "other"].map(|graph| Actor::new(&program, graph));
+    for _ in 0..10 {
+        plain.step(0.3);
+        other.step(0.3);
+        for (own, twin) in [("Head", "Head"), ("LeftHand", "RightHand"), ("RightFoot", "LeftFoot")]
+        {
+            let reflected = (plain.at(twin) - plain.at("Hips")) * Vec3::new(-1.0, 1.0, 1.0);
+            let miss = reflected.distance(other.at(own) - other.at("Hips"));
+            assert!(miss < 0.03, "{own} is {miss} m off");
+        }
+    }
+}

@@ -97,10 +97,11 @@ impl Kitchen {
         let Some(clip) = self.clip(recipe.word(at, record::SAMPLE_CLIP)) else {
             return Ingredient::Rest;
         };
+        let lead = if self.stepped.is_some() { CELL_LEAD } else { 0.0 };
         if recipe.is(at, sample::IN_STEP) {
-            return Ingredient::Sample(clip, time_in_step(recipe, at, &clip.notes));
+            return Ingredient::Sample(clip, time_in_step(recipe, at, &clip.notes, lead));
         }
-        let time = recipe.float(at, record::SAMPLE_TO);
+        let time = recipe.float(at, record::SAMPLE_TO) + lead;
         let wraps = !(0.0..=clip.duration).contains(&time)
             && recipe.is(at, sample::LOOPS)
             && clip.duration > 0.0;
@@ -216,8 +217,12 @@ impl Kitchen {
     }
 }
 
-fn time_in_step(recipe: Recipe, at: u32, clip: &Notes) -> f32 {
-    let time = in_step_time(recipe, at, clip, sync::PHASE);
+/// A flipbook is sampled this many seconds ahead. Updates often end on the very start of a cell or of a lap, and this
+/// keeps rounding from showing the cell before.
+const CELL_LEAD: f32 = 1e-4;
+
+fn time_in_step(recipe: Recipe, at: u32, clip: &Notes, lead: f32) -> f32 {
+    let time = in_step_time(recipe, at, clip, sync::PHASE) + f64::from(lead);
     let wraps = recipe.is(at, sample::LOOPS) && clip.duration > 0.0;
     (if wraps { time - (time / clip.duration).floor() * clip.duration } else { time }) as f32
 }

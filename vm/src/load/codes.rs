@@ -10,4 +10,5 @@ posec_lang::codes! {
     LETTER_CASE = "W0801",
     MENDED_ASSET = "W0802",
     UNKNOWN_PLATFORM = "W0803",
+    DOUBTFUL_RETARGET = "W0804",
 }

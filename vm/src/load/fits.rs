@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use posec_assets::Skeleton;
 use posec_assets::retarget::{
-    Chain, Method, Retarget, RetargetError, Side, Translation, are_alike,
+    Chain, Method, Retarget, RetargetError, Side, Translation, are_alike, doubt,
 };
 use posec_compiler::specialise::joints_of;
 use posec_kernels::JointId;
@@ -14,6 +14,7 @@ use posec_lang::hir::{self, MemberKind};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::clips::virtuals;
+use super::codes::DOUBTFUL_RETARGET;
 use super::imported::Imported;
 use crate::code::Shared;
 
@@ -31,6 +32,7 @@ pub fn fit(
     program: &Shared,
     assets: &[Arc<Imported>],
     declared: &hir::Retarget,
+    warnings: &mut Vec<Diagnostic>,
 ) -> Result<Fit, Box<Diagnostic>> {
     let skeletons = declared.skeletons.map(|index| &program.skeletons[index]);
     let members = skeletons.map(|skeleton| joints_of(program.input(), skeleton));
@@ -82,6 +84,10 @@ pub fn fit(
     let digest = xxh3_128(format!("{:?}", (&source, &target, &method, at_load)).as_bytes());
 
     let [from, to] = skeletons.map(|skeleton| &skeleton.name);
+    if let Some(doubt) = doubt(&source, &target, &method) {
+        let message = format!("`{from}` may play badly on `{to}`: {doubt}");
+        warnings.push(Diagnostic::new(DOUBTFUL_RETARGET, declared.span, message));
+    }
     let retarget = Retarget::new(source, target, &method).map_err(|error| {
         let named = |is_source| if is_source { from } else { to };
         let (subject, help) = match error {

@@ -61,8 +61,10 @@ pub fn load(reloader: &mut Reloader, purpose: Purpose) -> Result<Program, Error>
     }
     let (mut graphs, mut fits) = (Vec::new(), Vec::new());
     if is_sound(&found) {
-        let made = program.retargets.iter().map(|declared| fits::fit(&program, &assets, declared));
-        fits.extend(made.filter_map(|fit| fit.map_err(|error| found.push(*error)).ok()));
+        fits.extend(program.retargets.iter().filter_map(|declared| {
+            let made = fits::fit(&program, &assets, declared, &mut found);
+            made.map_err(|error| found.push(*error)).ok()
+        }));
     }
     if is_sound(&found) {
         let engine = &reloader.engine;

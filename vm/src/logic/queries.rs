@@ -121,8 +121,8 @@ impl<'a> Asked<'a> {
         self.spans(|_, share, span| {
             let crossings = span.crossings();
             let mut one_lap = 0..crossings.count.min(span.clip.events.len() as u64);
-            fired |= share.weight > 0.0
-                && share.weight >= least
+            fired |= share.weight() > 0.0
+                && share.weight() >= least
                 && one_lap.any(|index| crossings.nth(index).0.event.0 == event);
         });
         fired
@@ -133,9 +133,9 @@ impl<'a> Asked<'a> {
         let mut heaviest = (-1.0, None);
         self.spans(|_, share, span| {
             if let Some(end) =
-                span.window_end(window).filter(|_| share.current && share.weight >= heaviest.0)
+                span.window_end(window).filter(|_| share.current && share.weight() >= heaviest.0)
             {
-                heaviest = (share.weight, Some((span, end)));
+                heaviest = (share.weight(), Some((span, end)));
             }
         });
         heaviest.1

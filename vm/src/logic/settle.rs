@@ -33,7 +33,7 @@ pub fn settle(Parts { logic, host, .. }: &mut Parts) {
             if code.travels {
                 add_travel(code, recipe, at, share, &mut motion);
             }
-            if at != record::REST && recipe.kind(at) == record::SAMPLE && share.weight > 0.0 {
+            if at != record::REST && recipe.kind(at) == record::SAMPLE && share.weight() > 0.0 {
                 let mut crossed = 0u64;
                 if code.eventful {
                     Span::each(code, recipe, at, |span| {
@@ -43,7 +43,7 @@ pub fn settle(Parts { logic, host, .. }: &mut Parts) {
                 events = events.saturating_add(crossed);
                 listed.push(Listed {
                     at,
-                    weight: share.weight.min(1.0),
+                    weight: share.weight().min(1.0),
                     has_events: crossed > 0,
                     group: recipe
                         .is(at, sample::SHARED)

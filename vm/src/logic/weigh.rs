@@ -12,8 +12,9 @@ use crate::code::Code;
 /// How much a record counts for, in each way that it can.
 #[derive(Clone, Copy, Default)]
 pub struct Share {
-    /// For events and sync. A masked layer leaves its base at full weight.
-    pub weight: f32,
+    /// Summed over every way to it, and along the heaviest. A masked layer leaves its base at full weight.
+    sum: f32,
+    heaviest: f32,
     /// As a base clip, and not as a masked layer or an additive.
     pub base: f32,
     pub travel: f32,
@@ -24,12 +25,25 @@ pub struct Share {
 }
 
 impl Share {
-    const WHOLE: Self =
-        Self { weight: 1.0, base: 1.0, travel: 1.0, curve: 1.0, current: true, seen: true };
+    const WHOLE: Self = Self {
+        sum: 1.0,
+        heaviest: 1.0,
+        base: 1.0,
+        travel: 1.0,
+        curve: 1.0,
+        current: true,
+        seen: true,
+    };
+
+    /// For events and sync. A pose that is also layered over itself, as through a slot, counts once.
+    pub fn weight(self) -> f32 {
+        if self.base > 0.0 { self.base.max(self.heaviest) } else { self.sum }
+    }
 
     fn times(self, [weight, base, travel, curve]: [f32; 4]) -> Self {
         Self {
-            weight: self.weight * weight,
+            sum: self.sum * weight,
+            heaviest: self.heaviest * weight,
             base: self.base * base,
             travel: self.travel * travel,
             curve: self.curve * curve,
@@ -165,7 +179,8 @@ impl Scales {
             self.pending.push(at);
         }
         *share = Share {
-            weight: share.weight + given.weight,
+            sum: share.sum + given.sum,
+            heaviest: share.heaviest.max(given.heaviest),
             base: share.base + given.base,
             travel: share.travel + given.travel,
             curve: share.curve + given.curve,

@@ -37,10 +37,13 @@ impl Lowering<'_> {
         let compress = self.option(body, &[Kind::Compress], |this, line| {
             let profile =
                 line.parts().nth(1).map(|word| this.text(word)).filter(|&word| word != "within");
-            let within = line
-                .values()
-                .next()
-                .and_then(|it| this.positive(it, Some(Quantity::Length), "0.5mm"));
+            let within = line.values().next().and_then(|bound| {
+                if this.text(bound).ends_with(|last: char| last.is_ascii_digit()) {
+                    let message = "a bound needs its unit, as in `within 0.5mm`";
+                    return this.reject(Diagnostic::new(codes::OUT_OF_RANGE, bound.span, message));
+                }
+                this.positive(bound, Some(Quantity::Length), "0.5mm")
+            });
             Some((profile.map(|word| word == "small"), within))
         });
         let (small, within) = compress.unwrap_or_default();

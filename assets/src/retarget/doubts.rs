@@ -1,0 +1,32 @@
+//! Retargets that can be done, but are unlikely to be what was meant.
+
+use super::reference::Reference;
+use super::{Method, Side};
+use crate::asset::Joint;
+use crate::space::quaternion;
+
+/// The cosine of half of 60° between two rotations.
+const ROLLED: f64 = 0.866;
+
+/// Why the result may look wrong, if it may.
+pub fn doubt(source: &Side, target: &Side, method: &Method) -> Option<String> {
+    let (from, to) = (Reference::new(source), Reference::new(target));
+    let mut legs = to.chains.iter().filter(|chain| chain.is_leg());
+    if let Method::Chains { .. } = method {
+        let unpaired = legs.find(|leg| from.chain(&leg.name).is_none())?;
+        return Some(format!("it has no chain `{}`, so that leg will not move", unpaired.name));
+    }
+    let hint = "without `translation` or `like`, it would go by chains";
+    let namesake =
+        |joint: &Joint| Some(&source.skeleton.joints[source.skeleton.find(&joint.name)?.index()]);
+    legs.flat_map(|leg| &leg.joints).find_map(|joint| {
+        let joint = &target.skeleton.joints[joint.index()];
+        let Some(other) = namesake(joint) else {
+            return Some(format!("it has no bone {:?}; {hint}", joint.name));
+        };
+        let is_rolled =
+            quaternion(joint.rest.rotation).dot(quaternion(other.rest.rotation)).abs() < ROLLED;
+        is_rolled
+            .then(|| format!("their bones {:?} are turned differently at rest; {hint}", joint.name))
+    })
+}

@@ -1,0 +1,113 @@
+//! W3: the locomotion example, whole. ozz has no machines or foot placement, so there is no peer to compare with.
+
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use glam::{Vec2, Vec3};
+use posec::{Engine, Input, Instance, MemoryLoader, ModelPose, Transform, internal};
+
+use crate::compile;
+use crate::protocol::{Result, STEP};
+
+const CHARACTERS: usize = 1000;
+const FRAMES: usize = 3;
+const SCRIPTS: [(&str, &str); 3] = [
+    ("locomotion.pose", include_str!("../../examples/locomotion/locomotion.pose")),
+    ("mannequin.pose", include_str!("../../examples/locomotion/mannequin.pose")),
+    ("base.pose", include_str!("../../examples/locomotion/base.pose")),
+];
+
+struct Player {
+    instance: Instance,
+    pose: ModelPose,
+    stick: Vec3,
+    velocity: Vec3,
+    position: Vec3,
+}
+
+pub struct Players {
+    players: Vec<Player>,
+    velocity: Input<[f32; 3]>,
+    acceleration: Input<[f32; 3]>,
+    on_ground: Input<bool>,
+    height: Input<f32>,
+    rng: fastrand::Rng,
+    /// The least of some times from text to machine code, in seconds.
+    pub compile: f64,
+}
+
+impl Players {
+    /// Fails unless the characters spread over every state.
+    pub fn new(compiles: usize) -> Result<Self> {
+        let files =
+            SCRIPTS.iter().fold(MemoryLoader::new(), |files, file| files.with(file.0, file.1));
+        let graph =
+            internal::inspectable(Engine::new()).loader(files).load(SCRIPTS[0].0)?.graph("hero")?;
+        let asset = internal::inspect(&graph).ok_or("the graph has kept no asset")?.0;
+        let compile = |least: f64, _| {
+            compile::time(&SCRIPTS, asset).map(|time| least.min(time.as_secs_f64()))
+        };
+        let player = |_| Player {
+            instance: graph.spawn(),
+            pose: graph.model_pose(),
+            stick: Vec3::ZERO,
+            velocity: Vec3::ZERO,
+            position: Vec3::ZERO,
+        };
+        let mut crowd = Self {
+            players: (0..CHARACTERS).map(player).collect(),
+            velocity: graph.input("control.velocity")?,
+            acceleration: graph.input("control.acceleration")?,
+            on_ground: graph.input("control.on_ground")?,
+            height: graph.input("control.height")?,
+            rng: fastrand::Rng::with_seed(1),
+            compile: (0..compiles).try_fold(f64::MAX, compile)?,
+        };
+        let mut states = BTreeSet::new();
+        for _ in 0..100 {
+            crowd.round();
+            let now = crowd.players.iter().flat_map(|player| player.instance.states());
+            states.extend(now.map(|(_, state)| state.to_owned()));
+        }
+        if states.len() != 13 {
+            return Err(format!("W3's characters are only in {states:?}").into());
+        }
+        Ok(crowd)
+    }
+
+    /// The seconds that one character's frame takes, with its controller's. About every two seconds, a player pushes
+    /// the stick another way or lets it go; and about every ten, jumps.
+    pub fn round(&mut self) -> f64 {
+        let start = Instant::now();
+        for index in (0..FRAMES).flat_map(|_| 0..CHARACTERS) {
+            let Player { instance, pose, stick, velocity, position } = &mut self.players[index];
+            let on_ground = position.y <= 0.0;
+            match self.rng.u16(..600) {
+                0 if on_ground => velocity.y = 6.5,
+                1 | 2 => *stick = Vec3::ZERO,
+                3..6 => {
+                    let way = Vec2::from_angle(self.rng.f32() * 6.3) * (1.0 + 2.5 * self.rng.f32());
+                    *stick = Vec3::new(way.x, 0.0, way.y);
+                }
+                _ => {}
+            }
+            let grip = if *stick == Vec3::ZERO { 3.5 } else { 4.5 } * f32::from(on_ground);
+            *velocity = velocity
+                .with_y(0.0)
+                .move_towards(*stick, grip * STEP)
+                .with_y(velocity.y - 9.81 * STEP);
+            *position += *velocity * STEP;
+            if position.y <= 0.0 {
+                (position.y, velocity.y) = (0.0, 0.0);
+            }
+            instance.set_root(Transform { position: (*position).into(), ..Transform::IDENTITY });
+            instance.set(self.velocity, (*velocity).into());
+            instance.set(self.acceleration, (stick.normalize_or_zero() * 4.5).into());
+            instance.set(self.on_ground, position.y <= 0.0);
+            instance.set(self.height, position.y);
+            instance.update(STEP);
+            instance.evaluate(pose);
+        }
+        start.elapsed().as_secs_f64() / (FRAMES * CHARACTERS) as f64
+    }
+}
