@@ -170,7 +170,10 @@ impl Stage {
                 format!("`load` takes a `.pose` script; a scenario goes to `drive({file:?})`");
             return Err(refusal(advice));
         }
-        let path = self.file.with_file_name(file);
+        let mut path = self.file.with_file_name(file);
+        if self.coverage.is_some() {
+            path = one_spelling(&path).unwrap_or(path);
+        }
         if !self.programs.contains_key(&path) {
             let engine = posec::Engine::new();
             let engine = if self.coverage.is_some() { internal::observed(engine) } else { engine };
@@ -259,6 +262,12 @@ impl Stage {
         let diff = TextDiff::from_lines(&saved, &now).unified_diff().to_string();
         Err(refusal(format!("{shown} {verdict}; `--update` accepts this:\n{}", diff.trim_end())))
     }
+}
+
+/// Coverage knows a machine by its file's name, so that must be the same from every test.
+fn one_spelling(path: &Path) -> io::Result<PathBuf> {
+    let (whole, here) = (path.canonicalize()?, Path::new(".").canonicalize()?);
+    Ok(whole.strip_prefix(here).unwrap_or(&whole).into())
 }
 
 /// How long to run for.

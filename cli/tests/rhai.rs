@@ -75,7 +75,7 @@ fn every_example_has_a_scenario_and_passes_its_tests() {
 fn coverage_lists_what_no_test_reaches() {
     let folder = folder(
         "a.test.rhai",
-        r#"fn test_it() { let it = load("m.pose"); it.run(0.1); it.n = 1; it.run(0.1); it.n = 2; it.run(0.1); }"#,
+        r#"fn test_it() { load("./m.pose"); let it = load("m.pose"); it.run(0.1); it.n = 1; it.run(0.1); it.n = 2; it.run(0.1); }"#,
     );
     let script = r#"asset dummy = "std:mannequin"
         graph g(n = 0) on dummy {

@@ -46,10 +46,10 @@ switch hero.to_string() {
     "commander" => after(0.2, || hero.fire("speak")),
     "action_hero" => {
         walk(hero, 0.2, 1.6, 3.5);
-        for time in [3.8, 4.1, 5.1] { during(hero, time, time + 0.05, "punch", true); }
-        after(4.9, || hero.pad = vec2(1, 0));
-        after(4.97, || hero.pad = vec2(0, -1));
-        after(5.04, || hero.pad = vec2(1, -1));
+        for time in [3.8, 4.1, 5.1] { during(hero, time, time + 0.1, "punch", true); }
+        after(4.85, || hero.pad = vec2(1, 0));
+        after(4.93, || hero.pad = vec2(0, -1));
+        after(5.01, || hero.pad = vec2(1, -1));
         after(6.2, || hero.fire("block"));
         strike(hero, 6.4, #{ damage: 40 }); // Parried.
         after(7.0, || hero.fire("evade"));

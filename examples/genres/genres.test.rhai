@@ -34,6 +34,18 @@ fn test_a_dragon_punch_is_an_uppercut() {
     assert(hero.playing("uppercut") && !hero.playing("jab"));
 }
 
+fn test_a_fatal_hit_keeps_the_fallen_down() {
+    let hero = load("genres.pose", "action_hero");
+    for damage in [70, 500] {
+        hero.fire("hit", #{ damage: damage });
+        hero.run(0.5);
+    }
+    hero.run(4);
+    hero.punch = true;
+    hero.run(0.1);
+    assert(hero.state("health") == "down" && !hero.playing("jab"));
+}
+
 fn test_the_choosers_pick_reactions_and_wake_ups() {
     let hero = load("genres.pose", "stalker");
     assert_eq([5, 35, 70].map(|damage| hit_reaction(damage, false)), ["Light", "Heavy", "Knockdown"]);

@@ -233,3 +233,16 @@ fn the_supplied_inertializer_comes_before_the_last_rigs_and_only_if_one_is_neede
             > one * 3 / 2
     );
 }
+
+#[test]
+fn a_change_of_a_blends_clip_is_hidden() {
+    let mut play = Play::new(
+        r#"asset dummy = "std:mannequin"
+        graph g(aiming = false) on dummy { blend1d(0.1, [0: if aiming { dummy."Aim" } else { dummy."Idle" }, 1: "Walk"]) }"#,
+    );
+    let hand = |play: &mut Play| crate::stick::position(play.step(1.0 / 60.0), "hand_r");
+    let before = [hand(&mut play), hand(&mut play)][1];
+    let first = hand(play.set("aiming", true));
+    let last = [(); 30].map(|()| hand(&mut play))[29];
+    assert!(before.distance(first) < 0.1 && before.distance(last) > 0.4, "{before} {first} {last}");
+}

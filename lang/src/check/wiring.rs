@@ -125,7 +125,7 @@ impl Checker<'_> {
         let span = machine.name.span;
         let file = &self.sources.file(span.file).name;
         let diagram = Diagram {
-            place: (file.trim_start_matches("./").into(), self.sources.position(span).0),
+            place: (file.clone(), self.sources.position(span).0),
             name: machine.name.text.clone(),
             states: machine.states.iter().map(|state| state.0.text.clone()).collect(),
             conduits: machine.conduits.iter().map(|conduit| conduit.text.clone()).collect(),

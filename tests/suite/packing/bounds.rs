@@ -76,7 +76,7 @@ fn random_clips_keep_within_any_bound_and_say_how_near_they_come() {
 fn what_the_fast_codec_cannot_hold_goes_to_the_small_one_and_then_stays_raw() {
     let made =
         Made::chain(10, 20, |joint, time| Quat::from_rotation_x(0.1 * (time + joint as f32).sin()));
-    for (bound, codec) in [("1mm", "fast"), ("0.03mm", "small"), ("1e-9", "raw")] {
+    for (bound, codec) in [("1mm", "fast"), ("0.03mm", "small"), ("1e-9m", "raw")] {
         let engine = made.engine(&format!("compress within {bound}"));
         assert_eq!(only_clip(&engine).codec.unwrap(), codec);
         assert!(

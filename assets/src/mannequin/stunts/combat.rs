@@ -98,9 +98,9 @@ pub fn all(figure: &Figure) -> Vec<Clip> {
     };
     let breach = Lunge {
         distance: 0.6,
-        root: [1.0, 27.0],
+        root: [1.0, 32.0],
         feet: [[1.0, 10.0], [12.0, 30.0]],
-        kick: [0.68, 0.5],
+        kick: [0.5, 0.72],
     };
     let advance = |distance| Lunge {
         distance,
@@ -108,7 +108,7 @@ pub fn all(figure: &Figure) -> Vec<Clip> {
         feet: [[4.0, 15.0], [17.0, 27.0]],
         kick: [0.0; 2],
     };
-    let reared = guard.bent([-0.05, 0.16], [-20.0, -8.0, 10.0]);
+    let reared = guard.bent([-0.08, 0.0], [-20.0, -8.0, 10.0]);
     let overhead = |wrist, fingers, curl| Arm {
         elbow: dvec3(1.0, -0.4, 0.3),
         ..reaching(wrist, fingers, [-0.4, -0.3, 1.0], curl)

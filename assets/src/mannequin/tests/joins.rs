@@ -30,8 +30,8 @@ const CLIPS: &[(&str, usize, &str, &str)] = &[
     ("Strum", 30, "Strum", "Strum"),
 ];
 
-/// The last of them travel.
-pub const ROUTES: &[(&str, usize, &str, &str)] = CLIPS.split_at(11).1;
+/// Those that travel.
+pub const ROUTES: &[(&str, usize, &str, &str)] = CLIPS.split_at(17).0.split_at(11).1;
 
 pub fn poses<'a>(asset: &'a Asset, clip: &Clip) -> Vec<Posed<'a>> {
     (0..=frames(clip)).map(|frame| Posed::new(asset, Some(clip), frame as f32)).collect()
