@@ -176,9 +176,12 @@ pub struct Database {
 pub struct Assembly {
     pub name: Name,
     pub base: Name,
-    /// Each graph, and for a prop, the socket that it is at, and perhaps its own that it is held `by`.
-    pub pieces: Vec<(Name, Option<(Name, Option<Name>)>)>,
+    /// Each graph, and for a prop, how it is held.
+    pub pieces: Vec<(Name, Option<Hold>)>,
 }
+
+/// The socket that a prop is at, and perhaps its own that it is held `by`.
+pub type Hold = (Name, Option<Name>);
 
 /// `chain LeftLeg = "thigh_l".."foot_l"`
 #[derive(Debug)]

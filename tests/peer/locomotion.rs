@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use glam::{Vec2, Vec3};
-use posec::{Engine, Input, Instance, MemoryLoader, ModelPose, Transform, internal};
+use posec::{Engine, Input, Instance, MemoryLoader, Transform, internal};
 
 use crate::compile;
+use crate::ours::{Sink, Way};
 use crate::protocol::{Result, STEP};
 
 const CHARACTERS: usize = 1000;
@@ -18,8 +19,6 @@ const SCRIPTS: [(&str, &str); 3] = [
 ];
 
 struct Player {
-    instance: Instance,
-    pose: ModelPose,
     stick: Vec3,
     velocity: Vec3,
     position: Vec3,
@@ -27,6 +26,8 @@ struct Player {
 
 pub struct Players {
     players: Vec<Player>,
+    instances: Vec<Instance>,
+    sink: Sink,
     velocity: Input<[f32; 3]>,
     acceleration: Input<[f32; 3]>,
     on_ground: Input<bool>,
@@ -34,6 +35,7 @@ pub struct Players {
     rng: fastrand::Rng,
     /// The least of some times from text to machine code, in seconds.
     pub compile: f64,
+    pub bytes: usize,
 }
 
 impl Players {
@@ -47,15 +49,12 @@ impl Players {
         let compile = |least: f64, _| {
             compile::time(&SCRIPTS, asset).map(|time| least.min(time.as_secs_f64()))
         };
-        let player = |_| Player {
-            instance: graph.spawn(),
-            pose: graph.model_pose(),
-            stick: Vec3::ZERO,
-            velocity: Vec3::ZERO,
-            position: Vec3::ZERO,
-        };
+        let player = |_| Player { stick: Vec3::ZERO, velocity: Vec3::ZERO, position: Vec3::ZERO };
         let mut crowd = Self {
             players: (0..CHARACTERS).map(player).collect(),
+            instances: vec![graph.spawn(); CHARACTERS],
+            sink: Sink::new(&graph, CHARACTERS, Way::Batch),
+            bytes: graph.instance_bytes(),
             velocity: graph.input("control.velocity")?,
             acceleration: graph.input("control.acceleration")?,
             on_ground: graph.input("control.on_ground")?,
@@ -66,7 +65,7 @@ impl Players {
         let mut states = BTreeSet::new();
         for _ in 0..100 {
             crowd.round();
-            let now = crowd.players.iter().flat_map(|player| player.instance.states());
+            let now = crowd.instances.iter().flat_map(Instance::states);
             states.extend(now.map(|(_, state)| state.to_owned()));
         }
         if states.len() != 13 {
@@ -79,8 +78,8 @@ impl Players {
     /// the stick another way or lets it go; and about every ten, jumps.
     pub fn round(&mut self) -> f64 {
         let start = Instant::now();
-        for index in (0..FRAMES).flat_map(|_| 0..CHARACTERS) {
-            let Player { instance, pose, stick, velocity, position } = &mut self.players[index];
+        let mut steer = |index: usize, instance: &mut Instance| {
+            let Player { stick, velocity, position } = &mut self.players[index];
             let on_ground = position.y <= 0.0;
             match self.rng.u16(..600) {
                 0 if on_ground => velocity.y = 6.5,
@@ -105,9 +104,8 @@ impl Players {
             instance.set(self.acceleration, (stick.normalize_or_zero() * 4.5).into());
             instance.set(self.on_ground, position.y <= 0.0);
             instance.set(self.height, position.y);
-            instance.update(STEP);
-            instance.evaluate(pose);
-        }
+        };
+        (0..FRAMES).for_each(|_| self.sink.step(&mut self.instances, &mut steer));
         start.elapsed().as_secs_f64() / (FRAMES * CHARACTERS) as f64
     }
 }

@@ -10,6 +10,7 @@ mod locomotion;
 mod machine;
 mod ours;
 mod protocol;
+mod scale;
 mod scene;
 
 use std::fmt;
@@ -20,6 +21,7 @@ use glam::Mat4;
 use posec_kernels::Kernels;
 use serde::de::DeserializeOwned;
 
+use ours::Way;
 use protocol::{ADDITIVE, Crowd, Request, Result, Setup, Workload, receive, send};
 use scene::Subject;
 
@@ -79,6 +81,9 @@ fn main() -> ExitCode {
 fn measure() -> Result<()> {
     let program = std::env::args_os().nth(1).ok_or("start this through tests/peer/run")?;
     let subject = Subject::load()?;
+    if program == scale::ALONE {
+        return scale::alone(&subject);
+    }
     // Nothing has been compiled before this, so the first time is a cold one.
     let scripts = ours::scripts(&subject, Workload::W2);
     let compile = |_| Ok(compile::time(&scripts, &subject.asset)?.as_secs_f64() * 1e3);
@@ -100,14 +105,21 @@ fn measure() -> Result<()> {
     );
     let mut crowds = Vec::new();
     for workload in Workload::ALL {
-        let mut crowd = ours::crowd(&subject, &setup.scene, workload)?;
-        check(workload, TOLERANCES, &mut *crowd, |frames| {
-            ozz.ask(&Request::Matrices(workload, frames))
-        })?;
-        crowds.push((workload, crowd, [f64::MAX; 2]));
+        let [lone, batch] =
+            [Way::Lone, Way::Batch].map(|way| ours::crowd(&subject, &setup.scene, workload, way));
+        let mut ways = [lone?, batch?];
+        let mut theirs = Vec::new();
+        for frames in CHECKS {
+            theirs.push(ozz.ask::<Vec<[f32; 16]>>(&Request::Matrices(workload, frames))?);
+        }
+        for crowd in &mut ways {
+            let mut theirs = theirs.iter().cloned();
+            check(workload, TOLERANCES, &mut **crowd, |_| Ok(theirs.next().unwrap_or_default()))?;
+        }
+        crowds.push((workload, ways, [f64::MAX; 3]));
     }
     let (mut small, mut small_seconds) = (ours::small_crowd(&subject, &setup.scene)?, f64::MAX);
-    let mut fast = ours::crowd(&subject, &setup.scene, Workload::W1)?;
+    let mut fast = ours::crowd(&subject, &setup.scene, Workload::W1, Way::Lone)?;
     print!("Small beside fast, ");
     check(Workload::W1, SMALL_TOLERANCES, &mut *small, |frames| Ok(fast.matrices_after(frames)))?;
     let (mut wanderers, mut machine) = (machine::Wanderers::new(&subject)?, f64::MAX);
@@ -119,8 +131,9 @@ fn measure() -> Result<()> {
         w3.push(players.round());
         machine = machine.min(wanderers.round());
         small_seconds = small_seconds.min(small.round());
-        for (workload, crowd, [ours, theirs]) in &mut crowds {
-            *ours = ours.min(crowd.round());
+        for (workload, ways, [lone, batch, theirs]) in &mut crowds {
+            *lone = lone.min(ways[0].round());
+            *batch = batch.min(ways[1].round());
             *theirs = theirs.min(ozz.ask(&Request::Round(*workload))?);
         }
     }
@@ -129,20 +142,26 @@ fn measure() -> Result<()> {
     println!("Nanoseconds for a character's frame, the least of {ROUNDS} rounds:");
     let mut ratios = Vec::new();
     for (workload, _, seconds) in crowds {
-        let [ours, theirs] = seconds.map(|seconds| seconds * 1e9 / characters as f64);
-        let ratio = theirs / ours;
-        println!("{workload:?}  posec {ours:5.0}  ozz-animation-rs {theirs:6.0}  {ratio:5.1}×");
+        let [lone, batch, theirs] = seconds.map(|seconds| seconds * 1e9 / characters as f64);
+        let [lone_ratio, batch_ratio] = [theirs / lone, theirs / batch];
+        println!(
+            "{workload:?}  lone  {lone:5.0}  ozz-animation-rs {theirs:6.0}  {lone_ratio:5.1}×"
+        );
+        println!("    batch {batch:5.0}  {batch_ratio:31.1}×");
         if matches!(workload, Workload::W1) {
             let small = small_seconds * 1e9 / characters as f64;
             println!("    small {small:5.0}  {:31.1}×", theirs / small);
         }
-        ratios.push(format!(r#""{workload:?}": {{"lone": {ratio:.2}}}"#));
+        ratios.push(format!(
+            r#""{workload:?}": {{"lone": {lone_ratio:.2}, "batch": {batch_ratio:.2}}}"#
+        ));
     }
     // Its characters' states change from round to round, so the quickest would flatter it.
     w3.sort_by(f64::total_cmp);
     println!(
-        "W3  posec {:5.0} in the median round; text to machine code: {:.1} ms",
+        "W3  batch {:5.0} in the median round; {} bytes each; text to machine code: {:.1} ms",
         w3[ROUNDS / 2] * 1e9,
+        players.bytes,
         players.compile * 1e3
     );
     println!("The update of a machine of 12 states and 30 transitions: {:.0}", machine * 1e9);
@@ -151,6 +170,7 @@ fn measure() -> Result<()> {
         saving * 1e9,
         restoring * 1e9
     );
+    scale::report(&subject)?;
     println!("{{{}}}", ratios.join(", "));
     Ok(())
 }

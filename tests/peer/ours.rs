@@ -1,6 +1,7 @@
 //! posec's side of the workloads: the scripts, run as a game would run them, through the public API alone.
 
-use posec::{Engine, Graph, Instance, MemoryLoader, ModelPose};
+use posec::{Batch, Engine, Graph, Instance, Matrix, MemoryLoader, ModelPose};
+use posec_kernels::Row;
 
 use crate::protocol::{Character, Crowd, Result, STEP, Scene, Workload};
 use crate::scene::Subject;
@@ -22,7 +23,7 @@ pub fn graph(subject: &Subject, script: (&str, &str)) -> Result<Graph> {
 /// W1, with its clips in the small profile.
 pub fn small_crowd(subject: &Subject, scene: &Scene) -> Result<Box<dyn Crowd>> {
     let graph = load(Engine::new().platform("small"), subject, scripts(subject, Workload::W1)[0])?;
-    Ok(Box::new(w1(&graph, scene)?))
+    Ok(Box::new(w1(&graph, scene, Way::Lone)?))
 }
 
 fn load(engine: Engine, subject: &Subject, (name, text): (&str, &str)) -> Result<Graph> {
@@ -33,65 +34,138 @@ fn load(engine: Engine, subject: &Subject, (name, text): (&str, &str)) -> Result
     Ok(engine.loader(files).load(name)?.graphs()[0].clone())
 }
 
-pub fn crowd(subject: &Subject, scene: &Scene, workload: Workload) -> Result<Box<dyn Crowd>> {
+pub fn crowd(
+    subject: &Subject,
+    scene: &Scene,
+    workload: Workload,
+    way: Way,
+) -> Result<Box<dyn Crowd>> {
     let graph = graph(subject, scripts(subject, workload)[0])?;
     Ok(match workload {
-        Workload::W1 => Box::new(w1(&graph, scene)?),
-        Workload::W2 => Box::new(w2(&graph, scene)?),
+        Workload::W1 => Box::new(w1(&graph, scene, way)?),
+        Workload::W2 => Box::new(w2(&graph, scene, way)?),
     })
 }
 
-fn w1(graph: &Graph, scene: &Scene) -> Result<impl Crowd + use<>> {
+fn w1(graph: &Graph, scene: &Scene, way: Way) -> Result<impl Crowd + use<>> {
     let (which, start) = (graph.input("which")?, graph.input("start")?);
-    let mut crowd = Actors::new(graph, scene, |_: &mut Instance, _: &Character| {});
-    for (character, instance, _) in &mut crowd.actors {
+    let mut crowd = Actors::new(graph, scene, way, |_: &mut Instance, _: &Character| {});
+    for (character, instance) in crowd.characters.iter().zip(&mut crowd.instances) {
         instance.set(which, character.clip as i32);
         instance.set(start, character.times[character.clip]);
     }
     Ok(crowd)
 }
 
-fn w2(graph: &Graph, scene: &Scene) -> Result<impl Crowd + use<>> {
+fn w2(graph: &Graph, scene: &Scene, way: Way) -> Result<impl Crowd + use<>> {
     let (starts, weights) = (graph.input("starts")?, graph.input("weights")?);
     let reacting = graph.input("reacting")?;
     let feet = [graph.input("left_foot")?, graph.input("right_foot")?];
     // In a game these change all the time, so they are set every frame, as they are for ozz's jobs.
-    let mut crowd = Actors::new(graph, scene, move |instance: &mut Instance, it: &Character| {
-        instance.set(weights, it.weights);
-        instance.set(reacting, it.additive_weight);
-        instance.set(feet[0], it.targets[0]);
-        instance.set(feet[1], it.targets[1]);
-    });
-    for (character, instance, _) in &mut crowd.actors {
+    let mut crowd =
+        Actors::new(graph, scene, way, move |instance: &mut Instance, it: &Character| {
+            instance.set(weights, it.weights);
+            instance.set(reacting, it.additive_weight);
+            instance.set(feet[0], it.targets[0]);
+            instance.set(feet[1], it.targets[1]);
+        });
+    for (character, instance) in crowd.characters.iter().zip(&mut crowd.instances) {
         instance.set(starts, character.times);
     }
     Ok(crowd)
 }
 
+#[derive(Clone, Copy)]
+pub enum Way {
+    Lone,
+    Batch,
+    /// A batch on rayon's threads.
+    Threads,
+}
+
+/// Where the matrices go.
+pub enum Sink {
+    Poses(Vec<ModelPose>),
+    /// With whether to use threads.
+    Buffer(Batch, Vec<Row>, bool),
+}
+
+impl Sink {
+    pub fn new(graph: &Graph, count: usize, way: Way) -> Self {
+        match way {
+            Way::Lone => Self::Poses(vec![graph.model_pose(); count]),
+            _ => {
+                let buffer = vec![Row::default(); count * graph.joints().count()];
+                Self::Buffer(graph.batch(), buffer, matches!(way, Way::Threads))
+            }
+        }
+    }
+
+    /// A frame, in which each instance is first steered by its index.
+    pub fn step(
+        &mut self,
+        instances: &mut [Instance],
+        mut steer: impl FnMut(usize, &mut Instance),
+    ) {
+        match self {
+            Self::Poses(poses) => {
+                for (index, (instance, pose)) in instances.iter_mut().zip(poses).enumerate() {
+                    steer(index, instance);
+                    instance.update(STEP);
+                    instance.evaluate(pose);
+                }
+            }
+            Self::Buffer(batch, buffer, has_threads) => {
+                instances
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(index, instance)| steer(index, instance));
+                let out: &mut [Matrix] = bytemuck::cast_slice_mut(buffer);
+                let stepped = match has_threads {
+                    true => batch.par_step(instances, STEP, out, &()),
+                    false => batch.step(instances, STEP, out, &()),
+                };
+                stepped.expect("the buffer was made for these instances");
+            }
+        }
+    }
+}
+
 struct Actors<F> {
-    actors: Vec<(Character, Instance, ModelPose)>,
+    characters: Vec<Character>,
+    instances: Vec<Instance>,
+    sink: Sink,
     /// Sets a frame's inputs.
     steer: F,
 }
 
 impl<F> Actors<F> {
-    fn new(graph: &Graph, scene: &Scene, steer: F) -> Self {
-        let actor = |&character| (character, graph.spawn(), graph.model_pose());
-        Self { actors: scene.characters.iter().map(actor).collect(), steer }
+    fn new(graph: &Graph, scene: &Scene, way: Way, steer: F) -> Self {
+        let (characters, count) = (scene.characters.clone(), scene.characters.len());
+        Self {
+            characters,
+            instances: vec![graph.spawn(); count],
+            sink: Sink::new(graph, count, way),
+            steer,
+        }
     }
 }
 
 impl<F: Fn(&mut Instance, &Character)> Crowd for Actors<F> {
     fn step(&mut self) {
-        for (character, instance, pose) in &mut self.actors {
-            (self.steer)(instance, character);
-            instance.update(STEP);
-            instance.evaluate(pose);
-        }
+        self.sink.step(&mut self.instances, |index, instance| {
+            (self.steer)(instance, &self.characters[index])
+        });
     }
 
     fn matrices(&self) -> Vec<[f32; 16]> {
-        let matrices = self.actors.iter().flat_map(|(.., pose)| pose.matrices());
-        matrices.map(|matrix| std::array::from_fn(|i| matrix[i / 4][i % 4])).collect()
+        match &self.sink {
+            Sink::Poses(poses) => poses
+                .iter()
+                .flat_map(|pose| bytemuck::cast_slice(pose.matrices()))
+                .copied()
+                .collect(),
+            Sink::Buffer(_, buffer, _) => buffer.iter().map(|row| row.0).collect(),
+        }
     }
 }

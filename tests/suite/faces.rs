@@ -52,7 +52,7 @@ fn a_take_is_cut_mirrored_and_played_as_a_montage() {
         graph g on dummy { "Idle" |> slot(Face) }"#,
     );
     assert_eq!(play.step(0.1).curve("mouthSmileRight"), 0.0);
-    play.each(|graph, hero| _ = hero.start(graph.montage("grin").unwrap())).step(0.5);
+    play.each(|graph, hero| hero.start(graph.montage("grin").unwrap())).step(0.5);
     assert_near(play.curve("mouthSmileRight"), 0.5 + 0.5 * 9.9f32.sin());
 }
 

@@ -1,6 +1,7 @@
 //! Scripts in, behaviour out.
 
 mod allocation;
+mod batches;
 mod blend_spaces;
 mod blends;
 mod bodies;

@@ -12,8 +12,8 @@ use crate::data::Form;
 use crate::keys;
 use crate::schema::{Field, Kind, Schema, SchemaId};
 use crate::{
-    Clip, Data, Database, Error, Instance, LocalPose, Mask, ModelPose, Montage, Palette, Section,
-    Variant,
+    Batch, Clip, Data, Database, Error, Instance, LocalPose, Mask, ModelPose, Montage, Palette,
+    Section, Variant,
 };
 
 /// An anim graph, compiled for its skeleton. It is cheap to clone, and can be shared among threads.
@@ -263,10 +263,41 @@ impl Graph {
         &self,
         skin: impl IntoIterator<Item = (&'a str, Matrix)>,
     ) -> Result<Palette, Error> {
+        Ok(Palette::new(&self.0, self.bindings(skin)?))
+    }
+
+    /// Runs many instances at once, and gives each one's matrices as a [`ModelPose`] has them.
+    pub fn batch(&self) -> Batch {
+        Batch::new(&self.0, None)
+    }
+
+    /// The same, with the matrices of a [`palette`](Self::palette).
+    ///
+    /// # Errors
+    /// If the skeleton lacks one of the skin's joints, or there are none.
+    pub fn skin_batch<'a>(
+        &self,
+        skin: impl IntoIterator<Item = (&'a str, Matrix)>,
+    ) -> Result<Batch, Error> {
+        let skin = Some(self.bindings(skin)?).filter(|skin| !skin.is_empty());
+        let skin = skin.ok_or_else(|| Error::lookup("a batch's skin needs a joint".into()))?;
+        Ok(Batch::new(&self.0, Some(skin)))
+    }
+
+    /// The memory that each instance takes, in bytes.
+    pub fn instance_bytes(&self) -> usize {
+        size_of::<Instance>()
+            + 4 * (self.0.logic_words + self.0.cosmetic_words + crate::fault::WORDS)
+    }
+
+    fn bindings<'a>(
+        &self,
+        skin: impl IntoIterator<Item = (&'a str, Matrix)>,
+    ) -> Result<Box<[Binding]>, Error> {
         let binding = |(name, inverse_bind)| {
             Ok(Binding { joint: Some(JointId(self.joint(name)? as u16)), inverse_bind })
         };
-        Ok(Palette::new(&self.0, skin.into_iter().map(binding).collect::<Result<_, Error>>()?))
+        skin.into_iter().map(binding).collect()
     }
 }
 

@@ -6,16 +6,17 @@ use std::sync::Arc;
 
 use posec_compiler::layout::{FIRST_TICK, VECTOR, cosmetic, logic, scratch};
 use posec_compiler::{Memory, ir};
-use posec_kernels::Transform;
+use posec_kernels::{Row, Transform};
 
 use crate::code::Code;
 use crate::data::Form;
+use crate::evaluate::Kitchen;
 use crate::externs::Callbacks;
 use crate::fault::{self, Faults, Misuse};
 use crate::graph::{Among, Port};
 use crate::logic::{Scales, double, montage, set_double, settle};
 use crate::reload::Handover;
-use crate::workspace::Workspace;
+use crate::workspace::{Needs, Workspace};
 use crate::{Data, Fault, Graph, Input, Output, Pose, Trigger, evaluate};
 
 /// The longest step, in seconds.
@@ -209,17 +210,29 @@ impl Instance {
         }
         // In a crowd, a character's matrices have left the cache since its last frame.
         posec_kernels::prefetch(pose.rows());
+        self.cook(0, context, |kitchen, cooked, _| pose.fill(kitchen, cooked));
+    }
+
+    /// Hands the finished pose to `serve`, with some spare rows.
+    #[inline]
+    pub(crate) fn cook(
+        &mut self,
+        spare: usize,
+        context: &dyn Any,
+        mut serve: impl FnMut(&Kitchen, &[Row], &mut [Row]),
+    ) {
         let (mut parts, handover) = self.parts_and_handover();
         parts.host.context = context;
         let code = parts.host.code;
         let now = double(parts.logic, logic::TIME);
         let dt = ((now - double(parts.cosmetic, cosmetic::TIME)) as f32).min(LONGEST_STEP);
         start_frame(parts.cosmetic, cosmetic::TICK, cosmetic::TIME, now);
-        Workspace::with(code.needs, |workspace| {
+        Workspace::with(Needs { rows: code.needs.rows + spare, ..code.needs }, |workspace| {
             workspace.scratch[scratch::DT as usize] = dt.to_bits();
-            let cooked = evaluate::cook(&mut parts, workspace);
+            let start = evaluate::cook(&mut parts, workspace);
+            let (cooked, rest) = workspace.poses[start..].split_at_mut(code.kitchen.stride);
             handover.take_if(|handover| !handover.touch_up(code, parts.logic, cooked));
-            pose.fill(&code.kitchen, cooked);
+            serve(&code.kitchen, cooked, rest);
         });
     }
 

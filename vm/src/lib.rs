@@ -31,6 +31,7 @@
 #![warn(missing_docs)]
 
 mod assembly;
+mod batch;
 mod code;
 mod coverage;
 mod data;
@@ -70,6 +71,7 @@ mod value;
 mod workspace;
 
 pub use assembly::{Assembly, Piece, PoseInput};
+pub use batch::Batch;
 pub use data::{Clip, Data, Database, Mask, Montage, Section, Variant};
 pub use engine::Engine;
 pub use error::{Diagnostic, Error};

@@ -28,7 +28,9 @@ fn random(seed: u64, joints: usize, count: usize) -> Made {
             match kind {
                 4 => local.position[0] = if index < jump { 0.0 } else { 2.0 },
                 5 => local.position = (a * phase).into(),
-                6 if seed % 2 == 0 => local.scale = (Vec3::ONE + 0.4 * b * phase.sin()).into(),
+                6 if seed.is_multiple_of(2) => {
+                    local.scale = (Vec3::ONE + 0.4 * b * phase.sin()).into()
+                }
                 _ => {}
             }
         }

@@ -17,8 +17,8 @@ pub use self::joints::Joints;
 pub use self::kitchen::{Ingredient, Kitchen, Playable, pose_layout, stride};
 pub use self::plan::Plan;
 
-/// The finished pose.
-pub fn cook<'w>(parts: &mut Parts, workspace: &'w mut Workspace) -> &'w mut [Row] {
+/// Gives the row of the workspace's poses at which the finished one starts.
+pub fn cook(parts: &mut Parts, workspace: &mut Workspace) -> usize {
     let code = parts.host.code;
     let Workspace { scratch, poses, plan, spare, .. } = workspace;
     let mut cook = Cook { kitchen: &code.kitchen, poses, plan, spare };
@@ -43,7 +43,7 @@ pub fn cook<'w>(parts: &mut Parts, workspace: &'w mut Workspace) -> &'w mut [Row
             );
         }
     }
-    &mut poses[pose * stride..][..stride]
+    pose * stride
 }
 
 struct Cook<'a> {

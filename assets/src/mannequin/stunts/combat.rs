@@ -48,7 +48,11 @@ impl Lunge {
                 let at = first.feet[side].at
                     + gone([lift + 0.5, land - 0.5])
                     + dvec3(0.0, height, self.kick[1] * out * out);
-                Foot { at, pitch: -110.0 * self.kick[0] * out, ..first.feet[side] }
+                Foot {
+                    at,
+                    pitch: self.kick[0] * (110.0 * up - 220.0 * out * out * out),
+                    ..first.feet[side]
+                }
             };
             Stance {
                 root: gone(self.root),

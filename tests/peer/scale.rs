@@ -1,0 +1,83 @@
+//! How a batch of W2 scales, with threads and with numbers; and W1 with many clips. ozz has no part in these.
+
+use std::fmt::Write;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::ours::{self, Sink, Way};
+use crate::protocol::{Crowd, Result, Workload};
+use crate::scene::Subject;
+
+/// The argument with which this program measures one batch, and prints its nanoseconds.
+pub const ALONE: &str = "--alone";
+const MANY: usize = 10_000;
+const CLIPS: usize = 300;
+
+fn crowd(subject: &Subject, count: usize, way: Way) -> Result<Box<dyn Crowd>> {
+    let mut scene = subject.scene()?;
+    scene.characters = scene.characters.iter().copied().cycle().take(count).collect();
+    ours::crowd(subject, &scene, Workload::W2, way)
+}
+
+/// Nanoseconds for a character in the median frame of three seconds' worth. Processes that run side by side overlap for
+/// most of those.
+fn median(count: usize, mut step: impl FnMut()) -> f64 {
+    let (start, mut times) = (Instant::now(), Vec::new());
+    while start.elapsed() < Duration::from_secs(3) {
+        let frame = Instant::now();
+        step();
+        times.push(frame.elapsed());
+    }
+    times.sort();
+    times[times.len() / 2].as_secs_f64() * 1e9 / count as f64
+}
+
+fn time(subject: &Subject, count: usize, way: Way) -> Result<f64> {
+    let mut crowd = crowd(subject, count, way)?;
+    Ok(median(count, || crowd.step()))
+}
+
+pub fn alone(subject: &Subject) -> Result<()> {
+    println!("{}", time(subject, MANY, Way::Batch)?);
+    Ok(())
+}
+
+pub fn report(subject: &Subject) -> Result<()> {
+    let bytes = ours::graph(subject, ours::scripts(subject, Workload::W2)[0])?.instance_bytes();
+    let [few, many] = [time(subject, MANY, Way::Batch)?, time(subject, 10 * MANY, Way::Batch)?];
+    println!(
+        "W2, of {bytes} bytes each, in the median frame: {few:.0} at 10,000, and {many:.0} at 100,000"
+    );
+
+    let start = || Command::new(std::env::current_exe()?).arg(ALONE).stdout(Stdio::piped()).spawn();
+    let mut rate = 0.0;
+    for child in [start()?, start()?] {
+        rate += 1.0 / String::from_utf8(child.wait_with_output()?.stdout)?.trim().parse::<f64>()?;
+    }
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build()?;
+    let threads =
+        pool.install(|| time(subject, 2 * MANY, Way::Threads).map_err(|error| error.to_string()))?;
+    println!("W2 at 20,000: {threads:.0} on two threads, and {:.0} in two processes", 1.0 / rate);
+
+    let mut script = String::from("use \"character.pose\"\n");
+    for index in 0..CLIPS {
+        let source = ["first", "second", "third"][index % 3];
+        writeln!(script, "clip c{index} = {source}[{}ms..]", index / 3 + 1)?;
+    }
+    let all: Vec<_> = (0..CLIPS).map(|index| format!("c{index}")).collect();
+    writeln!(
+        script,
+        "graph g(which = 0, start = 0s) on body {{ play([{}][which], start: start) }}",
+        all.join(", ")
+    )?;
+    let graph = ours::graph(subject, ("many.pose", &script))?;
+    let (which, start) = (graph.input("which")?, graph.input("start")?);
+    let (mut instances, mut rng) = (vec![graph.spawn(); 1000], fastrand::Rng::with_seed(1));
+    for instance in &mut instances {
+        instance.set(which, rng.i32(0..CLIPS as i32));
+        instance.set(start, rng.f32() * 3.0);
+    }
+    let mut sink = Sink::new(&graph, instances.len(), Way::Batch);
+    println!("W1 with {CLIPS} clips: {:.0}", median(1000, || sink.step(&mut instances, |_, _| {})));
+    Ok(())
+}
