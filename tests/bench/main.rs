@@ -1,6 +1,7 @@
 //! The benchmarks that need no ozz: `cargo run --release --example bench [NAME...]`.
 
 mod bake;
+mod budget;
 mod matching;
 mod reload;
 mod retarget;
@@ -16,6 +17,7 @@ const BENCHMARKS: &[Benchmark] = &[
     ("rigs", rigs::run),
     ("retarget", retarget::run),
     ("matching", matching::run),
+    ("budget", budget::run),
     ("bake", bake::run),
 ];
 

@@ -5,6 +5,7 @@ mod batches;
 mod blend_spaces;
 mod blends;
 mod bodies;
+mod budgets;
 mod characters;
 mod choosers;
 mod combos;

@@ -13,7 +13,7 @@ use crate::keys;
 use crate::schema::{Field, Kind, Schema, SchemaId};
 use crate::{
     Batch, Clip, Data, Database, Error, Instance, LocalPose, Mask, ModelPose, Montage, Palette,
-    Section, Variant,
+    Section, SmoothPose, Variant,
 };
 
 /// An anim graph, compiled for its skeleton. It is cheap to clone, and can be shared among threads.
@@ -264,6 +264,11 @@ impl Graph {
         skin: impl IntoIterator<Item = (&'a str, Matrix)>,
     ) -> Result<Palette, Error> {
         Ok(Palette::new(&self.0, self.bindings(skin)?))
+    }
+
+    /// A pose to evaluate into, for a character that skips frames.
+    pub fn smooth_pose(&self) -> SmoothPose {
+        SmoothPose::new(&self.0)
     }
 
     /// Runs many instances at once, and gives each one's matrices as a [`ModelPose`] has them.

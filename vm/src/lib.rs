@@ -32,6 +32,7 @@
 
 mod assembly;
 mod batch;
+mod budget;
 mod code;
 mod coverage;
 mod data;
@@ -62,6 +63,7 @@ mod reloader;
 pub mod rhai;
 #[allow(missing_docs)] // Public only through `internal`.
 mod schema;
+mod smooth;
 mod snapshot;
 #[allow(missing_docs)] // Likewise.
 mod state;
@@ -72,6 +74,7 @@ mod workspace;
 
 pub use assembly::{Assembly, Piece, PoseInput};
 pub use batch::Batch;
+pub use budget::{Budget, Seat, Turn};
 pub use data::{Clip, Data, Database, Mask, Montage, Section, Variant};
 pub use engine::Engine;
 pub use error::{Diagnostic, Error};
@@ -85,5 +88,6 @@ pub use posec_kernels::{Matrix, Transform};
 pub use program::Program;
 pub use recording::Recording;
 pub use reloader::Reloader;
+pub use smooth::SmoothPose;
 pub use snapshot::Snapshot;
 pub use trace::Trace;
