@@ -161,3 +161,11 @@ fn each_cell_shows_for_as_many_updates_on_every_lap() {
         }
     }
 }
+
+#[test]
+fn a_slip_among_a_sheets_options_is_the_only_error() {
+    let script = r#"asset coin = "coin.png" { grid 4 by 2 fps 10 }"#;
+    let files = MemoryLoader::new().with("coin.png", picture()).with(SCRIPT, script);
+    let error = Engine::new().loader(files).load(SCRIPT).unwrap_err().to_string();
+    assert!(error.starts_with("error[E01") && !error.contains("has no grid"), "{error}");
+}

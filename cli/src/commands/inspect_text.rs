@@ -13,6 +13,8 @@ use super::inspect::{Clip, Report, distinct};
 const MAX_INDENT: usize = 40;
 /// How many of a foot's contacts, and of a clip's flaws, are spelled out.
 const SHOWN: usize = 4;
+/// In metres: hips above this are more likely to be in the wrong unit than a giant's.
+const TALLEST: f32 = 10.0;
 /// A list of names wraps at this column.
 const LINE: usize = 100;
 
@@ -51,6 +53,12 @@ pub fn write(out: &mut dyn Write, path: &Path, asset: &Asset, report: &Report) -
     }
     writeln!(out, "\nClips, measured at \"{}\"", report.hips)?;
     write_measures(out, clips, width)?;
+    if clips.iter().all(|clip| clip.hip_height > TALLEST) {
+        writeln!(
+            out,
+            "  Those hips are very high. If the file is not in metres, give its unit, as in `--unit 1cm`."
+        )?;
+    }
     write_lines(out, "Feet down, in seconds", clips, width, contacts)?;
     write_lines(out, "Flaws", clips, width, flaws)
 }

@@ -162,6 +162,15 @@ fn render_asset(args: &Args, format: Format) -> Result<(), Error> {
     let (cast, view) = args.cast(&asset)?;
     let clip =
         args.clip.as_ref().map(|name| asset::find_clip(&asset, &args.file, name)).transpose()?;
+    let mut morphs = cast.meshes.iter().flat_map(|mesh| &mesh.morphs);
+    let curves = || asset.clips.iter().flat_map(|clip| &clip.curves);
+    if matches!(cast, Cow::Owned(_))
+        && !morphs.any(|morph| curves().any(|it| it.name.eq_ignore_ascii_case(&morph.name)))
+    {
+        crate::error::message(format_args!(
+            "warning: no curve is named after one of the mannequin's morphs, so its face is still; a script can map them with `drive_curve`"
+        ));
+    }
     if clip.is_none() && format == Format::Strip && !asset.clips.is_empty() {
         if args.frames.is_some() {
             let advice = "a contact sheet shows all of every clip; give --frames with --clip";

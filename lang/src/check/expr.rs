@@ -48,6 +48,7 @@ impl<'a> Body<'_, 'a> {
             Ast::Call(callee, args) => return self.call(callee, args, span),
             Ast::Unary(operator, operand) => return self.unary(*operator, operand, span),
             Ast::Binary(operator, left, right) => {
+                self.warn_of_guarded_previous(*operator, left, right);
                 let (left, right) = (self.expr(left), self.scope(|body| body.expr(right)));
                 return self.binary(*operator, left, right, span);
             }

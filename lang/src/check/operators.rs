@@ -30,6 +30,25 @@ impl<'a> Body<'_, 'a> {
         Expr { kind: ExprKind::Unary(operator, Box::new(operand)), ty, span }
     }
 
+    /// In `on && !previous(on)`, `previous` runs only while `on` holds, and so never sees it otherwise.
+    pub(super) fn warn_of_guarded_previous(
+        &mut self,
+        operator: Binary,
+        left: &ast::Expr,
+        right: &ast::Expr,
+    ) {
+        let [guard, asked] =
+            [left, right].map(|side| self.sources.text(side.span).trim_start_matches('!'));
+        if matches!(operator, Binary::And | Binary::Or) && asked == format!("previous({guard})") {
+            let message =
+                format!("this runs for only one value of `{guard}`, so it never gives the other");
+            let help = format!("write it first, or use `rose({guard})`");
+            self.report(
+                Diagnostic::new(codes::PREVIOUS_NEVER_DIFFERS, right.span, message).help(help),
+            );
+        }
+    }
+
     pub(super) fn binary(&mut self, operator: Binary, left: Expr, right: Expr, span: Span) -> Expr {
         if left.ty.is_error() || right.ty.is_error() {
             return error(span);

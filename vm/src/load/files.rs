@@ -231,7 +231,15 @@ impl Files {
         let imported = reloader.cache.import(&reloader.engine, paths, &settings);
         let refusal =
             |error: ImportError| Diagnostic::new(codes::UNREADABLE_ASSET, span, error.to_string());
-        let imported = imported.map_err(|error| self.diagnostics.push(refusal(error))).ok()?;
+        // A slip among its options loses some of them, and that is the mistake to show.
+        let line = |at: Span| (at.file, self.sources.position(at).0);
+        let has_slip = self
+            .diagnostics
+            .iter()
+            .any(|it| it.is_error() && it.span.start >= span.end && line(it.span) == line(span));
+        let imported = imported
+            .map_err(|error| self.diagnostics.extend((!has_slip).then(|| refusal(error))))
+            .ok()?;
         let warnings = imported.asset.warnings.iter();
         self.diagnostics
             .extend(warnings.map(|warning| Diagnostic::new(codes::MENDED_ASSET, span, warning)));

@@ -115,6 +115,9 @@ pub fn write(
             continue;
         }
         let (digest, compressed) = compressed.unzip();
+        // A flipbook's one joint only stands in for a skeleton.
+        let compressed =
+            compressed.filter(|_| program.catalog.asset(owner).kind == posec_lang::AssetKind::Body);
         report.push(BakedClip {
             asset: program.catalog.asset(owner).name.clone(),
             name: clip.name.clone(),
