@@ -99,13 +99,7 @@ pub fn sight(host: &Callbacks, index: u32, words: &[u32]) {
             let text =
                 |span| program.sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
             let tried = Tried {
-                to: diagram
-                    .states
-                    .iter()
-                    .chain(&diagram.conduits)
-                    .nth(*to as usize)
-                    .cloned()
-                    .unwrap_or_default(),
+                to: diagram.nodes().nth(*to as usize).unwrap_or_default().into(),
                 conduits,
                 condition: condition.clone(),
                 holds: value[0] != 0,

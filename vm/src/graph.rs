@@ -291,8 +291,7 @@ impl Graph {
 
     /// The memory that each instance takes, in bytes.
     pub fn instance_bytes(&self) -> usize {
-        size_of::<Instance>()
-            + 4 * (self.0.logic_words + self.0.cosmetic_words + crate::fault::WORDS)
+        size_of::<Instance>() + size_of::<u32>() * Instance::word_count(&self.0)
     }
 
     fn bindings<'a>(

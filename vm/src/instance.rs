@@ -20,7 +20,7 @@ use crate::workspace::{Needs, Workspace};
 use crate::{Data, Fault, Graph, Input, Output, Pose, Trigger, evaluate};
 
 /// The longest step, in seconds.
-const LONGEST_STEP: f32 = 3600.0;
+pub const LONGEST_STEP: f32 = 3600.0;
 
 /// One character running a graph. A clone goes on just as the original would.
 ///
@@ -56,8 +56,12 @@ impl Parts<'_> {
 }
 
 impl Instance {
+    pub(crate) fn word_count(code: &Code) -> usize {
+        code.logic_words + code.cosmetic_words + fault::WORDS
+    }
+
     pub(crate) fn new(code: Arc<Code>) -> Self {
-        let words = vec![0; code.logic_words + code.cosmetic_words + fault::WORDS].into();
+        let words = vec![0; Self::word_count(&code)].into();
         let mut instance = Self { code, words, handover: None };
         write_root(&mut instance.words, Transform::IDENTITY);
         if instance.code.weighs {

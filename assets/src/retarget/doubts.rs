@@ -10,9 +10,10 @@ const ROLLED: f64 = 0.866;
 
 /// Why the result may look wrong, if it may.
 pub fn doubt(source: &Side, target: &Side, method: &Method) -> Option<String> {
-    let (from, to) = (Reference::new(source), Reference::new(target));
+    let to = Reference::new(target);
     let mut legs = to.chains.iter().filter(|chain| chain.is_leg());
     if let Method::Chains { .. } = method {
+        let from = Reference::new(source);
         let unpaired = legs.find(|leg| from.chain(&leg.name).is_none())?;
         return Some(format!("it has no chain `{}`, so that leg will not move", unpaired.name));
     }

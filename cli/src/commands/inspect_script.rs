@@ -81,14 +81,14 @@ fn mermaid(diagram: &Diagram) -> String {
         "default",
         "as",
     ];
-    let names: Vec<&String> = diagram.states.iter().chain(&diagram.conduits).collect();
+    let names: Vec<_> = diagram.nodes().collect();
     let is_plain = |name: &str| {
         name.is_ascii()
             && !name.starts_with('_')
             && !KEYWORDS.contains(&name.to_lowercase().as_str())
     };
     let id =
-        |node: usize| if is_plain(names[node]) { names[node].clone() } else { format!("_{node}") };
+        |node: usize| if is_plain(names[node]) { names[node].into() } else { format!("_{node}") };
     let mut text = String::from("stateDiagram-v2\n");
     // Writing to a string cannot fail.
     for (node, name) in names.iter().enumerate() {

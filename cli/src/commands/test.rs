@@ -78,8 +78,7 @@ fn write_coverage(tallies: &[Tally], out: &mut dyn Write) -> io::Result<()> {
         for (state, _) in diagram.states.iter().zip(states).filter(|it| !it.1) {
             writeln!(out, "    never in {state}")?;
         }
-        let names: Vec<&str> =
-            diagram.states.iter().chain(&diagram.conduits).map(|it| &**it).collect();
+        let names: Vec<_> = diagram.nodes().collect();
         for ((from, to, condition), _) in diagram.arrows.iter().zip(arrows).filter(|it| !it.1) {
             let from: Vec<_> = from.iter().map(|&from| names[from as usize]).collect();
             let when = if condition.is_empty() { "" } else { " when " };

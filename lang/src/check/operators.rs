@@ -37,9 +37,12 @@ impl<'a> Body<'_, 'a> {
         left: &ast::Expr,
         right: &ast::Expr,
     ) {
+        if !matches!(operator, Binary::And | Binary::Or) {
+            return;
+        }
         let [guard, asked] =
             [left, right].map(|side| self.sources.text(side.span).trim_start_matches('!'));
-        if matches!(operator, Binary::And | Binary::Or) && asked == format!("previous({guard})") {
+        if asked.strip_prefix("previous(").and_then(|rest| rest.strip_suffix(')')) == Some(guard) {
             let message =
                 format!("this runs for only one value of `{guard}`, so it never gives the other");
             let help = format!("write it first, or use `rose({guard})`");

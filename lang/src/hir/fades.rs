@@ -86,3 +86,10 @@ pub struct Diagram {
     /// From, to, and what is written after them.
     pub arrows: Vec<(Vec<u32>, u32, String)>,
 }
+
+impl Diagram {
+    /// The states and then the conduits, as arrows number them.
+    pub fn nodes(&self) -> impl Iterator<Item = &str> {
+        self.states.iter().chain(&self.conduits).map(String::as_str)
+    }
+}

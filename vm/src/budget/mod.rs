@@ -5,13 +5,12 @@ mod ladder;
 use std::fmt;
 use std::time::Instant;
 
+use crate::instance::LONGEST_STEP;
 use ladder::Ladder;
 
 /// As shares of the budget: what a new plan aims at, and the load below which a better one is made.
 const AIM: f64 = 0.88;
 const SLACK: f64 = 0.72;
-/// The longest step that an update takes, in seconds.
-const LONGEST_STEP: f64 = 3600.0;
 
 /// What a [`Budget`] knows of one character.
 #[derive(Clone, Debug)]
@@ -140,7 +139,7 @@ impl Budget {
         let dt = if dt.is_finite() { dt.max(0.0).into() } else { 0.0 };
         let mut give =
             |index: usize, seat: &mut Seat, is_due: bool, is_smoothed: bool, copy_only: bool| {
-                let step = is_due.then(|| seat.owed.min(LONGEST_STEP) as f32);
+                let step = is_due.then(|| seat.owed.min(LONGEST_STEP.into()) as f32);
                 if let Some(step) = step {
                     (seat.waited, seat.owed, ticks) =
                         (0, (seat.owed - f64::from(step)).max(0.0), ticks + 1);
@@ -175,7 +174,9 @@ impl Budget {
         }
         let (mut left, first) = (self.off_screen, self.cursor);
         for index in (0..seats.len()).map(|step| (first + step) % self.order.len()) {
-            if left > 0 && !seats[index].visible && !seats[index].always {
+            if left == 0 {
+                break;
+            } else if !seats[index].visible && !seats[index].always {
                 give(index, &mut seats[index], true, false, true);
                 (left, self.cursor) = (left - 1, index + 1);
             }

@@ -229,21 +229,26 @@ impl Files {
             [up, facing].map(|axis| axis.map(|(index, negative)| Axis { index, negative }));
         let (settings, span) = (Settings { unit, up, facing, grid, fps }, named.path.span);
         let imported = reloader.cache.import(&reloader.engine, paths, &settings);
-        let refusal =
-            |error: ImportError| Diagnostic::new(codes::UNREADABLE_ASSET, span, error.to_string());
-        // A slip among its options loses some of them, and that is the mistake to show.
-        let line = |at: Span| (at.file, self.sources.position(at).0);
-        let has_slip = self
-            .diagnostics
-            .iter()
-            .any(|it| it.is_error() && it.span.start >= span.end && line(it.span) == line(span));
-        let imported = imported
-            .map_err(|error| self.diagnostics.extend((!has_slip).then(|| refusal(error))))
-            .ok()?;
+        let imported = imported.map_err(|error| self.refuse_asset(span, &error)).ok()?;
         let warnings = imported.asset.warnings.iter();
         self.diagnostics
             .extend(warnings.map(|warning| Diagnostic::new(codes::MENDED_ASSET, span, warning)));
         Some(self.add(imported, named))
+    }
+
+    /// A slip among an asset's options loses some of them, and then that is the mistake to show.
+    fn refuse_asset(&mut self, path: Span, error: &ImportError) {
+        let line = |at: Span| (at.file, self.sources.position(at).0);
+        let is_slip = |it: &Diagnostic| {
+            it.is_error() && it.span.start >= path.end && line(it.span) == line(path)
+        };
+        if !self.diagnostics.iter().any(is_slip) {
+            self.diagnostics.push(Diagnostic::new(
+                codes::UNREADABLE_ASSET,
+                path,
+                error.to_string(),
+            ));
+        }
     }
 
     fn add(&mut self, imported: Arc<Imported>, named: &NamedAsset) -> AssetId {
