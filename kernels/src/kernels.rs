@@ -10,7 +10,7 @@ use crate::passes::{
 use crate::refit::{Refit, Refitting};
 use crate::search::{Descend, Filter, Index, Nearest, Query, Scan};
 use crate::source::total_weight;
-use crate::{Binding, Layout, Mask, Matrix, Moment, Row, Source, Transform};
+use crate::{Binding, Layout, Mask, Matrix, Moment, Outlet, Row, Source, Transform};
 
 /// How many sources [`Kernels::blend_all`] gathers for each pass.
 const PART: usize = 8;
@@ -21,22 +21,30 @@ const PART: usize = 8;
 /// A pass panics if a pose or an output is too short for the layout. What lies past the needed length is left
 /// alone. Clips and masks must be made for the same skeleton: any other gives a panic or a wrong pose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Kernels(Width);
+pub struct Kernels(Width, u16);
 
 impl Kernels {
     /// The widest that this CPU has.
     pub fn best() -> Self {
-        Self(Width::available().next().unwrap_or(Width::Narrow))
+        Self(Width::available().next().unwrap_or(Width::Narrow), u16::MAX)
     }
 
     /// Every width that this CPU has, widest first.
     pub fn available() -> Vec<Self> {
-        Width::available().map(Self).collect()
+        Width::available().map(|width| Self(width, u16::MAX)).collect()
     }
 
     /// `"AVX-512"`, `"AVX2"` or `"128-bit"`.
     pub fn name(self) -> &'static str {
         self.0.name()
+    }
+
+    /// The same, for a pose that [`layer`](Self::layer) will cover with `mask` at a weight of one. Its blends, layers and
+    /// additives may skip the joints that will be replaced.
+    #[inline]
+    #[must_use]
+    pub fn under(self, mask: &Mask) -> Self {
+        Self(self.0, self.1.min(mask.solid_from))
     }
 
     /// Writes the weighted mean of `sources`, which are all full poses or all additive ones. Each rotation joins the
@@ -72,32 +80,32 @@ impl Kernels {
         self.blend_part(layout, &part[..count], earlier, true, out);
     }
 
-    /// Moves each joint of `base` towards the blend of `sources`, by `weight` times its weight in `mask`. `weight`
-    /// is clamped to 0..=1. If it is NaN, or the sources have no weight, nothing changes.
+    /// Moves each joint of `base` towards `source`, by `weight` times its weight in `mask`. `weight`
+    /// is clamped to 0..=1. If it is NaN, or the source has no weight, nothing changes.
     #[inline]
     pub fn layer(
         self,
         layout: &Layout,
         base: &mut [Row],
-        sources: &[Source],
+        source: &Source,
         mask: Option<&Mask>,
         weight: f32,
     ) {
-        self.overlay::<false>(layout, base, sources, mask, weight);
+        self.overlay::<false>(layout, base, source, mask, weight);
     }
 
-    /// Applies the blend of additive `sources` to `base`: rotations become `base * delta`, positions add and scales
+    /// Applies an additive `source` to `base`: rotations become `base * delta`, positions add and scales
     /// multiply. Each delta is first moved from the identity by its weight, as in [`layer`](Self::layer).
     #[inline]
     pub fn add(
         self,
         layout: &Layout,
         base: &mut [Row],
-        sources: &[Source],
+        source: &Source,
         mask: Option<&Mask>,
         weight: f32,
     ) {
-        self.overlay::<true>(layout, base, sources, mask, weight);
+        self.overlay::<true>(layout, base, source, mask, weight);
     }
 
     /// [`layer`](Self::layer), but each joint's rotation *in model space* moves towards `top`'s. A joint with no
@@ -150,7 +158,24 @@ impl Kernels {
     #[inline]
     pub fn model_matrices(self, layout: &Layout, pose: &[Row], out: &mut [Matrix]) {
         let out = &mut out[..layout.joints()];
-        self.0.run(layout.scaled(), ModelMatrices { layout, pose, out });
+        self.0.run(layout.scaled(), ModelMatrices::<false> { layout, pose, out, lines: &mut [] });
+    }
+
+    /// The same, with a copy sent to an outlet as four columns.
+    #[inline]
+    pub fn send_model_matrices(
+        self,
+        layout: &Layout,
+        pose: &[Row],
+        out: &mut [Matrix],
+        outlet: &mut Outlet,
+    ) {
+        let out = &mut out[..layout.joints()];
+        if let Some(lines) = outlet.lines(out.len()) {
+            return self.0.run(layout.scaled(), ModelMatrices::<true> { layout, pose, out, lines });
+        }
+        self.model_matrices(layout, pose, out);
+        outlet.columns(out);
     }
 
     /// Writes each joint's transform relative to its parent.
@@ -201,7 +226,8 @@ impl Kernels {
     ) -> f32 {
         let total = earlier + total_weight(sources);
         if total > 0.0 {
-            let pass = Blend { layout, sources, share: 1.0 / total, earlier, last, out };
+            let lanes = layout.joints().min(self.1.into());
+            let pass = Blend { layout, lanes, sources, share: 1.0 / total, earlier, last, out };
             self.0.run(layout.scaled(), pass);
         } else {
             out[..layout.rows()].copy_from_slice(layout.rest());
@@ -229,14 +255,15 @@ impl Kernels {
         self,
         layout: &Layout,
         base: &mut [Row],
-        sources: &[Source],
+        source: &Source,
         mask: Option<&Mask>,
         weight: f32,
     ) {
-        let (total, weight) = (total_weight(sources), saturate(weight));
-        if total > 0.0 && weight > 0.0 {
-            let pass =
-                Overlay::<ADDITIVE> { layout, base, sources, share: 1.0 / total, mask, weight };
+        let (lanes, weight) = (layout.joints().min(self.1.into()), saturate(weight));
+        if source.weight > 0.0 && weight > 0.0 {
+            let solid_from = mask.map_or(0, |mask| mask.solid_from.into());
+            let covered = if weight == 1.0 { solid_from } else { usize::MAX };
+            let pass = Overlay::<ADDITIVE> { layout, lanes, base, source, mask, weight, covered };
             self.0.run(layout.scaled(), pass);
         }
     }

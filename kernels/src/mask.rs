@@ -10,6 +10,8 @@ pub struct Mask {
     pub(crate) weights: Box<[Row]>,
     /// By block: a bit for each lane whose weight is not zero.
     pub(crate) live: Box<[u16]>,
+    /// Every joint from this lane on has a weight of one.
+    pub(crate) solid_from: u16,
     /// The joints that have weight, and their ancestors.
     pub(crate) walk: Box<[Step]>,
 }
@@ -26,7 +28,9 @@ impl Mask {
         }
         let by_lane: &[f32] = bytemuck::cast_slice(&weights);
         let walk = prune(layout.walk(), |step| by_lane[usize::from(step.lane)] > 0.0);
-        Self { weights: weights.into(), live: live.into(), walk }
+        let last_open = by_lane[..layout.joints()].iter().rposition(|&weight| weight < 1.0);
+        let solid_from = last_open.map_or(0, |lane| lane as u16 + 1);
+        Self { weights: weights.into(), live: live.into(), solid_from, walk }
     }
 }
 

@@ -35,8 +35,22 @@ pub(crate) trait Lanes:
     /// Writes the start of the slice.
     fn store(self, to: &mut [f32]);
 
+    /// Writes the vector at a multiple of its width in a row, past the caches. Only an [`Outlet`](crate::Outlet)'s rows may be
+    /// written so, as it calls [`fence`] before anything can read them.
+    fn stream(self, to: &mut crate::Row, index: usize);
+
     /// `self * factor + term`, fused where that is faster.
     fn mul_add(self, factor: Self, term: Self) -> Self;
+    /// `self * factor - term`, likewise.
+    #[inline(always)]
+    fn mul_sub(self, factor: Self, term: Self) -> Self {
+        self.mul_add(factor, Self::splat(-0.0) - term)
+    }
+    /// `term - self * factor`, likewise.
+    #[inline(always)]
+    fn sub_from(self, factor: Self, term: Self) -> Self {
+        (Self::splat(-0.0) - self).mul_add(factor, term)
+    }
     fn sqrt(self) -> Self;
     /// Negates the lanes in which `other` has its sign bit set.
     fn times_sign(self, other: Self) -> Self;
@@ -58,22 +72,37 @@ pub(crate) trait Lanes:
 
     /// `quad` in every quad.
     fn repeat(quad: &[f32; 4]) -> Self;
-    /// `quad` in the last quad, and zero in the others.
-    fn last(quad: &[f32; 4]) -> Self;
-    /// Fills quad `n` with lane `first + n * step`.
-    fn spread(self, first: usize, step: usize) -> Self;
+    /// The last four floats in the last quad, and zero in the others.
+    fn last(floats: &[f32; 16]) -> Self;
+    /// Fills each quad with one of its own four lanes.
+    fn across_quads(self, lane: usize) -> Self;
+    /// The same quads in another order: the first of each vector, then the second of each, and so on.
+    fn by_quad(vectors: [Self; 4]) -> [Self; 4];
     /// Transposes the 4×4 matrix that the vectors hold in each quad.
     fn transpose(rows: [Self; 4]) -> [Self; 4];
 }
 
-/// Starts to bring rows into the cache, and does not wait for them. It does nothing except on x86-64.
+/// Starts to bring some memory into the cache, and does not wait for them. It does nothing except on x86-64.
 #[inline]
-pub fn prefetch(rows: &[crate::Row]) {
+pub fn prefetch<T>(items: &[T]) {
     #[cfg(target_arch = "x86_64")]
-    rows.iter().for_each(x86::prefetch);
+    items.iter().step_by((64 / size_of::<T>()).max(1)).for_each(x86::prefetch);
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = rows;
+    let _ = items;
 }
+
+pub(crate) type Quad = [f32; 4];
+
+#[cfg(target_arch = "x86_64")]
+pub(crate) use x86::{fence, stream_quad};
+
+#[cfg(not(target_arch = "x86_64"))]
+pub(crate) fn stream_quad(to: &mut Quad, quad: Quad) {
+    *to = quad;
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub(crate) fn fence() {}
 
 /// Work that can be done at any width.
 pub(crate) trait Pass {

@@ -34,6 +34,11 @@ impl Lanes for Vec4 {
     }
 
     #[inline(always)]
+    fn stream(self, to: &mut crate::Row, index: usize) {
+        super::stream_quad(&mut to.0.as_chunks_mut().0[index], self.to_array());
+    }
+
+    #[inline(always)]
     fn mul_add(self, factor: Self, term: Self) -> Self {
         self * factor + term
     }
@@ -99,13 +104,18 @@ impl Lanes for Vec4 {
     }
 
     #[inline(always)]
-    fn last(quad: &[f32; 4]) -> Self {
-        Vec4::from_array(*quad)
+    fn last(floats: &[f32; 16]) -> Self {
+        Vec4::from_slice(&floats[12..])
     }
 
     #[inline(always)]
-    fn spread(self, first: usize, _step: usize) -> Self {
-        Vec4::splat(self.to_array()[first])
+    fn across_quads(self, lane: usize) -> Self {
+        Vec4::splat(self.to_array()[lane])
+    }
+
+    #[inline(always)]
+    fn by_quad(vectors: [Self; 4]) -> [Self; 4] {
+        vectors
     }
 
     #[inline(always)]

@@ -3,7 +3,8 @@
 use std::arch::x86_64::*;
 use std::ops::{Add, Div, Mul, Sub};
 
-use super::{Lanes, Pass, window};
+use super::{Lanes, Pass, Quad, window};
+use crate::Row;
 
 /// Proof that this CPU has AVX2 and FMA, and AVX-512 too if the field says so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +36,22 @@ impl Extension {
 pub fn prefetch<T>(place: &T) {
     // SAFETY: every x86-64 has the instruction, and it neither reads nor faults.
     unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(place).cast()) }
+}
+
+/// As [`Lanes::stream`].
+#[inline(always)]
+pub fn stream_quad(to: &mut Quad, quad: Quad) {
+    if !std::ptr::from_mut(to).cast::<__m128>().is_aligned() {
+        return *to = quad;
+    }
+    // SAFETY: the place is four floats and is aligned, and its outlet fences before it is touched again.
+    unsafe { _mm_stream_ps(to.as_mut_ptr(), _mm_loadu_ps(quad.as_ptr())) }
+}
+
+/// Waits for what has been streamed.
+pub fn fence() {
+    // SAFETY: every x86-64 has the instruction.
+    unsafe { _mm_sfence() }
 }
 
 #[target_feature(enable = "avx512f,avx2,fma")]
@@ -96,6 +113,9 @@ impl Lanes for Avx512 {
         fn store(self, to: &mut [f32]) {
             _mm512_storeu_ps(to[..16].as_mut_ptr(), self.0)
         }
+        fn stream(self, to: &mut Row, index: usize) {
+            _mm512_stream_ps(to.0.as_chunks_mut::<16>().0[index].as_mut_ptr(), self.0)
+        }
         fn mul_add(self, factor: Self, term: Self) -> Self {
             Self(_mm512_fmadd_ps(self.0, factor.0, term.0))
         }
@@ -148,14 +168,27 @@ impl Lanes for Avx512 {
         fn repeat(quad: &[f32; 4]) -> Self {
             Self(_mm512_broadcast_f32x4(_mm_loadu_ps(quad.as_ptr())))
         }
-        fn last(quad: &[f32; 4]) -> Self {
-            Self(_mm512_maskz_broadcast_f32x4(0xf000, _mm_loadu_ps(quad.as_ptr())))
+        fn last(floats: &[f32; 16]) -> Self {
+            Self(_mm512_maskz_broadcast_f32x4(0xf000, _mm_loadu_ps(floats[12..].as_ptr())))
         }
-        fn spread(self, first: usize, step: usize) -> Self {
-            let (a, step) = (first as i32, step as i32);
-            let (b, c, d) = (a + step, a + 2 * step, a + 3 * step);
-            let lanes = _mm512_setr_epi32(a, a, a, a, b, b, b, b, c, c, c, c, d, d, d, d);
-            Self(_mm512_permutexvar_ps(lanes, self.0))
+        fn across_quads(self, lane: usize) -> Self {
+            Self(match lane {
+                0 => _mm512_permute_ps::<0x00>(self.0),
+                1 => _mm512_permute_ps::<0x55>(self.0),
+                2 => _mm512_permute_ps::<0xaa>(self.0),
+                _ => _mm512_permute_ps::<0xff>(self.0),
+            })
+        }
+        fn by_quad(vectors: [Self; 4]) -> [Self; 4] {
+            let [Self(a), Self(b), Self(c), Self(d)] = vectors;
+            let (ab_low, ab_high) = (_mm512_shuffle_f32x4::<0x44>(a, b), _mm512_shuffle_f32x4::<0xee>(a, b));
+            let (cd_low, cd_high) = (_mm512_shuffle_f32x4::<0x44>(c, d), _mm512_shuffle_f32x4::<0xee>(c, d));
+            [
+                Self(_mm512_shuffle_f32x4::<0x88>(ab_low, cd_low)),
+                Self(_mm512_shuffle_f32x4::<0xdd>(ab_low, cd_low)),
+                Self(_mm512_shuffle_f32x4::<0x88>(ab_high, cd_high)),
+                Self(_mm512_shuffle_f32x4::<0xdd>(ab_high, cd_high)),
+            ]
         }
         fn transpose(rows: [Self; 4]) -> [Self; 4] {
             let [Self(x), Self(y), Self(z), Self(w)] = rows;
@@ -187,6 +220,9 @@ impl Lanes for Avx2 {
         }
         fn store(self, to: &mut [f32]) {
             _mm256_storeu_ps(to[..8].as_mut_ptr(), self.0)
+        }
+        fn stream(self, to: &mut Row, index: usize) {
+            _mm256_stream_ps(to.0.as_chunks_mut::<8>().0[index].as_mut_ptr(), self.0)
         }
         fn mul_add(self, factor: Self, term: Self) -> Self {
             Self(_mm256_fmadd_ps(self.0, factor.0, term.0))
@@ -239,12 +275,25 @@ impl Lanes for Avx2 {
             let quad = _mm_loadu_ps(quad.as_ptr());
             Self(_mm256_set_m128(quad, quad))
         }
-        fn last(quad: &[f32; 4]) -> Self {
-            Self(_mm256_set_m128(_mm_loadu_ps(quad.as_ptr()), _mm_setzero_ps()))
+        fn last(floats: &[f32; 16]) -> Self {
+            Self(_mm256_blend_ps::<0xf0>(_mm256_setzero_ps(), _mm256_loadu_ps(floats[8..].as_ptr())))
         }
-        fn spread(self, first: usize, step: usize) -> Self {
-            let (a, b) = (first as i32, (first + step) as i32);
-            Self(_mm256_permutevar8x32_ps(self.0, _mm256_setr_epi32(a, a, a, a, b, b, b, b)))
+        fn across_quads(self, lane: usize) -> Self {
+            Self(match lane {
+                0 => _mm256_permute_ps::<0x00>(self.0),
+                1 => _mm256_permute_ps::<0x55>(self.0),
+                2 => _mm256_permute_ps::<0xaa>(self.0),
+                _ => _mm256_permute_ps::<0xff>(self.0),
+            })
+        }
+        fn by_quad(vectors: [Self; 4]) -> [Self; 4] {
+            let [Self(a), Self(b), Self(c), Self(d)] = vectors;
+            [
+                Self(_mm256_permute2f128_ps::<0x20>(a, b)),
+                Self(_mm256_permute2f128_ps::<0x20>(c, d)),
+                Self(_mm256_permute2f128_ps::<0x31>(a, b)),
+                Self(_mm256_permute2f128_ps::<0x31>(c, d)),
+            ]
         }
         fn transpose(rows: [Self; 4]) -> [Self; 4] {
             let [Self(x), Self(y), Self(z), Self(w)] = rows;

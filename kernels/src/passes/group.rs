@@ -24,6 +24,12 @@ impl Place {
         Self { block: group / groups, lane: group % groups * V::WIDTH }
     }
 
+    /// Its first lane in the pose.
+    #[inline(always)]
+    pub fn first(self) -> usize {
+        self.block * LANES + self.lane
+    }
+
     /// Whether a mask gives no weight to any joint of this group.
     #[inline(always)]
     pub fn hidden<V: Lanes>(self, mask: &Mask) -> bool {
@@ -42,13 +48,6 @@ impl Place {
         }
     }
 
-    /// Makes this group's rotations unit ones.
-    #[inline(always)]
-    pub fn normalize<V: Lanes>(self, layout: &Layout, pose: &mut [Row]) {
-        let rows = &mut pose[layout.first_row(self.block, Channel::Rotation)..];
-        self.store(unit::<V>(self.load(rows)), rows);
-    }
-
     /// This group's part of the first `N` rows.
     #[inline(always)]
     pub fn load<V: Lanes, const N: usize>(self, rows: &[Row]) -> [V; N] {
@@ -61,7 +60,7 @@ impl Place {
     }
 
     #[inline(always)]
-    fn store<V: Lanes, const N: usize>(self, vectors: [V; N], rows: &mut [Row]) {
+    pub fn store<V: Lanes, const N: usize>(self, vectors: [V; N], rows: &mut [Row]) {
         let rows = &mut rows[..N];
         for i in 0..N {
             vectors[i].store(&mut rows[i].0[self.lane..]);
@@ -69,7 +68,7 @@ impl Place {
     }
 }
 
-/// The local transforms of a group, or a weighted sum of them.
+/// The local transforms of a group.
 #[derive(Clone, Copy)]
 pub(super) struct Group<V, const SCALED: bool> {
     pub position: [V; 3],
@@ -79,12 +78,6 @@ pub(super) struct Group<V, const SCALED: bool> {
 }
 
 impl<V: Lanes, const SCALED: bool> Group<V, SCALED> {
-    #[inline(always)]
-    pub fn zero() -> Self {
-        let zero = V::splat(0.0);
-        Self { position: [zero; 3], rotation: [zero; 4], scale: [zero; 3] }
-    }
-
     #[inline(always)]
     pub fn load(layout: &Layout, pose: &[Row], at: Place) -> Self {
         let [px, py, pz, x, y, z, w] =
@@ -107,69 +100,18 @@ impl<V: Lanes, const SCALED: bool> Group<V, SCALED> {
         }
     }
 
-    #[inline(always)]
-    pub fn times(self, weight: V) -> Self {
-        Self {
-            position: times(self.position, weight),
-            rotation: times(self.rotation, weight),
-            scale: times(self.scale, weight),
-        }
-    }
-
-    /// Adds to a sum, with whichever sign of each rotation is nearer to it. So the sum only grows and nothing
-    /// cancels, and a source whose weight is near zero has no say in the signs of the others.
-    #[inline(always)]
-    pub fn plus(mut self, other: Self) -> Self {
-        for i in 0..3 {
-            self.position[i] = self.position[i] + other.position[i];
-            self.scale[i] = self.scale[i] + other.scale[i];
-        }
-        let sign = V::splat(1.0).times_sign(dot(self.rotation, other.rotation));
-        accumulate(&mut self.rotation, other.rotation, sign);
-        self
-    }
-
-    /// Moves towards `top` by `weight`, the short way. Neither `top`'s rotation nor the result's is a unit one.
-    #[inline(always)]
-    pub fn layer(self, top: Self, weight: V) -> Self {
-        let keep = V::splat(1.0) - weight;
-        let mut position = times(self.position, keep);
-        let mut scale = times(self.scale, keep);
-        accumulate(&mut position, top.position, weight);
-        accumulate(&mut scale, top.scale, weight);
-        let cosine = dot(self.rotation, top.rotation);
-        let mut rotation = times(top.rotation, weight.times_sign(cosine));
-        accumulate(&mut rotation, self.rotation, keep * length(top.rotation));
-        Self { position, rotation, scale }
-    }
-
-    /// Applies `weight` of an additive pose. Neither `delta`'s rotation nor the result's is a unit one.
-    #[inline(always)]
-    pub fn add(mut self, delta: Self, weight: V) -> Self {
-        let keep = V::splat(1.0) - weight;
-        accumulate(&mut self.position, delta.position, weight);
-        for i in 0..3 {
-            self.scale[i] = self.scale[i] * delta.scale[i].mul_add(weight, keep);
-        }
-        let [dx, dy, dz, dw] = times(delta.rotation, weight.times_sign(delta.rotation[3]));
-        let dw = length(delta.rotation).mul_add(keep, dw);
-        self.rotation = product(self.rotation, [dx, dy, dz, dw]);
-        self
-    }
-
     /// The first three rows of each joint's matrix.
     #[inline(always)]
     pub fn matrix_rows(self) -> [[V; 4]; 3] {
         let [x, y, z, w] = self.rotation;
         let (x2, y2, z2) = (x + x, y + y, z + z);
-        let (xx, yy, zz) = (x * x2, y * y2, z * z2);
-        let (xy, xz, yz) = (x * y2, x * z2, y * z2);
         let (wx, wy, wz) = (w * x2, w * y2, w * z2);
         let one = V::splat(1.0);
+        let (no_x, no_z) = (x.sub_from(x2, one), z.sub_from(z2, one));
         let mut rows = [
-            [one - yy - zz, xy - wz, xz + wy, self.position[0]],
-            [xy + wz, one - xx - zz, yz - wx, self.position[1]],
-            [xz - wy, yz + wx, one - xx - yy, self.position[2]],
+            [y.sub_from(y2, no_z), x.mul_sub(y2, wz), x.mul_add(z2, wy), self.position[0]],
+            [x.mul_add(y2, wz), x.sub_from(x2, no_z), y.mul_sub(z2, wx), self.position[1]],
+            [x.mul_sub(z2, wy), y.mul_add(z2, wx), y.sub_from(y2, no_x), self.position[2]],
         ];
         if SCALED {
             for row in &mut rows {
@@ -197,14 +139,50 @@ pub(super) fn accumulate<V: Lanes, const N: usize>(sum: &mut [V; N], values: [V;
     }
 }
 
+#[inline(always)]
+pub(super) fn lerp<V: Lanes>(under: [V; 3], top: [V; 3], weight: V) -> [V; 3] {
+    moved(times(under, V::splat(1.0) - weight), top, weight)
+}
+
+/// With `weight` of an additive position.
+#[inline(always)]
+pub(super) fn moved<V: Lanes>(mut position: [V; 3], delta: [V; 3], weight: V) -> [V; 3] {
+    accumulate(&mut position, delta, weight);
+    position
+}
+
+/// With `weight` of an additive scale.
+#[inline(always)]
+pub(super) fn scaled<V: Lanes>(mut scale: [V; 3], delta: [V; 3], weight: V) -> [V; 3] {
+    for i in 0..3 {
+        scale[i] = scale[i] * delta[i].mul_add(weight, V::splat(1.0) - weight);
+    }
+    scale
+}
+
+/// A rotation moved towards `top` by `weight`, the short way. Neither `top` nor the result is a unit one.
+#[inline(always)]
+pub(super) fn layered<V: Lanes>(under: [V; 4], top: [V; 4], weight: V) -> [V; 4] {
+    let mut rotation = times(top, weight.times_sign(dot(under, top)));
+    accumulate(&mut rotation, under, (V::splat(1.0) - weight) * length(top));
+    rotation
+}
+
+/// With `weight` of an additive rotation. Neither `delta` nor the result is a unit one.
+#[inline(always)]
+pub(super) fn added<V: Lanes>(rotation: [V; 4], delta: [V; 4], weight: V) -> [V; 4] {
+    let [dx, dy, dz, dw] = times(delta, weight.times_sign(delta[3]));
+    product(rotation, [dx, dy, dz, length(delta).mul_add(V::splat(1.0) - weight, dw)])
+}
+
 /// Of two quaternions.
 #[inline(always)]
 pub(super) fn product<V: Lanes>([x, y, z, w]: [V; 4], [dx, dy, dz, dw]: [V; 4]) -> [V; 4] {
     [
-        x.mul_add(dw, w.mul_add(dx, y * dz) - z * dy),
-        y.mul_add(dw, w.mul_add(dy, z * dx) - x * dz),
-        z.mul_add(dw, w.mul_add(dz, x * dy) - y * dx),
-        w * dw - x.mul_add(dx, y.mul_add(dy, z * dz)),
+        x.mul_add(dw, w.mul_add(dx, y.mul_sub(dz, z * dy))),
+        y.mul_add(dw, w.mul_add(dy, z.mul_sub(dx, x * dz))),
+        z.mul_add(dw, w.mul_add(dz, x.mul_sub(dy, y * dx))),
+        w.mul_sub(dw, x.mul_add(dx, y.mul_add(dy, z * dz))),
     ]
 }
 

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec4};
 
-use super::group::{Group, Place, unit};
+use super::group::{Group, Place, lerp, moved, scaled, unit};
 use crate::Mask;
 use crate::lanes::{Lanes, Pass};
 use crate::layout::{Channel, LANES, Layout, Row};
@@ -35,9 +35,19 @@ impl<const ADDITIVE: bool> Pass for ModelOverlay<'_, ADDITIVE> {
             let at = Place::of::<V>(group);
             let Some(weight) = at.weight::<V>(mask, weight) else { continue };
             let under = Group::<V, SCALED>::load(layout, base, at);
-            let top = Group::load(layout, top, at);
-            let moved = if ADDITIVE { under.add(top, weight) } else { under.layer(top, weight) };
-            Group { rotation: unit(under.rotation), ..moved }.store(layout, base, at);
+            let top = Group::<V, SCALED>::load(layout, top, at);
+            let (position, scale) = match ADDITIVE {
+                true => (
+                    moved(under.position, top.position, weight),
+                    scaled(under.scale, top.scale, weight),
+                ),
+                false => (
+                    lerp(under.position, top.position, weight),
+                    lerp(under.scale, top.scale, weight),
+                ),
+            };
+            Group::<V, SCALED> { position, rotation: unit(under.rotation), scale }
+                .store(layout, base, at);
         }
     }
 }

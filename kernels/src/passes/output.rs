@@ -9,20 +9,23 @@ static IDENTITY: Matrix = glam::Mat4::IDENTITY.to_cols_array_2d();
 
 /// Builds the local matrices of a group across its lanes, then multiplies each by its parent's, with the vector's
 /// lanes across the matrix. So a product lands in the form that the host reads, whatever the skeleton's shape.
-pub(crate) struct ModelMatrices<'a> {
+pub(crate) struct ModelMatrices<'a, const STREAMS: bool> {
     pub layout: &'a Layout,
     pub pose: &'a [Row],
     pub out: &'a mut [Matrix],
+    /// If it `STREAMS`, this gets a copy.
+    pub lines: &'a mut [Row],
 }
 
-impl Pass for ModelMatrices<'_> {
+impl<const STREAMS: bool> Pass for ModelMatrices<'_, STREAMS> {
     #[inline(always)]
     fn run<V: Lanes, const SCALED: bool>(self) {
-        let Self { layout, pose, out } = self;
+        let Self { layout, pose, out, lines } = self;
+        let lines = &mut lines[..if STREAMS { out.len() } else { 0 }];
         for (group, links) in layout.links().chunks(V::WIDTH).enumerate() {
             let [x, y, z] =
                 Group::<V, SCALED>::load(layout, pose, Place::of::<V>(group)).matrix_rows();
-            let rows = [V::transpose(x), V::transpose(y), V::transpose(z)];
+            let rows = [V::by_quad(x), V::by_quad(y), V::by_quad(z)];
             // Written out, so that every shuffle is a constant and `rows` stays in registers.
             macro_rules! lanes {
                 ($($lane:literal)*) => {$(
@@ -30,7 +33,7 @@ impl Pass for ModelMatrices<'_> {
                         continue;
                     }
                     let Some(&link) = links.get($lane) else { return };
-                    attach(&rows, $lane, link, out);
+                    attach::<V, STREAMS>(&rows, $lane, link, out, lines);
                 )*};
             }
             lanes!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
@@ -38,24 +41,34 @@ impl Pass for ModelMatrices<'_> {
     }
 }
 
-/// Writes one joint's model matrix. Row `k` of its local one is quad `lane / 4` of `rows[k][lane % 4]`.
+/// Writes one joint's model matrix. `rows` are those of the group's local ones, [by quad](Lanes::by_quad).
 #[inline(always)]
-fn attach<V: Lanes>(rows: &[[V; 4]; 3], lane: usize, link: Link, out: &mut [Matrix]) {
+fn attach<V: Lanes, const STREAMS: bool>(
+    rows: &[[V; 4]; 3],
+    lane: usize,
+    link: Link,
+    out: &mut [Matrix],
+    lines: &mut [Row],
+) {
     let parent = out.get(usize::from(link.parent)).unwrap_or_else(|| {
         std::hint::cold_path();
         &IDENTITY
     });
     let axes = [V::repeat(&parent[0]), V::repeat(&parent[1]), V::repeat(&parent[2])];
-    let origin = V::last(&parent[3]);
+    let origin = V::last(bytemuck::cast_ref(parent));
     let matrix = out[usize::from(link.joint)].as_flattened_mut();
     for part in 0..4 / V::QUADS {
         let column = part * V::QUADS;
-        let first = lane / 4 * 4 + column;
-        let x = rows[0][lane % 4].spread(first, 1);
-        let y = rows[1][lane % 4].spread(first, 1);
-        let z = rows[2][lane % 4].spread(first, 1);
+        let at = lane / 4 * (4 / V::QUADS) + part;
+        let (x, y, z) = (rows[0][at], rows[1][at], rows[2][at]);
+        let (x, y, z) =
+            (x.across_quads(lane % 4), y.across_quads(lane % 4), z.across_quads(lane % 4));
         let sum = if column + V::QUADS == 4 { axes[0].mul_add(x, origin) } else { axes[0] * x };
-        (sum + axes[2].mul_add(z, axes[1] * y)).store(&mut matrix[column * 4..]);
+        let sum = axes[2].mul_add(z, axes[1].mul_add(y, sum));
+        sum.store(&mut matrix[column * 4..]);
+        if STREAMS {
+            sum.stream(&mut lines[usize::from(link.joint)], part);
+        }
     }
 }
 
@@ -104,9 +117,9 @@ impl Pass for Palette<'_> {
             let model = binding.joint.map_or(&IDENTITY, |joint| &self.models[joint.index()]);
             for part in 0..4 / V::QUADS {
                 let columns = V::load(&binding.inverse_bind.as_flattened()[part * V::WIDTH..]);
-                let mut sum = V::repeat(&model[0]) * columns.spread(0, 4);
+                let mut sum = V::repeat(&model[0]) * columns.across_quads(0);
                 for k in 1..4 {
-                    sum = V::repeat(&model[k]).mul_add(columns.spread(k, 4), sum);
+                    sum = V::repeat(&model[k]).mul_add(columns.across_quads(k), sum);
                 }
                 sum.store(&mut out.as_flattened_mut()[part * V::WIDTH..]);
             }

@@ -77,7 +77,7 @@ fn a_swept_weight_turns_through_180_degrees() {
         for kernels in Kernels::available() {
             let mut pose = layout.rest().to_vec();
             kernels.blend(&layout, &[Source::clip(&from, 0.0, 1.0)], &mut pose);
-            kernels.layer(&layout, &mut pose, &[Source::clip(&to, 0.0, 1.0)], None, weight);
+            kernels.layer(&layout, &mut pose, &Source::clip(&to, 0.0, 1.0), None, weight);
             roots.push(layout.get(&pose, ROOT));
         }
         for root in roots {
@@ -121,8 +121,8 @@ fn a_mirrored_rest_scale_survives_clips_and_additives_that_leave_it_alone() {
     for kernels in Kernels::available() {
         let mut pose = vec![Row([7.0; 16]); layout.rows()];
         kernels.blend(&layout, &[Source::clip(&full, 0.0, 1.0)], &mut pose);
-        kernels.add(&layout, &mut pose, &[Source::clip(&additive, 0.0, 1.0)], None, 0.5);
-        kernels.add(&layout, &mut pose, &[Source::pose(layout.identity(), 1.0)], None, 1.0);
+        kernels.add(&layout, &mut pose, &Source::clip(&additive, 0.0, 1.0), None, 0.5);
+        kernels.add(&layout, &mut pose, &Source::pose(layout.identity(), 1.0), None, 1.0);
         let mut model = [[[0.0; 4]; 4]];
         kernels.model_matrices(&layout, &pose, &mut model);
         assert_eq!(model[0], glam::Mat4::from_scale(rest.scale.into()).to_cols_array_2d());
@@ -193,7 +193,7 @@ fn scale_moves_no_offset_and_an_empty_mask_changes_nothing() {
     let (mask, unread) = (Mask::new(&plain, &[0.0; 40]), vec![Row([f32::NAN; 16]); scaled.rows()]);
     for kernels in Kernels::available() {
         let mut pose = scaled.rest().to_vec();
-        kernels.layer(&scaled, &mut pose, &[Source::pose(&unread, 1.0)], Some(&mask), 1.0);
+        kernels.layer(&scaled, &mut pose, &Source::pose(&unread, 1.0), Some(&mask), 1.0);
         assert_eq!(pose, scaled.rest());
     }
 }

@@ -1,7 +1,7 @@
 //! Every pass at every width against the `f64` reference, on seeded random skeletons.
 
 use glam::{DMat4, DQuat};
-use posec_kernels::{Binding, Channel, JointId, Mask, PackedClip, Row, Source, Transform};
+use posec_kernels::{Binding, Channel, JointId, Mask, Outlet, PackedClip, Row, Source, Transform};
 
 use crate::random::{END, START, Scene, scenes};
 use crate::reference::{self, Pose, assert_matrices, assert_pose, read};
@@ -89,8 +89,8 @@ fn blends_match_the_reference() {
 #[test]
 fn layers_and_additives_match_the_reference() {
     for mut scene in scenes() {
-        for (count, share) in [(1, None), (1, Some(0.05)), (3, Some(0.7)), (2, None)] {
-            let (inputs, top) = inputs(&mut scene, count);
+        for share in [None, Some(0.05), Some(0.7), None] {
+            let (inputs, top) = inputs(&mut scene, 1);
             let (base, weight) = (scene.pose(), scene.rng.f32());
             let Scene { kernels, layout, rng, .. } = &mut scene;
             let by_joint = |share| if rng.f32() < share { rng.f32() } else { 0.0 };
@@ -102,12 +102,37 @@ fn layers_and_additives_match_the_reference() {
             let weights: Vec<_> = by_joint.iter().map(|it| f64::from(it * weight)).collect();
 
             let (mut layered, mut added, under) = (base.clone(), base.clone(), read(layout, &base));
-            kernels.layer(layout, &mut layered, &sources(&inputs), mask.as_ref(), weight);
-            kernels.add(layout, &mut added, &sources(&inputs), mask.as_ref(), weight);
+            kernels.layer(layout, &mut layered, &sources(&inputs)[0], mask.as_ref(), weight);
+            kernels.add(layout, &mut added, &sources(&inputs)[0], mask.as_ref(), weight);
             assert_blend(&scene, &layered, reference::layer(&under, &top, &weights));
             assert_blend(&scene, &added, reference::add(&under, &top, &weights));
         }
     }
+}
+
+#[test]
+fn a_whole_layer_needs_nothing_of_the_joints_that_it_replaces() {
+    let mut skipped = 0;
+    for mut scene in scenes() {
+        for open in [0, 1, 3, 6] {
+            let ((under, base), (over, top)) = (inputs(&mut scene, 2), inputs(&mut scene, 1));
+            let mut depths = Vec::new();
+            for parent in &scene.parents {
+                depths.push(parent.map_or(0, |parent| depths[parent.index()] + 1));
+            }
+            let weights: Vec<f32> =
+                depths.iter().map(|&it| if it < open { 0.4 } else { 1.0 }).collect();
+            let (layout, mut pose) =
+                (&scene.layout, vec![Row([f32::NAN; 16]); scene.layout.rows()]);
+            let mask = Mask::new(layout, &weights);
+            scene.kernels.under(&mask).blend(layout, &sources(&under), &mut pose);
+            skipped += read(layout, &pose).iter().filter(|joint| joint.position.is_nan()).count();
+            scene.kernels.layer(layout, &mut pose, &sources(&over)[0], Some(&mask), 1.0);
+            let weights: Vec<f64> = weights.into_iter().map(f64::from).collect();
+            assert_blend(&scene, &pose, reference::layer(&base, &top, &weights));
+        }
+    }
+    assert!(skipped > 100);
 }
 
 #[test]
@@ -119,6 +144,19 @@ fn model_matrices_and_palettes_are_full_affine_products() {
         kernels.model_matrices(layout, &pose, &mut models);
         let expected = reference::model_matrices(parents, &read(layout, &pose));
         assert_matrices(&models, &expected, 2e-5, name);
+
+        // At each alignment, an outlet gives the same bits and touches nothing else.
+        for (skip, streams) in [(0, true), (4, true), (1, true), (0, false)] {
+            let mut buffer = vec![Row([7.0; 16]); 2 * models.len() + 1];
+            let floats = &mut bytemuck::cast_slice_mut::<_, f32>(&mut buffer)[skip..];
+            let mut outlet = Outlet::new(floats.as_chunks_mut().0, streams);
+            kernels.send_model_matrices(layout, &pose, &mut models.clone(), &mut outlet);
+            outlet.rows(&models);
+            drop(outlet);
+            let rows = models.iter().flat_map(|it| (0..12).map(|at| it[at % 4][at / 4]));
+            let wanted = bytemuck::cast_slice(&models).iter().copied().chain(rows).chain([7.0; 4]);
+            assert!(wanted.zip(&*floats).all(|(wanted, &found)| wanted == found), "{name}");
+        }
 
         let binding = |index| Binding {
             joint: (index != 3).then(|| JointId(rng.u16(..layout.joints() as u16))),
@@ -175,8 +213,8 @@ fn no_time_or_weight_spoils_a_pose() {
             let sources = [Source::clip(&clip, pick(), pick()), Source::pose(&other, pick())];
             let mask = Mask::new(layout, &[(); 20].map(|()| pick()));
             kernels.blend(layout, &sources, &mut pose);
-            kernels.layer(layout, &mut pose, &sources, Some(&mask), pick());
-            kernels.add(layout, &mut pose, &sources, None, pick());
+            kernels.layer(layout, &mut pose, &sources[0], Some(&mask), pick());
+            kernels.add(layout, &mut pose, &sources[1], None, pick());
             for joint in read(layout, &pose) {
                 let bounded = joint.position.length() < 4.0 && joint.scale.length() < 4.0;
                 assert!(
