@@ -13,7 +13,7 @@ use posec_lang::{Catalog, Sources, Span, hir};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Reloader;
-use crate::evaluate::Kitchen;
+use crate::evaluate::{Kitchen, WideRig};
 use crate::externs::{Extern, HostFunction};
 use crate::keys::{self, Key, Keys};
 use crate::logic::Notes;
@@ -140,6 +140,8 @@ pub struct Code {
     pub start: ir::FunctionId,
     pub update: ir::FunctionId,
     pub rigs: Vec<Rig>,
+    /// By rig.
+    pub wide_rigs: Vec<Option<WideRig>>,
     pub logic_words: usize,
     pub cosmetic_words: usize,
     pub needs: Needs,

@@ -10,13 +10,12 @@ use posec_kernels::{Row, Transform};
 
 use crate::code::Code;
 use crate::data::Form;
-use crate::evaluate::Kitchen;
 use crate::externs::Callbacks;
 use crate::fault::{self, Faults, Misuse};
 use crate::graph::{Among, Port};
 use crate::logic::{Scales, double, montage, set_double, settle};
 use crate::reload::Handover;
-use crate::workspace::{Needs, Workspace};
+use crate::workspace::Workspace;
 use crate::{Data, Fault, Graph, Input, Output, Pose, Trigger, evaluate};
 
 /// The longest step, in seconds.
@@ -76,16 +75,11 @@ impl Instance {
     }
 
     #[inline]
-    fn parts(&mut self) -> Parts<'_> {
-        self.parts_and_handover().0
-    }
-
-    #[inline]
-    fn parts_and_handover(&mut self) -> (Parts<'_>, &mut Option<Box<Handover>>) {
+    pub(crate) fn parts(&mut self) -> Parts<'_> {
         let (logic, rest) = self.words.split_at_mut(self.code.logic_words);
         let (cosmetic, faults) = rest.split_at_mut(self.code.cosmetic_words);
         let host = Callbacks { code: &self.code, faults: Faults(faults), context: &() };
-        (Parts { logic, cosmetic, host }, &mut self.handover)
+        Parts { logic, cosmetic, host }
     }
 
     #[cold]
@@ -214,30 +208,32 @@ impl Instance {
         }
         // In a crowd, a character's matrices have left the cache since its last frame.
         posec_kernels::prefetch(pose.rows());
-        self.cook(0, context, |kitchen, cooked, _| pose.fill(kitchen, cooked));
+        Workspace::with(self.code.needs, |workspace| {
+            let (mut parts, dt) = self.start_evaluate(context);
+            workspace.scratch[scratch::DT as usize] = dt.to_bits();
+            let start = evaluate::cook(&mut parts, workspace, 0, |_| false);
+            let cooked = self.finish_evaluate(&mut workspace.poses[start..]);
+            pose.fill(&self.code.kitchen, cooked);
+        });
     }
 
-    /// Hands the finished pose to `serve`, with some spare rows.
+    /// Gives the seconds since the last evaluate.
     #[inline]
-    pub(crate) fn cook(
-        &mut self,
-        spare: usize,
-        context: &dyn Any,
-        mut serve: impl FnMut(&Kitchen, &[Row], &mut [Row]),
-    ) {
-        let (mut parts, handover) = self.parts_and_handover();
+    pub(crate) fn start_evaluate<'a>(&'a mut self, context: &'a dyn Any) -> (Parts<'a>, f32) {
+        let mut parts = self.parts();
         parts.host.context = context;
-        let code = parts.host.code;
         let now = double(parts.logic, logic::TIME);
         let dt = ((now - double(parts.cosmetic, cosmetic::TIME)) as f32).min(LONGEST_STEP);
         start_frame(parts.cosmetic, cosmetic::TICK, cosmetic::TIME, now);
-        Workspace::with(Needs { rows: code.needs.rows + spare, ..code.needs }, |workspace| {
-            workspace.scratch[scratch::DT as usize] = dt.to_bits();
-            let start = evaluate::cook(&mut parts, workspace);
-            let (cooked, rest) = workspace.poses[start..].split_at_mut(code.kitchen.stride);
-            handover.take_if(|handover| !handover.touch_up(code, parts.logic, cooked));
-            serve(&code.kitchen, cooked, rest);
-        });
+        (parts, dt)
+    }
+
+    /// Gives the finished pose, which `rows` start with.
+    #[inline]
+    pub(crate) fn finish_evaluate<'a>(&mut self, rows: &'a mut [Row]) -> &'a [Row] {
+        let (code, cooked) = (&*self.code, &mut rows[..self.code.kitchen.stride]);
+        self.handover.take_if(|handover| !handover.touch_up(code, &self.words, cooked));
+        cooked
     }
 
     /// The slips since they were last cleared: one record for each place, with a count.

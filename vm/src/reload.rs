@@ -140,7 +140,7 @@ impl Handover {
             kitchen.kernels.add(
                 &kitchen.layout,
                 pose,
-                &[Source::pose(difference, 1.0)],
+                &Source::pose(difference, 1.0),
                 None,
                 weight,
             );

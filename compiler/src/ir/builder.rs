@@ -91,7 +91,12 @@ impl Builder {
     }
 
     pub fn op(&mut self, op: Op) -> Val {
-        if let Some(value) = fold(op).or_else(|| self.simplify(op)) {
+        fold(op).or_else(|| self.simplify(op)).unwrap_or_else(|| self.exact(op))
+    }
+
+    /// An operation that is not simplified. Adding zero, for one, changes the sign of a negative zero.
+    pub fn exact(&mut self, op: Op) -> Val {
+        if let Some(value) = fold(op) {
             return value;
         }
         if let Some(&register) = self.known.get(&op) {

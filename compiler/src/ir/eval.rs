@@ -12,6 +12,9 @@ pub fn fold(op: Op) -> Option<Val> {
         Op::Unary(Unary::ToFloat, Int(a)) => Val::float(a as f32),
         Op::Unary(Unary::ToInt, Float(a)) => Int(float(a) as i32),
         Op::Unary(Unary::Splat, Float(a)) => Vector([a; 4]),
+        Op::Unary(Unary::Signs, Vector(a)) => {
+            Int((0..4).map(|lane| ((a[lane] >> 31) << lane) as i32).sum())
+        }
         Op::Unary(op, Float(a)) => Float(unary(op, a)?),
         Op::Unary(op, Vector(a)) => lanes(|lane| unary(op, a[lane]))?,
         Op::Binary(op, Int(a), Int(b)) => Int(integer(op, a, b)),
@@ -19,6 +22,12 @@ pub fn fold(op: Op) -> Option<Val> {
         Op::Binary(op, Vector(a), Vector(b)) => lanes(|lane| binary(op, a[lane], b[lane]))?,
         Op::Compare(op, Int(a), Int(b)) => compare(op, a, b),
         Op::Compare(op, Float(a), Float(b)) => compare(op, float(a), float(b)),
+        Op::Compare(op, Vector(a), Vector(b)) => {
+            lanes(|lane| Some(compare(op, float(a[lane]), float(b[lane])).bits().wrapping_neg()))?
+        }
+        Op::Select(Vector(mask), Vector(yes), Vector(no)) => {
+            lanes(|lane| Some(mask[lane] & yes[lane] | !mask[lane] & no[lane]))?
+        }
         Op::Select(Int(condition), yes, no) => {
             if condition != 0 {
                 yes
@@ -83,7 +92,7 @@ fn unary(op: Unary, a: u32) -> Option<u32> {
         Unary::Sqrt => a.sqrt(),
         Unary::Floor => a.floor(),
         Unary::Ceil => a.ceil(),
-        Unary::ToInt | Unary::ToFloat | Unary::Splat => return None,
+        Unary::ToInt | Unary::ToFloat | Unary::Splat | Unary::Signs => return None,
     };
     Some(result.to_bits())
 }

@@ -11,11 +11,13 @@ mod operands;
 mod print;
 mod prune;
 mod verify;
+mod widen;
 
 pub(crate) use builder::{Builder, Mark};
 pub use eval::fold;
 pub use prune::prune;
 pub use verify::verify;
+pub use widen::{ALIVE, Staged, Wide, widen};
 
 /// All the code of one graph.
 #[derive(Clone, Debug, Default)]
@@ -176,9 +178,9 @@ pub enum Op {
     Unary(Unary, Val),
     /// On two values of one type; on vectors, lane by lane.
     Binary(Binary, Val, Val),
-    /// Of two `Int`s or two `Float`s. With a NaN, only `NotEqual` holds.
+    /// With a NaN, only `NotEqual` holds. Two vectors give a *mask*, whose lanes are all ones or all zeros.
     Compare(Compare, Val, Val),
-    /// The second if the first, an `Int`, is not zero; otherwise the third.
+    /// The second if the first, an `Int`, is not zero; otherwise the third. A mask picks lane by lane.
     Select(Val, Val, Val),
     /// A function of `libm`, on floats. Those of one argument ignore the second.
     Math(Math, Val, Val),
@@ -206,6 +208,8 @@ pub enum Unary {
     ToFloat,
     /// A float in all four lanes.
     Splat,
+    /// The sign bits of a vector's lanes, as the low four of an `Int`.
+    Signs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -253,7 +257,10 @@ pub enum Math {
 impl Op {
     pub fn ty(self) -> Type {
         match self {
-            Op::Unary(Unary::ToInt, _) | Op::Compare(..) | Op::Finite(..) => Type::Int,
+            Op::Compare(_, value, _) if value.ty() == Type::Vector => Type::Vector,
+            Op::Unary(Unary::ToInt | Unary::Signs, _) | Op::Compare(..) | Op::Finite(..) => {
+                Type::Int
+            }
             Op::Unary(Unary::ToFloat, _) | Op::Math(..) | Op::Lane(..) => Type::Float,
             Op::Unary(Unary::Splat, _) | Op::Insert(..) | Op::Shuffle(..) => Type::Vector,
             Op::Unary(_, value) | Op::Binary(_, value, _) | Op::Select(_, value, _) => value.ty(),

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use posec_lang::Span;
 use posec_lang::hir::{FunctionId, Kind};
+use posec_lang::{Span, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Blame;
@@ -48,6 +48,8 @@ pub struct Outline {
     cost: Cost,
     /// Whether it can make a pose jump.
     jumps: bool,
+    /// Whether it gives a pose that has no jump left to hide.
+    is_smooth: bool,
     pub written: BTreeSet<Written>,
     cells: Arc<[Cell]>,
 }
@@ -158,7 +160,7 @@ impl Specialiser<'_> {
         let hidden =
             self.temporary(Shape::Array(Shape::Word(Word::Int).into(), HIDDEN), span)?.address;
         let (args, jumps) = (self.temporary(shape, span)?, self.jumps);
-        let ((result, acts), unit) = self.in_new_unit(self.unit.phase, |this| {
+        let ((result, acts, is_smooth), unit) = self.in_new_unit(self.unit.phase, |this| {
             let start = this.unit.b.mark();
             let [logic, cosmetic, previous, site] = [LOGIC, COSMETIC, PREVIOUS, SITE]
                 .map(|at| this.unit.b.load(ir::Type::Int, hidden.plus(at)));
@@ -175,13 +177,26 @@ impl Specialiser<'_> {
             let shape = this.shape(&function.result, &value, Fix::Constants, span)?;
             let result = this.temporary(shape, span)?;
             this.store(&result, &value, span)?;
-            Ok((result, this.unit.b.acted_since(start)))
+            let is_smooth = function.result == Type::Pose && this.is_smooth(&Type::Pose, &value);
+            Ok((result, this.unit.b.acted_since(start), is_smooth))
         })?;
         let (logic, cosmetic, cost) =
             (unit.logic.used(), unit.cosmetic.used(), unit.snapshot().cost);
         let function = acts.then(|| self.finish(unit.b, function.name.clone()));
         let (written, cells, jumps) = (unit.written, unit.cells.into(), self.jumps > jumps);
-        Ok(Outline { function, hidden, args, result, logic, cosmetic, cost, jumps, written, cells })
+        Ok(Outline {
+            function,
+            hidden,
+            args,
+            result,
+            logic,
+            cosmetic,
+            cost,
+            jumps,
+            is_smooth,
+            written,
+            cells,
+        })
     }
 
     /// Makes the parameters of the last frame read from memory that stays as it is.
@@ -221,6 +236,10 @@ impl Specialiser<'_> {
         self.jumps += u64::from(outline.jumps);
         self.check_work(span)?;
         outline.written.iter().for_each(|&written| self.note_write(written));
-        self.load(&outline.result, span)
+        let result = self.load(&outline.result, span)?;
+        if outline.is_smooth {
+            self.unit.smooth.insert(result.parts()[0].word());
+        }
+        Ok(result)
     }
 }

@@ -3,11 +3,12 @@
 mod inertia;
 mod joints;
 mod kitchen;
+mod lanes;
 mod plan;
 
 use posec_assets::Spare;
 use posec_compiler::layout::{logic, record, scratch};
-use posec_kernels::Row;
+use posec_kernels::{Kernels, Mask, Row};
 
 use crate::instance::Parts;
 use crate::logic::Recipe;
@@ -15,36 +16,63 @@ use crate::workspace::Workspace;
 
 pub use self::joints::Joints;
 pub use self::kitchen::{Ingredient, Kitchen, Playable, pose_layout, stride};
+pub use self::lanes::{LANES, Lane, WideRig};
 pub use self::plan::Plan;
 
-/// Gives the row of the workspace's poses at which the finished one starts.
-pub fn cook(parts: &mut Parts, workspace: &mut Workspace) -> usize {
-    let code = parts.host.code;
+/// Cooks in the workspace's poses from row `first` on, and gives the row at which the result starts. The last rigs, as far as
+/// they are `spared`, are left undone in the plan's edits.
+#[inline]
+pub fn cook(
+    parts: &mut Parts,
+    workspace: &mut Workspace,
+    first: usize,
+    spared: impl Fn(usize) -> bool,
+) -> usize {
+    let (code, recipe) = (parts.host.code, Recipe(parts.logic));
+    let base = workspace.plan.peel(recipe, parts.logic[logic::POSE as usize], &code.rigs);
+    let is_spared = |at: &&u32| recipe.kind(**at) == record::RIG && spared(recipe.number(**at));
+    let left = workspace.plan.edits.iter().take(MOST_SPARED).take_while(is_spared).count();
+    first + cook_peeled(parts, workspace, first, base, left)
+}
+
+fn cook_peeled(
+    parts: &mut Parts,
+    workspace: &mut Workspace,
+    first: usize,
+    base: u32,
+    left: usize,
+) -> usize {
+    let kitchen = &parts.host.code.kitchen;
     let Workspace { scratch, poses, plan, spare, .. } = workspace;
-    let mut cook = Cook { kitchen: &code.kitchen, poses, plan, spare };
-    let last = parts.logic[logic::POSE as usize];
-    let base = cook.plan.peel(Recipe(parts.logic), last, &code.rigs);
+    let mut cook = Cook { kitchen, poses: &mut poses[first..], plan, spare };
     let pose = cook.base(parts, scratch, base);
-    let stride = code.kitchen.stride;
-    while let Some(at) = cook.plan.edits.pop() {
+    while cook.plan.edits.len() > left
+        && let Some(at) = cook.plan.edits.pop()
+    {
         let recipe = Recipe(parts.logic);
         if recipe.kind(at) == record::RIG {
-            cook.rig(parts, scratch, at, pose);
+            run_rig(parts, scratch, at, cook.poses, kitchen.offset(pose));
         } else if matches!(recipe.kind(at), record::NOTE | record::INERTIA) {
             cook.touch_up(parts, scratch, at, pose);
         } else {
-            let top = code.kitchen.uncooked(recipe, recipe.word(at, record::LAYER_TOP));
-            code.kitchen.overlay(
-                recipe,
-                at,
-                top,
-                cook.spare,
-                &mut cook.poses[pose * stride..][..stride],
-            );
+            let top = kitchen.uncooked(recipe, recipe.word(at, record::LAYER_TOP));
+            let out = &mut cook.poses[pose * kitchen.stride..][..kitchen.stride];
+            kitchen.overlay(recipe, at, top, cook.spare, out);
         }
     }
-    pose * stride
+    pose * kitchen.stride
 }
+
+/// Runs the rig of a record, on the pose that starts at some word.
+#[inline(always)]
+pub fn run_rig(parts: &mut Parts, words: &mut [u32], at: u32, poses: &mut [Row], pose: u32) {
+    let rig = parts.host.code.rigs[Recipe(parts.logic).number(at)];
+    (words[scratch::RECORD as usize], words[scratch::POSE as usize]) = (at, pose);
+    parts.run(rig.function, words, bytemuck::cast_slice_mut(poses));
+}
+
+/// The most rigs that a cook leaves undone.
+pub const MOST_SPARED: usize = 8;
 
 struct Cook<'a> {
     kitchen: &'a Kitchen,
@@ -88,6 +116,21 @@ impl Kitchen {
         if at == record::REST { Ingredient::Rest } else { self.sample(recipe, at) }
     }
 
+    #[inline(always)]
+    fn mask(&self, recipe: Recipe, at: u32) -> Option<&Mask> {
+        self.masks.get(recipe.word(at, record::LAYER_MASK) as usize)?.as_ref()
+    }
+
+    /// The passes for the base of an edit. A layer at its whole weight may replace joints, which then need no blending.
+    #[inline(always)]
+    fn under(&self, recipe: Recipe, edit: Option<&u32>) -> Kernels {
+        let covers = |at: &&u32| {
+            recipe.kind(**at) == record::LAYER && recipe.float(**at, record::WEIGHT) == 1.0
+        };
+        let mask = edit.filter(covers).and_then(|&at| self.mask(recipe, at));
+        mask.map_or(self.kernels, |mask| self.kernels.under(mask))
+    }
+
     /// Does what the record of a layer or an additive pose says, with `top`, to `out`.
     #[inline(always)]
     fn overlay(
@@ -98,10 +141,8 @@ impl Kitchen {
         spare: &mut Spare,
         out: &mut [Row],
     ) {
-        let mask = self.masks.get(recipe.word(at, record::LAYER_MASK) as usize);
-        let mask = mask.and_then(Option::as_ref);
-        let weight = f32::from_bits(recipe.word(at, record::WEIGHT));
-        let (adds, sources) = (recipe.kind(at) == record::ADD, [self.decoded(top, 1.0, spare)]);
+        let (mask, weight) = (self.mask(recipe, at), recipe.float(at, record::WEIGHT));
+        let (adds, source) = (recipe.kind(at) == record::ADD, self.decoded(top, 1.0, spare));
         let Self { kernels, layout, .. } = self;
         match (adds, top) {
             (true, Ingredient::Cooked(top)) if recipe.word(at, 0) & record::IN_MODEL != 0 => {
@@ -110,8 +151,8 @@ impl Kitchen {
             (_, Ingredient::Cooked(top)) if recipe.word(at, 0) & record::IN_MODEL != 0 => {
                 kernels.layer_in_model(layout, out, top, mask, weight)
             }
-            (true, _) => kernels.add(layout, out, &sources, mask, weight),
-            (false, _) => kernels.layer(layout, out, &sources, mask, weight),
+            (true, _) => kernels.add(layout, out, &source, mask, weight),
+            (false, _) => kernels.layer(layout, out, &source, mask, weight),
         }
         if !self.curves.is_empty() {
             let kept = if adds { 1.0 } else { 1.0 - weight };
@@ -125,21 +166,18 @@ impl Cook<'_> {
     #[inline]
     fn base(&mut self, parts: &mut Parts, scratch: &mut [u32], last: u32) -> usize {
         let (kitchen, recipe) = (self.kitchen, Recipe(parts.logic));
+        let kernels = kitchen.under(recipe, self.plan.edits.last());
         match recipe.kind(last) {
             record::SAMPLE => {
                 let out = &mut self.poses[..kitchen.stride];
                 let only = kitchen.uncooked(recipe, last);
-                kitchen.kernels.blend(
-                    &kitchen.layout,
-                    &[kitchen.decoded(only, 1.0, self.spare)],
-                    out,
-                );
+                kernels.blend(&kitchen.layout, &[kitchen.decoded(only, 1.0, self.spare)], out);
                 if !kitchen.curves.is_empty() {
                     kitchen.blend_curves(out, 0.0, std::iter::once((only, 1.0)));
                 }
             }
             record::MIX if recipe.mixed(last).all(|(at, _)| recipe.kind(at) == record::SAMPLE) => {
-                self.fill(0, |_| {
+                self.fill(kernels, 0, |_| {
                     recipe.mixed(last).map(
                         #[inline(always)]
                         move |(at, weight)| (kitchen.uncooked(recipe, at), weight),
@@ -179,8 +217,12 @@ impl Cook<'_> {
 
     /// Blends some ingredients, whose weights sum to one, into a pose.
     #[inline]
-    fn fill<'s, I>(&'s mut self, pose: usize, ingredients: impl Fn(Pantry<'s>) -> I)
-    where
+    fn fill<'s, I>(
+        &'s mut self,
+        kernels: Kernels,
+        pose: usize,
+        ingredients: impl Fn(Pantry<'s>) -> I,
+    ) where
         I: Iterator<Item = (Ingredient<'s>, f32)>,
     {
         let (out, pantry, spare) = self.split(pose);
@@ -192,7 +234,7 @@ impl Cook<'_> {
         if kitchen.decodes {
             kitchen.blend_decoded(&mut ingredients(pantry), spare, out);
         } else {
-            kitchen.kernels.blend_all(&kitchen.layout, sources, out);
+            kernels.blend_all(&kitchen.layout, sources, out);
         }
         if !kitchen.curves.is_empty() {
             kitchen.blend_curves(out, 0.0, ingredients(pantry));
@@ -215,7 +257,7 @@ impl Cook<'_> {
             return pose;
         }
         let pose = self.plan.new_pose();
-        self.fill(pose, |pantry| {
+        self.fill(self.kitchen.kernels, pose, |pantry| {
             pantry.plan.leaves.iter().map(
                 #[inline(always)]
                 move |&(at, weight)| (pantry.leaf(recipe, at), weight),
@@ -273,9 +315,7 @@ impl Cook<'_> {
             let other = self.own(recipe, recipe.word(at, field));
             *word = self.kitchen.offset(other);
         }
-        words[scratch::RECORD as usize] = at;
-        words[scratch::POSE as usize] = self.kitchen.offset(pose);
-        parts.run(rig.function, words, bytemuck::cast_slice_mut(self.poses));
+        run_rig(parts, words, at, self.poses, self.kitchen.offset(pose));
         words[others]
             .iter()
             .for_each(|offset| self.plan.free((offset / self.kitchen.offset(1)) as usize));

@@ -20,7 +20,7 @@ use super::packer::Packer;
 use super::{codes, databases};
 use crate::code::{Body, Code, Shared};
 use crate::data::Form;
-use crate::evaluate::{Kitchen, pose_layout, stride};
+use crate::evaluate::{Kitchen, WideRig, pose_layout, stride};
 use crate::externs::Extern;
 use crate::keys::{self, Keys};
 use crate::matching::Database;
@@ -257,6 +257,7 @@ pub fn assemble(
         (sizes[Space::Cosmetic as usize], sizes[Space::Poses as usize]) =
             (layout::cosmetic::HEADER as usize, 0);
     }
+    let wide_rigs = if server { Vec::new() } else { WideRig::all(&compiled, program.backend) };
     let inspected = asset.map(|asset| (asset, compiled.module.clone()));
     let executable = Executable::reusing(compiled.module, program.backend, reuse)
         .map_err(|error| problem(codes::NO_MACHINE_CODE, *span, error))?;
@@ -284,7 +285,11 @@ pub fn assemble(
         clips: compiled.clips.iter().copied().collect(),
         body,
         needs: Needs {
-            scratch: executable.scratch_words(),
+            scratch: wide_rigs
+                .iter()
+                .flatten()
+                .map(WideRig::scratch_words)
+                .fold(executable.scratch_words(), usize::max),
             rows,
             recipe: sizes[Space::Logic as usize],
             spare: if kitchen.decodes { spare } else { 0 },
@@ -295,6 +300,7 @@ pub fn assemble(
         start: compiled.start,
         update: compiled.update,
         rigs: compiled.rigs,
+        wide_rigs,
         logic_words: sizes[Space::Logic as usize],
         cosmetic_words: sizes[Space::Cosmetic as usize],
         kitchen,

@@ -90,6 +90,6 @@ fn cover(code: &Code, recipe: Recipe, at: u32) -> Vec<f32> {
     joints().for_each(|joint| layout.set(&mut top, joint, moved));
     let mask = kitchen.masks.get(recipe.word(at, record::LAYER_MASK) as usize);
     let (mask, weight) = (mask.and_then(Option::as_ref), recipe.float(at, record::WEIGHT));
-    kitchen.kernels.layer(layout, &mut base, &[Source::pose(&top, 1.0)], mask, weight);
+    kitchen.kernels.layer(layout, &mut base, &Source::pose(&top, 1.0), mask, weight);
     joints().map(|joint| layout.get(&base, joint).position[0]).collect()
 }

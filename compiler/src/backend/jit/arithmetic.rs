@@ -58,6 +58,7 @@ impl Lower<'_> {
             Unary::Ceil => self.out.ins().ceil(a),
             Unary::ToInt => self.out.ins().fcvt_to_sint_sat(I32, a),
             Unary::ToFloat => self.out.ins().fcvt_from_sint(F32, a),
+            Unary::Signs => self.out.ins().vhigh_bits(I32, a),
             Unary::Splat => unreachable!("handled above"),
         }
     }
@@ -133,6 +134,11 @@ impl Lower<'_> {
 
     /// Cranelift looks through the widening, and fuses the comparison into a branch or a select.
     fn compare(&mut self, op: Compare, a: Val, b: Val) -> Value {
+        if a.ty() == Type::Vector {
+            let (a, b) = (self.value(a), self.value(b));
+            let mask = self.out.ins().fcmp(conditions(op).1, a, b);
+            return self.cast(F32X4, mask);
+        }
         let holds = if a.ty() == Type::Int {
             let (a, b) = (self.value(a), self.value(b));
             self.out.ins().icmp(conditions(op).0, a, b)
@@ -162,6 +168,10 @@ impl Lower<'_> {
     /// On x86, Cranelift selects floats with a branch. That suits flags and finiteness, which seldom
     /// change; a comparison of floats is hard to predict, so it becomes a mask and a blend.
     fn select(&mut self, condition: Val, yes: Val, no: Val) -> Value {
+        if condition.ty() == Type::Vector {
+            let [mask, yes, no] = [condition, yes, no].map(|value| self.value(value));
+            return self.out.ins().bitselect(mask, yes, no);
+        }
         let (condition, yes, no) = self.without_negation(condition, yes, no);
         if let Some(Op::Compare(op, a, b)) = self.source(condition)
             && self.target.x86

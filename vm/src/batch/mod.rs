@@ -1,13 +1,24 @@
 //! Many characters in one call, with their matrices written straight into the host's buffer.
 
+mod quad;
+
 use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
-use posec_kernels::{Binding, Matrix};
+use posec_kernels::{Binding, Matrix, Outlet, Row, prefetch};
 
+use self::quad::Quads;
 use crate::code::Code;
+use crate::evaluate::{Kitchen, LANES, WideRig};
+use crate::workspace::{Needs, Workspace};
 use crate::{Error, Instance};
+
+/// So many words of an instance are fetched while those before it run.
+const PREFETCHED: usize = 256;
+
+/// A buffer of so many bytes would not stay in a core's own caches, and is written past them.
+const STREAMED: usize = 1 << 20;
 
 /// Runs many instances at once, from [`Graph::batch`](crate::Graph::batch) or
 /// [`Graph::skin_batch`](crate::Graph::skin_batch). They can be in any states, and of any graphs that one
@@ -34,6 +45,7 @@ impl fmt::Debug for Batch {
 
 impl Batch {
     pub(crate) fn new(code: &Arc<Code>, skin: Option<Box<[Binding]>>) -> Self {
+        code.wide_rigs.iter().flatten().for_each(WideRig::compile);
         Self { code: code.clone(), skin }
     }
 
@@ -52,7 +64,7 @@ impl Batch {
         context: &dyn Any,
     ) -> Result<(), Error> {
         self.check::<N>(instances, out.len())?;
-        self.run(instances, Some(dt), out, context);
+        self.run(instances, Some(dt), size_of_val(out), out, context);
         Ok(())
     }
 
@@ -64,7 +76,7 @@ impl Batch {
         context: &dyn Any,
     ) -> Result<(), Error> {
         self.check::<N>(instances, out.len())?;
-        self.run(instances, None, out, context);
+        self.run(instances, None, size_of_val(out), out, context);
         Ok(())
     }
 
@@ -80,9 +92,10 @@ impl Batch {
         use rayon::prelude::*;
         const CHUNK: usize = 64;
         self.check::<N>(instances, out.len())?;
+        let bytes = size_of_val(out);
         let chunks =
             instances.par_chunks_mut(CHUNK).zip(out.par_chunks_mut(CHUNK * self.matrices()));
-        chunks.for_each(|(instances, out)| self.run(instances, Some(dt), out, context));
+        chunks.for_each(|(instances, out)| self.run(instances, Some(dt), bytes, out, context));
         Ok(())
     }
 
@@ -110,52 +123,64 @@ impl Batch {
         Ok(())
     }
 
+    /// `bytes` are those of the whole buffer.
     fn run<const N: usize>(
         &self,
         instances: &mut [Instance],
         dt: Option<f32>,
+        bytes: usize,
         out: &mut [[[f32; 4]; N]],
         context: &dyn Any,
     ) {
-        let (joints, each) = (self.code.body.names.len(), self.matrices());
-        let is_direct = N == 4 && self.skin.is_none();
-        for (instance, out) in instances.iter_mut().zip(out.chunks_mut(each)) {
-            if let Some(dt) = dt {
-                instance.update_with(dt, context);
+        let (each, mut quads) = (self.matrices(), Quads::new(context));
+        let (mut waiting, mut outlet) =
+            (instances, Outlet::new(out.as_flattened_mut(), bytes >= STREAMED));
+        while !waiting.is_empty() {
+            let code = &waiting[0].code;
+            let most =
+                if code.wide_rigs.iter().flatten().any(WideRig::is_ready) { LANES } else { 1 };
+            let count =
+                waiting.iter().take(most).take_while(|it| Arc::ptr_eq(&it.code, code)).count();
+            let rows = count * code.needs.rows;
+            let needs = Needs { rows: rows + self.code.body.names.len() + each, ..code.needs };
+            let (quad, later) = waiting.split_at_mut(count);
+            for (index, instance) in quad.iter_mut().enumerate() {
+                if let Some(next) = later.get(index) {
+                    prefetch(&next.words[..next.words.len().min(PREFETCHED)]);
+                }
+                dt.into_iter().for_each(|dt| instance.update_with(dt, context));
             }
-            instance.cook(
-                if is_direct { 0 } else { joints + each },
-                context,
-                |kitchen, cooked, spare| {
-                    let out = out.as_flattened_mut();
-                    if is_direct {
-                        return kitchen.kernels.model_matrices(
-                            &kitchen.layout,
-                            cooked,
-                            out.as_chunks_mut().0,
-                        );
-                    }
-                    let (models, skinned) =
-                        bytemuck::cast_slice_mut::<_, Matrix>(spare).split_at_mut(joints);
-                    kitchen.kernels.model_matrices(&kitchen.layout, cooked, models);
-                    let whole = match &self.skin {
-                        Some(skin) if N == 4 => {
-                            return kitchen.kernels.palette(models, skin, out.as_chunks_mut().0);
-                        }
-                        Some(skin) => {
-                            kitchen.kernels.palette(models, skin, skinned);
-                            skinned
-                        }
-                        None => models,
-                    };
-                    for (rows, matrix) in out.chunks_exact_mut(3).zip(whole) {
-                        rows.copy_from_slice(
-                            &glam::Mat4::from_cols_array_2d(matrix).transpose().to_cols_array_2d()
-                                [..3],
-                        );
-                    }
-                },
-            );
+            Workspace::with(needs, |workspace| {
+                let starts = quads.cook(quad, workspace);
+                let (poses, spare) = workspace.poses.split_at_mut(rows);
+                for (instance, start) in quad.iter_mut().zip(starts) {
+                    let cooked = instance.finish_evaluate(&mut poses[start..]);
+                    self.serve::<N>(&instance.code.kitchen, cooked, spare, &mut outlet);
+                }
+            });
+            waiting = later;
         }
+    }
+
+    #[inline]
+    fn serve<const N: usize>(
+        &self,
+        kitchen: &Kitchen,
+        cooked: &[Row],
+        spare: &mut [Row],
+        outlet: &mut Outlet,
+    ) {
+        let Kitchen { kernels, layout, .. } = kitchen;
+        let (mut matrices, skinned) =
+            bytemuck::cast_slice_mut::<_, Matrix>(spare).split_at_mut(layout.joints());
+        if N == 4 && self.skin.is_none() {
+            return kernels.send_model_matrices(layout, cooked, matrices, outlet);
+        }
+        kernels.model_matrices(layout, cooked, matrices);
+        if let Some(skin) = &self.skin {
+            kernels.palette(matrices, skin, skinned);
+            matrices = &mut skinned[..skin.len()];
+        }
+        if N == 4 { outlet.columns(matrices) } else { outlet.rows(matrices) }
     }
 }
