@@ -125,6 +125,19 @@ pub struct Mesh {
     pub morphs: Vec<Morph>,
 }
 
+/// A vertex's `most` heaviest influences, heaviest first, with weights that sum to one. The rest are zeros.
+pub fn heaviest(influences: [u16; 4], weights: [f32; 4], most: usize) -> ([u16; 4], [f32; 4]) {
+    let mut pulls: [_; 4] = std::array::from_fn(|slot| (influences[slot], weights[slot]));
+    pulls.sort_by(|a, b| b.1.total_cmp(&a.1));
+    pulls
+        .iter_mut()
+        .enumerate()
+        .filter(|(slot, pull)| *slot >= most || pull.1 <= 0.0)
+        .for_each(|it| *it.1 = (0, 0.0));
+    let sum: f32 = pulls.iter().map(|pull| pull.1).sum();
+    (pulls.map(|pull| pull.0), pulls.map(|pull| pull.1 / sum))
+}
+
 /// A shape that a mesh moves towards, before it is skinned.
 #[derive(Clone, Debug)]
 pub struct Morph {

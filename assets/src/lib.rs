@@ -27,9 +27,11 @@ mod virtuals;
 
 pub use asset::{
     Asset, Cell, Clip, Curve, Interpolation, Joint, Keys, Kind, Mesh, Morph, SPRITE, Sheet,
-    Skeleton, Track,
+    Skeleton, Track, heaviest,
 };
 pub use files::{DiskLoader, Loader, MemoryLoader, ResolveError, Resolved, normalize, resolve};
+#[cfg(feature = "gltf")]
+pub use gltf::{Column, Editable};
 pub use import::{
     AssetBuilder, Axis, Cause, DEFAULT_SIZE_LIMIT, ImportError, Importer, MAX_CLIPS, Settings,
     import, import_all, import_with,

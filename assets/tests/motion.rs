@@ -194,7 +194,7 @@ fn an_additive_clip_added_to_its_reference_gives_the_clip() {
     let layout = arm().layout(true).unwrap();
     let mut pose = layout.rest().to_vec();
     layout.set(&mut pose, ROOT, source.sample(&arm(), 0.0)[0]);
-    Kernels::best().add(&layout, &mut pose, &[Source::clip(&delta, 1.0, 1.0)], None, 1.0);
+    Kernels::best().add(&layout, &mut pose, &Source::clip(&delta, 1.0, 1.0), None, 1.0);
     let root = layout.get(&pose, ROOT);
     assert!(apart(root.rotation, turn(50.0)) < 2e-4);
     assert!(Vec3::from(root.position).abs_diff_eq(Vec3::X * 3.0, 1e-4));

@@ -5,6 +5,7 @@ mod commands;
 mod error;
 mod export;
 mod ground;
+mod lod;
 mod look;
 mod performance;
 mod player;

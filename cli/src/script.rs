@@ -28,7 +28,7 @@ pub struct Play {
     #[arg(long, value_name = "FILE.rhai")]
     pub script: Option<PathBuf>,
     /// Play a recording made by `posec run --record`, with its own inputs and steps
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["set", "start", "script", "seed", "fps"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["set", "start", "script", "seed", "fps", "lod"])]
     replay: Option<PathBuf>,
     /// The seed of `random()` and of random choosers [default: 0]
     #[arg(long, value_name = "N")]
@@ -36,7 +36,10 @@ pub struct Play {
     /// Test ground, which answers `trace_ground` and carries the character
     #[arg(long, value_enum)]
     ground: Option<Ground>,
-    /// Pack clips as the script's `platform` of this name says
+    /// The level of detail, which also picks the mesh that is drawn [default: 0]
+    #[arg(long, value_name = "LEVEL")]
+    lod: Option<u8>,
+    /// Do as the script's `platform` of this name says
     #[arg(long, value_name = "NAME")]
     platform: Option<String>,
     /// Run on the interpreter, and not as machine code
@@ -51,6 +54,7 @@ impl Play {
             || self.interpret
             || !self.start.is_empty()
             || self.seed.is_some()
+            || self.lod.is_some()
             || self.script.is_some()
             || self.replay.is_some()
             || self.ground.is_some()
@@ -86,6 +90,7 @@ impl Play {
                 .map_err(|cause| Error::Usage(format!("--set {setting}: {cause}")))?;
         }
         instance.seed(self.seed.unwrap_or(0));
+        instance.set_lod(self.lod.unwrap_or(0));
         for name in &self.start {
             instance.start(
                 graph.montage(name).map_err(|error| Error::Usage(format!("--start: {error}")))?,
@@ -137,6 +142,12 @@ pub fn refuse_scenario(path: &Path) -> Result<(), Error> {
 pub fn shown(loaded: Result<Program, posec::Error>) -> Result<Program, Error> {
     diagnostics(&loaded).iter().for_each(show);
     loaded.map_err(|_| Error::Reported)
+}
+
+/// Shows an error's diagnostics, if it has any.
+pub fn failure(error: posec::Error) -> Error {
+    error.diagnostics().iter().for_each(show);
+    if error.diagnostics().is_empty() { error.into() } else { Error::Reported }
 }
 
 pub fn diagnostics(loaded: &Result<Program, posec::Error>) -> &[Diagnostic] {

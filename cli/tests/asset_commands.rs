@@ -133,7 +133,7 @@ fn a_failure_says_why_and_sets_the_status() {
     2 error: invalid value 'nan' for '--time <SECONDS>': expected a number of seconds, such as 0.5
     1 error: cannot find Wakler.gltf; did you mean "Walker.gltf"?
     1 error: Walker.bin: the file is not glTF, FBX, BVH, a Live Link Face take, Rhubarb cues, PNG or an Aseprite sheet
-    1 error: std:robot: there is no such built-in asset; there is "std:mannequin", and after a `/` that can have small, large, base, head, torso, legs, dog_legs, cape, skirt, backpack, guitar, pistol, rifle, woman, youth, hound, raptor, stunts
+    1 error: std:robot: there is no such built-in asset; there is "std:mannequin", and after a `/` that can have small, large, base, head, torso, legs, dog_legs, cape, skirt, skirt_on_legs, backpack, guitar, pistol, rifle, woman, youth, hound, raptor, stunts
     "#);
 }
 

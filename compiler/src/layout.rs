@@ -31,8 +31,10 @@ pub mod logic {
     pub const TRAVELLED: u32 = MOTION + 4;
     /// The random generator's 64 bits.
     pub const RANDOM: u32 = TRAVELLED + 8;
+    /// The level of detail.
+    pub const LOD: u32 = RANDOM + 2;
     /// Random choosers' last draws follow, and then montages' players.
-    pub const HEADER: u32 = RANDOM + 2;
+    pub const HEADER: u32 = LOD + 1;
 }
 
 /// The start of an instance's cosmetic block. Each rig's state follows.
@@ -72,6 +74,9 @@ pub const FIRST_TICK: u32 = 1;
 pub mod record {
     /// The offset that stands for the rest pose, and has no record.
     pub const REST: u32 = 0;
+
+    /// In code that is profiled, the word before a record is the site that made it.
+    pub const SITE_BEFORE: u32 = 1;
 
     /// A record's first word is its kind, plus a number shifted by [`SHIFT`].
     pub const SHIFT: u32 = 4;

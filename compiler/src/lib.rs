@@ -6,4 +6,4 @@ pub mod ir;
 pub mod layout;
 pub mod specialise;
 
-pub use backend::{Backend, BackendError, Executable, Host, Memory, Reuse, Stage, emit};
+pub use backend::{Backend, BackendError, Executable, Host, Memory, RUNNING, Reuse, Stage, emit};

@@ -29,12 +29,9 @@ pub enum Item {
         path: Name,
         import: Import,
         packing: Packing,
+        skin: Skin,
     },
-    /// `platform mobile { half_rate }`
-    Platform {
-        name: Name,
-        packing: Packing,
-    },
+    Platform(Platform),
     Skeleton(Skeleton),
     Retarget(Retarget),
     Database(Database),
@@ -45,6 +42,7 @@ pub enum Item {
         on: Name,
     },
     Assembly(Assembly),
+    Crowd(Crowd),
     Clip(Clip),
     /// `curve Grip = 1`
     Curve {
@@ -84,6 +82,61 @@ pub enum Item {
         demands: Vec<(Demand, Name)>,
     },
 }
+
+/// `platform mobile { half_rate, blends 0 }`
+#[derive(Clone, Debug)]
+pub struct Platform {
+    pub name: Name,
+    pub packing: Packing,
+    /// The profiles that stand in for the default weights.
+    pub weights: Vec<Name>,
+    /// Caps on every crowd's.
+    pub offsets: Option<u32>,
+    pub on_demand: Option<u32>,
+    pub blends: Option<u32>,
+}
+
+/// The other files of an asset's meshes.
+#[derive(Clone, Debug, Default)]
+pub struct Skin {
+    /// `lod "hero.lod1.glb", "hero.lod2.glb"`
+    pub levels: Vec<Name>,
+    pub profiles: Vec<Profile>,
+}
+
+/// `weights on_legs = "skirt_on_legs.glb" when_copying`
+#[derive(Clone, Debug)]
+pub struct Profile {
+    pub name: Name,
+    /// For the first few levels, from zero.
+    pub paths: Vec<Name>,
+    pub when_copying: bool,
+}
+
+/// `crowd horde(dead = false) on operator { ... }`
+#[derive(Debug)]
+pub struct Crowd {
+    /// A graph at rest, whose output [`PICKED`] is a state.
+    pub picker: Function,
+    pub states: Vec<SharedState>,
+    /// `blends 16 over 0.2s`
+    pub blends: Option<(Expr, Expr)>,
+}
+
+pub const PICKED: &str = "picked";
+
+/// `state Idle = ["A", "B"] offsets 4` or `state Fall = "Fall" on_demand 8 then GetUp`
+#[derive(Debug)]
+pub struct SharedState {
+    pub name: Name,
+    pub clips: Expr,
+    pub count: Option<Expr>,
+    pub on_demand: bool,
+    pub then: Option<Name>,
+}
+
+/// `lod 1 drops fingers` is a mask, whose name is this and the level.
+pub const LOD: &str = "lod ";
 
 /// What a contract can ask for, by the word that starts its line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -428,6 +481,8 @@ pub enum ExprKind {
     Block(Vec<Statement>),
     Return(Option<Box<Expr>>),
     Break,
+    /// The rest pose, which a script does not write so.
+    Rest,
     /// An `If` or a `Match`, with the `over` written before its first brace.
     Fading(Box<Expr>, Box<Over>),
     Machine(Box<Machine>),

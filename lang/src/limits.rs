@@ -11,3 +11,9 @@ pub const WORK: u64 = 100_000_000;
 
 /// Bytes in an instance, and in any one value.
 pub const STATE_BYTES: u64 = 16 << 20;
+
+/// The lowest level of detail.
+pub const MOST_LOD: u32 = 15;
+
+/// The most offsets or on-demand plays that a crowd's state may have, and the most blends that a crowd may.
+pub const SHARED: u32 = 1024;

@@ -155,3 +155,24 @@ for (const [index, [asset, clip, opens]] of characters.entries()) {
     compare(context, file, args);
   });
 }
+
+test("levels of detail are valid, and keep their UVs, materials, morphs and clips", async () => {
+  const real = ["CesiumMan.glb", "Fox.glb", "RobotExpressive.glb", "kaykit_knight.glb"];
+  for (const source of ["std:mannequin", ...(data ? real.map((name) => join(data, "characters", name)) : [])]) {
+    posec(["lod", source, "--triangles", "100%,50%", "--influences", "4,2", "--free-edges", "-o", join(folder, "a.glb")]);
+    const paths = [1, 2].map((level) => join(folder, `a.lod${level}.glb`));
+    const { issues } = await validateBytes(new Uint8Array(readFileSync(paths[1])));
+    assert.deepEqual(issues.messages.filter((message) => message.severity === 0), [], source);
+
+    const [whole, level] = [await open(source.startsWith("std:") ? paths[0] : source), await open(paths[1])];
+    /** @param {Opened} file */
+    const facts = (file) => ({
+      clips: file.animations.map((clip) => [clip.name, clip.duration]),
+      attributes: new Set(file.meshes.flatMap((mesh) => Object.keys(mesh.geometry.attributes))),
+      morphs: new Set(file.meshes.flatMap((mesh) => Object.keys(mesh.morphTargetDictionary ?? {}))),
+    });
+    assert.deepEqual(facts(level), facts(whole), source);
+    const [before, after] = [whole, level].map((file) => file.bounds().getSize(new Vector3()));
+    assert.ok(before.distanceTo(after) < 0.03 * before.length(), source);
+  }
+});

@@ -43,6 +43,7 @@ pub fn time(scripts: &[(&str, &str)], asset: &Asset) -> Result<Duration> {
         sources: &sources,
         catalog: &catalog,
         observes: false,
+        profiles: false,
         supplied: &[],
     };
     if let Some(first) = program.skeletons.iter().flat_map(|it| check_skeleton(input, it)).next() {

@@ -1,5 +1,6 @@
 //! What the tests across crates share: scripts held in memory, and graphs played on both back ends.
 
+mod batch;
 mod editor;
 mod eight;
 mod gltf;
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 
 use posec::{Engine, Error, MemoryLoader, Program};
 
+pub use self::batch::assert_batch_matches;
 pub use self::editor::Editor;
 pub use self::eight::Eight;
 pub use self::gltf::{Node, gltf};
@@ -64,3 +66,7 @@ struct BodyExamples;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/faces.md")]
 struct FaceExamples;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/crowds.md")]
+struct CrowdExamples;

@@ -1,8 +1,8 @@
 //! Many instances in one call.
 
 use glam::Mat4;
-use posec::{Engine, Graph, Instance, Matrix, Program};
-use posec_tests::{load, load_with};
+use posec::{Engine, Graph, Instance, Matrix, Program, internal};
+use posec_tests::{assert_batch_matches, load, load_with};
 
 const SCRIPT: &str = r#"asset dummy = "std:mannequin"
     asset other = "std:mannequin/hound"
@@ -137,4 +137,62 @@ fn a_wrong_buffer_or_instance_changes_nothing() {
     );
     assert!(refusal(&server, 132).ends_with("a server's, which has no pose"));
     assert!(graph.skin_batch([]).is_err());
+}
+
+#[test]
+fn rigs_in_four_lanes_give_the_same_bits_and_faults() {
+    let rigs = [
+        r#"two_bone_ik("thigh_l".."foot_l", at, weight: share) |> two_bone_ik("thigh_r".."foot_r", at)"#,
+        r#"aim("head", at, weight: share)"#,
+        r#"parting(at, share) |> aim("head", at)"#,
+    ];
+    let mut rng = fastrand::Rng::with_seed(9);
+    for rig in rigs {
+        let script = format!(
+            r#"asset dummy = "std:mannequin"
+            rig parting(at: vec3, share: float) {{
+                if at.x > 0 {{ local["head"].position = at / floor(share * 3) }} else if lod > 1 {{ return }}
+                model["hand_l"].position.y = -at.y * 0
+            }}
+            graph hero(at = vec3(0), share = 1.0, rate = 1.0) on dummy {{ play("Run", rate: rate) |> {rig} }}"#
+        );
+        let graph = load(&script).unwrap().graph("hero").unwrap();
+        assert!(internal::wide_rigs(&graph) > 0, "{rig}");
+        let mut instances = vec![graph.spawn(); 23];
+        for round in 0..30 {
+            // They keep together in some rounds, and part ways in others.
+            let spread = [0.05, 0.5, 3.0][round % 3];
+            for instance in &mut instances {
+                instance.set(
+                    graph.input("at").unwrap(),
+                    [0.1, 0.3, 0.2].map(|it| it + spread * (rng.f32() - 0.5)),
+                );
+                instance.set(
+                    graph.input("share").unwrap(),
+                    (0.9 + spread * (rng.f32() - 0.5)).clamp(0.0, 1.0),
+                );
+                instance.set(graph.input("rate").unwrap(), 2.0 * rng.f32());
+                instance.set_lod(rng.u8(..4));
+            }
+            assert_batch_matches(&mut instances, 0.1);
+        }
+    }
+}
+
+#[test]
+fn a_buffer_too_large_for_the_cache_gets_the_same_bits_at_any_alignment() {
+    let program = load(SCRIPT).unwrap();
+    let (batch, instances) = (program.graph("plain").unwrap().batch(), crowd(&program, 2100));
+    let mut wanted = vec![ZERO; 2100 * 66];
+    for (instances, out) in instances.clone().chunks_mut(7).zip(wanted.chunks_mut(7 * 66)) {
+        batch.step(instances, 0.1, out, &()).unwrap();
+    }
+    let mut floats = vec![0f32; (wanted.len() + 2) * 16];
+    let aligned = floats.as_ptr().align_offset(64);
+    for start in [aligned, aligned + 1, aligned + 4] {
+        let out =
+            &mut floats[start..].as_chunks_mut::<4>().0.as_chunks_mut::<4>().0[..wanted.len()];
+        batch.step(&mut instances.clone(), 0.1, out, &()).unwrap();
+        assert!(*out == *wanted);
+    }
 }

@@ -246,3 +246,17 @@ fn a_change_of_a_blends_clip_is_hidden() {
     let last = [(); 30].map(|()| hand(&mut play))[29];
     assert!(before.distance(first) < 0.1 && before.distance(last) > 0.4, "{before} {first} {last}");
 }
+
+#[test]
+fn a_pose_that_a_large_node_has_inertialized_gets_no_second_inertializer() {
+    let bytes = |ending: &str| {
+        let padding = "|> aim(\"head\", vec3(sin(dt), cos(dt), dt * dt + 1)) ".repeat(30);
+        let script = format!(
+            r#"asset dummy = "std:mannequin"
+            node body(on: bool) -> Pose {{ (if on over 0.2s inertial {{ play("Run") }} else {{ play("Idle") }}) {padding}{ending} }}
+            graph hero(on = false) on dummy {{ body(on) }}"#
+        );
+        posec_tests::load(&script).unwrap().graphs()[0].instance_bytes()
+    };
+    assert!(bytes("|> inertialize()").abs_diff(bytes("")) < 64);
+}

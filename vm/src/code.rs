@@ -9,7 +9,7 @@ use posec_compiler::cells::Cell;
 use posec_compiler::specialise::{Input, Rig, Sight};
 use posec_compiler::{Backend, Executable, ir, layout};
 use posec_kernels::{JointId, Transform};
-use posec_lang::{Catalog, Sources, Span, hir};
+use posec_lang::{Catalog, Sources, Span, ast, hir};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Reloader;
@@ -19,6 +19,7 @@ use crate::keys::{self, Key, Keys};
 use crate::logic::Notes;
 use crate::matching::Database;
 use crate::schema::{Field, Kind, SchemaId, Schemas};
+use crate::skin::Shelf;
 use crate::workspace::Needs;
 
 /// What a program's graphs share. It is the checked program too, so that its functions can be compiled later.
@@ -31,6 +32,10 @@ pub struct Shared {
     pub externs: HashMap<String, Arc<dyn HostFunction>>,
     supplied: Vec<String>,
     observes: bool,
+    pub profiles: bool,
+    /// What the script says for the host's platform.
+    pub platform: Option<ast::Platform>,
+    pub shelf: Shelf,
     /// The montages that earlier loads had and this one lacks. Their handles follow those of its own.
     pub gone: Vec<String>,
     pub clip_keys: Keys,
@@ -78,6 +83,13 @@ impl Shared {
             externs: engine.externs.clone(),
             supplied: engine.externs.keys().cloned().collect(),
             observes: engine.observes,
+            profiles: engine.profiles,
+            platform: checked
+                .platforms
+                .iter()
+                .find(|it| Some(&it.name.text) == engine.platform.as_ref())
+                .cloned(),
+            shelf: Shelf::new(reloader, &sources),
             gone,
             checked,
             catalog,
@@ -91,6 +103,7 @@ impl Shared {
             sources: &self.sources,
             catalog: &self.catalog,
             observes: self.observes,
+            profiles: self.profiles,
             supplied: &self.supplied,
         }
     }
@@ -129,6 +142,7 @@ pub struct Code {
     pub id: u32,
     pub name: String,
     pub span: Span,
+    pub function: hir::FunctionId,
     pub program: Arc<Shared>,
     /// An index into the program's skeletons.
     pub skeleton: usize,
@@ -169,6 +183,8 @@ pub struct Code {
     pub sockets: Vec<(String, Option<usize>, Transform)>,
     pub faults: Vec<String>,
     pub sites: Vec<Span>,
+    /// If it is profiled, the function whose time is spent at each site.
+    pub spenders: FxHashMap<u32, hir::FunctionId>,
     /// The type of each event's payload, and where in the tables those of clips' events lie.
     pub event_schemas: Vec<SchemaId>,
     pub payloads: FxHashMap<hir::FunctionId, u32>,

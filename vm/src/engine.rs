@@ -34,6 +34,8 @@ pub struct Engine {
     pub(crate) inspectable: bool,
     /// Whether machines report on their transitions, for tools to explain.
     pub(crate) observes: bool,
+    /// Whether graphs say where their time goes.
+    pub(crate) profiles: bool,
 }
 
 impl Engine {
@@ -53,6 +55,7 @@ impl Engine {
             progress: None,
             inspectable: false,
             observes: false,
+            profiles: false,
         }
     }
 
@@ -98,7 +101,7 @@ impl Engine {
         self
     }
 
-    /// Packs clips as the script's `platform` of this name says.
+    /// Packs clips, limits crowds and picks skin weights as the script's `platform` of this name says.
     #[must_use]
     pub fn platform(self, name: &str) -> Self {
         Self { platform: Some(name.into()), ..self }

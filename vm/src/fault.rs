@@ -34,6 +34,7 @@ pub enum Misuse {
     /// Its site is the extern's index.
     NoContext = -14,
     Server = -15,
+    ForeignCrowd = -16,
 }
 
 pub struct Faults<W>(pub W);
@@ -149,6 +150,9 @@ impl<'a> Fault<'a> {
             }
             _ if self.is(Misuse::Server) => {
                 "it was evaluated, but its program was loaded for a server".into()
+            }
+            _ if self.is(Misuse::ForeignCrowd) => {
+                "it was updated by the crowd of another graph, or of another load".into()
             }
             _ => "there were faults at more places than are listed".into(),
         }

@@ -14,6 +14,7 @@ use crate::externs::Callbacks;
 use crate::fault::{self, Faults, Misuse};
 use crate::graph::{Among, Port};
 use crate::logic::{Scales, double, montage, set_double, settle};
+use crate::profile::{self, Task};
 use crate::reload::Handover;
 use crate::workspace::Workspace;
 use crate::{Data, Fault, Graph, Input, Output, Pose, Trigger, evaluate};
@@ -160,6 +161,16 @@ impl Instance {
         self.words[logic::ROOT_SET as usize] = 1;
     }
 
+    /// Its level of detail: zero until it is set, and greater for less detail.
+    pub fn lod(&self) -> u8 {
+        self.words[logic::LOD as usize] as u8
+    }
+
+    /// Scripts read the level as `lod`, and from the next evaluate the joints that its skeleton drops at that level stay at rest.
+    pub fn set_lod(&mut self, lod: u8) {
+        self.words[logic::LOD as usize] = lod.into();
+    }
+
     /// Runs the graph's logic over a step of `dt` seconds. It touches no joint, and gives the same
     /// bits on every machine. A step that is negative, NaN or over an hour is zero, and a fault.
     #[inline]
@@ -182,9 +193,12 @@ impl Instance {
         let now = double(parts.logic, logic::TIME) + f64::from(dt);
         start_frame(parts.logic, logic::TICK, logic::TIME, now);
         if !code.program.montages.is_empty() {
+            profile::task(&code.kitchen, Task::Montages);
             montage::advance(code, parts.logic, dt);
         }
+        profile::task(&code.kitchen, Task::Other);
         run_logic(&mut parts, code.update, dt);
+        profile::task(&code.kitchen, Task::Weighing);
         if code.settles || parts.logic[logic::JUMPED as usize] != 0 {
             settle(&mut parts);
         }
@@ -213,6 +227,7 @@ impl Instance {
             workspace.scratch[scratch::DT as usize] = dt.to_bits();
             let start = evaluate::cook(&mut parts, workspace, 0, |_| false);
             let cooked = self.finish_evaluate(&mut workspace.poses[start..]);
+            profile::task(&self.code.kitchen, Task::Output);
             pose.fill(&self.code.kitchen, cooked);
         });
     }

@@ -5,12 +5,14 @@ pub use posec_compiler::{BackendError, Stage, emit, ir::Module};
 
 pub use crate::assembly::Outfit;
 pub use crate::coverage::{Coverage, Tally};
+pub use crate::crowd::follow;
 pub use crate::evaluate::pose_layout;
 pub use crate::explain::{Attempt, Tried, why};
 pub use crate::graph::Port;
 pub use crate::load::baked::{Bake, BakedClip, bake, is_baked};
 pub use crate::load::{codes, function_names, functions};
 pub use crate::matching::{Database, Reasons};
+pub use crate::profile::{Share, profile};
 pub use crate::recording::unmatched;
 #[cfg(feature = "rhai")]
 pub use crate::rhai::{
@@ -24,6 +26,7 @@ pub use crate::rhai::{
     values::{distance, number},
 };
 pub use crate::schema::{Field, Kind, Schema, SchemaId, Schemas};
+pub use crate::skin::{meshes, misfit_skins};
 pub use crate::state::changes::Changes;
 pub use crate::state::view::{Keep, keeps, state_weights};
 pub use crate::state::weights::{ClipWeight, weights};
@@ -49,6 +52,15 @@ pub fn progress(engine: Engine, tell: impl Fn(usize, usize) + Send + Sync + 'sta
 /// Makes machines report on their transitions, for [`why`].
 pub fn observed(engine: Engine) -> Engine {
     Engine { observes: true, ..engine }
+}
+
+/// Makes graphs say where their time goes, for [`profile`].
+pub fn profiled(engine: Engine) -> Engine {
+    Engine { profiles: true, ..engine }
+}
+
+pub fn is_crowd(graph: &Graph) -> bool {
+    graph.0.program.crowd(graph.0.function).is_some()
 }
 
 /// Loads a script, but compiles only one of its graphs, and drops nothing from the reloader's cache.
@@ -193,4 +205,9 @@ pub fn check_only(reloader: &mut crate::Reloader) -> Result<Checked, Error> {
     found.dedup();
     let public = |inner| Diagnostic { inner, sources: sources.clone() };
     Err(Error::script(found.into_iter().map(public).collect()))
+}
+
+/// How many of a graph's rigs a batch can run for four characters at once.
+pub fn wide_rigs(graph: &Graph) -> usize {
+    graph.0.wide_rigs.iter().flatten().count()
 }

@@ -35,6 +35,7 @@ mod batch;
 mod budget;
 mod code;
 mod coverage;
+mod crowd;
 mod data;
 mod engine;
 mod error;
@@ -55,6 +56,8 @@ mod logic;
 #[allow(missing_docs)] // Public only through `internal`.
 mod matching;
 mod pose;
+#[allow(missing_docs)] // Public only through `internal`.
+mod profile;
 mod program;
 mod recording;
 mod reload;
@@ -63,6 +66,7 @@ mod reloader;
 pub mod rhai;
 #[allow(missing_docs)] // Public only through `internal`.
 mod schema;
+mod skin;
 mod smooth;
 mod snapshot;
 #[allow(missing_docs)] // Likewise.
@@ -75,6 +79,7 @@ mod workspace;
 pub use assembly::{Assembly, Piece, PoseInput};
 pub use batch::Batch;
 pub use budget::{Budget, Seat, Turn};
+pub use crowd::{Crowd, Member};
 pub use data::{Clip, Data, Database, Mask, Montage, Section, Variant};
 pub use engine::Engine;
 pub use error::{Diagnostic, Error};
@@ -88,6 +93,7 @@ pub use posec_kernels::{Matrix, Transform};
 pub use program::Program;
 pub use recording::Recording;
 pub use reloader::Reloader;
+pub use skin::{Skin, Weights};
 pub use smooth::SmoothPose;
 pub use snapshot::Snapshot;
 pub use trace::Trace;

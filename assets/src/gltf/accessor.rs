@@ -52,6 +52,7 @@ impl<'a> Data<'a> {
         let accessor = id.get(self.root)?;
         let shape = match N {
             1 => "SCALAR",
+            2 => "VEC2",
             3 => "VEC3",
             4 => "VEC4",
             _ => "MAT4",
@@ -99,7 +100,7 @@ impl<'a> Data<'a> {
     }
 
     /// A view's bytes and its stride, which is zero if its elements are packed.
-    fn view(&self, id: Id<View>) -> Result<(&'a [u8], usize), GltfError> {
+    pub fn view(&self, id: Id<View>) -> Result<(&'a [u8], usize), GltfError> {
         let view = id.get(self.root)?;
         if let Some(bytes) = &self.expanded[id.0] {
             return Ok((bytes, view.byte_stride.0));
@@ -149,7 +150,7 @@ impl<const N: usize> Elements<'_, N> {
         self.decode(|x| if x >= 0.0 { x as u32 } else { u32::MAX })
     }
 
-    fn decode<T: Copy>(&self, convert: impl Fn(f64) -> T) -> Result<Vec<[T; N]>, GltfError> {
+    pub fn decode<T: Copy>(&self, convert: impl Fn(f64) -> T) -> Result<Vec<[T; N]>, GltfError> {
         let mut elements = match &self.dense {
             Some(run) => (0..self.count).map(|index| run.element(index).map(&convert)).collect(),
             None => vec![[convert(0.0); N]; self.count],

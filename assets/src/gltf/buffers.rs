@@ -132,7 +132,7 @@ fn decode_inline(id: Id<Buffer>, uri: &str) -> Result<Vec<u8>, GltfError> {
 }
 
 /// Replaces each `%` and two hex digits by its byte; any other `%` stands for itself.
-fn percent_decode(text: &str) -> Vec<u8> {
+pub(super) fn percent_decode(text: &str) -> Vec<u8> {
     let mut pieces = text.split('%');
     let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
     for piece in pieces {

@@ -13,7 +13,7 @@ pub(super) fn parse<'a>(
     bytes: &'a [u8],
     budget: &mut Budget,
 ) -> Result<(Root, Option<&'a [u8]>), Cause> {
-    let (text, binary) = if bytes.starts_with(MAGIC) { chunks(bytes)? } else { (bytes, None) };
+    let (text, binary) = chunks(bytes)?;
     let text = text::decode(text);
     let text = text.as_bytes();
     budget.reserve(parsed_size(text))?;
@@ -22,7 +22,10 @@ pub(super) fn parse<'a>(
     Ok((root, binary))
 }
 
-fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), GltfError> {
+pub(super) fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), GltfError> {
+    if !bytes.starts_with(MAGIC) {
+        return Ok((bytes, None));
+    }
     let slice = |start: usize, length: usize| {
         let needed = start as u64 + length as u64;
         let part = bytes.get(start..).and_then(|rest| rest.get(..length));

@@ -88,13 +88,8 @@ pub(super) fn read(
                 }
                 continue;
             };
-            let skin = node.skin.filter(|_| !surface.influences.is_empty());
-            let bindings = match skin {
-                Some(skin) => skin_bindings(data, nodes, skin)?,
-                None => vec![Binding { joint: place.joint, inverse_bind: place.offset }],
-            };
-            let (mut mesh, sources) =
-                surface.decode(name(node, source), bindings, skin.is_some())?;
+            let mut mesh = surface.decode(data, nodes, (node, source, place))?;
+            let sources = surface.normals.is_none().then(|| shade_flat(&mut mesh));
             let rests = node.weights.as_deref().unwrap_or(&source.weights);
             for (index, (target, name)) in
                 surface.targets.iter().zip(&data.morphs[id.0]).enumerate()
@@ -114,6 +109,24 @@ pub(super) fn read(
         warnings.push("the parts of meshes that are not triangles are skipped".to_owned());
     }
     Ok(meshes)
+}
+
+/// Each primitive of triangles with the indices of its mesh and of itself, where the scene first shows it. Its vertices are
+/// the file's, so it may have no normals; and it has no morphs.
+pub(super) fn primitives(data: &Data, nodes: &Nodes) -> Result<Vec<([usize; 2], Mesh)>, GltfError> {
+    let (mut found, mut is_seen) = (Vec::new(), vec![false; data.root.meshes.len()]);
+    for (id, node, place) in instances(data, nodes) {
+        let source = id.get(data.root)?;
+        if std::mem::replace(&mut is_seen[id.0], true) {
+            continue;
+        }
+        for (index, primitive) in source.primitives.iter().enumerate() {
+            if let Some(surface) = Surface::open(data, id, primitive)? {
+                found.push(([id.0, index], surface.decode(data, nodes, (node, source, place))?));
+            }
+        }
+    }
+    Ok(found)
 }
 
 fn instances<'a>(
@@ -207,17 +220,22 @@ impl<'a> Surface<'a> {
         triangles.saturating_add((self.positions.count as u64).saturating_mul(vertex))
     }
 
-    /// The mesh without its morphs, and the file's vertex for each of its own if they differ.
+    /// The mesh without its morphs, and without normals if the file has none.
     fn decode(
         &self,
-        name: &str,
-        bindings: Vec<Binding>,
-        skinned: bool,
-    ) -> Result<(Mesh, Option<Vec<u32>>), GltfError> {
+        data: &Data,
+        nodes: &Nodes,
+        (node, source, place): (&Node, &json::Mesh, &Place),
+    ) -> Result<Mesh, GltfError> {
+        let skin = node.skin.filter(|_| !self.influences.is_empty());
+        let bindings = match skin {
+            Some(skin) => skin_bindings(data, nodes, skin)?,
+            None => vec![Binding { joint: place.joint, inverse_bind: place.offset }],
+        };
         let count = self.positions.count;
         let mut mesh = Mesh {
             morphs: Vec::new(),
-            name: name.to_owned(),
+            name: name(node, source).to_owned(),
             bindings,
             positions: self.positions.floats()?,
             normals: Vec::new(),
@@ -226,7 +244,7 @@ impl<'a> Surface<'a> {
             triangles: self.triangles()?,
             color: self.color,
         };
-        for (joints, weights) in self.influences.iter().filter(|_| skinned) {
+        for (joints, weights) in self.influences.iter().filter(|_| skin.is_some()) {
             add_influences(&mut mesh, joints, weights)?;
         }
         if mesh.bindings.is_empty() {
@@ -237,14 +255,9 @@ impl<'a> Surface<'a> {
             let share = |weight| (f64::from(weight) / sum) as f32;
             *weights = if sum > 0.0 { weights.map(share) } else { [1.0, 0.0, 0.0, 0.0] };
         }
-        let Some(normals) = &self.normals else {
-            let sources = mesh.triangles.as_flattened().to_vec();
-            shade_flat(&mut mesh);
-            return Ok((mesh, Some(sources)));
-        };
-        let normals = normals.floats()?.into_iter();
+        let normals = self.normals.as_ref().map_or(Ok(Vec::new()), Elements::floats)?.into_iter();
         mesh.normals = normals.map(|normal| direction(normal.map(f64::from))).collect();
-        Ok((mesh, None))
+        Ok(mesh)
     }
 
     fn triangles(&self) -> Result<Vec<[u32; 3]>, GltfError> {
@@ -295,11 +308,13 @@ fn add_influences(
     Ok(())
 }
 
-/// The specification asks for flat faces where there are no normals, so no vertex is shared.
-fn shade_flat(mesh: &mut Mesh) {
+/// The specification asks for flat faces where there are no normals, so no vertex is shared. Gives the file's vertex
+/// for each of the new ones.
+fn shade_flat(mesh: &mut Mesh) -> Vec<u32> {
     fn spread<T: Copy>(values: &mut Vec<T>, triangles: &[[u32; 3]]) {
         *values = triangles.as_flattened().iter().map(|&vertex| values[vertex as usize]).collect();
     }
+    let sources = mesh.triangles.as_flattened().to_vec();
     spread(&mut mesh.positions, &mesh.triangles);
     spread(&mut mesh.influences, &mesh.triangles);
     spread(&mut mesh.weights, &mesh.triangles);
@@ -307,4 +322,5 @@ fn shade_flat(mesh: &mut Mesh) {
         mesh.normals.extend([face_normal(*corners); 3]);
         mesh.triangles[index] = [0, 1, 2].map(|corner| 3 * index as u32 + corner);
     }
+    sources
 }

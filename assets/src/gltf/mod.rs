@@ -5,6 +5,7 @@ mod accessor;
 mod animation;
 mod buffers;
 mod container;
+mod editable;
 mod error;
 mod json;
 mod mesh;
@@ -12,6 +13,7 @@ mod meshopt;
 mod morphs;
 mod nodes;
 
+pub use editable::{Column, Editable};
 pub use error::GltfError;
 
 use crate::asset::Asset;
@@ -34,6 +36,20 @@ const ACCEPTED_EXTENSIONS: [&str; 11] = [
 ];
 
 pub(crate) fn import(file: &File, budget: &mut Budget) -> Result<Asset, Cause> {
+    open(file, budget, |data, nodes, mut warnings, budget| {
+        budget.reserve(animation::size(data)?.saturating_add(mesh::size(data, &nodes)?))?;
+        let clips = animation::read(data, &nodes, &mut warnings)?;
+        let meshes = mesh::read(data, &nodes, &mut warnings)?;
+        Ok(Asset { skeleton: nodes.skeleton, clips, meshes, kind: crate::Kind::Body, warnings })
+    })
+}
+
+/// Lends a file's document and buffers, with its nodes and the warnings so far.
+fn open<T>(
+    file: &File,
+    budget: &mut Budget,
+    read: impl FnOnce(&accessor::Data, nodes::Nodes, Vec<String>, &mut Budget) -> Result<T, Cause>,
+) -> Result<T, Cause> {
     let (root, binary) = container::parse(file.bytes, budget)?;
     let accepted = |name: &str| ACCEPTED_EXTENSIONS.iter().any(|prefix| name.starts_with(prefix));
     if let Some(name) = root.extensions_required.iter().find(|name| !accepted(name)) {
@@ -50,8 +66,5 @@ pub(crate) fn import(file: &File, budget: &mut Budget) -> Result<Asset, Cause> {
     let morphs = morphs::names(&root, &mut warnings);
     let data =
         accessor::Data { root: &root, buffers: &buffers, expanded: &expanded, morphs: &morphs };
-    budget.reserve(animation::size(&data)?.saturating_add(mesh::size(&data, &nodes)?))?;
-    let clips = animation::read(&data, &nodes, &mut warnings)?;
-    let meshes = mesh::read(&data, &nodes, &mut warnings)?;
-    Ok(Asset { skeleton: nodes.skeleton, clips, meshes, kind: crate::Kind::Body, warnings })
+    read(&data, nodes, warnings, budget)
 }

@@ -39,9 +39,26 @@ pub fn mannequin() -> Asset {
 }
 
 /// What can follow `std:mannequin/`.
-pub const VARIANTS: [&str; 18] = [
-    "small", "large", "base", "head", "torso", "legs", "dog_legs", "cape", "skirt", "backpack",
-    "guitar", "pistol", "rifle", "woman", "youth", "hound", "raptor", "stunts",
+pub const VARIANTS: [&str; 19] = [
+    "small",
+    "large",
+    "base",
+    "head",
+    "torso",
+    "legs",
+    "dog_legs",
+    "cape",
+    "skirt",
+    "skirt_on_legs",
+    "backpack",
+    "guitar",
+    "pistol",
+    "rifle",
+    "woman",
+    "youth",
+    "hound",
+    "raptor",
+    "stunts",
 ];
 
 /// The asset that a path names after `std:`.

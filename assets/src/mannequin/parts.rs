@@ -118,7 +118,7 @@ pub fn named(name: &str, mut figure: Figure) -> Option<Asset> {
             );
             vec![Loft::new(&CAPE, &path, 1.0)]
         }
-        "skirt" => {
+        "skirt" | "skirt_on_legs" => {
             let ways = [
                 ("front", DVec3::Z),
                 ("back", DVec3::NEG_Z),
@@ -166,7 +166,22 @@ pub fn named(name: &str, mut figure: Figure) -> Option<Asset> {
     };
     let mut meshes = Paint::meshes(&figure);
     lofts.iter().for_each(|loft| loft.add_to(&mut meshes));
+    if name == "skirt_on_legs" {
+        meshes.iter_mut().for_each(|mesh| follow_thighs(mesh, &figure));
+    }
     Some(pruned(&figure, meshes, &unskinned))
+}
+
+/// Weighs a skirt to the hips at its waist, and lower down to the nearer thigh.
+fn follow_thighs(mesh: &mut Mesh, figure: &Figure) {
+    let ramp = |value: f32, from: f32, to: f32| ((value - from) / (to - from)).clamp(0.0, 1.0);
+    let joints =
+        [figure.pelvis, figure.legs[LEFT].limb[0], figure.legs[RIGHT].limb[0], figure.pelvis];
+    mesh.influences.fill(joints.map(|joint| joint.0));
+    for (weights, &[x, y, _]) in mesh.weights.iter_mut().zip(&mesh.positions) {
+        let (legs, left) = (ramp(y, 1.0, 0.8), ramp(x, -0.08, 0.08));
+        *weights = [1.0 - legs, legs * left, legs * (1.0 - left), 0.0];
+    }
 }
 
 /// Adds a line of joints, numbered from 1, and gives it as a path.

@@ -71,8 +71,10 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
     let mut sound = true;
     for path in &args.files {
         let loaded = script::engine().load(path);
-        let diagnostics = script::diagnostics(&loaded);
-        sound &= loaded.is_ok();
+        let misfits = loaded.iter().flat_map(internal::misfit_skins);
+        let diagnostics =
+            &script::diagnostics(&loaded).iter().cloned().chain(misfits).collect::<Vec<_>>();
+        sound &= !diagnostics.iter().any(Diagnostic::is_error);
         if args.json {
             let written = diagnostics
                 .iter()

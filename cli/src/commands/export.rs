@@ -7,9 +7,10 @@ use posec_assets::Kind;
 
 use crate::error::Error;
 use crate::export::{Container, Take, export};
-use crate::performance::{Performance, asset_of, load_sparing};
+use crate::performance::{Performance, load_sparing};
 use crate::render::MAX_FRAMES;
 use crate::script::{Play, is_script, parse_fps, refuse_scenario};
+use crate::troupe::dressed;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,7 +41,7 @@ pub fn run(args: &Args) -> Result<(), Error> {
     let program = load_sparing(args.play.engine(), &args.file, &args.output)?;
     let mut show = Performance::new(&args.play, &program, &args.file, args.frames, args.fps)?;
     let graph = show.graph.clone();
-    let asset = asset_of(&graph);
+    let asset = &dressed(&graph, show.player.hero.with(|it| it.lod()), None)?;
     if !matches!(asset.kind, Kind::Body) {
         return Err(Error::Usage(format!(
             "`{}` plays only curves, so it has no body to export; `posec run --json` prints them",

@@ -3,11 +3,14 @@
 
 mod bake;
 mod bake_report;
+mod bench;
+mod bench_report;
 mod check;
 mod export;
 mod inspect;
 mod inspect_script;
 mod inspect_text;
+mod lod;
 mod pose;
 mod render;
 mod repl;
@@ -42,12 +45,18 @@ pub enum Command {
     Export(export::Args),
     /// Pack a script and its clips into one file for a game, or report on their sizes
     Bake(bake::Args),
+    /// Measure what a character costs, and which nodes, rigs and lines the time goes to
+    Bench(bench::Args),
+    /// Simplify a skinned mesh into levels of detail
+    Lod(lod::Args),
 }
 
 impl Command {
     pub fn run(self, out: &mut dyn Write) -> Result<(), Error> {
         match self {
             Self::Bake(args) => bake::run(&args, out),
+            Self::Bench(args) => bench::run(&args, out),
+            Self::Lod(args) => lod::run(&args, out),
             Self::Check(args) => check::run(&args, out),
             Self::Run(args) => run::run(&args, out),
             Self::Test(args) => test::run(&args, out),

@@ -10,9 +10,8 @@ use posec_assets::{Asset, Clip, Kind};
 
 use crate::asset;
 use crate::error::Error;
-use crate::ground::in_world;
 use crate::look::Wiring;
-use crate::performance::{Performance, asset_of, load_sparing, spare};
+use crate::performance::{Performance, load_sparing, spare};
 use crate::player::Player;
 use crate::render::{
     ContactSheet, Format, Frame, Line, MAX_CELLS, MAX_FRAMES, Schedule, View, has_face, render,
@@ -37,6 +36,12 @@ pub struct Args {
     file: PathBuf,
     #[command(flatten)]
     play: Play,
+    /// Draw with this weight profile, in each asset that has it
+    #[arg(long, value_name = "NAME")]
+    weights: Option<String>,
+    /// Have an assembly's parts only copy its base, as they do over budget
+    #[arg(long)]
+    copy_only: bool,
     /// The asset's clip to play, in a loop [default: in a .png, a contact sheet of every clip; in a .gif, the rest pose]
     #[arg(long, value_name = "NAME_OR_INDEX")]
     clip: Option<String>,
@@ -89,12 +94,12 @@ impl Args {
 pub fn run(args: &Args) -> Result<(), Error> {
     let format = Format::of(&args.output)?;
     spare(&args.file, &args.output)?;
-    match (is_script(&args.file), args.clip.is_some(), args.play.is_given()) {
+    match (is_script(&args.file), args.clip.is_some(), args.play.is_given() || args.weights.is_some() || args.copy_only) {
         (true, true, _) => {
             Err(Error::Usage("--clip is for an asset; a script plays its graph".into()))
         }
         (false, _, true) => Err(Error::Usage(
-            "--graph, --set, --start, --script, --replay, --seed, --ground, --platform and --interpret are for a `.pose` script"
+            "--graph, --set, --start, --script, --replay, --seed, --ground, --lod, --platform, --weights, --copy-only and --interpret are for a `.pose` script"
                 .into(),
         )),
         (true, ..) => args.import.refuse_for_script().and_then(|()| render_graph(args, format)),
@@ -116,37 +121,38 @@ fn render_graph(args: &Args, format: Format) -> Result<(), Error> {
     let program = load_sparing(engine, &args.file, &args.output)?;
     let mut show = Performance::new(&args.play, &program, &args.file, args.frames, args.fps)?;
     let schedule = args.schedule(format, show.frames, show.fps)?;
-    let graph = show.graph.clone();
-    let troupe = show
-        .player
-        .outfit
-        .as_ref()
-        .map(|outfit| show.player.hero.with(|it| Troupe::new(it, outfit)));
-    let troupe = troupe.transpose()?;
-    let (cast, view) =
-        args.cast(troupe.as_ref().map_or(asset_of(&graph), |troupe| &troupe.asset))?;
-    let wiring = show.wiring(&cast);
-    let (mut pose, mut played) = (graph.model_pose(), 0);
+    let Player { hero, outfit, .. } = &mut show.player;
+    if args.copy_only {
+        let refusal = || {
+            Error::Usage(format!(
+                "--copy-only is for an assembly, and `{}` is a graph",
+                show.graph.name()
+            ))
+        };
+        outfit.as_mut().ok_or_else(refusal)?.copy_only(true);
+    }
+    let mut troupe = hero.with(|it| Troupe::new(it, outfit.as_ref(), args.weights.as_deref()))?;
+    let whole = troupe.asset.clone();
+    let (cast, view) = args.cast(&whole)?;
+    let (wiring, dt, mut played) = (show.wiring(&cast), (1.0 / show.fps) as f32, 0);
     let mut posed = Default::default();
     let frames = schedule.shown().map(|shown| {
         // Rigs have state too, so every frame is evaluated, shown or not.
         while played <= shown {
             take_lines();
-            show.player.update((1.0 / show.fps) as f32)?;
+            show.player.update(dt)?;
             let Player { hero, outfit, .. } = &mut show.player;
-            posed = hero.with(|it| match troupe.as_ref().zip(outfit.as_mut()) {
-                Some((troupe, outfit)) => troupe.evaluate(it, outfit),
-                None => {
-                    it.evaluate(&mut pose);
-                    (in_world(it, &pose), wiring.look(pose.curves()))
-                }
-            });
+            posed = hero.with(|it| troupe.evaluate(it, outfit.as_mut(), dt));
             played += 1;
         }
         let ((joints, look), root) = (posed.clone(), show.player.hero.with(|it| it.root()));
+        let (joints, look) = match cast {
+            Cow::Owned(_) => (at_rest(&cast).joints, wiring.look(troupe.curves())),
+            Cow::Borrowed(_) => (joints, look),
+        };
         Ok(Frame {
             time: show.player.time(),
-            joints: if matches!(cast, Cow::Owned(_)) { at_rest(&cast).joints } else { joints },
+            joints,
             look,
             lines: take_lines(),
             ground: args.play.terrain().map(|terrain| (terrain, root.position.into())),

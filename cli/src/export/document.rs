@@ -52,10 +52,10 @@ macro_rules! component {
     )*};
 }
 
-component!(u16 = 5123, u32 = 5125, f32 = 5126);
+component!(i8 = 5120, u8 = 5121, i16 = 5122, u16 = 5123, u32 = 5125, f32 = 5126);
 
 pub struct Document {
-    json: Value,
+    pub json: Value,
     /// Always a multiple of four bytes long.
     buffer: Vec<u8>,
 }
@@ -64,6 +64,11 @@ impl Document {
     pub fn new() -> Self {
         let generator = concat!("posec ", env!("CARGO_PKG_VERSION"));
         let json = json!({"asset": {"version": "2.0", "generator": generator}, "scene": 0});
+        Self::from_json(json)
+    }
+
+    /// `json` must have no buffers, views or accessors.
+    pub fn from_json(json: Value) -> Self {
         Self { json, buffer: Vec::new() }
     }
 

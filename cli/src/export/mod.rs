@@ -13,22 +13,27 @@ use std::path::Path;
 use posec_assets::{Asset, Joint};
 use serde_json::{Value, json};
 
-pub use document::Container;
+pub use document::{Component, Container, Document, Target};
 pub use take::Take;
 
 use crate::error::Error;
 use crate::render::save;
-use document::Document;
 
 /// Replaces the file at `path`.
 pub fn export(take: &Take, container: Container, path: &Path) -> Result<(), Error> {
-    let mut document = Document::new();
-    let carrier = add_skeleton(&mut document, take.asset);
-    let meshes = mesh::add_all(&mut document, take.asset, carrier);
+    let (mut document, meshes) = character(take.asset);
     animation::add(&mut document, take, &meshes);
-    let tops: Vec<usize> = [carrier].into_iter().chain(meshes.into_iter().flatten()).collect();
-    document.add("scenes", json!({"nodes": tops}));
     save(path, |file| document.write(container, file))
+}
+
+/// A document with no animation, and the node of each mesh that has triangles.
+pub fn character(asset: &Asset) -> (Document, Vec<Option<usize>>) {
+    let mut document = Document::new();
+    let carrier = add_skeleton(&mut document, asset);
+    let meshes = mesh::add_all(&mut document, asset, carrier);
+    let tops: Vec<usize> = [carrier].into_iter().chain(meshes.iter().flatten().copied()).collect();
+    document.add("scenes", json!({"nodes": tops}));
+    (document, meshes)
 }
 
 /// Gives the carrier.

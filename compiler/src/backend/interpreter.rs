@@ -117,6 +117,9 @@ impl Interpreter {
                     scratch[caller..][..2].copy_from_slice(&[function as u32, next as u32]);
                     (function, next) = (callee.0 as usize, 0);
                 }
+                Inst::Running(site) => {
+                    crate::RUNNING.store(site, std::sync::atomic::Ordering::Relaxed)
+                }
                 Inst::Extern(index) => {
                     host.call(index, &mut scratch[..self.size(Space::Scratch)], memory.logic)
                 }

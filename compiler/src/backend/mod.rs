@@ -4,8 +4,13 @@ mod interpreter;
 #[cfg(feature = "jit")]
 mod jit;
 
+use std::sync::atomic::AtomicU32;
+
 use crate::ir::{FunctionId, Inst, Module, Space};
 use interpreter::Interpreter;
+
+/// The site that profiled code is running, for another thread to sample.
+pub static RUNNING: AtomicU32 = AtomicU32::new(0);
 
 /// The words of each [`Space`]. A space that a function never touches may be empty.
 pub struct Memory<'a> {

@@ -15,6 +15,8 @@ pub struct Builder {
     /// Operations whose results reach the current block, and the order in which they were made.
     known: FxHashMap<Op, Register>,
     learnt: Vec<Op>,
+    /// For a profiler: each instruction from which on the code is some site's, or its caller's.
+    sites: Vec<(usize, Option<u32>)>,
     /// Instructions on the longest path to here. Whoever branches keeps it true.
     pub work: u64,
 }
@@ -45,7 +47,24 @@ impl Builder {
     /// Takes back all that was written since a mark.
     pub fn undo(&mut self, mark: Mark) {
         self.forget(mark);
-        self.code.truncate(mark.code);
+        self.truncate(mark.code);
+    }
+
+    fn truncate(&mut self, length: usize) {
+        self.code.truncate(length);
+        self.sites
+            .iter_mut()
+            .rev()
+            .take_while(|site| site.0 > length)
+            .for_each(|site| site.0 = length);
+    }
+
+    pub fn site(&self) -> Option<u32> {
+        self.sites.last()?.1
+    }
+
+    pub fn enter(&mut self, site: Option<u32>) {
+        self.sites.push((self.code.len(), site));
     }
 
     /// Whether anything written since a mark has an effect.
@@ -62,7 +81,7 @@ impl Builder {
     pub fn replace(&mut self, at: usize, inst: Option<Inst>) {
         match inst {
             Some(inst) => self.code[at] = inst,
-            None => self.code.truncate(at),
+            None => self.truncate(at),
         }
     }
 
@@ -196,9 +215,39 @@ impl Builder {
 
     pub fn finish(mut self, name: String) -> Function {
         self.code.push(Inst::Return);
+        if !self.sites.is_empty() {
+            self.mark_sites();
+        }
         let registers = self.sources.len() as u32;
         let mut function = Function { name, code: self.code, registers, labels: self.labels };
         prune(&mut function);
+        // A mark that another follows at once says nothing.
+        function.code.dedup_by(|next, last| {
+            let is_idle = matches!((&*last, &*next), (Inst::Running(_), Inst::Running(_)));
+            is_idle && {
+                std::mem::swap(next, last);
+                true
+            }
+        });
         function
+    }
+
+    /// This is done last, so that the marks change nothing else in the code.
+    fn mark_sites(&mut self) {
+        let (mut sites, mut due, mut said) = (&self.sites[..], None, None);
+        for (index, inst) in std::mem::take(&mut self.code).into_iter().enumerate() {
+            while let [(from, site), rest @ ..] = sites
+                && *from <= index
+            {
+                (due, sites) = (*site, rest);
+            }
+            if !matches!(inst, Inst::Block { .. }) && std::mem::replace(&mut said, due) != due {
+                self.code.extend(due.map(Inst::Running));
+            }
+            if matches!(inst, Inst::Block { .. } | Inst::Call(_)) {
+                said = None;
+            }
+            self.code.push(inst);
+        }
     }
 }

@@ -159,6 +159,8 @@ pub enum Inst {
         kind: Val,
         site: Val,
     },
+    /// Sets [`RUNNING`](crate::RUNNING), for a profiler.
+    Running(u32),
     /// Starts a block. A cold one seldom runs.
     Block {
         label: Label,

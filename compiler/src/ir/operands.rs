@@ -40,7 +40,7 @@ impl Inst {
             Inst::Store(_, value) | Inst::Branch(value, ..) => operand(*value),
             Inst::Fault { kind, site } => [*kind, *site].into_iter().for_each(operand),
             Inst::Jump(_, arguments) => arguments.iter().copied().for_each(operand),
-            Inst::Load(..) | Inst::Call(_) | Inst::Extern(_) => {}
+            Inst::Load(..) | Inst::Call(_) | Inst::Extern(_) | Inst::Running(_) => {}
             Inst::Block { .. } | Inst::Return => {}
         }
     }

@@ -34,6 +34,7 @@ impl Display for Inst {
             Inst::Load(register, address) => write!(f, "{register} = {address}"),
             Inst::Store(address, value) => write!(f, "{address} = {value}"),
             Inst::Call(function) => write!(f, "call @{}", function.0),
+            Inst::Running(site) => write!(f, "running {site}"),
             Inst::Extern(index) => write!(f, "extern {index}"),
             Inst::Fault { kind, site } => write!(f, "fault {kind} at {site}"),
             Inst::Block { label, params, cold } => {

@@ -131,7 +131,7 @@ impl Checker<'_> {
                 ensure(condition.ty() == Type::Int, "a condition must be an int")?;
                 inst.targets().try_for_each(|label| self.blocks.check_arguments(label, &[]))?;
             }
-            Inst::Extern(_) | Inst::Return => {}
+            Inst::Extern(_) | Inst::Running(_) | Inst::Return => {}
         }
         for register in inst.results() {
             let source = self.sources.get_mut(register.index as usize);

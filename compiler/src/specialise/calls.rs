@@ -18,6 +18,7 @@ const BULKY: usize = 24;
 
 /// A call that is being run.
 pub struct Frame {
+    pub function: FunctionId,
     pub locals: Vec<Slot>,
     /// The joins that `return` and `break` leave for.
     pub exit: usize,
@@ -71,6 +72,7 @@ impl Specialiser<'_> {
         self.spend(u64::from(function.locals) / 8, function.span)?;
         let locals = vec![Slot::Value(Value::nothing()); function.locals as usize];
         self.frames.push(Frame {
+            function: id,
             locals,
             exit: 0,
             loop_exit: 0,

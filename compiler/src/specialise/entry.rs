@@ -1,6 +1,6 @@
 //! A graph's entry points: the function that starts an instance, and the one that updates it.
 
-use posec_lang::ast::Demand;
+use posec_lang::ast::{Demand, LOD};
 use posec_lang::check::codes as checks;
 use posec_lang::hir::{FunctionId, Graph, MemberKind, Promise, Skeleton};
 use posec_lang::{Diagnostic, Span, Type, deeper};
@@ -122,7 +122,7 @@ fn into_diagnostic(halt: Halt) -> Box<Diagnostic> {
 
 impl<'a> Specialiser<'a> {
     fn new(input: Input<'a>, skeleton: &'a Skeleton, pose: PoseLayout, scaled: bool) -> Self {
-        let Input { program, sources, catalog, observes, supplied } = input;
+        let Input { program, sources, catalog, observes, profiles, supplied } = input;
         let asset = catalog.asset(skeleton.asset);
         let mut subtree_ends: Vec<u32> = (1..=asset.joints.len() as u32).collect();
         for (index, joint) in asset.joints[..asset.real_joints].iter().enumerate().rev() {
@@ -160,6 +160,7 @@ impl<'a> Specialiser<'a> {
             site_ids: Default::default(),
             type_ids: Default::default(),
             observes,
+            profiles,
             supplied,
             watched: None,
             rolled: Default::default(),
@@ -252,6 +253,10 @@ impl<'a> Specialiser<'a> {
         self.demand(full, span, "a graph's pose cannot be additive; `add` it to a full pose")?;
         let pose = self.unit.b.select(full, pose, Val::Int(record::REST as i32));
         self.unit.b.store(Address::at(Space::Logic, layout::logic::POSE), pose);
+        let states = self.program.crowd(graph.function).into_iter().flat_map(|crowd| &crowd.states);
+        states
+            .flat_map(|state| &state.clips)
+            .try_for_each(|&(clip, span)| self.clip(clip, span).map(drop))?;
         self.check_work(span)?;
         self.out.asks |= self.jumps > 0;
         self.keep_promises(graph)?;
@@ -298,7 +303,10 @@ impl<'a> Specialiser<'a> {
             match kind {
                 MemberKind::Mask => {
                     let handle = self.constant(function, span)?.word().bits();
-                    self.out.named_masks.push((name.clone(), handle));
+                    match name.strip_prefix(LOD).and_then(|level| level.parse().ok()) {
+                        Some(level) => self.out.drops.push((level, handle)),
+                        None => self.out.named_masks.push((name.clone(), handle)),
+                    }
                 }
                 MemberKind::Bone => {
                     let joint = self.constant(function, span)?.bone();

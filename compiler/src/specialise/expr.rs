@@ -24,7 +24,10 @@ impl Specialiser<'_> {
 
     pub(super) fn expr(&mut self, expr: &Expr) -> Step {
         self.spend(1, expr.span)?;
-        let value = deeper(|| self.expr_here(expr))?;
+        let outer = self.enter_site(expr);
+        let value = deeper(|| self.expr_here(expr));
+        outer.into_iter().for_each(|outer| self.unit.b.enter(outer));
+        let value = value?;
         self.watch(expr, &value).map(|()| value)
     }
 
@@ -135,6 +138,9 @@ impl Specialiser<'_> {
             }
             Context::Entered => self.frame().entered.map_or_else(|| self.fresh(span), Ok)?.into(),
             Context::Root => self.root(),
+            Context::Lod => {
+                self.unit.b.load(ir::Type::Int, Address::at(Space::Logic, logic::LOD)).into()
+            }
             Context::Origin => Value::Bone(None),
         })
     }

@@ -20,6 +20,7 @@ mod observe;
 mod operators;
 mod outline;
 mod primitives;
+mod profile;
 mod recipe;
 mod rigs;
 mod signals;
@@ -58,6 +59,8 @@ pub struct Input<'a> {
     pub catalog: &'a Catalog,
     /// Whether its code is to report its [sightings](Sighting).
     pub observes: bool,
+    /// Whether its code is to say which of its sites is running.
+    pub profiles: bool,
     /// The names of the externs that the host supplies.
     pub supplied: &'a [String],
 }
@@ -87,11 +90,15 @@ pub struct Compiled {
     /// A weight for each joint. The first mask is the full body.
     pub masks: Vec<Vec<f32>>,
     pub named_masks: Vec<(String, u32)>,
+    /// The mask of the joints that each of some levels of detail drops.
+    pub drops: Vec<(u32, u32)>,
     pub named_bones: Vec<(String, u32)>,
     pub named_sockets: Vec<(String, Socket)>,
     /// What the `kind` and the `site` of a fault stand for.
     pub faults: Vec<String>,
     pub sites: Vec<Span>,
+    /// If it is profiled, the function whose time is spent at each site.
+    pub spenders: FxHashMap<u32, FunctionId>,
     /// Where in the tables the payload lies of each event on those clips.
     pub payloads: FxHashMap<FunctionId, u32>,
     /// Where montages' players start in the logic block.
@@ -180,6 +187,7 @@ struct Specialiser<'a> {
     site_ids: FxHashMap<Span, u32>,
     type_ids: FxHashMap<Type, u32>,
     observes: bool,
+    profiles: bool,
     supplied: &'a [String],
     /// In an observed condition: how many frames there are, and the text not to report.
     watched: Option<(usize, Option<Span>)>,

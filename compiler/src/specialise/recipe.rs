@@ -27,7 +27,7 @@ impl Specialiser<'_> {
         passes: u64,
         span: Span,
     ) -> Step<Address> {
-        let address = self.reserve(Space::Logic, words, span)?;
+        let address = self.reserve_record(words, span)?;
         let number = self.unit.b.multiply(number, Val::Int(1 << record::SHIFT));
         let header = self.unit.b.add(number, Val::Int(kind as i32));
         self.unit.b.store(address, header);

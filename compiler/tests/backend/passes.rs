@@ -126,7 +126,7 @@ fn verify_rejects_bad_types() {
         Op::Unary(Unary::ToFloat, FLOAT),
         Op::Binary(Binary::Add, FLOAT, VECTOR),
         Op::Binary(Binary::Xor, FLOAT, FLOAT),
-        Op::Compare(Compare::Less, VECTOR, VECTOR),
+        Op::Compare(Compare::Less, VECTOR, FLOAT),
         Op::Select(FLOAT, ONE, ONE),
         Op::Select(ONE, ONE, FLOAT),
         Op::Math(Math::Sin, FLOAT, ONE),

@@ -21,6 +21,8 @@ crate::codes! {
     BAD_RETARGET = "E0310",
     BAD_DATABASE = "E0311",
     BAD_ASSEMBLY = "E0312",
+    BAD_CROWD = "E0313",
+    BAD_SKIN = "E0314",
     MISMATCH = "E0401",
     BAD_OPERANDS = "E0402",
     BAD_ARGUMENTS = "E0403",

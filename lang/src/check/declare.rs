@@ -74,9 +74,10 @@ impl<'a> Checker<'a> {
         wanted.extend(first..self.declarations.len());
         self.declare_skeletons(items());
         self.forbid_repeats(items().filter_map(|item| match item {
-            Item::Platform { name, .. } => Some(name),
+            Item::Platform(platform) => Some(&platform.name),
             _ => None,
         }));
+        self.check_platforms_weights();
         self.declare_curves(items());
         self.declare_clips(items());
         let (mut events, mut montages, mut databases) = (0.., 0.., 0..);
@@ -94,6 +95,7 @@ impl<'a> Checker<'a> {
                 }
                 Item::Database(database) => Body::outside(self, &database.name)
                     .database(databases.next().unwrap_or(0), database),
+                Item::Crowd(crowd) => Body::outside(self, &crowd.picker.name).crowd(crowd),
                 Item::Montage(montage) => {
                     self.declare_montage(montages.next().unwrap_or(0), montage)
                 }
@@ -108,26 +110,22 @@ impl<'a> Checker<'a> {
 
     fn declare_item(&mut self, item: &'a Item) {
         match item {
-            Item::Asset { name, path, .. } => {
+            Item::Asset { name, path, import, skin, .. } => {
                 let asset = self.catalog.paths.get(&path.span).copied();
                 self.missing_assets |= asset.is_none();
                 self.add_skeleton(name, asset);
+                self.declare_skin(asset, path, *import, skin);
             }
-            Item::Platform { name, packing } => {
-                self.program.platforms.push((name.text.clone(), *packing))
-            }
+            Item::Platform(platform) => self.program.platforms.push(platform.clone()),
             Item::Enum { name, variants } => {
-                let id = EnumId(self.program.enums.len() as u32);
-                self.add_type(name, Type::Enum(id));
-                self.forbid_repeats(variants.iter());
-                for (index, variant) in (0..).zip(variants) {
-                    self.add_value(variant, Global::Variant(id, index));
-                }
                 if variants.is_empty() {
                     self.bad_declaration(name.span, "an enum needs at least one variant");
                 }
-                let variants = variants.iter().map(|variant| variant.text.clone()).collect();
-                self.program.enums.push(hir::Enum { name: name.text.clone(), variants });
+                self.declare_enum(name, variants.iter());
+            }
+            Item::Crowd(ast::Crowd { picker, states, .. }) => {
+                self.declare_enum(&picker.name, states.iter().map(|state| &state.name));
+                self.add_function(&picker.name, Kind::Graph, Form::Function(picker));
             }
             Item::Struct { name, fields } | Item::Event { name, fields, .. } => {
                 let id = StructId(self.program.structs.len() as u32);
@@ -182,6 +180,17 @@ impl<'a> Checker<'a> {
             Item::Retarget(_) | Item::GraphOn { .. } | Item::Assembly(_) => {}
             Item::Use(_) | Item::Skeleton(_) | Item::Clip(_) | Item::Curve { .. } => {}
         }
+    }
+
+    fn declare_enum(&mut self, name: &Name, variants: impl Iterator<Item = &'a Name> + Clone) {
+        let id = EnumId(self.program.enums.len() as u32);
+        self.add_type(name, Type::Enum(id));
+        self.forbid_repeats(variants.clone());
+        for (index, variant) in (0..).zip(variants.clone()) {
+            self.add_value(variant, Global::Variant(id, index));
+        }
+        let variants = variants.map(|variant| variant.text.clone()).collect();
+        self.program.enums.push(hir::Enum { name: name.text.clone(), variants });
     }
 
     fn kind_of(&self, function: &ast::Function) -> Option<Kind> {

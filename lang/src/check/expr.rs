@@ -30,6 +30,7 @@ impl<'a> Body<'_, 'a> {
         let span = expr.span;
         let (kind, ty) = match &expr.kind {
             Ast::Error => return error(span),
+            Ast::Rest => (ExprKind::Zero, Type::Pose),
             Ast::Bool(value) => (ExprKind::Int((*value).into()), Type::Bool),
             Ast::Int(value) => (ExprKind::Int(*value), Type::Int),
             Ast::Float(value, Some(Quantity::Angle)) => {

@@ -12,10 +12,11 @@ use crate::ast::Name;
 use crate::hir::{Context, Expr, ExprKind};
 use crate::{Diagnostic, Span, Type};
 
-pub(super) const CONTEXT: [(&str, Context, Type); 4] = [
+pub(super) const CONTEXT: [(&str, Context, Type); 5] = [
     ("dt", Context::Dt, Type::Float),
     ("entered", Context::Entered, Type::Bool),
     ("root", Context::Root, Type::Transform),
+    ("lod", Context::Lod, Type::Int),
     ("origin", Context::Origin, Type::Bone),
 ];
 

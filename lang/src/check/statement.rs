@@ -223,6 +223,7 @@ impl<'a> Body<'_, 'a> {
             }
             ExprKind::Context(Context::Root) => refuse("only the host can set `root`")
                 .help("to shift the pose, move its top bone in a rig"),
+            ExprKind::Context(Context::Lod) => refuse("only the host can set `lod`"),
             ExprKind::Curve(_) => refuse("a curve's name cannot be assigned to").help(format!(
                 "a rig sets its value: `curve({}) = ...`",
                 self.sources.text(target.span)

@@ -3,6 +3,7 @@
 
 mod bodies;
 mod clips;
+mod crowds;
 mod fades;
 
 use std::collections::BTreeMap;
@@ -11,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::bodies::{Assembly, COSTS, Database, Piece, Retarget, Translation};
 pub use self::clips::{Clip, Curve, Event, EventId, Montage, Reference, Root, Section, Slot};
+pub use self::crowds::{Crowd, SharedState, Skin};
 pub use self::fades::{Blend, Diagram, Fade, Machine, Probe, Steering, Transition};
 pub use crate::ast::{Binary, BindingKind, MemberKind, Unary};
 use crate::ast::{Demand, Name};
@@ -44,7 +46,9 @@ pub struct Program {
     pub databases: Vec<Database>,
     pub graphs: Vec<Graph>,
     pub assemblies: Vec<Assembly>,
-    pub platforms: Vec<(String, crate::Packing)>,
+    pub crowds: Vec<Crowd>,
+    pub skins: Vec<Skin>,
+    pub platforms: Vec<crate::ast::Platform>,
     pub events: Vec<Event>,
     /// The library's event for the end of a montage.
     pub ended: Option<EventId>,
@@ -77,6 +81,11 @@ impl Program {
         self.retargets
             .iter()
             .position(|it| it.skeletons.map(|side| self.skeletons[side].asset) == [from, to])
+    }
+
+    /// The crowd whose members run a function to pick their states.
+    pub fn crowd(&self, picker: FunctionId) -> Option<&Crowd> {
+        self.crowds.iter().find(|crowd| crowd.name.span == self.function(picker).span)
     }
 
     pub fn plays_on(&self, clip: &Clip, asset: AssetId) -> bool {
@@ -306,6 +315,7 @@ pub enum Context {
     Dt,
     Entered,
     Root,
+    Lod,
     Origin,
 }
 

@@ -95,15 +95,16 @@ kinds! {
     Error,
     Fps, Use, Asset, Skeleton, Clip, Curve, Enum, Struct, Chooser, RandomChooser, BestChooser,
     Clips, Event, Windows, Slots, Montage, Interface, Layers, Contract, Platform,
-    Retarget, Database, GraphOn, Assembly,
+    Retarget, Database, GraphOn, Assembly, Crowd,
     Fn, Node, Rig, Graph, Extern, Builtin,
     /// Braces round anything but statements.
     Entries,
-    Bone, Chain, Mask, Socket, Virtual,
+    Bone, Chain, Mask, Socket, Virtual, Lod,
     Once, Additive, RootMotion, InPlace, Distance, Markers, Marker, MarkersFrom, At, During,
     MinWeight, Section, Fade, FadeIn, FadeOut, Rate, Contracts, Demand,
     Unit, Up, Facing, Grid, Compress, SampleRate, HalfRate, FullRate,
     Translation, Rest, AtTime, NoIk, Bones, History, Trajectory, Costs, Mirror, Parts, Prop,
+    Levels, Weights, Offsets, OnDemand, Blends, Pick,
     State, Alias, Conduit, Transition, Sources, When, Over,
     Generics, Params, Param, Row, Pattern, NoRepeat,
     /// `weight 3` or `score x`, after a row.

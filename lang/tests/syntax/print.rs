@@ -35,10 +35,50 @@ fn docs(docs: &str) -> String {
 fn item(item: &Item) -> String {
     match item {
         Item::Use(path) => format!("use {:?}", path.text),
-        Item::Asset { name, path, import, packing } => {
-            format!("asset {} {:?}{}{}", name.text, path.text, said(import), said(packing))
+        Item::Asset { name: it, path, import, packing, skin } => {
+            let levels = list(&skin.levels, "", |level| format!(" lod {:?}", level.text));
+            let profiles = list(&skin.profiles, "", |it| {
+                format!(
+                    " weights {} ({}) {}",
+                    it.name.text,
+                    list(&it.paths, ", ", name),
+                    it.when_copying
+                )
+            });
+            format!(
+                "asset {} {:?}{}{}{levels}{profiles}",
+                it.text,
+                path.text,
+                said(import),
+                said(packing)
+            )
         }
-        Item::Platform { name, packing } => format!("platform {}{}", name.text, said(packing)),
+        Item::Platform(it) => {
+            let caps =
+                [(" offsets ", it.offsets), (" on_demand ", it.on_demand), (" blends ", it.blends)];
+            let caps = list(&caps, "", |(word, cap)| after(word, cap.as_ref(), u32::to_string));
+            let weights = list(&it.weights, "", |it| format!(" weights {}", it.text));
+            format!("platform {}{}{caps}{weights}", it.name.text, said(&it.packing))
+        }
+        Item::Crowd(it) => {
+            let states = braces(&it.states, |it| {
+                let count = after(
+                    if it.on_demand { " on_demand " } else { " offsets " },
+                    it.count.as_ref(),
+                    expr,
+                );
+                format!(
+                    "{} = {}{count}{}",
+                    it.name.text,
+                    expr(&it.clips),
+                    after(" then ", it.then.as_ref(), name)
+                )
+            });
+            let blends = after(" blends ", it.blends.as_ref(), |it| {
+                format!("{} over {}", expr(&it.0), expr(&it.1))
+            });
+            format!("crowd {} {states}{blends}", function(&it.picker))
+        }
         Item::Skeleton(it) => {
             let member = |it: &Member| {
                 let space = it.space.as_ref().map(|space| format!(" in {}", expr(space)));
@@ -323,6 +363,7 @@ fn expr(it: &Expr) -> String {
         ExprKind::Block(statements) => braces(statements, statement),
         ExprKind::Return(value) => format!("(return{})", after(" ", value.as_deref(), expr)),
         ExprKind::Break => "(break)".into(),
+        ExprKind::Rest => "(rest)".into(),
         ExprKind::Fading(branches, fade) => format!("({} {})", over(fade), expr(branches)),
         ExprKind::Machine(it) => machine(it),
         ExprKind::Is(machine, state) => format!("({} is {})", expr(machine), state.text),

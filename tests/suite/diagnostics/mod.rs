@@ -85,7 +85,13 @@ fn mistakes_have_snapshots_that_show_every_code() {
         stage::engine().loader(cut_short).load("hero.baked"),
         stage::load(for_a_platform, &files, "platform mobile { half_rate }\n"),
     ];
-    let of_the_host = of_the_host.each_ref().map(stage::messages).join("\n\n");
+    let skirt = "asset a = \"std:mannequin/skirt\" { lod \"std:mannequin/cape\" }\ngraph g on a { rest_pose() }\n";
+    let misfit = stage::load(stage::engine(), &files, skirt).unwrap().graphs()[0]
+        .skin()
+        .weights(1, None)
+        .unwrap_err();
+    let of_the_host =
+        format!("{}\n\n{misfit}", of_the_host.each_ref().map(stage::messages).join("\n\n"));
     insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
         insta::assert_snapshot!("loading", of_the_host);
     });

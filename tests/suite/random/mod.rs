@@ -20,7 +20,7 @@ use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
 use posec::{Engine, Transform, internal};
-use posec_tests::{Play, gltf};
+use posec_tests::{Play, assert_batch_matches, gltf};
 
 use self::expressions::{FLOATS, INTS};
 use self::generator::{Local, Program, program};
@@ -74,7 +74,7 @@ fn play(program: &mut Program, body: &str, seed: u64) {
     });
     let mut play = Play::with(engine, &program.text, &[("body.gltf", body)]);
     play.each(|_, it| it.set_root(Transform { position: ROOT.into(), ..Transform::IDENTITY }));
-    let mut rng = Rng::with_seed(seed);
+    let (mut rng, crowd) = (Rng::with_seed(seed), RefCell::new(Vec::new()));
     for frame in 0..FRAMES {
         for input in &program.inputs {
             if frame == 0 || rng.bool() {
@@ -97,7 +97,10 @@ fn play(program: &mut Program, body: &str, seed: u64) {
         assert!(found.chunks(2).all(|two| two == [two[0]; 2]), "the back ends' notes {context}");
         assert!(!program.modelled || found == wanted, "the notes {context}: {found:?}, {wanted:?}");
         play.faults();
+        play.each(|_, it| crowd.borrow_mut().push(it.clone()));
     }
+    // Every other one is the interpreter's.
+    assert_batch_matches(&mut crowd.take().into_iter().step_by(2).collect::<Vec<_>>(), 0.1);
 }
 
 fn set(play: &mut Play, input: &Local, rng: &mut Rng) -> Value {

@@ -14,7 +14,7 @@ pub use self::outfit::Outfit;
 use crate::{Error, Graph, Instance, Matrix, ModelPose, Program};
 
 /// Several instances that are driven as one character. The host sets the base's inputs and reads its events. A part or a
-/// prop gets the base's root, and each input that is named and typed as one of the base's inputs or outputs.
+/// prop gets the base's root and level of detail, and each input that is named and typed as one of the base's inputs or outputs.
 #[derive(Clone)]
 pub struct Assembly {
     pub(crate) base: Instance,
@@ -96,6 +96,11 @@ impl Assembly {
     pub fn copy_only(&mut self, piece: Piece, copies_only: bool) {
         let found = self.outfit.members.iter_mut().filter(|member| member.piece == piece);
         found.for_each(|member| member.copies_only = copies_only);
+    }
+
+    /// The [profile](crate::Skin::weights) to draw a piece with. While it only copies, that is its asset's `when_copying` one.
+    pub fn profile(&self, piece: Piece) -> Option<&str> {
+        self.outfit.member(piece)?.profile()
     }
 
     /// Each piece and the name of its graph: the base, then the rest as they were added.

@@ -208,6 +208,7 @@ impl Outfit {
         for member in self.members.iter_mut().filter(|member| !member.copies_only) {
             member.take(base, 1);
             member.instance.set_root(base.root());
+            member.instance.set_lod(base.lod());
             member.instance.update_with(dt, context);
         }
     }
@@ -258,6 +259,16 @@ impl Outfit {
         }
     }
 
+    /// For a tool: every part copies, and every prop stops.
+    pub fn copy_only(&mut self, copies_only: bool) {
+        self.members.iter_mut().for_each(|member| member.copies_only = copies_only);
+    }
+
+    /// The weight profile that each piece is to be drawn with, the base's first.
+    pub fn profiles(&self) -> impl Iterator<Item = Option<&str>> {
+        [None].into_iter().chain(self.members.iter().map(Member::profile))
+    }
+
     /// The graph and the pose of each piece, the base's first.
     pub fn poses<'a>(
         &'a self,
@@ -270,6 +281,11 @@ impl Outfit {
 }
 
 impl Member {
+    pub fn profile(&self) -> Option<&str> {
+        let profiles = &self.instance.code.skin().filter(|_| self.copies_only)?.profiles;
+        profiles.iter().find(|it| it.when_copying).map(|it| &*it.name.text)
+    }
+
     fn take(&mut self, base: &Instance, which: usize) {
         for (from, to) in &self.shared[which] {
             self.instance.words[*to..][..from.len()].copy_from_slice(&base.words[from.clone()]);

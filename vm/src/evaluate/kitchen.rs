@@ -24,6 +24,9 @@ pub struct Kitchen {
     pub decodes: bool,
     /// By handle. The full body needs none.
     pub masks: Vec<Option<Mask>>,
+    /// By level of detail, the joints that stay at rest. Later levels are as the last.
+    pub dropped: Vec<Option<Mask>>,
+    pub profiled: bool,
     /// Each curve's default.
     pub curves: Vec<f32>,
     pub curve_names: Arc<[String]>,

@@ -8,10 +8,11 @@ mod plan;
 
 use posec_assets::Spare;
 use posec_compiler::layout::{logic, record, scratch};
-use posec_kernels::{Kernels, Mask, Row};
+use posec_kernels::{Kernels, Mask, Row, Source};
 
 use crate::instance::Parts;
 use crate::logic::Recipe;
+use crate::profile;
 use crate::workspace::Workspace;
 
 pub use self::joints::Joints;
@@ -44,21 +45,34 @@ fn cook_peeled(
 ) -> usize {
     let kitchen = &parts.host.code.kitchen;
     let Workspace { scratch, poses, plan, spare, .. } = workspace;
-    let mut cook = Cook { kitchen, poses: &mut poses[first..], plan, spare };
+    let dropped = kitchen.dropped_at(parts.logic[logic::LOD as usize]);
+    let kernels = dropped.map_or(kitchen.kernels, |mask| kitchen.kernels.under(mask));
+    let mut cook = Cook { kitchen, kernels, dropped, poses: &mut poses[first..], plan, spare };
     let pose = cook.base(parts, scratch, base);
+    // A run of blends skips the dropped joints, which are put to rest once, after it.
+    let mut is_rested = false;
     while cook.plan.edits.len() > left
         && let Some(at) = cook.plan.edits.pop()
     {
         let recipe = Recipe(parts.logic);
-        if recipe.kind(at) == record::RIG {
+        let (kind, was_rested) = (recipe.kind(at), is_rested);
+        profile::record(kitchen, recipe, at);
+        is_rested = !matches!(kind, record::LAYER | record::ADD);
+        if is_rested && !was_rested {
+            cook.rest_dropped(pose);
+        }
+        if kind == record::RIG {
             run_rig(parts, scratch, at, cook.poses, kitchen.offset(pose));
-        } else if matches!(recipe.kind(at), record::NOTE | record::INERTIA) {
+        } else if is_rested {
             cook.touch_up(parts, scratch, at, pose);
         } else {
             let top = kitchen.uncooked(recipe, recipe.word(at, record::LAYER_TOP));
             let out = &mut cook.poses[pose * kitchen.stride..][..kitchen.stride];
-            kitchen.overlay(recipe, at, top, cook.spare, out);
+            kitchen.overlay(kernels, recipe, at, top, cook.spare, out);
         }
+    }
+    if !is_rested {
+        cook.rest_dropped(pose);
     }
     pose * kitchen.stride
 }
@@ -76,6 +90,9 @@ pub const MOST_SPARED: usize = 8;
 
 struct Cook<'a> {
     kitchen: &'a Kitchen,
+    /// They may skip the joints that are `dropped`.
+    kernels: Kernels,
+    dropped: Option<&'a Mask>,
     poses: &'a mut [Row],
     plan: &'a mut Plan,
     spare: &'a mut Spare,
@@ -121,20 +138,26 @@ impl Kitchen {
         self.masks.get(recipe.word(at, record::LAYER_MASK) as usize)?.as_ref()
     }
 
+    #[inline(always)]
+    fn dropped_at(&self, lod: u32) -> Option<&Mask> {
+        self.dropped.get(lod as usize).or(self.dropped.last())?.as_ref()
+    }
+
     /// The passes for the base of an edit. A layer at its whole weight may replace joints, which then need no blending.
     #[inline(always)]
-    fn under(&self, recipe: Recipe, edit: Option<&u32>) -> Kernels {
+    fn under(&self, kernels: Kernels, recipe: Recipe, edit: Option<&u32>) -> Kernels {
         let covers = |at: &&u32| {
             recipe.kind(**at) == record::LAYER && recipe.float(**at, record::WEIGHT) == 1.0
         };
         let mask = edit.filter(covers).and_then(|&at| self.mask(recipe, at));
-        mask.map_or(self.kernels, |mask| self.kernels.under(mask))
+        mask.map_or(kernels, |mask| kernels.under(mask))
     }
 
     /// Does what the record of a layer or an additive pose says, with `top`, to `out`.
     #[inline(always)]
     fn overlay(
         &self,
+        kernels: Kernels,
         recipe: Recipe,
         at: u32,
         top: Ingredient,
@@ -143,7 +166,7 @@ impl Kitchen {
     ) {
         let (mask, weight) = (self.mask(recipe, at), recipe.float(at, record::WEIGHT));
         let (adds, source) = (recipe.kind(at) == record::ADD, self.decoded(top, 1.0, spare));
-        let Self { kernels, layout, .. } = self;
+        let layout = &*self.layout;
         match (adds, top) {
             (true, Ingredient::Cooked(top)) if recipe.word(at, 0) & record::IN_MODEL != 0 => {
                 kernels.add_in_model(layout, out, top, mask, weight)
@@ -166,9 +189,10 @@ impl Cook<'_> {
     #[inline]
     fn base(&mut self, parts: &mut Parts, scratch: &mut [u32], last: u32) -> usize {
         let (kitchen, recipe) = (self.kitchen, Recipe(parts.logic));
-        let kernels = kitchen.under(recipe, self.plan.edits.last());
+        let kernels = kitchen.under(self.kernels, recipe, self.plan.edits.last());
         match recipe.kind(last) {
             record::SAMPLE => {
+                profile::record(kitchen, recipe, last);
                 let out = &mut self.poses[..kitchen.stride];
                 let only = kitchen.uncooked(recipe, last);
                 kernels.blend(&kitchen.layout, &[kitchen.decoded(only, 1.0, self.spare)], out);
@@ -177,6 +201,7 @@ impl Cook<'_> {
                 }
             }
             record::MIX if recipe.mixed(last).all(|(at, _)| recipe.kind(at) == record::SAMPLE) => {
+                profile::one_of(kitchen, recipe, || recipe.mixed(last).map(|it| it.0).collect());
                 self.fill(kernels, 0, |_| {
                     recipe.mixed(last).map(
                         #[inline(always)]
@@ -191,12 +216,14 @@ impl Cook<'_> {
 
     #[inline(never)]
     fn planned(&mut self, parts: &mut Parts, scratch: &mut [u32], last: u32) -> usize {
+        profile::task(self.kitchen, profile::Task::Planning);
         self.plan.draw_up(Recipe(parts.logic), last, &parts.host.code.rigs);
         while let Some(at) = self.plan.order.pop() {
             let recipe = Recipe(parts.logic);
             let kind = recipe.kind(at);
             let base = if kind == record::MIX { at } else { recipe.word(at, record::BASE) };
             let pose = self.own(recipe, base);
+            profile::record(self.kitchen, recipe, at);
             match kind {
                 record::MIX => {}
                 record::RIG => self.rig(parts, scratch, at, pose),
@@ -257,14 +284,25 @@ impl Cook<'_> {
             return pose;
         }
         let pose = self.plan.new_pose();
-        self.fill(self.kitchen.kernels, pose, |pantry| {
+        profile::one_of(self.kitchen, recipe, || self.plan.leaves.iter().map(|it| it.0).collect());
+        self.fill(self.kernels, pose, |pantry| {
             pantry.plan.leaves.iter().map(
                 #[inline(always)]
                 move |&(at, weight)| (pantry.leaf(recipe, at), weight),
             )
         });
         self.plan.release_leaves();
+        self.rest_dropped(pose);
         pose
+    }
+
+    #[inline(always)]
+    fn rest_dropped(&mut self, pose: usize) {
+        if self.dropped.is_some() {
+            let Kitchen { kernels, layout, stride, .. } = self.kitchen;
+            let rest = Source::pose(layout.rest(), 1.0);
+            kernels.layer(layout, &mut self.poses[pose * stride..], &rest, self.dropped, 1.0);
+        }
     }
 
     /// Does what a note or an inertializer says to a pose.
@@ -294,12 +332,15 @@ impl Cook<'_> {
         self.plan.gather(recipe, recipe.word(at, record::LAYER_TOP));
         let in_model = recipe.word(at, 0) & record::IN_MODEL != 0;
         let blended = (self.plan.leaves.len() > 1 || in_model).then(|| self.blend_leaves(recipe));
+        profile::record(self.kitchen, recipe, at);
+        let kernels = self.kernels;
         let (out, pantry, spare) = self.split(base);
         let top = match blended {
             Some(pose) => pantry.pose(pose),
             None => pantry.leaf(recipe, pantry.plan.leaves[0].0),
         };
-        pantry.kitchen.overlay(recipe, at, top, spare, out);
+        pantry.kitchen.overlay(kernels, recipe, at, top, spare, out);
+        self.rest_dropped(base);
         match blended {
             Some(pose) => self.plan.free(pose),
             None => self.plan.release_leaves(),
@@ -315,6 +356,7 @@ impl Cook<'_> {
             let other = self.own(recipe, recipe.word(at, field));
             *word = self.kitchen.offset(other);
         }
+        profile::record(self.kitchen, recipe, at);
         run_rig(parts, words, at, self.poses, self.kitchen.offset(pose));
         words[others]
             .iter()

@@ -7,6 +7,7 @@ posec_lang::codes! {
     NO_MACHINE_CODE = "E0804",
     WRONG_EXTERN = "E0805",
     UNREADABLE_BAKE = "E0806",
+    WRONG_SKIN = "E0807",
     LETTER_CASE = "W0801",
     MENDED_ASSET = "W0802",
     UNKNOWN_PLATFORM = "W0803",

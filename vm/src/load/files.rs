@@ -224,10 +224,7 @@ impl Files {
         paths: &[PathBuf],
         named: &NamedAsset,
     ) -> Option<AssetId> {
-        let Import { unit, up, facing, grid, fps } = named.import;
-        let [up, facing] =
-            [up, facing].map(|axis| axis.map(|(index, negative)| Axis { index, negative }));
-        let (settings, span) = (Settings { unit, up, facing, grid, fps }, named.path.span);
+        let (settings, span) = (settings(named.import), named.path.span);
         let imported = reloader.cache.import(&reloader.engine, paths, &settings);
         let imported = imported.map_err(|error| self.refuse_asset(span, &error)).ok()?;
         let warnings = imported.asset.warnings.iter();
@@ -262,6 +259,12 @@ impl Files {
     }
 }
 
+pub fn settings(Import { unit, up, facing, grid, fps }: Import) -> Settings {
+    let [up, facing] =
+        [up, facing].map(|axis| axis.map(|(index, negative)| Axis { index, negative }));
+    Settings { unit, up, facing, grid, fps }
+}
+
 struct NamedAsset<'a> {
     name: &'a Name,
     path: Name,
@@ -271,7 +274,9 @@ struct NamedAsset<'a> {
 
 fn named_asset(item: &Item) -> Option<NamedAsset<'_>> {
     let (name, path, (import, packing)) = match item {
-        Item::Asset { name, path, import, packing } => (name, path.clone(), (*import, *packing)),
+        Item::Asset { name, path, import, packing, .. } => {
+            (name, path.clone(), (*import, *packing))
+        }
         Item::Skeleton(ast::Skeleton {
             name,
             from: ast::Expr { kind: ExprKind::Text(text), span },
@@ -282,7 +287,7 @@ fn named_asset(item: &Item) -> Option<NamedAsset<'_>> {
     Some(NamedAsset { name, path, import, packing })
 }
 
-fn has_extension(path: &Path, any: &[&str]) -> bool {
+pub fn has_extension(path: &Path, any: &[&str]) -> bool {
     path.extension().is_some_and(|own| any.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }
 

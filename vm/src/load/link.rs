@@ -11,7 +11,7 @@ use posec_compiler::specialise::{self, Compiled, Subject};
 use posec_compiler::{Executable, Reuse, layout};
 use posec_kernels::{Kernels, Layout, Mask, Transform};
 use posec_lang::hir::{self, ClipId};
-use posec_lang::{AssetId, Diagnostic, Span, Type};
+use posec_lang::{AssetId, Diagnostic, JointInfo, Span, Type};
 
 use super::clips::{Clips, User, virtuals};
 use super::fits::Fit;
@@ -175,6 +175,8 @@ impl<'a> Linker<'a> {
         Kitchen {
             kernels: Kernels::best(),
             stride: stride(&layout, curves.len()),
+            dropped: dropped(compiled, &layout, &self.program.catalog.asset(user.asset).joints),
+            profiled: self.program.profiles,
             layout,
             decodes: clips
                 .iter()
@@ -187,6 +189,24 @@ impl<'a> Linker<'a> {
             stepped: self.program.curves.iter().position(|curve| curve.stepped),
         }
     }
+}
+
+/// By level of detail, the joints that it or an earlier level drops, and all below them.
+fn dropped(compiled: &Compiled, layout: &Layout, joints: &[JointInfo]) -> Vec<Option<Mask>> {
+    let levels = compiled.drops.iter().map(|drop| drop.0 + 1).max().unwrap_or(0);
+    let mut weights = vec![0.0; joints.len()];
+    let level = |level| {
+        for &(_, mask) in compiled.drops.iter().filter(|drop| drop.0 == level) {
+            for (index, joint) in joints.iter().enumerate() {
+                let is_below = joint.parent.is_some_and(|parent| weights[parent as usize] > 0.0);
+                if is_below || compiled.masks[mask as usize][index] > 0.0 {
+                    weights[index] = 1.0;
+                }
+            }
+        }
+        weights.contains(&1.0).then(|| Mask::new(layout, &weights))
+    };
+    (0..levels).map(level).collect()
 }
 
 /// What a graph gets from its asset.
@@ -276,6 +296,7 @@ pub fn assemble(
         id: new_id(),
         name: name.clone(),
         span: *span,
+        function,
         program: program.clone(),
         skeleton,
         mask_keys,
@@ -316,6 +337,7 @@ pub fn assemble(
         sockets: compiled.named_sockets.into_iter().map(socket).collect(),
         faults: compiled.faults,
         sites: compiled.sites,
+        spenders: compiled.spenders,
         event_schemas,
         payloads: compiled.payloads,
         players: compiled.players,

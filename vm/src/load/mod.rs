@@ -25,6 +25,7 @@ pub use self::cache::Cache;
 pub use self::calls::{function_names, functions};
 use self::files::Files;
 use self::link::Linker;
+pub use self::link::new_id;
 use self::packer::Packer;
 use crate::code::Shared;
 use crate::{Diagnostic, Error, Program, Reloader};
@@ -102,7 +103,7 @@ pub fn load(reloader: &mut Reloader, purpose: Purpose) -> Result<Program, Error>
         path: reloader.path.display().to_string().into(),
         graphs: graphs.into(),
         warnings: diagnostics.into(),
-        platforms: program.platforms.iter().map(|platform| platform.0.clone()).collect(),
+        platforms: program.platforms.iter().map(|platform| platform.name.text.clone()).collect(),
         outline: Arc::new((program.tables.values().cloned().collect(), program.diagrams.clone())),
     })
 }
@@ -116,12 +117,12 @@ fn platform(
     found: &mut Vec<posec_lang::Diagnostic>,
 ) -> Packing {
     let (Some(name), Some(start)) = (name, start) else { return Packing::default() };
-    let declared = program.platforms.iter().find(|known| known.0 == name);
+    let declared = program.platforms.iter().find(|known| known.name.text == name);
     let warn = |message| posec_lang::Diagnostic::new(codes::UNKNOWN_PLATFORM, start, message);
     if declared.is_none() {
         let warning =
             warn(format!("the script has no `platform {name}`, so it is loaded as for any other"));
-        let near = suggest::nearest(name, program.platforms.iter().map(|known| &*known.0));
+        let near = suggest::nearest(name, program.platforms.iter().map(|known| &*known.name.text));
         found.push(
             near.into_iter()
                 .fold(warning, |warning, near| warning.help(format!("it has `{near}`"))),
@@ -131,5 +132,5 @@ fn platform(
             warn(format!("this was not baked for `{name}`, and its clips stay as they were baked"));
         found.push(warning.help(format!("bake it with `--platform {name}`")));
     }
-    declared.map(|known| known.1).unwrap_or_default()
+    declared.map(|known| known.packing).unwrap_or_default()
 }

@@ -153,6 +153,12 @@ impl Character {
         })
     }
 
+    fn set_lod(self, lod: INT) -> Outcome<()> {
+        let lod = lod.try_into().map_err(|_| "a level of detail is from 0 to 255")?;
+        self.with(|it| it.set_lod(lod));
+        Ok(())
+    }
+
     fn set_root(self, Lanes(position): Lanes<3>, Lanes(rotation): Lanes<4>) {
         self.with(|it| it.set_root(Transform { position, rotation, ..it.root() }));
     }
@@ -234,6 +240,7 @@ pub fn register(engine: &mut Engine) {
         .register_fn("root", |it: Character| transform(it.with(|it| it.root())))
         .register_fn("root_motion", |it: Character| transform(it.with(|it| it.root_motion())))
         .register_fn("set_root", Character::set_root)
+        .register_fn("set_lod", Character::set_lod)
         .register_fn("bone", Character::bone)
         .register_fn("seed", Character::seed);
 }

@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::capture::{key, type_of};
 use super::image::Found;
-use super::{EVALUATED, HEADER, Image, Number, TRAVELLED, each, leaves, length, locate, tick, ty};
+use super::{
+    EVALUATED, HEADER, Image, LOD, Number, TRAVELLED, each, leaves, length, locate, tick, ty,
+};
 use crate::code::Code;
 use crate::logic::montage::{self, Track, tracks};
 use crate::logic::{double, set_double};
@@ -46,7 +48,7 @@ impl<'a> Writer<'a> {
     /// `Ended` that is owed for a montage which this graph cannot play.
     pub fn hosts_part(&mut self, image: &Image) -> Vec<u32> {
         let (code, top) = (self.code, image.top());
-        for part in HEADER {
+        for part in HEADER.into_iter().chain([LOD]) {
             self.header(top, part, 0);
         }
         self.fields(top.child(key("inputs", ty::GROUP)), &code.inputs);
@@ -135,6 +137,7 @@ impl<'a> Writer<'a> {
                 match number {
                     Number::Any => true,
                     Number::Flag => saved[at] <= 1,
+                    Number::Byte => saved[at] <= u8::MAX.into(),
                     Number::Float => float(saved[at]).is_finite(),
                     Number::Double => (double(saved, at as u32) as f32).is_finite(),
                 }

@@ -4,7 +4,9 @@ use posec_compiler::cells::{Base, Cell, Held, Kind, Lacking, Slot};
 use posec_compiler::layout::{fade, logic, record, sample, sync};
 use rustc_hash::FxHashMap;
 
-use super::{EVALUATED, HEADER, Image, Node, TRAVELLED, each, is_live, leaves, length, locate, ty};
+use super::{
+    EVALUATED, HEADER, Image, LOD, Node, TRAVELLED, each, is_live, leaves, length, locate, ty,
+};
 use crate::code::Code;
 use crate::keys;
 use crate::logic::Recipe;
@@ -83,7 +85,7 @@ impl<S: Sink> Reader<'_, S> {
     /// `changed` says which runs of words to read, among those that a host can write. `gone` has the
     /// montages that a reload has ended, if no update has answered for them yet.
     pub fn hosts_part(&mut self, changed: &impl Fn(std::ops::Range<usize>) -> bool, gone: &[u32]) {
-        for (name, at, numbers) in HEADER {
+        for (name, at, numbers) in HEADER.into_iter().chain((!S::LOGIC_ONLY).then_some(LOD)) {
             let range = at as usize..at as usize + length(numbers);
             if changed(range.clone()) {
                 self.node(name, ty::WORDS, self.words[range].iter().copied());

@@ -86,6 +86,8 @@ const HEADER: [(&str, u32, &[Number]); 5] = {
         ("random", RANDOM, &[Any; 2]),
     ]
 };
+/// It is saved, but a checksum leaves it out: a server and its clients may well differ in it.
+const LOD: (&str, u32, &[Number]) = ("lod", posec_compiler::layout::logic::LOD, &[Number::Byte]);
 const TRAVELLED: (&str, u32, &[Number]) =
     ("travelled", posec_compiler::layout::logic::TRAVELLED, &[Number::Double; 4]);
 /// The same for the cosmetic block.
@@ -95,6 +97,7 @@ const EVALUATED: (&str, u32, &[Number]) = ("evaluated", 0, &[Number::Any, Number
 enum Number {
     Any,
     Flag,
+    Byte,
     Float,
     /// Two words.
     Double,

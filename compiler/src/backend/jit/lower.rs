@@ -175,6 +175,10 @@ impl<'a> Lower<'a> {
                 let index = self.int(index.cast_signed());
                 self.call_helper(Helper::Extern, &[self.context, index], &[]);
             }
+            Inst::Running(site) => {
+                let (word, site) = (self.helper(Helper::Running), self.int(site.cast_signed()));
+                self.out.ins().store(WORDS, site, word, 0);
+            }
             Inst::Fault { kind, site } => {
                 let arguments = [self.context, self.value(kind), self.value(site)];
                 self.call(Routine::FaultStub, &arguments);
@@ -259,9 +263,14 @@ impl<'a> Lower<'a> {
             let params: Vec<_> = arguments.iter().map(|&a| func.dfg.value_type(a)).collect();
             func.import_signature(signature(self.target.isa.default_call_conv(), &params, returns))
         });
-        let table = self.out.ins().load(POINTER, FIXED, self.context, Context::HELPERS);
-        let callee = self.out.ins().load(POINTER, FIXED, table, offset);
+        let callee = self.helper(helper);
         self.out.ins().call_indirect(signature, callee, arguments)
+    }
+
+    fn helper(&mut self, helper: Helper) -> Value {
+        let offset = self.helpers.offset(helper);
+        let table = self.out.ins().load(POINTER, FIXED, self.context, Context::HELPERS);
+        self.out.ins().load(POINTER, FIXED, table, offset)
     }
 
     pub fn call_for_float(&mut self, helper: Helper, arguments: &[Value]) -> Value {

@@ -31,7 +31,7 @@ impl Context<'_> {
     }
 }
 
-/// A Rust function that machine code calls.
+/// A Rust function that machine code calls, or a word that it sets.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Helper {
     /// `fn(f32, f32) -> f32`
@@ -43,6 +43,8 @@ pub(super) enum Helper {
     Extern,
     /// `fn(context, kind, site)`
     Fault,
+    /// An aligned store to it is a relaxed atomic one, on every target.
+    Running,
 }
 
 impl Helper {
@@ -53,6 +55,7 @@ impl Helper {
             Helper::Ceil => ceil as *const (),
             Helper::Extern => call_extern as *const (),
             Helper::Fault => report_fault as *const (),
+            Helper::Running => crate::RUNNING.as_ptr().cast_const().cast(),
         };
         function.expose_provenance()
     }

@@ -1,7 +1,10 @@
 //! Lowers the options of assets and platforms. Assets are read before anything is checked, so the values are literals.
 
+use std::ops::RangeInclusive;
+
 use super::{Kind, Lowering, Part, Rate};
-use crate::ast::{ExprKind, Quantity};
+use crate::ast::{ExprKind, Name, Platform, Profile, Quantity, Skin};
+use crate::limits::SHARED;
 use crate::syntax::codes;
 use crate::{Axis, Diagnostic, Import, Packing};
 
@@ -54,6 +57,46 @@ impl Lowering<'_> {
             Some(line.kind == Kind::HalfRate)
         });
         Packing { small, within, sample_rate, half_rate }
+    }
+
+    pub(super) fn skin(&mut self, body: Part) -> Skin {
+        let profile = |line: Part| {
+            let mut names = self.names(line).into_iter();
+            let when_copying = line.parts().last()?.kind == Kind::Keyword;
+            Some(Profile { name: names.next()?, paths: names.collect(), when_copying })
+        };
+        let profiles =
+            body.values().filter(|line| line.kind == Kind::Weights).filter_map(profile).collect();
+        let levels = self.option(body, &[Kind::Levels], |this, line| Some(this.names(line)));
+        Skin { levels: levels.unwrap_or_default(), profiles }
+    }
+
+    pub(super) fn platform(&mut self, name: Name, body: Part) -> Platform {
+        let mut cap = |kind, least| {
+            self.option(body, &[kind], |this, line| {
+                this.count(line.values().next()?, least..=SHARED)
+            })
+        };
+        let (offsets, on_demand, blends) =
+            (cap(Kind::Offsets, 1), cap(Kind::OnDemand, 1), cap(Kind::Blends, 0));
+        let weights = body.values().filter(|line| line.kind == Kind::Weights);
+        let weights = weights.flat_map(|line| self.names(line)).collect();
+        Platform { name, packing: self.packing(body), weights, offsets, on_demand, blends }
+    }
+
+    pub(super) fn count(&mut self, part: Part, range: RangeInclusive<u32>) -> Option<u32> {
+        match self.expr(part).kind {
+            ExprKind::Error => None,
+            ExprKind::Int(count) if range.contains(&count.cast_unsigned()) => Some(count as u32),
+            _ => {
+                let message = format!(
+                    "this must be a whole number from {} to {}",
+                    range.start(),
+                    range.end()
+                );
+                self.reject(Diagnostic::new(codes::OUT_OF_RANGE, part.span, message))
+            }
+        }
     }
 
     /// The one line of a block that is of some kinds.

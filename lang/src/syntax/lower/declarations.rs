@@ -2,6 +2,7 @@
 
 use super::{Kind, Lowering, Part};
 use crate::ast::*;
+use crate::limits::MOST_LOD;
 
 impl Lowering<'_> {
     /// Lowers each declaration in a file or a block, given where the one before it ends.
@@ -55,9 +56,10 @@ impl Lowering<'_> {
             Kind::Asset => {
                 let (import, packing) =
                     body.map(|body| (self.import(body), self.packing(body))).unwrap_or_default();
-                Item::Asset { name, path: self.name(values.next()?), import, packing }
+                let skin = body.map(|body| self.skin(body)).unwrap_or_default();
+                Item::Asset { name, path: self.name(values.next()?), import, packing, skin }
             }
-            Kind::Platform => Item::Platform { name, packing: self.packing(body?) },
+            Kind::Platform => Item::Platform(self.platform(name, body?)),
             Kind::Skeleton => {
                 let from = self.expr(values.next()?);
                 let members = body.map(|body| self.scoped_entries(body, Self::member));
@@ -73,6 +75,10 @@ impl Lowering<'_> {
                 on: self.name(values.next()?),
             },
             Kind::Assembly => Item::Assembly(self.assembly(name, self.name(values.next()?), body?)),
+            Kind::Crowd => {
+                let picker = self.function(part, previous_end)?;
+                Item::Crowd(self.crowd(part, picker)?)
+            }
             Kind::Clip | Kind::Clips => Item::Clip(self.clip(part)?),
             Kind::Event => self.event(part, name),
             Kind::Windows => Item::Windows(self.names(part)),
@@ -134,7 +140,7 @@ impl Lowering<'_> {
             Kind::Fn => FunctionKind::Fn,
             Kind::Node => FunctionKind::Node,
             Kind::Rig => FunctionKind::Rig,
-            Kind::Graph => FunctionKind::Graph,
+            Kind::Graph | Kind::Crowd => FunctionKind::Graph,
             Kind::Extern => FunctionKind::Extern,
             Kind::Builtin => FunctionKind::Builtin,
             _ => return None,
@@ -157,6 +163,7 @@ impl Lowering<'_> {
                 Kind::Params => function.params = self.entries(part, Self::param),
                 Kind::Ident => function.on = Some(self.name(part)),
                 Kind::Block => function.body = Some(self.expr(part)),
+                Kind::Entries => {}
                 _ => function.result = self.ty(part),
             }
         }
@@ -169,6 +176,13 @@ impl Lowering<'_> {
             Kind::Chain => MemberKind::Chain,
             Kind::Mask => MemberKind::Mask,
             Kind::Socket => MemberKind::Socket,
+            Kind::Lod => {
+                let level = part.values().next()?;
+                let text = format!("{LOD}{}", self.count(level, 1..=MOST_LOD)?);
+                let (name, value) =
+                    (Name { text, span: level.span }, self.expr(part.values().nth(1)?));
+                return Some(Member { kind: MemberKind::Mask, name, value, space: None });
+            }
             _ => return None,
         };
         let Binding { name, value, .. } = self.binding(part)?;

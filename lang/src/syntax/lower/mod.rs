@@ -4,6 +4,7 @@
 mod assets;
 mod bodies;
 mod clips;
+mod crowds;
 mod declarations;
 mod expressions;
 mod layers;

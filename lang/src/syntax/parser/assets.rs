@@ -19,9 +19,19 @@ const ASSET: &Words = &[
     SAMPLE_RATE,
     HALF_RATE,
     FULL_RATE,
+    ("lod", Kind::Levels, |p| p.paths()),
+    ("weights", Kind::Weights, |p| p.weight_profile()),
 ];
 
-const PLATFORM: &Words = &[COMPRESS, SAMPLE_RATE, HALF_RATE];
+const PLATFORM: &Words = &[
+    COMPRESS,
+    SAMPLE_RATE,
+    HALF_RATE,
+    ("weights", Kind::Weights, |p| p.name(Kind::Ident, "the name of some weights")),
+    ("offsets", Kind::Offsets, |p| p.setting()),
+    ("on_demand", Kind::OnDemand, |p| p.setting()),
+    ("blends", Kind::Blends, |p| p.setting()),
+];
 
 impl Parser<'_> {
     pub(super) fn asset_options(&mut self) -> Parsed {
@@ -30,6 +40,23 @@ impl Parser<'_> {
 
     pub(super) fn platform_options(&mut self) -> Parsed {
         self.braces(Kind::Entries, Commas::Between, |p| p.worded("a platform option", PLATFORM))
+    }
+
+    fn paths(&mut self) -> Parsed {
+        self.path()?;
+        while self.peek() == Kind::Comma && self.token(1).kind == Kind::String {
+            self.bump();
+            self.bump();
+        }
+        Ok(())
+    }
+
+    fn weight_profile(&mut self) -> Parsed {
+        self.name(Kind::Ident, "a name")?;
+        self.equals()?;
+        self.paths()?;
+        self.eat_word("when_copying");
+        Ok(())
     }
 
     fn axis(&mut self) -> Parsed {

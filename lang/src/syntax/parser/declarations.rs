@@ -42,6 +42,7 @@ const DECLARATIONS: &[Declaration] = &[
     declaration("retarget", Kind::Retarget, |p| p.retarget(), Body::Optional(|p| p.retarget_options())),
     declaration("database", Kind::Database, |p| p.database(), Body::Optional(|p| p.database_options())),
     declaration("assembly", Kind::Assembly, |p| p.named_graph(), Body::Required(|p| p.pieces())),
+    declaration("crowd", Kind::Crowd, |p| p.graph(), Body::Required(|p| p.crowd_lines())),
     declaration("clip", Kind::Clip, |p| p.clip(), Body::Optional(|p| p.clip_options())),
     declaration("clips", Kind::Clips, |p| p.clip(), Body::Optional(|p| p.clip_options())),
     declaration("event", Kind::Event, |p| p.event(), Body::Optional(|p| p.event_options())),
@@ -256,7 +257,7 @@ impl Parser<'_> {
         self.name(Kind::Declared, "a name")
     }
 
-    fn path(&mut self) -> Parsed {
+    pub(super) fn path(&mut self) -> Parsed {
         if self.next() != Kind::String
             || self.token(0).first && self.previous().kind != Kind::Equals
         {

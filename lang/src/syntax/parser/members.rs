@@ -16,6 +16,7 @@ const MEMBERS: &Words = &[
     ("mask", Kind::Mask, NAMED_VALUE),
     ("socket", Kind::Socket, NAMED_VALUE),
     ("virtual", Kind::Virtual, |p| p.virtual_bone()),
+    ("lod", Kind::Lod, |p| p.dropped_bones()),
 ];
 
 impl Parser<'_> {
@@ -32,6 +33,14 @@ impl Parser<'_> {
             return self.expected_with("`in` and a bone", Some(help));
         }
         self.expression()
+    }
+
+    fn dropped_bones(&mut self) -> Parsed {
+        if self.eat(Kind::Number) && self.eat_word("drops") {
+            return self.setting();
+        }
+        let help = "it is written like `lod 1 drops [\"index_01_l\".., \"index_01_r\"..]`";
+        self.expected_with("a level, `drops` and a mask", Some(help))
     }
 
     pub(super) fn worded(&mut self, what: &str, words: &Words) -> Parsed {

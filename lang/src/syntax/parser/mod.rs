@@ -7,6 +7,7 @@
 mod assets;
 mod bodies;
 mod clips;
+mod crowds;
 mod declarations;
 mod expressions;
 mod layers;

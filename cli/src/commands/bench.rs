@@ -1,0 +1,180 @@
+//! `posec bench`: what a character costs, and where that goes.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::value_parser;
+use posec::{Engine, Graph, Instance, Member, Recording, internal};
+
+use super::bench_report::Report;
+use crate::error::{Error, message};
+use crate::performance::Performance;
+use crate::script::{Play, load, parse_fps};
+
+/// The most bytes that the characters and their matrices may take.
+const MOST_BYTES: usize = 4 << 30;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A `.pose` file
+    file: PathBuf,
+    #[command(flatten)]
+    play: Play,
+    /// How many characters run at once, each at its own moment of the run
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = value_parser!(u32).range(1..=1_000_000))]
+    characters: u32,
+    /// How long the run is, which they repeat [default: 2 seconds, or all of a recording]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
+    frames: Option<u32>,
+    /// Frames a second, from 1 to 1000
+    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = parse_fps)]
+    fps: f64,
+    /// For how many seconds to measure, and then to profile
+    #[arg(long, value_name = "SECONDS", default_value = "1.5", value_parser = parse_seconds)]
+    seconds: Duration,
+    /// Print one object of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.01..=3600.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("it must be a number from 0.01 to 3600")
+}
+
+/// A recording that many characters follow, each from its own frame.
+struct Run {
+    graph: Graph,
+    recording: Recording,
+    frame: usize,
+}
+
+impl Run {
+    fn new(args: &Args, engine: Engine, is_quiet: bool) -> Result<Self, Error> {
+        let program = if is_quiet { engine.load(&args.file)? } else { load(engine, &args.file)? };
+        let mut show = Performance::new(&args.play, &program, &args.file, args.frames, args.fps)?;
+        show.player.recording = Some(Recording::new());
+        (0..show.frames.max(1)).try_for_each(|_| show.player.update((1.0 / show.fps) as f32))?;
+        if !is_quiet {
+            show.show_faults();
+            if show.player.outfit.is_some() {
+                message(format_args!(
+                    "note: this is the base, `{}`; --graph measures a part",
+                    show.graph.name()
+                ));
+            }
+        }
+        Ok(Self {
+            graph: show.graph,
+            recording: show.player.recording.unwrap_or_default(),
+            frame: 0,
+        })
+    }
+
+    /// Neighbours are far apart in the run, as they would be in a game.
+    fn start_of(&self, character: usize) -> usize {
+        ((character as f64 * 0.618_034).fract() * self.recording.len() as f64) as usize
+    }
+
+    fn cast(&self, count: usize) -> Result<Vec<Instance>, Error> {
+        let (mut leader, mut pose) = (self.graph.spawn(), self.graph.model_pose());
+        let mut order: Vec<_> = (0..count).map(|index| (self.start_of(index), index)).collect();
+        order.sort_unstable();
+        let (mut all, mut played) = (vec![leader.clone(); count], 0);
+        for (start, index) in order {
+            for frame in std::mem::replace(&mut played, start)..start {
+                let dt = self.recording.cue(frame, &mut leader)?;
+                leader.update(dt);
+                leader.evaluate(&mut pose);
+            }
+            all[index].clone_from(&leader);
+        }
+        Ok(all)
+    }
+
+    /// Sets everyone's inputs for the next frame, and gives its step.
+    fn cue<'a>(
+        &mut self,
+        all: impl Iterator<Item = &'a mut Instance>,
+    ) -> Result<f32, posec::Error> {
+        let mut dt = 0.0;
+        for (index, instance) in all.enumerate() {
+            dt = self
+                .recording
+                .cue((self.start_of(index) + self.frame) % self.recording.len(), instance)?;
+        }
+        self.frame += 1;
+        Ok(dt)
+    }
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
+    let (mut run, count) = (Run::new(args, args.play.engine(), false)?, args.characters as usize);
+    let graph = run.graph.clone();
+    let (joints, is_crowd) = (graph.joints().len(), internal::is_crowd(&graph));
+    let bytes = graph.instance_bytes()
+        + if is_crowd { size_of::<Member>() - size_of::<Instance>() } else { 0 };
+    let most =
+        MOST_BYTES / (bytes + if is_crowd { 0 } else { joints * size_of::<posec::Matrix>() });
+    if count > most {
+        return Err(Error::Usage(format!(
+            "--characters {count}: up to {most} of `{}` fit in 4 GiB",
+            graph.name()
+        )));
+    }
+    let (mut all, mut poses) = (run.cast(count)?, count);
+    let [update, evaluate] = if is_crowd {
+        let mut crowd = graph.crowd(graph.model_pose())?;
+        let mut members: Vec<Member> = all.iter().map(|_| crowd.spawn()).collect();
+        members.iter_mut().zip(all).for_each(|(member, instance)| **member = instance);
+        poses = 0;
+        medians(args.seconds, || {
+            let dt = run.cue(members.iter_mut().map(|member| &mut **member))?;
+            let times = [timed(|| crowd.update(dt, &mut members)).0, timed(|| crowd.evaluate()).0];
+            poses = poses.max(crowd.poses().len());
+            Ok(times)
+        })?
+    } else {
+        let (batch, mut matrices) = (graph.batch(), vec![posec::Matrix::default(); count * joints]);
+        medians(args.seconds, || {
+            let dt = run.cue(all.iter_mut())?;
+            let update = timed(|| all.iter_mut().for_each(|instance| instance.update(dt))).0;
+            let (evaluate, done) = timed(|| batch.evaluate(&mut all, &mut matrices, &()));
+            done.map(|()| [update, evaluate])
+        })?
+    };
+
+    let mut run = Run::new(args, internal::profiled(args.play.engine()), true)?;
+    let (profiled, mut all, start) =
+        (run.graph.clone(), run.cast(count.min(1000))?, Instant::now());
+    let mut shares = internal::profile(&profiled, &mut all, &mut profiled.model_pose(), |all| {
+        run.cue(all.iter_mut()).ok().filter(|_| run.frame == 1 || start.elapsed() < args.seconds)
+    });
+    // A crowd's members are never evaluated: its shared poses are.
+    shares.iter_mut().filter(|_| is_crowd).for_each(|share| share.samples[1] = 0);
+    let each = [update, evaluate].map(|seconds| 1e9 * seconds / count as f64);
+    let report = Report::new(graph.name(), [count, joints, bytes, poses], each, &shares);
+    Ok(if args.json { super::write_json(out, &report) } else { report.write(out) }?)
+}
+
+fn timed<T>(act: impl FnOnce() -> T) -> (f64, T) {
+    let (start, done) = (Instant::now(), act());
+    (start.elapsed().as_secs_f64(), done)
+}
+
+/// Runs frames for some time, and gives the middle one of each phase's seconds.
+fn medians(
+    time: Duration,
+    mut frame: impl FnMut() -> Result<[f64; 2], posec::Error>,
+) -> Result<[f64; 2], Error> {
+    const FRAMES: std::ops::Range<usize> = 3..100_000;
+    let (start, mut times) = (Instant::now(), Vec::new());
+    while times.len() < FRAMES.start || times.len() < FRAMES.end && start.elapsed() < time {
+        times.push(frame()?);
+    }
+    Ok([0, 1].map(|phase| {
+        times.sort_by(|a, b| a[phase].total_cmp(&b[phase]));
+        times[times.len() / 2][phase]
+    }))
+}
