@@ -2,7 +2,7 @@
 
 use crate::coded::CodedClip;
 use crate::inertia::{Inertia, inertialize};
-use crate::lanes::Width;
+use crate::lanes::{Pass, Width};
 use crate::mask::saturate;
 use crate::passes::{
     Blend, Decode, LocalTransforms, ModelMatrices, ModelOverlay, Overlay, Palette,
@@ -10,7 +10,7 @@ use crate::passes::{
 use crate::refit::{Refit, Refitting};
 use crate::search::{Descend, Filter, Index, Nearest, Query, Scan};
 use crate::source::total_weight;
-use crate::{Binding, Layout, Mask, Matrix, Moment, Outlet, Row, Source, Transform};
+use crate::{Binding, Layout, Mask, Matrix, Moment, Row, Source, Transform};
 
 /// How many sources [`Kernels::blend_all`] gathers for each pass.
 const PART: usize = 8;
@@ -37,6 +37,17 @@ impl Kernels {
     /// `"AVX-512"`, `"AVX2"` or `"128-bit"`.
     pub fn name(self) -> &'static str {
         self.0.name()
+    }
+
+    /// How many floats its vectors hold.
+    #[inline]
+    pub fn lanes(self) -> usize {
+        self.0.lanes()
+    }
+
+    #[inline]
+    pub(crate) fn run(self, layout: &Layout, pass: impl Pass) {
+        self.0.run(layout.scaled(), pass);
     }
 
     /// The same, for a pose that [`layer`](Self::layer) will cover with `mask` at a weight of one. Its blends, layers and
@@ -158,24 +169,7 @@ impl Kernels {
     #[inline]
     pub fn model_matrices(self, layout: &Layout, pose: &[Row], out: &mut [Matrix]) {
         let out = &mut out[..layout.joints()];
-        self.0.run(layout.scaled(), ModelMatrices::<false> { layout, pose, out, lines: &mut [] });
-    }
-
-    /// The same, with a copy sent to an outlet as four columns.
-    #[inline]
-    pub fn send_model_matrices(
-        self,
-        layout: &Layout,
-        pose: &[Row],
-        out: &mut [Matrix],
-        outlet: &mut Outlet,
-    ) {
-        let out = &mut out[..layout.joints()];
-        if let Some(lines) = outlet.lines(out.len()) {
-            return self.0.run(layout.scaled(), ModelMatrices::<true> { layout, pose, out, lines });
-        }
-        self.model_matrices(layout, pose, out);
-        outlet.columns(out);
+        self.0.run(layout.scaled(), ModelMatrices { layout, pose, out });
     }
 
     /// Writes each joint's transform relative to its parent.

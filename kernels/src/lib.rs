@@ -43,6 +43,6 @@ pub use kernels::Kernels;
 pub use lanes::prefetch;
 pub use layout::{Channel, Layout, LayoutError, Row};
 pub use mask::Mask;
-pub use outlet::Outlet;
+pub use outlet::{Outlet, Palette};
 pub use refit::Refit;
 pub use source::Source;

@@ -37,5 +37,6 @@ impl Mask {
 /// Clamps to 0..=1, and takes NaN for 0.
 #[inline]
 pub(crate) fn saturate(weight: f32) -> f32 {
-    if weight > 0.0 { weight.min(1.0) } else { 0.0 }
+    let least = if weight > 0.0 { weight } else { 0.0 };
+    if least < 1.0 { least } else { 1.0 }
 }

@@ -18,7 +18,6 @@ pub struct Source<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Input<'a> {
-    Nothing,
     Pose(&'a [Row]),
     Sample(Sample<'a>),
 }
@@ -33,7 +32,7 @@ pub(crate) struct Sample<'a> {
 
 impl<'a> Source<'a> {
     /// A source of no weight, to fill an array with.
-    pub const NONE: Self = Self { weight: 0.0, input: Input::Nothing };
+    pub const NONE: Self = Self { weight: 0.0, input: Input::Pose(&[]) };
 
     /// A clip at `time`, in seconds. The time is clamped to the clip, and NaN is its start.
     #[inline(always)]
@@ -56,7 +55,7 @@ impl<'a> Source<'a> {
 
     #[inline]
     fn weighted(input: Input<'a>, weight: f32) -> Self {
-        if weight >= LIGHTEST { Self { weight: weight.min(HEAVIEST), input } } else { Self::NONE }
+        Self { weight: if weight >= LIGHTEST { weight.min(HEAVIEST) } else { 0.0 }, input }
     }
 }
 

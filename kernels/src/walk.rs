@@ -15,6 +15,8 @@ pub(crate) struct Step {
     pub parent: u8,
     /// The slot for this joint's.
     pub slot: u8,
+    /// How many children it has, up to two. In a whole walk, the next step is its first.
+    pub children: u8,
 }
 
 /// `lanes` is by joint, and parents come before their children.
@@ -34,7 +36,12 @@ pub(crate) fn walk(parents: &[Option<JointId>], lanes: &[u16]) -> Box<[Step]> {
     }
     let mut steps = Vec::with_capacity(parents.len());
     while let Some((joint, parent, slot)) = waiting.pop() {
-        steps.push(Step { lane: lanes[joint], parent, slot });
+        steps.push(Step {
+            lane: lanes[joint],
+            parent,
+            slot,
+            children: children[joint].len().min(2) as u8,
+        });
         let ranked = children[joint].iter().enumerate();
         waiting.extend(ranked.map(|(rank, &child)| (child, slot, slot + u8::from(rank > 0))));
     }

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use posec::{Engine, Input, Instance, MemoryLoader, Transform, internal};
 
 use crate::compile;
-use crate::ours::{Sink, Way};
+use crate::ours::{Sink, Way, kernels};
 use crate::protocol::{Result, STEP};
 
 const CHARACTERS: usize = 1000;
@@ -43,8 +43,8 @@ impl Players {
     pub fn new(compiles: usize) -> Result<Self> {
         let files =
             SCRIPTS.iter().fold(MemoryLoader::new(), |files, file| files.with(file.0, file.1));
-        let graph =
-            internal::inspectable(Engine::new()).loader(files).load(SCRIPTS[0].0)?.graph("hero")?;
+        let engine = internal::kernels(internal::inspectable(Engine::new()), kernels()?);
+        let graph = engine.loader(files).load(SCRIPTS[0].0)?.graph("hero")?;
         let asset = internal::inspect(&graph).ok_or("the graph has kept no asset")?.0;
         let compile = |least: f64, _| {
             compile::time(&SCRIPTS, asset).map(|time| least.min(time.as_secs_f64()))

@@ -18,7 +18,6 @@ use std::io::BufReader;
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitCode, Stdio};
 
 use glam::Mat4;
-use posec_kernels::Kernels;
 use serde::de::DeserializeOwned;
 
 use ours::Way;
@@ -97,7 +96,7 @@ fn measure() -> Result<()> {
     let mut ozz = Ozz::start(Command::new(program), &setup)?;
 
     println!("{}: {} joints, {characters} characters", subject.name, skeleton.joints.len());
-    println!("posec's kernels: {}", Kernels::best().name());
+    println!("posec's kernels: {}", ours::kernels()?.name());
     println!(
         "W2  text to machine code: {:.1} ms at first, and {:.1} ms as the least of {COMPILES}",
         compiles[0],

@@ -1,7 +1,8 @@
 //! posec's side of the workloads: the scripts, run as a game would run them, through the public API alone.
 
-use posec::{Batch, Engine, Graph, Instance, Matrix, MemoryLoader, ModelPose};
-use posec_kernels::Row;
+use posec::{Batch, Engine, Graph, Instance, Matrix, MemoryLoader, ModelPose, internal};
+use posec_kernels::{Kernels, Row};
+use rayon::prelude::*;
 
 use crate::protocol::{Character, Crowd, Result, STEP, Scene, Workload};
 use crate::scene::Subject;
@@ -26,12 +27,19 @@ pub fn small_crowd(subject: &Subject, scene: &Scene) -> Result<Box<dyn Crowd>> {
     Ok(Box::new(w1(&graph, scene, Way::Lone)?))
 }
 
+/// Those that `POSEC_KERNELS` names, or else the widest.
+pub fn kernels() -> Result<Kernels> {
+    let wanted = std::env::var("POSEC_KERNELS").unwrap_or(Kernels::best().name().into());
+    let found = Kernels::available().into_iter().find(|kernels| kernels.name() == wanted);
+    Ok(found.ok_or(format!("this CPU has no kernels named {wanted}"))?)
+}
+
 fn load(engine: Engine, subject: &Subject, (name, text): (&str, &str)) -> Result<Graph> {
     let mut files = MemoryLoader::new().with(name, text).with("character.pose", subject.script);
     if let Some(path) = &subject.file {
         files = files.with(&subject.name, std::fs::read(path)?);
     }
-    Ok(engine.loader(files).load(name)?.graphs()[0].clone())
+    Ok(internal::kernels(engine, kernels()?).loader(files).load(name)?.graphs()[0].clone())
 }
 
 pub fn crowd(
@@ -151,8 +159,14 @@ impl<F> Actors<F> {
     }
 }
 
-impl<F: Fn(&mut Instance, &Character)> Crowd for Actors<F> {
+impl<F: Fn(&mut Instance, &Character) + Sync> Crowd for Actors<F> {
     fn step(&mut self) {
+        // Two processes would each steer their own half, and so do two threads.
+        if let Sink::Buffer(_, _, true) = self.sink {
+            let all = self.instances.par_iter_mut().zip(&self.characters).with_min_len(256);
+            all.for_each(|(instance, character)| (self.steer)(instance, character));
+            return self.sink.step(&mut self.instances, |_, _| {});
+        }
         self.sink.step(&mut self.instances, |index, instance| {
             (self.steer)(instance, &self.characters[index])
         });

@@ -1,11 +1,11 @@
-//! How a batch of W2 scales, with threads and with numbers; and W1 with many clips. ozz has no part in these.
+//! How a batch of W2 scales, with threads and with numbers; shared poses; and W1 with many clips. ozz has no part in these.
 
 use std::fmt::Write;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::ours::{self, Sink, Way};
-use crate::protocol::{Crowd, Result, Workload};
+use crate::protocol::{Crowd, Result, STEP, Workload};
 use crate::scene::Subject;
 
 /// The argument with which this program measures one batch, and prints its nanoseconds.
@@ -59,6 +59,8 @@ pub fn report(subject: &Subject) -> Result<()> {
         pool.install(|| time(subject, 2 * MANY, Way::Threads).map_err(|error| error.to_string()))?;
     println!("W2 at 20,000: {threads:.0} on two threads, and {:.0} in two processes", 1.0 / rate);
 
+    sharing(subject)?;
+
     let mut script = String::from("use \"character.pose\"\n");
     for index in 0..CLIPS {
         let source = ["first", "second", "third"][index % 3];
@@ -79,5 +81,32 @@ pub fn report(subject: &Subject) -> Result<()> {
     }
     let mut sink = Sink::new(&graph, instances.len(), Way::Batch);
     println!("W1 with {CLIPS} clips: {:.0}", median(1000, || sink.step(&mut instances, |_, _| {})));
+    Ok(())
+}
+
+/// A `crowd`, one in a hundred of whose members picks another state in each frame.
+fn sharing(subject: &Subject) -> Result<()> {
+    let script = "use \"character.pose\"
+        crowd horde on body {
+            state A = first offsets 8
+            state B = [second, third] offsets 4
+            blends 16 over 0.2s
+        }";
+    let graph = ours::graph(subject, ("horde.pose", script))?;
+    let (input, states) =
+        (graph.input("state")?, [graph.variant("horde", "A")?, graph.variant("horde", "B")?]);
+    for count in [200, 20_000] {
+        let (mut crowd, mut rng) = (graph.crowd(graph.model_pose())?, fastrand::Rng::with_seed(1));
+        let (mut members, mut poses): (Vec<_>, _) =
+            ((0..count).map(|_| crowd.spawn()).collect(), 0);
+        let each = median(count, || {
+            (0..count / 100)
+                .for_each(|_| members[rng.usize(..count)].set(input, states[rng.usize(..2)]));
+            crowd.update(STEP, &mut members);
+            crowd.evaluate();
+            poses = poses.max(crowd.poses().len());
+        });
+        println!("A crowd of {count} that shares up to {poses} poses: {each:.0}");
+    }
     Ok(())
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use posec_assets::{Codec, DEFAULT_SIZE_LIMIT, DiskLoader, Importer, Loader};
 use posec_compiler::Backend;
+use posec_kernels::Kernels;
 use posec_lang::Packing;
 
 use crate::externs::{Closure, HostFunction};
@@ -20,6 +21,7 @@ pub struct Engine {
     pub(crate) loader: Arc<dyn Loader>,
     pub(crate) asset_limit: u64,
     pub(crate) backend: Backend,
+    pub(crate) kernels: Kernels,
     pub(crate) server: bool,
     pub(crate) externs: HashMap<String, Arc<dyn HostFunction>>,
     pub(crate) importers: Vec<Arc<dyn Importer>>,
@@ -45,6 +47,7 @@ impl Engine {
             loader: Arc::new(DiskLoader::new()),
             asset_limit: DEFAULT_SIZE_LIMIT,
             backend: Backend::default(),
+            kernels: Kernels::best(),
             externs: HashMap::new(),
             server: false,
             importers: Vec::new(),

@@ -71,15 +71,22 @@ impl Instance {
         parts.logic[logic::TICK as usize] = FIRST_TICK;
         parts.cosmetic[cosmetic::TICK as usize] = FIRST_TICK;
         let start = parts.host.code.start;
-        run_logic(&mut parts, start, 0.0);
+        Workspace::with(parts.host.code.needs, |workspace| {
+            run_logic(&mut parts, start, &mut workspace.scratch, 0.0)
+        });
         instance
     }
 
     #[inline]
     pub(crate) fn parts(&mut self) -> Parts<'_> {
+        self.parts_with(&())
+    }
+
+    #[inline(always)]
+    pub(crate) fn parts_with<'a>(&'a mut self, context: &'a dyn Any) -> Parts<'a> {
         let (logic, rest) = self.words.split_at_mut(self.code.logic_words);
         let (cosmetic, faults) = rest.split_at_mut(self.code.cosmetic_words);
-        let host = Callbacks { code: &self.code, faults: Faults(faults), context: &() };
+        let host = Callbacks { code: &self.code, faults: Faults(faults), context };
         Parts { logic, cosmetic, host }
     }
 
@@ -181,8 +188,14 @@ impl Instance {
     /// As [`update`](Self::update), with a context for the externs of
     /// [`Engine::define_with`](crate::Engine::define_with).
     pub fn update_with(&mut self, dt: f32, context: &dyn Any) {
-        let mut parts = self.parts();
-        parts.host.context = context;
+        Workspace::with(self.code.needs, |workspace| {
+            self.update_in(&mut workspace.scratch, dt, context)
+        });
+    }
+
+    #[inline(always)]
+    pub(crate) fn update_in(&mut self, scratch: &mut [u32], dt: f32, context: &dyn Any) {
+        let mut parts = self.parts_with(context);
         let code = parts.host.code;
         let dt = if (0.0..=LONGEST_STEP).contains(&dt) {
             dt
@@ -197,7 +210,7 @@ impl Instance {
             montage::advance(code, parts.logic, dt);
         }
         profile::task(&code.kitchen, Task::Other);
-        run_logic(&mut parts, code.update, dt);
+        run_logic(&mut parts, code.update, scratch, dt);
         profile::task(&code.kitchen, Task::Weighing);
         if code.settles || parts.logic[logic::JUMPED as usize] != 0 {
             settle(&mut parts);
@@ -223,9 +236,8 @@ impl Instance {
         // In a crowd, a character's matrices have left the cache since its last frame.
         posec_kernels::prefetch(pose.rows());
         Workspace::with(self.code.needs, |workspace| {
-            let (mut parts, dt) = self.start_evaluate(context);
-            workspace.scratch[scratch::DT as usize] = dt.to_bits();
-            let start = evaluate::cook(&mut parts, workspace, 0, |_| false);
+            workspace.scratch[scratch::DT as usize] = self.start_evaluate().to_bits();
+            let start = evaluate::cook(&mut self.parts_with(context), workspace, 0, |_| false);
             let cooked = self.finish_evaluate(&mut workspace.poses[start..]);
             profile::task(&self.code.kitchen, Task::Output);
             pose.fill(&self.code.kitchen, cooked);
@@ -233,14 +245,13 @@ impl Instance {
     }
 
     /// Gives the seconds since the last evaluate.
-    #[inline]
-    pub(crate) fn start_evaluate<'a>(&'a mut self, context: &'a dyn Any) -> (Parts<'a>, f32) {
-        let mut parts = self.parts();
-        parts.host.context = context;
-        let now = double(parts.logic, logic::TIME);
-        let dt = ((now - double(parts.cosmetic, cosmetic::TIME)) as f32).min(LONGEST_STEP);
-        start_frame(parts.cosmetic, cosmetic::TICK, cosmetic::TIME, now);
-        (parts, dt)
+    #[inline(always)]
+    pub(crate) fn start_evaluate(&mut self) -> f32 {
+        let (now, cosmetic) =
+            (double(&self.words, logic::TIME), &mut self.words[self.code.logic_words..]);
+        let dt = ((now - double(cosmetic, cosmetic::TIME)) as f32).min(LONGEST_STEP);
+        start_frame(cosmetic, cosmetic::TICK, cosmetic::TIME, now);
+        dt
     }
 
     /// Gives the finished pose, which `rows` start with.
@@ -268,12 +279,10 @@ impl fmt::Debug for Instance {
     }
 }
 
-#[inline]
-fn run_logic(parts: &mut Parts, function: ir::FunctionId, dt: f32) {
-    Workspace::with(parts.host.code.needs, |workspace| {
-        workspace.scratch[scratch::DT as usize] = dt.to_bits();
-        parts.run(function, &mut workspace.scratch, &mut []);
-    });
+#[inline(always)]
+fn run_logic(parts: &mut Parts, function: ir::FunctionId, words: &mut [u32], dt: f32) {
+    words[scratch::DT as usize] = dt.to_bits();
+    parts.run(function, words, &mut []);
 }
 
 pub fn write_root(logic: &mut [u32], Transform { position, rotation, scale }: Transform) {

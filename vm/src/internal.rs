@@ -39,6 +39,11 @@ pub fn inspectable(engine: Engine) -> Engine {
     Engine { inspectable: true, ..engine }
 }
 
+/// Evaluates with these, though the CPU may have wider ones.
+pub fn kernels(engine: Engine, kernels: posec_kernels::Kernels) -> Engine {
+    Engine { kernels, ..engine }
+}
+
 /// Packs so wherever a clip and its asset are silent.
 pub fn packing(engine: Engine, packing: posec_lang::Packing) -> Engine {
     Engine { packing, ..engine }

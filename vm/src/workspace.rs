@@ -19,6 +19,19 @@ pub struct Needs {
     pub spare: usize,
 }
 
+impl Needs {
+    #[inline]
+    #[must_use]
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            scratch: self.scratch.max(other.scratch),
+            rows: self.rows.max(other.rows),
+            recipe: self.recipe.max(other.recipe),
+            spare: self.spare.max(other.spare),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Workspace {
     has: Needs,
@@ -36,12 +49,7 @@ impl Workspace {
     #[cold]
     fn grow(&mut self, needs: Needs) {
         let has = &mut self.has;
-        *has = Needs {
-            scratch: has.scratch.max(needs.scratch),
-            rows: has.rows.max(needs.rows),
-            recipe: has.recipe.max(needs.recipe),
-            spare: has.spare.max(needs.spare),
-        };
+        *has = has.max(needs);
         self.spare = Spare::for_joints(has.spare);
         self.scratch.resize(has.scratch, 0);
         self.poses.resize(has.rows, bytemuck::Zeroable::zeroed());
@@ -62,7 +70,7 @@ impl Workspace {
 
     /// Runs code in this thread's workspace; or in a new one, if an extern has come back in to run
     /// another instance, or the thread is ending.
-    #[inline]
+    #[inline(always)]
     pub fn with(needs: Needs, mut code: impl FnMut(&mut Workspace)) {
         let ran = WORKSPACE.try_with(|shared| {
             shared.try_borrow_mut().map(|mut own| code(own.fitted(needs))).is_ok()

@@ -157,7 +157,7 @@ impl Executable {
     ///
     /// # Panics
     /// If a space that the function or its callees touch is smaller than the module says.
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, function: FunctionId, memory: &mut Memory, host: &mut dyn Host) {
         let needs = &self.needs[function.0 as usize];
         for (words, &needed) in memory.spaces().iter().zip(needs) {

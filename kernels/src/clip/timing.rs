@@ -28,7 +28,45 @@ pub enum Timing {
         rate: f32,
         last: u32,
     },
-    Listed(Arc<[f32]>),
+    Listed(Arc<Listed>),
+}
+
+/// Uneven times, with an index that leaves only a few to search.
+#[derive(Debug)]
+pub struct Listed {
+    times: Box<[f32]>,
+    /// For each of some equal parts of the clip, how many frames come before it.
+    before: Box<[u32]>,
+    /// Parts a second, and the most frames in one.
+    rate: f32,
+    most: usize,
+}
+
+impl Listed {
+    fn new(times: &[f32]) -> Self {
+        let rate = times.len() as f32 / (times[times.len() - 1] - times[0]);
+        let mut listed =
+            Self { times: times.into(), before: vec![0; times.len()].into(), rate, most: 0 };
+        times.iter().for_each(|&time| listed.before[listed.part(time)] += 1);
+        let mut sum = 0;
+        for count in &mut listed.before {
+            listed.most = listed.most.max(*count as usize);
+            (*count, sum) = (sum, sum + *count);
+        }
+        listed
+    }
+
+    #[inline(always)]
+    fn part(&self, time: f32) -> usize {
+        (((time - self.times[0]) * self.rate) as u32 as usize).min(self.before.len() - 1)
+    }
+
+    /// How many frames are at or before a time. Every search is of one length, so that its branches are predicted.
+    #[inline(always)]
+    fn passed(&self, time: f32) -> usize {
+        let first = (self.before[self.part(time)] as usize).min(self.times.len() - self.most);
+        first + self.times[first..][..self.most].partition_point(|&frame| frame <= time)
+    }
 }
 
 impl Timing {
@@ -46,14 +84,16 @@ impl Timing {
             Times::Listed(times) if times.len() != frames => {
                 Err(ClipError::TimeCount { times: times.len(), frames })
             }
-            Times::Listed(times) => check(times).map(|()| Self::Listed(times.into())),
+            Times::Listed(times) => {
+                check(times).map(|()| Self::Listed(Arc::new(Listed::new(times))))
+            }
         }
     }
 
     pub fn frames(&self) -> usize {
         match self {
             Self::Uniform { last, .. } => *last as usize + 1,
-            Self::Listed(times) => times.len(),
+            Self::Listed(listed) => listed.times.len(),
         }
     }
 
@@ -63,7 +103,7 @@ impl Timing {
                 put::<f32>(bytes, &[]);
                 put(bytes, &[start.to_bits(), rate.to_bits(), *last]);
             }
-            Self::Listed(times) => put(bytes, times),
+            Self::Listed(listed) => put(bytes, &listed.times),
         }
     }
 
@@ -80,7 +120,7 @@ impl Timing {
     pub fn heap_bytes(&self) -> usize {
         match self {
             Self::Uniform { .. } => 0,
-            Self::Listed(times) => size_of_val(&**times),
+            Self::Listed(listed) => size_of_val(&*listed.times) + size_of_val(&*listed.before),
         }
     }
 
@@ -95,8 +135,8 @@ impl Timing {
                 let to = from + u32::from(from < last);
                 ([from as usize, to as usize], saturate(place - from as f32))
             }
-            Self::Listed(ref times) => {
-                let passed = times.partition_point(|&frame| frame <= time);
+            Self::Listed(ref listed) => {
+                let (times, passed) = (&listed.times, listed.passed(time));
                 let (from, to) = (passed.saturating_sub(1), passed.min(times.len() - 1));
                 ([from, to], saturate((time - times[from]) / (times[to] - times[from])))
             }

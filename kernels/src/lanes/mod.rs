@@ -52,6 +52,11 @@ pub(crate) trait Lanes:
         (Self::splat(-0.0) - self).mul_add(factor, term)
     }
     fn sqrt(self) -> Self;
+    /// To within rounding, for a normal number.
+    #[inline(always)]
+    fn inverse_sqrt(self) -> Self {
+        Self::splat(1.0) / self.sqrt()
+    }
     /// Negates the lanes in which `other` has its sign bit set.
     fn times_sign(self, other: Self) -> Self;
     /// `then` in the lanes where `self < other`, and `otherwise` in the rest.
@@ -78,6 +83,12 @@ pub(crate) trait Lanes:
     fn across_quads(self, lane: usize) -> Self;
     /// The same quads in another order: the first of each vector, then the second of each, and so on.
     fn by_quad(vectors: [Self; 4]) -> [Self; 4];
+    /// Transposes the quads of the first [`QUADS`](Self::QUADS) vectors.
+    #[inline(always)]
+    fn transpose_quads(vectors: [Self; 4]) -> [Self; 4] {
+        let turned = Self::by_quad(vectors);
+        if Self::QUADS == 2 { [turned[0], turned[2], turned[1], turned[3]] } else { turned }
+    }
     /// Transposes the 4×4 matrix that the vectors hold in each quad.
     fn transpose(rows: [Self; 4]) -> [Self; 4];
 }
@@ -94,7 +105,7 @@ pub fn prefetch<T>(items: &[T]) {
 pub(crate) type Quad = [f32; 4];
 
 #[cfg(target_arch = "x86_64")]
-pub(crate) use x86::{fence, stream_quad};
+pub(crate) use x86::{fence, prefetch_far, stream_quad};
 
 #[cfg(not(target_arch = "x86_64"))]
 pub(crate) fn stream_quad(to: &mut Quad, quad: Quad) {
@@ -103,6 +114,9 @@ pub(crate) fn stream_quad(to: &mut Quad, quad: Quad) {
 
 #[cfg(not(target_arch = "x86_64"))]
 pub(crate) fn fence() {}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub(crate) fn prefetch_far<T>(_: *const T) {}
 
 /// Work that can be done at any width.
 pub(crate) trait Pass {
@@ -126,6 +140,15 @@ impl Width {
         #[cfg(not(target_arch = "x86_64"))]
         let wide = std::iter::empty();
         wide.chain([Self::Narrow])
+    }
+
+    #[inline]
+    pub fn lanes(self) -> usize {
+        match self {
+            Self::Narrow => 4,
+            #[cfg(target_arch = "x86_64")]
+            Self::Wide(extension) => extension.lanes(),
+        }
     }
 
     pub fn name(self) -> &'static str {

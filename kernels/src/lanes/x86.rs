@@ -21,6 +21,11 @@ impl Extension {
         found.into_iter().flatten()
     }
 
+    #[inline]
+    pub fn lanes(self) -> usize {
+        if self.avx512 { Avx512::WIDTH } else { Avx2::WIDTH }
+    }
+
     pub fn name(self) -> &'static str {
         if self.avx512 { "AVX-512" } else { "AVX2" }
     }
@@ -36,6 +41,13 @@ impl Extension {
 pub fn prefetch<T>(place: &T) {
     // SAFETY: every x86-64 has the instruction, and it neither reads nor faults.
     unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(place).cast()) }
+}
+
+/// Into the second cache, from any address.
+#[inline(always)]
+pub fn prefetch_far<T>(place: *const T) {
+    // SAFETY: as above.
+    unsafe { _mm_prefetch::<_MM_HINT_T1>(place.cast()) }
 }
 
 /// As [`Lanes::stream`].
@@ -62,6 +74,17 @@ fn run_avx512<const SCALED: bool>(pass: impl Pass) {
 #[target_feature(enable = "avx2,fma")]
 fn run_avx2<const SCALED: bool>(pass: impl Pass) {
     pass.run::<Avx2, SCALED>();
+}
+
+/// Keeps the compiler from merging a shuffle across quads into each of the cheap ones that follow it.
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn opaque(mut vector: __m512) -> __m512 {
+    // SAFETY: it is no instruction at all.
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(zmm_reg) vector, options(pure, nomem, nostack, preserves_flags))
+    };
+    vector
 }
 
 #[derive(Clone, Copy)]
@@ -121,6 +144,11 @@ impl Lanes for Avx512 {
         }
         fn sqrt(self) -> Self {
             Self(_mm512_sqrt_ps(self.0))
+        }
+        fn inverse_sqrt(self) -> Self {
+            let guess = _mm512_rsqrt14_ps(self.0);
+            let error = _mm512_fnmadd_ps(_mm512_mul_ps(self.0, guess), guess, _mm512_set1_ps(1.0));
+            Self(_mm512_fmadd_ps(_mm512_mul_ps(guess, _mm512_set1_ps(0.5)), error, guess))
         }
         fn times_sign(self, other: Self) -> Self {
             let sign = _mm512_and_si512(_mm512_castps_si512(other.0), _mm512_set1_epi32(i32::MIN));
@@ -184,10 +212,10 @@ impl Lanes for Avx512 {
             let (ab_low, ab_high) = (_mm512_shuffle_f32x4::<0x44>(a, b), _mm512_shuffle_f32x4::<0xee>(a, b));
             let (cd_low, cd_high) = (_mm512_shuffle_f32x4::<0x44>(c, d), _mm512_shuffle_f32x4::<0xee>(c, d));
             [
-                Self(_mm512_shuffle_f32x4::<0x88>(ab_low, cd_low)),
-                Self(_mm512_shuffle_f32x4::<0xdd>(ab_low, cd_low)),
-                Self(_mm512_shuffle_f32x4::<0x88>(ab_high, cd_high)),
-                Self(_mm512_shuffle_f32x4::<0xdd>(ab_high, cd_high)),
+                Self(opaque(_mm512_shuffle_f32x4::<0x88>(ab_low, cd_low))),
+                Self(opaque(_mm512_shuffle_f32x4::<0xdd>(ab_low, cd_low))),
+                Self(opaque(_mm512_shuffle_f32x4::<0x88>(ab_high, cd_high))),
+                Self(opaque(_mm512_shuffle_f32x4::<0xdd>(ab_high, cd_high))),
             ]
         }
         fn transpose(rows: [Self; 4]) -> [Self; 4] {

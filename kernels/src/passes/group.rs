@@ -191,7 +191,7 @@ pub(super) fn product<V: Lanes>([x, y, z, w]: [V; 4], [dx, dy, dz, dw]: [V; 4]) 
 pub(super) fn unit<V: Lanes>(rotation: [V; 4]) -> [V; 4] {
     let (least, zero, one) = (V::splat(f32::MIN_POSITIVE), V::splat(0.0), V::splat(1.0));
     let square = dot(rotation, rotation);
-    let [x, y, z, w] = times(rotation, least.if_less(square, one / square.sqrt(), zero));
+    let [x, y, z, w] = times(rotation, least.if_less(square, square.inverse_sqrt(), zero));
     [x, y, z, least.if_less(square, w, one)]
 }
 

@@ -4,6 +4,7 @@
 // Loops over components index several arrays at once, and iterator adaptors may be left out of line.
 #![allow(clippy::needless_range_loop)]
 
+mod abreast;
 mod blend;
 mod coast;
 mod decode;
@@ -12,6 +13,7 @@ mod model;
 mod output;
 mod read;
 
+pub(crate) use abreast::Abreast;
 pub(crate) use blend::{Blend, Overlay};
 pub(crate) use coast::Coast;
 pub(crate) use decode::Decode;

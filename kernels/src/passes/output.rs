@@ -9,19 +9,16 @@ static IDENTITY: Matrix = glam::Mat4::IDENTITY.to_cols_array_2d();
 
 /// Builds the local matrices of a group across its lanes, then multiplies each by its parent's, with the vector's
 /// lanes across the matrix. So a product lands in the form that the host reads, whatever the skeleton's shape.
-pub(crate) struct ModelMatrices<'a, const STREAMS: bool> {
+pub(crate) struct ModelMatrices<'a> {
     pub layout: &'a Layout,
     pub pose: &'a [Row],
     pub out: &'a mut [Matrix],
-    /// If it `STREAMS`, this gets a copy.
-    pub lines: &'a mut [Row],
 }
 
-impl<const STREAMS: bool> Pass for ModelMatrices<'_, STREAMS> {
+impl Pass for ModelMatrices<'_> {
     #[inline(always)]
     fn run<V: Lanes, const SCALED: bool>(self) {
-        let Self { layout, pose, out, lines } = self;
-        let lines = &mut lines[..if STREAMS { out.len() } else { 0 }];
+        let Self { layout, pose, out } = self;
         for (group, links) in layout.links().chunks(V::WIDTH).enumerate() {
             let [x, y, z] =
                 Group::<V, SCALED>::load(layout, pose, Place::of::<V>(group)).matrix_rows();
@@ -33,7 +30,7 @@ impl<const STREAMS: bool> Pass for ModelMatrices<'_, STREAMS> {
                         continue;
                     }
                     let Some(&link) = links.get($lane) else { return };
-                    attach::<V, STREAMS>(&rows, $lane, link, out, lines);
+                    attach(&rows, $lane, link, out);
                 )*};
             }
             lanes!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
@@ -43,13 +40,7 @@ impl<const STREAMS: bool> Pass for ModelMatrices<'_, STREAMS> {
 
 /// Writes one joint's model matrix. `rows` are those of the group's local ones, [by quad](Lanes::by_quad).
 #[inline(always)]
-fn attach<V: Lanes, const STREAMS: bool>(
-    rows: &[[V; 4]; 3],
-    lane: usize,
-    link: Link,
-    out: &mut [Matrix],
-    lines: &mut [Row],
-) {
+fn attach<V: Lanes>(rows: &[[V; 4]; 3], lane: usize, link: Link, out: &mut [Matrix]) {
     let parent = out.get(usize::from(link.parent)).unwrap_or_else(|| {
         std::hint::cold_path();
         &IDENTITY
@@ -63,12 +54,9 @@ fn attach<V: Lanes, const STREAMS: bool>(
         let (x, y, z) = (rows[0][at], rows[1][at], rows[2][at]);
         let (x, y, z) =
             (x.across_quads(lane % 4), y.across_quads(lane % 4), z.across_quads(lane % 4));
-        let sum = if column + V::QUADS == 4 { axes[0].mul_add(x, origin) } else { axes[0] * x };
+        let sum = axes[0].mul_add(x, if column + V::QUADS == 4 { origin } else { V::splat(0.0) });
         let sum = axes[2].mul_add(z, axes[1].mul_add(y, sum));
         sum.store(&mut matrix[column * 4..]);
-        if STREAMS {
-            sum.stream(&mut lines[usize::from(link.joint)], part);
-        }
     }
 }
 
@@ -117,8 +105,8 @@ impl Pass for Palette<'_> {
             let model = binding.joint.map_or(&IDENTITY, |joint| &self.models[joint.index()]);
             for part in 0..4 / V::QUADS {
                 let columns = V::load(&binding.inverse_bind.as_flattened()[part * V::WIDTH..]);
-                let mut sum = V::repeat(&model[0]) * columns.across_quads(0);
-                for k in 1..4 {
+                let mut sum = V::splat(0.0);
+                for k in 0..4 {
                     sum = V::repeat(&model[k]).mul_add(columns.across_quads(k), sum);
                 }
                 sum.store(&mut out.as_flattened_mut()[part * V::WIDTH..]);

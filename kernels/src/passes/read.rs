@@ -57,7 +57,7 @@ pub(super) trait Reader<V: Lanes> {
 macro_rules! with_reader {
     ($layout:expr, $source:expr, $share:expr, $reader:ident => $body:expr) => {
         match &$source.input {
-            Input::Nothing => {}
+            _ if $source.weight == 0.0 => {}
             Input::Pose(pose) => {
                 let $reader = PoseReader::<V>::new($layout, pose, $source.weight * $share);
                 $body

@@ -1,7 +1,9 @@
 //! Every pass at every width against the `f64` reference, on seeded random skeletons.
 
 use glam::{DMat4, DQuat};
-use posec_kernels::{Binding, Channel, JointId, Mask, Outlet, PackedClip, Row, Source, Transform};
+use posec_kernels::{
+    Binding, Channel, JointId, Mask, Outlet, PackedClip, Palette, Row, Source, Transform,
+};
 
 use crate::random::{END, START, Scene, scenes};
 use crate::reference::{self, Pose, assert_matrices, assert_pose, read};
@@ -145,19 +147,6 @@ fn model_matrices_and_palettes_are_full_affine_products() {
         let expected = reference::model_matrices(parents, &read(layout, &pose));
         assert_matrices(&models, &expected, 2e-5, name);
 
-        // At each alignment, an outlet gives the same bits and touches nothing else.
-        for (skip, streams) in [(0, true), (4, true), (1, true), (0, false)] {
-            let mut buffer = vec![Row([7.0; 16]); 2 * models.len() + 1];
-            let floats = &mut bytemuck::cast_slice_mut::<_, f32>(&mut buffer)[skip..];
-            let mut outlet = Outlet::new(floats.as_chunks_mut().0, streams);
-            kernels.send_model_matrices(layout, &pose, &mut models.clone(), &mut outlet);
-            outlet.rows(&models);
-            drop(outlet);
-            let rows = models.iter().flat_map(|it| (0..12).map(|at| it[at % 4][at / 4]));
-            let wanted = bytemuck::cast_slice(&models).iter().copied().chain(rows).chain([7.0; 4]);
-            assert!(wanted.zip(&*floats).all(|(wanted, &found)| wanted == found), "{name}");
-        }
-
         let binding = |index| Binding {
             joint: (index != 3).then(|| JointId(rng.u16(..layout.joints() as u16))),
             inverse_bind: [[0; 4]; 4].map(|column| column.map(|_| rng.f32() - 0.5)),
@@ -221,6 +210,54 @@ fn no_time_or_weight_spoils_a_pose() {
                     bounded && (joint.rotation.length() - 1.0).abs() < 1e-6,
                     "{name}: {joint:?}"
                 );
+            }
+        }
+    }
+}
+
+#[test]
+fn an_outlet_gives_each_character_the_bits_that_it_would_get_alone() {
+    fn check<const N: usize>(scene: &mut Scene, count: usize, skip: usize, is_skinned: bool) {
+        let poses: Vec<_> = (0..count).map(|_| scene.pose()).collect();
+        let Scene { name, kernels, layout, rng, .. } = scene;
+        let binding = |_| Binding {
+            joint: Some(JointId(rng.u16(..layout.joints() as u16))),
+            inverse_bind: [[0; 4]; 4].map(|column| column.map(|_| (rng.f32() - 0.5).max(-0.0))),
+        };
+        let (bindings, mut wanted): (Vec<_>, Vec<f32>) =
+            ((0..9).map(binding).collect(), Vec::new());
+        let stride = layout.rows() + 1;
+        let mut rows = vec![Row([f32::NAN; 16]); kernels.lanes() * stride + layout.joints() + 9];
+        for (pose, rows) in poses.iter().zip(rows.chunks_mut(stride)) {
+            rows[..layout.rows()].copy_from_slice(&pose[..layout.rows()]);
+            let (mut models, mut skinned) =
+                (vec![[[0.0; 4]; 4]; layout.joints()], vec![[[0.0; 4]; 4]; 9]);
+            kernels.model_matrices(layout, pose, &mut models);
+            kernels.palette(&models, &bindings, &mut skinned);
+            for it in if is_skinned { skinned } else { models } {
+                wanted.extend(
+                    (0..4 * N)
+                        .map(|at| if N == 4 { it[at / 4][at % 4] } else { it[at % 4][at / 4] }),
+                );
+            }
+        }
+        wanted.extend([7.0; 16]);
+        let mut buffer = vec![Row([7.0; 16]); wanted.len() / 16 + 3];
+        let floats = &mut bytemuck::cast_slice_mut::<_, f32>(&mut buffer)[skip..];
+        let palette = is_skinned.then(|| Palette::new(layout, bindings.into()));
+        Outlet::<N>::new(floats.as_chunks_mut().0.as_chunks_mut().0, palette.as_ref(), true)
+            .write(*kernels, layout, &mut rows, stride, count);
+        assert!(
+            wanted.iter().zip(floats).all(|(a, b)| a.to_bits() == b.to_bits()),
+            "{name}: {count} {N} {is_skinned}"
+        );
+    }
+    for mut scene in scenes() {
+        let lanes = scene.kernels.lanes();
+        for (count, skip) in [(lanes, 0), (lanes - 1, 1), (1, 0)] {
+            for is_skinned in [false, true] {
+                check::<4>(&mut scene, count, skip, is_skinned);
+                check::<3>(&mut scene, count, skip, is_skinned);
             }
         }
     }

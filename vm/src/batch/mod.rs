@@ -6,19 +6,19 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
-use posec_kernels::{Binding, Matrix, Outlet, Row, prefetch};
+use posec_kernels::{Binding, Outlet, Palette, prefetch};
 
 use self::quad::Quads;
 use crate::code::Code;
-use crate::evaluate::{Kitchen, LANES, WideRig};
+use crate::evaluate::{Kitchen, WideRig};
 use crate::workspace::{Needs, Workspace};
 use crate::{Error, Instance};
 
 /// So many words of an instance are fetched while those before it run.
-const PREFETCHED: usize = 256;
+const PREFETCHED: usize = 1024;
 
-/// A buffer of so many bytes would not stay in a core's own caches, and is written past them.
-const STREAMED: usize = 1 << 20;
+/// A buffer of so many bytes would not stay in the caches, and is written past them.
+const STREAMED: usize = 8 << 20;
 
 /// Runs many instances at once, from [`Graph::batch`](crate::Graph::batch) or
 /// [`Graph::skin_batch`](crate::Graph::skin_batch). They can be in any states, and of any graphs that one
@@ -34,7 +34,7 @@ const STREAMED: usize = 1 << 20;
 #[derive(Clone)]
 pub struct Batch {
     code: Arc<Code>,
-    skin: Option<Box<[Binding]>>,
+    skin: Option<Palette>,
 }
 
 impl fmt::Debug for Batch {
@@ -46,12 +46,12 @@ impl fmt::Debug for Batch {
 impl Batch {
     pub(crate) fn new(code: &Arc<Code>, skin: Option<Box<[Binding]>>) -> Self {
         code.wide_rigs.iter().flatten().for_each(WideRig::compile);
-        Self { code: code.clone(), skin }
+        Self { code: code.clone(), skin: skin.map(|skin| Palette::new(&code.kitchen.layout, skin)) }
     }
 
     /// How many matrices each instance gets.
     pub fn matrices(&self) -> usize {
-        self.skin.as_ref().map_or(self.code.body.names.len(), |skin| skin.len())
+        self.skin.as_ref().map_or(self.code.body.names.len(), Palette::matrices)
     }
 
     /// Updates each instance by `dt` seconds, and evaluates it, on this thread. `context` is for the externs of
@@ -132,55 +132,36 @@ impl Batch {
         out: &mut [[[f32; 4]; N]],
         context: &dyn Any,
     ) {
-        let (each, mut quads) = (self.matrices(), Quads::new(context));
-        let (mut waiting, mut outlet) =
-            (instances, Outlet::new(out.as_flattened_mut(), bytes >= STREAMED));
-        while !waiting.is_empty() {
-            let code = &waiting[0].code;
-            let most =
-                if code.wide_rigs.iter().flatten().any(WideRig::is_ready) { LANES } else { 1 };
-            let count =
-                waiting.iter().take(most).take_while(|it| Arc::ptr_eq(&it.code, code)).count();
-            let rows = count * code.needs.rows;
-            let needs = Needs { rows: rows + self.code.body.names.len() + each, ..code.needs };
-            let (quad, later) = waiting.split_at_mut(count);
-            for (index, instance) in quad.iter_mut().enumerate() {
-                if let Some(next) = later.get(index) {
-                    prefetch(&next.words[..next.words.len().min(PREFETCHED)]);
-                }
-                dt.into_iter().for_each(|dt| instance.update_with(dt, context));
-            }
+        let (mut waiting, mut quads) = (instances, Quads::new(context));
+        let mut outlet = Outlet::new(out, self.skin.as_ref(), bytes >= STREAMED);
+        while let Some(first) = waiting.first() {
+            // Those whose poses lie alike go to model space together, a lane each.
+            let shape = |it: &Instance| (it.code.kitchen.stride, it.code.kitchen.layout.scaled());
+            let (lanes, stride) = (first.code.kitchen.kernels.lanes(), first.code.kitchen.stride);
+            let count = waiting
+                .iter()
+                .take(lanes)
+                .take_while(|it| Arc::ptr_eq(&it.code, &first.code) || shape(it) == shape(first))
+                .count();
+            let (group, later) = waiting.split_at_mut(count);
+            let mut needs =
+                group.iter().fold(Needs::default(), |needs, it| needs.max(it.code.needs));
+            needs.rows =
+                lanes * stride + needs.rows.max(self.code.body.names.len() + self.matrices());
             Workspace::with(needs, |workspace| {
-                let starts = quads.cook(quad, workspace);
-                let (poses, spare) = workspace.poses.split_at_mut(rows);
-                for (instance, start) in quad.iter_mut().zip(starts) {
-                    let cooked = instance.finish_evaluate(&mut poses[start..]);
-                    self.serve::<N>(&instance.code.kitchen, cooked, spare, &mut outlet);
+                for (index, instance) in group.iter_mut().enumerate() {
+                    if let Some(next) = later.get(index) {
+                        prefetch(&next.words[..next.code.logic_words.min(PREFETCHED)]);
+                    }
+                    if let Some(dt) = dt {
+                        instance.update_in(&mut workspace.scratch, dt, context);
+                    }
                 }
+                quads.cook(group, workspace);
+                let Kitchen { kernels, layout, .. } = &group[0].code.kitchen;
+                outlet.write(*kernels, layout, &mut workspace.poses, stride, count);
             });
             waiting = later;
         }
-    }
-
-    #[inline]
-    fn serve<const N: usize>(
-        &self,
-        kitchen: &Kitchen,
-        cooked: &[Row],
-        spare: &mut [Row],
-        outlet: &mut Outlet,
-    ) {
-        let Kitchen { kernels, layout, .. } = kitchen;
-        let (mut matrices, skinned) =
-            bytemuck::cast_slice_mut::<_, Matrix>(spare).split_at_mut(layout.joints());
-        if N == 4 && self.skin.is_none() {
-            return kernels.send_model_matrices(layout, cooked, matrices, outlet);
-        }
-        kernels.model_matrices(layout, cooked, matrices);
-        if let Some(skin) = &self.skin {
-            kernels.palette(matrices, skin, skinned);
-            matrices = &mut skinned[..skin.len()];
-        }
-        if N == 4 { outlet.columns(matrices) } else { outlet.rows(matrices) }
     }
 }

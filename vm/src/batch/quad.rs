@@ -1,6 +1,7 @@
-//! Cooks up to four instances of one graph, and runs the rigs that they end with side by side.
+//! Cooks some instances, and for each four of one graph, runs the rigs that they end with side by side.
 
 use std::any::Any;
+use std::sync::Arc;
 
 use posec_compiler::layout::scratch;
 use posec_kernels::Row;
@@ -25,8 +26,7 @@ pub struct Quads<'a> {
 /// An instance whose pose waits for its last rigs.
 #[derive(Clone, Copy, Default)]
 struct Waiting {
-    /// The rows at which its space of poses starts, and its pose.
-    first: usize,
+    /// The row at which its pose starts.
     start: usize,
     dt: f32,
     /// Their records, last first.
@@ -39,24 +39,58 @@ impl<'a> Quads<'a> {
         Self { context, credits: [MOST_CREDIT / 2; 16] }
     }
 
-    /// Gives the row at which each one's pose starts.
+    /// Leaves their poses one after another, from the first row. All have one stride.
     #[inline]
-    pub fn cook(&mut self, quad: &mut [Instance], workspace: &mut Workspace) -> [usize; LANES] {
-        let (mut all, mut first, is_full) = ([Waiting::default(); LANES], 0, quad.len() == LANES);
-        for (instance, waiting) in quad.iter_mut().zip(&mut all) {
-            let (mut parts, dt) = instance.start_evaluate(self.context);
-            let code = parts.host.code;
-            workspace.scratch[scratch::DT as usize] = dt.to_bits();
-            let start = cook(&mut parts, workspace, first, |rig| {
-                is_full
-                    && self.credits[rig % 16] > 0
-                    && code.wide_rigs[rig].as_ref().is_some_and(WideRig::is_ready)
+    pub fn cook(&mut self, group: &mut [Instance], workspace: &mut Workspace) {
+        let stride = group[0].code.kitchen.stride;
+        for (index, quad) in group.chunks_mut(LANES).enumerate() {
+            let (first, code) = (index * LANES * stride, &quad[0].code);
+            let is_wide = code.wide_rigs.iter().flatten().any(WideRig::is_ready);
+            if is_wide && quad.iter().filter(|it| Arc::ptr_eq(&it.code, code)).count() == LANES {
+                self.cook_wide(quad, workspace, first);
+            } else {
+                for (index, instance) in quad.iter_mut().enumerate() {
+                    self.start(instance, workspace, first + index * stride, |_| false);
+                }
+            }
+            for (index, instance) in quad.iter_mut().enumerate() {
+                instance.finish_evaluate(&mut workspace.poses[first + index * stride..]);
+            }
+        }
+    }
+
+    /// Cooks a pose at a row, but for its last rigs that are `spared`. Gives the seconds since the last evaluate.
+    #[inline(always)]
+    fn start(
+        &self,
+        instance: &mut Instance,
+        workspace: &mut Workspace,
+        row: usize,
+        spared: impl Fn(usize) -> bool,
+    ) -> f32 {
+        let dt = instance.start_evaluate();
+        workspace.scratch[scratch::DT as usize] = dt.to_bits();
+        let start = cook(&mut instance.parts_with(self.context), workspace, row, spared);
+        if start != row {
+            workspace.poses.copy_within(start..start + instance.code.kitchen.stride, row);
+        }
+        dt
+    }
+
+    fn cook_wide(&mut self, quad: &mut [Instance], workspace: &mut Workspace, first: usize) {
+        let (mut all, stride) = ([Waiting::default(); LANES], quad[0].code.kitchen.stride);
+        let rigs = quad[0].code.wide_rigs.iter().take(64).enumerate();
+        let is_worth = |(rig, wide): &(usize, &Option<WideRig>)| {
+            self.credits[rig % 16] > 0 && wide.as_ref().is_some_and(WideRig::is_ready)
+        };
+        let spared = rigs.filter(is_worth).fold(0u64, |spared, (rig, _)| spared | 1 << rig);
+        for (index, (instance, waiting)) in quad.iter_mut().zip(&mut all).enumerate() {
+            waiting.start = first + index * stride;
+            waiting.dt = self.start(instance, workspace, waiting.start, |rig| {
+                rig < 64 && spared >> rig & 1 == 1
             });
-            let edits = &workspace.plan.edits;
-            (waiting.first, waiting.start, waiting.dt, waiting.left) =
-                (first, start, dt, edits.len());
-            waiting.rigs.iter_mut().zip(edits).for_each(|(rig, &at)| *rig = at);
-            first = start + code.kitchen.stride;
+            waiting.left = workspace.plan.edits.len();
+            waiting.rigs.iter_mut().zip(&workspace.plan.edits).for_each(|(rig, &at)| *rig = at);
         }
         // The one with the most left goes first, so that those that skipped a rig can join in the next.
         while let Some(leader) =
@@ -64,10 +98,10 @@ impl<'a> Quads<'a> {
         {
             self.run_next(quad, &mut all, leader, workspace);
         }
-        all.map(|waiting| waiting.start)
     }
 
     /// Runs the leader's next rig, for all whose next it is.
+    #[inline(never)]
     fn run_next(
         &mut self,
         quad: &mut [Instance],
@@ -84,7 +118,7 @@ impl<'a> Quads<'a> {
         if let (3.., Some(wide)) = (due.count_ones(), &quad[leader].code.wide_rigs[rig]) {
             let lanes = std::array::from_fn(|index| {
                 let index = if due >> index & 1 == 1 { index } else { leader };
-                let Waiting { start, dt, rigs, left, .. } = all[index];
+                let Waiting { start, dt, ref rigs, left } = all[index];
                 Lane {
                     logic: &quad[index].words,
                     record: rigs[left - 1] as usize,
@@ -106,11 +140,16 @@ impl<'a> Quads<'a> {
         {
             waiting.left -= 1;
             if done >> index & 1 == 0 {
-                let Waiting { first, start, dt, rigs, left } = *waiting;
-                let mut parts = quad[index].parts();
+                let Waiting { start, dt, ref rigs, left } = *waiting;
+                let mut parts = quad[index].parts_with(self.context);
                 workspace.scratch[scratch::DT as usize] = dt.to_bits();
-                let (poses, pose) = (&mut workspace.poses[first..], (start - first) * ROW);
-                run_rig(&mut parts, &mut workspace.scratch, rigs[left], poses, pose as u32);
+                run_rig(
+                    &mut parts,
+                    &mut workspace.scratch,
+                    rigs[left],
+                    &mut workspace.poses[start..],
+                    0,
+                );
             }
         }
     }

@@ -34,7 +34,9 @@ pub fn cook(code: &Code, stage: &Stage, poses: &mut [impl Pose]) {
                         kitchen.blend_decoded(&mut top.into_iter(), spare, delta);
                         kernels.add_in_model(layout, out, delta, None, 1.0);
                     } else {
-                        kernels.add(layout, out, &kitchen.decoded(top[0].0, 1.0, spare), None, 1.0);
+                        kitchen.with_source(top[0].0, spare, |top| {
+                            kernels.add(layout, out, top, None, 1.0)
+                        });
                     }
                     kitchen.blend_curves(out, 1.0, top.into_iter());
                 }

@@ -124,8 +124,24 @@ impl Kitchen {
         }
     }
 
+    /// Lends any ingredient as a source. The usual kind has a path of its own, on which it is never copied.
     #[inline(always)]
-    pub fn decoded<'a>(
+    pub fn with_source(
+        &self,
+        ingredient: Ingredient,
+        spare: &mut Spare,
+        pass: impl FnOnce(&Source),
+    ) {
+        match ingredient {
+            Ingredient::Sample(Playable { fast: Some(joints), .. }, time) => {
+                pass(&Source::clip(joints, time, 1.0))
+            }
+            _ => pass(&self.decoded(ingredient, 1.0, spare)),
+        }
+    }
+
+    #[inline(never)]
+    fn decoded<'a>(
         &'a self,
         ingredient: Ingredient<'a>,
         weight: f32,

@@ -165,7 +165,7 @@ impl Kitchen {
         out: &mut [Row],
     ) {
         let (mask, weight) = (self.mask(recipe, at), recipe.float(at, record::WEIGHT));
-        let (adds, source) = (recipe.kind(at) == record::ADD, self.decoded(top, 1.0, spare));
+        let adds = recipe.kind(at) == record::ADD;
         let layout = &*self.layout;
         match (adds, top) {
             (true, Ingredient::Cooked(top)) if recipe.word(at, 0) & record::IN_MODEL != 0 => {
@@ -174,8 +174,18 @@ impl Kitchen {
             (_, Ingredient::Cooked(top)) if recipe.word(at, 0) & record::IN_MODEL != 0 => {
                 kernels.layer_in_model(layout, out, top, mask, weight)
             }
-            (true, _) => kernels.add(layout, out, &source, mask, weight),
-            (false, _) => kernels.layer(layout, out, &source, mask, weight),
+            (true, _) => self.with_source(
+                top,
+                spare,
+                #[inline(always)]
+                |top| kernels.add(layout, out, top, mask, weight),
+            ),
+            (false, _) => self.with_source(
+                top,
+                spare,
+                #[inline(always)]
+                |top| kernels.layer(layout, out, top, mask, weight),
+            ),
         }
         if !self.curves.is_empty() {
             let kept = if adds { 1.0 } else { 1.0 - weight };
@@ -195,7 +205,12 @@ impl Cook<'_> {
                 profile::record(kitchen, recipe, last);
                 let out = &mut self.poses[..kitchen.stride];
                 let only = kitchen.uncooked(recipe, last);
-                kernels.blend(&kitchen.layout, &[kitchen.decoded(only, 1.0, self.spare)], out);
+                kitchen.with_source(
+                    only,
+                    self.spare,
+                    #[inline(always)]
+                    |only| kernels.blend(&kitchen.layout, std::slice::from_ref(only), out),
+                );
                 if !kitchen.curves.is_empty() {
                     kitchen.blend_curves(out, 0.0, std::iter::once((only, 1.0)));
                 }

@@ -42,7 +42,7 @@ impl Plan {
 
     /// Takes off the end of a recipe the edits that read no pose but their base, and gives the record
     /// under them. Nothing else can read their results, so they are done in place and need no plan.
-    #[inline]
+    #[inline(always)]
     pub fn peel(&mut self, recipe: Recipe, mut at: u32, rigs: &[Rig]) -> u32 {
         self.edits.clear();
         while match recipe.kind(at) {

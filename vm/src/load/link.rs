@@ -9,7 +9,7 @@ use posec_compiler::cells::digest;
 use posec_compiler::ir::Space;
 use posec_compiler::specialise::{self, Compiled, Subject};
 use posec_compiler::{Executable, Reuse, layout};
-use posec_kernels::{Kernels, Layout, Mask, Transform};
+use posec_kernels::{Layout, Mask, Transform};
 use posec_lang::hir::{self, ClipId};
 use posec_lang::{AssetId, Diagnostic, JointInfo, Span, Type};
 
@@ -173,7 +173,7 @@ impl<'a> Linker<'a> {
             })
             .collect();
         Kitchen {
-            kernels: Kernels::best(),
+            kernels: self.engine.kernels,
             stride: stride(&layout, curves.len()),
             dropped: dropped(compiled, &layout, &self.program.catalog.asset(user.asset).joints),
             profiled: self.program.profiles,
