@@ -109,6 +109,7 @@ pub fn profile(
     let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
     let (evaluates, is_done) = (AtomicBool::new(false), AtomicBool::new(false));
     let mark = |task: Task| RUNNING.store(task as u32, Relaxed);
+    let is_crowd = crate::internal::is_crowd(graph);
     mark(Task::Idle);
     let counts = std::thread::scope(|scope| {
         let sampler = scope.spawn(|| {
@@ -122,12 +123,16 @@ pub fn profile(
         });
         let stop = Stop(&is_done);
         while let Some(dt) = next(instances) {
+            evaluates.store(false, Relaxed);
             for instance in &mut *instances {
                 mark(Task::Other);
-                evaluates.store(false, Relaxed);
                 instance.update(dt);
+            }
+            mark(Task::Idle);
+            evaluates.store(true, Relaxed);
+            // A crowd's members are never evaluated: its shared poses are.
+            for instance in instances.iter_mut().filter(|_| !is_crowd) {
                 mark(Task::Other);
-                evaluates.store(true, Relaxed);
                 instance.evaluate(pose);
             }
             mark(Task::Idle);

@@ -148,11 +148,9 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
     let mut run = Run::new(args, internal::profiled(args.play.engine()), true)?;
     let (profiled, mut all, start) =
         (run.graph.clone(), run.cast(count.min(1000))?, Instant::now());
-    let mut shares = internal::profile(&profiled, &mut all, &mut profiled.model_pose(), |all| {
+    let shares = internal::profile(&profiled, &mut all, &mut profiled.model_pose(), |all| {
         run.cue(all.iter_mut()).ok().filter(|_| run.frame == 1 || start.elapsed() < args.seconds)
     });
-    // A crowd's members are never evaluated: its shared poses are.
-    shares.iter_mut().filter(|_| is_crowd).for_each(|share| share.samples[1] = 0);
     let each = [update, evaluate].map(|seconds| 1e9 * seconds / count as f64);
     let report = Report::new(graph.name(), [count, joints, bytes, poses], each, &shares);
     Ok(if args.json { super::write_json(out, &report) } else { report.write(out) }?)

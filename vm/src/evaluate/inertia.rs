@@ -13,6 +13,13 @@ pub fn words(rows: usize) -> u32 {
     (HEADER + inertia_floats(rows)) as u32
 }
 
+/// In a crowd, its last two results have left the cache since the last frame.
+#[inline]
+pub fn prefetch(parts: &Parts, at: u32) {
+    let state = &parts.cosmetic[Recipe(parts.logic).word(at, record::STATE) as usize..];
+    posec_kernels::prefetch(&state[..2 * parts.host.code.kitchen.offset(1) as usize]);
+}
+
 pub fn inertialize(parts: &mut Parts, at: u32, pose: &mut [Row], dt: f32) {
     let (recipe, kitchen) = (Recipe(parts.logic), &parts.host.code.kitchen);
     let tick = parts.cosmetic[cosmetic::TICK as usize];

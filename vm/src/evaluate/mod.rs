@@ -31,6 +31,10 @@ pub fn cook(
 ) -> usize {
     let (code, recipe) = (parts.host.code, Recipe(parts.logic));
     let base = workspace.plan.peel(recipe, parts.logic[logic::POSE as usize], &code.rigs);
+    if code.weighs {
+        let edits = workspace.plan.edits.iter().filter(|&&at| recipe.kind(at) == record::INERTIA);
+        edits.for_each(|&at| inertia::prefetch(parts, at));
+    }
     let is_spared = |at: &&u32| recipe.kind(**at) == record::RIG && spared(recipe.number(**at));
     let left = workspace.plan.edits.iter().take(MOST_SPARED).take_while(is_spared).count();
     first + cook_peeled(parts, workspace, first, base, left)
