@@ -10,7 +10,7 @@ use posec_assets::{
 use crate::error::{Error, message};
 
 /// The flags of every command that opens an asset.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Flags {
     /// The length of one of an asset's units: 0.01, 1cm, 2.54cm [default: what its file says, or a metre]
     #[arg(long, value_name = "LENGTH", value_parser = parse_length)]

@@ -40,6 +40,11 @@ impl Carrier {
         Self { terrain, placed: None }
     }
 
+    /// Takes a root as one that stands on the ground already.
+    pub fn adopt(&mut self, root: Transform) {
+        self.placed = Some(root);
+    }
+
     /// Runs an update. The character follows its root motion, unless a scenario has just placed it; then
     /// the height that it was given counts from the ground.
     pub fn update(&mut self, instance: &mut Instance, update: impl FnOnce(&mut Instance)) {
@@ -63,7 +68,7 @@ impl Carrier {
     }
 }
 
-fn matrix(Transform { position, rotation, scale }: Transform) -> Mat4 {
+pub fn matrix(Transform { position, rotation, scale }: Transform) -> Mat4 {
     Mat4::from_scale_rotation_translation(
         Vec3::from(scale),
         Quat::from_array(rotation),

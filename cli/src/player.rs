@@ -79,6 +79,11 @@ impl Player {
         Ok(Some((recording.len(), rate(step.map_err(unplayable(name))?))))
     }
 
+    /// Stops any scenario or replay.
+    pub fn release(&mut self) {
+        self.driver = Driver::None;
+    }
+
     pub fn is_driven(&self) -> bool {
         !matches!(self.driver, Driver::None)
     }
@@ -90,6 +95,11 @@ impl Player {
 
     /// A scenario or a replay that fails drives the character no more.
     pub fn update(&mut self, dt: f32) -> Result<(), Error> {
+        self.update_seen(dt, |_| ())
+    }
+
+    /// The same, and `see` is shown the instance just before, with its inputs set.
+    pub fn update_seen(&mut self, dt: f32, mut see: impl FnMut(&Instance)) -> Result<(), Error> {
         let Self { hero, recording, carrier, outfit, coverage, driver, clock } = self;
         let mut update = |instance: &mut Instance, dt| {
             clock.advance(dt);
@@ -97,6 +107,10 @@ impl Player {
                 (Some(recording), _) => recording.update(instance, dt),
                 (None, Some(coverage)) => instance.update_with(dt, &**coverage),
                 (None, None) => instance.update(dt),
+            };
+            let mut update = |instance: &mut Instance| {
+                see(instance);
+                update(instance);
             };
             let mut update = |instance: &mut Instance| match carrier {
                 Some(carrier) => carrier.update(instance, &mut update),

@@ -13,11 +13,11 @@ use crate::progress::with_bar;
 use crate::values;
 
 /// The flags of every command that plays a graph.
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct Play {
     /// The graph or assembly to play [default: the script's first assembly, or its first graph]
     #[arg(long, value_name = "NAME")]
-    graph: Option<String>,
+    pub graph: Option<String>,
     /// Set an input, as a script would write it: speed=1.4, yaw=45deg, target=vec3(0,1,2)
     #[arg(long, value_name = "INPUT=VALUE")]
     set: Vec<String>,
@@ -28,17 +28,17 @@ pub struct Play {
     #[arg(long, value_name = "FILE.rhai")]
     pub script: Option<PathBuf>,
     /// Play a recording made by `posec run --record`, with its own inputs and steps
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["set", "start", "script", "seed", "fps", "lod"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["set", "start", "script", "seed", "lod"])]
     replay: Option<PathBuf>,
     /// The seed of `random()` and of random choosers [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Test ground, which answers `trace_ground` and carries the character
     #[arg(long, value_enum)]
-    ground: Option<Ground>,
+    pub ground: Option<Ground>,
     /// The level of detail, which also picks the mesh that is drawn [default: 0]
     #[arg(long, value_name = "LEVEL")]
-    lod: Option<u8>,
+    pub lod: Option<u8>,
     /// Do as the script's `platform` of this name says
     #[arg(long, value_name = "NAME")]
     platform: Option<String>,

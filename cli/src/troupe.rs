@@ -7,20 +7,20 @@ use posec_assets::Asset;
 use posec_kernels::{JointId, MAX_JOINTS};
 
 use crate::error::Error;
-use crate::ground::in_world;
+use crate::ground::matrix;
 use crate::look::{Look, Wiring};
 use crate::performance::asset_of;
 
-/// How many of a crowd are drawn, how many to a row, and how far apart as a share of their height.
+/// How many of a crowd are drawn, and how many to a row.
 const MEMBERS: usize = 8;
 const ROW: usize = 4;
-const SPACING: f32 = 0.75;
 
 pub struct Troupe {
     pub asset: Asset,
     /// For each piece, its real joints and how its curves show.
     pieces: Vec<(usize, Wiring)>,
     pose: ModelPose,
+    spacing: f32,
     crowd: Option<(Crowd<ModelPose>, Vec<Member>)>,
 }
 
@@ -61,8 +61,11 @@ impl Troupe {
             });
         let has_weights = |graph: &Graph| graph.skin().profiles().any(|name| Some(name) == weights);
         if let Some(name) = weights.filter(|_| !cast.iter().any(|piece| has_weights(&piece.0))) {
+            let skins: Vec<_> = cast.iter().map(|piece| piece.0.skin()).collect();
+            let near = posec_assets::nearest(name, skins.iter().flat_map(posec::Skin::profiles));
+            let advice = near.map_or(String::new(), |near| format!("; did you mean `{near}`?"));
             return Err(Error::Usage(format!(
-                "--weights: no asset that is drawn has `weights {name}`"
+                "--weights: no asset that is drawn has `weights {name}`{advice}"
             )));
         }
 
@@ -77,7 +80,13 @@ impl Troupe {
                 None => asset,
             });
         }
-        Ok(Self { asset: whole.expect("there is a base"), pieces, pose: graph.model_pose(), crowd })
+        Ok(Self {
+            asset: whole.expect("there is a base"),
+            pieces,
+            pose: graph.model_pose(),
+            spacing: spacing(asset_of(&graph)),
+            crowd,
+        })
     }
 
     /// Those of a lone graph, at the last evaluate.
@@ -85,52 +94,88 @@ impl Troupe {
         self.pose.curves()
     }
 
-    /// Evaluates every piece, and gives all their joints in the world. A crowd's members all do what `base` picked in its
-    /// last update, of `dt` seconds.
+    /// As [`pose`](Self::pose), but a crowd's members all do what `base` picked in its last update, of `dt` seconds.
     pub fn evaluate(
         &mut self,
         base: &mut Instance,
         outfit: Option<&mut Outfit>,
         dt: f32,
     ) -> (Vec<Matrix>, Look) {
-        let is_crowd = self.crowd.is_some();
-        let poses: Vec<&ModelPose> = match (outfit, &mut self.crowd) {
-            (Some(outfit), _) => {
-                outfit.evaluate(base, &());
-                outfit.poses(base).map(|piece| piece.1).collect()
-            }
-            (None, Some((crowd, members))) => {
-                internal::follow(crowd, dt, members, base);
-                crowd.evaluate();
-                members.iter().map(|member| &crowd.poses()[member.pose()]).collect()
-            }
-            (None, None) => {
-                base.evaluate(&mut self.pose);
-                vec![&self.pose]
-            }
-        };
-        let height = self.pose.matrices().iter().map(|matrix| matrix[3][1]).fold(0.0, f32::max);
-        let (mut joints, mut look) = (Vec::new(), Look::default());
-        for (index, (pose, (real, wiring))) in poses.into_iter().zip(&self.pieces).enumerate() {
-            let first = joints.len();
-            joints.extend(&in_world(base, pose)[..*real]);
-            if is_crowd {
-                let place = Vec3::new((index % ROW) as f32, 0.0, (index / ROW) as f32 * -1.5)
-                    * SPACING
-                    * height;
-                let moved = |joint: &Matrix| {
-                    Mat4::from_translation(place) * Mat4::from_cols_array_2d(joint)
-                };
-                joints[first..]
-                    .iter_mut()
-                    .for_each(|joint| *joint = moved(joint).to_cols_array_2d());
-            }
-            let own = wiring.look(pose.curves());
-            look.morphs.extend(own.morphs);
-            look.cell = if index == 0 { own.cell } else { look.cell };
-        }
-        (joints, look)
+        let Some((crowd, members)) = &mut self.crowd else { return self.pose(base, outfit) };
+        internal::follow(crowd, dt, members, base);
+        crowd.evaluate();
+        let poses = members.iter().map(|member| &crowd.poses()[member.pose()]);
+        gather(&self.pieces, poses, matrix(base.root()), self.spacing)
     }
+
+    /// Evaluates every piece, and gives all their joints in the world.
+    pub fn pose(
+        &mut self,
+        base: &mut Instance,
+        outfit: Option<&mut Outfit>,
+    ) -> (Vec<Matrix>, Look) {
+        let root = matrix(base.root());
+        self.pose_at(base, outfit, root)
+    }
+
+    pub fn in_model_space(
+        &mut self,
+        base: &mut Instance,
+        outfit: Option<&mut Outfit>,
+    ) -> Vec<Matrix> {
+        self.pose_at(base, outfit, Mat4::IDENTITY).0
+    }
+
+    fn pose_at(
+        &mut self,
+        base: &mut Instance,
+        outfit: Option<&mut Outfit>,
+        root: Mat4,
+    ) -> (Vec<Matrix>, Look) {
+        let Some(outfit) = outfit else {
+            base.evaluate(&mut self.pose);
+            return gather(&self.pieces, std::iter::repeat(&self.pose), root, self.spacing);
+        };
+        outfit.evaluate(base, &());
+        gather(&self.pieces, outfit.poses(base).map(|piece| piece.1), root, 0.0)
+    }
+}
+
+/// The pieces stand in rows, `spacing` apart.
+fn gather<'a>(
+    pieces: &[(usize, Wiring)],
+    poses: impl Iterator<Item = &'a ModelPose>,
+    root: Mat4,
+    spacing: f32,
+) -> (Vec<Matrix>, Look) {
+    let (mut joints, mut look) = (Vec::new(), Look::default());
+    for (index, (pose, (real, wiring))) in poses.zip(pieces).enumerate() {
+        let place = root
+            * Mat4::from_translation(
+                Vec3::new((index % ROW) as f32, 0.0, (index / ROW) as f32 * -1.5) * spacing,
+            );
+        joints.extend(
+            pose.matrices()[..*real]
+                .iter()
+                .map(|joint| (place * Mat4::from_cols_array_2d(joint)).to_cols_array_2d()),
+        );
+        let own = wiring.look(pose.curves());
+        look.morphs.extend(own.morphs);
+        look.cell = if index == 0 { own.cell } else { look.cell };
+    }
+    (joints, look)
+}
+
+/// How far apart copies of a character must stand.
+pub fn spacing(asset: &Asset) -> f32 {
+    let rest = asset.skeleton.model_matrices(&asset.skeleton.rest_pose());
+    let points = crate::render::Geometry::new(asset, &rest, &[])
+        .positions
+        .into_iter()
+        .filter(|point| point.is_finite());
+    let size =
+        points.fold(Vec3::ZERO, |size, point| size.max(point.abs())) * Vec3::new(2.0, 0.75, 2.0);
+    size.max_element()
 }
 
 fn joined(mut whole: Asset, Asset { skeleton, mut meshes, .. }: Asset) -> Result<Asset, Error> {

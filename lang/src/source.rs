@@ -37,11 +37,16 @@ pub struct Source {
 }
 
 impl Source {
+    /// The line that a byte is on, counted from 0, and where that starts.
+    pub fn line_of(&self, offset: u32) -> (usize, u32) {
+        let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
+        (line, self.line_starts[line])
+    }
+
     /// The line and column of a byte, counted from 1. A column is a character.
     pub fn position(&self, offset: u32) -> (u32, u32) {
-        let line = self.line_starts.partition_point(|&start| start <= offset);
-        let before = &self.text[self.line_starts[line - 1] as usize..offset as usize];
-        (line as u32, before.chars().count() as u32 + 1)
+        let (line, start) = self.line_of(offset);
+        (line as u32 + 1, self.text[start as usize..offset as usize].chars().count() as u32 + 1)
     }
 }
 

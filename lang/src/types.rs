@@ -129,7 +129,7 @@ impl Type {
         })
     }
 
-    pub(crate) fn is_error(&self) -> bool {
+    pub fn is_error(&self) -> bool {
         self.find(&|ty| *ty == Type::Error).is_some()
     }
 

@@ -184,6 +184,13 @@ fn past_the_cap_a_member_joins_the_play_that_started_last_and_the_dead_free_thei
 }
 
 #[test]
+fn then_is_followed_unless_another_looping_state_is_picked_meanwhile() {
+    let mut horde = Horde::new(2);
+    horde.pick([1], "Run").run(9).pick([0, 1], "Rise").run(1).pick([0, 1], "Idle").run(20);
+    assert_eq!([0, 1].map(|it| horde.members[it].state()), ["Run", "Idle"]);
+}
+
+#[test]
 fn an_additive_plays_on_top_of_whatever_is_playing() {
     let mut horde = Horde::new(9);
     horde.pick([0], "Flinch").run(1).pick([0], "Run").run(3);

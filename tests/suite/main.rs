@@ -19,6 +19,7 @@ mod examples;
 mod faces;
 mod fades;
 mod files;
+mod format;
 mod host;
 mod inertia;
 mod layers;

@@ -38,6 +38,8 @@ pub struct Engine {
     pub(crate) observes: bool,
     /// Whether graphs say where their time goes.
     pub(crate) profiles: bool,
+    /// Whether graphs hold the clips that they do not play too.
+    pub(crate) previews: bool,
 }
 
 impl Engine {
@@ -59,6 +61,7 @@ impl Engine {
             inspectable: false,
             observes: false,
             profiles: false,
+            previews: false,
         }
     }
 

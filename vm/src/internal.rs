@@ -12,6 +12,7 @@ pub use crate::graph::Port;
 pub use crate::load::baked::{Bake, BakedClip, bake, is_baked};
 pub use crate::load::{codes, function_names, functions};
 pub use crate::matching::{Database, Reasons};
+pub use crate::preview::{markers, preview, previewable};
 pub use crate::profile::{Share, profile};
 pub use crate::recording::unmatched;
 #[cfg(feature = "rhai")]
@@ -57,6 +58,11 @@ pub fn progress(engine: Engine, tell: impl Fn(usize, usize) + Send + Sync + 'sta
 /// Makes machines report on their transitions, for [`why`].
 pub fn observed(engine: Engine) -> Engine {
     Engine { observes: true, ..engine }
+}
+
+/// Makes graphs hold every clip that fits them, for [`preview`].
+pub fn previewing(engine: Engine) -> Engine {
+    Engine { previews: true, ..engine }
 }
 
 /// Makes graphs say where their time goes, for [`profile`].
@@ -194,25 +200,79 @@ pub struct Checked {
     pub sources: std::sync::Arc<posec_lang::Sources>,
     pub catalog: posec_lang::Catalog,
     pub program: posec_lang::hir::Program,
+    /// One for each in the catalog.
+    pub assets: Vec<std::sync::Arc<Asset>>,
 }
 
 /// Checks a script and compiles nothing. As [`load_only`], it drops nothing from the cache.
 pub fn check_only(reloader: &mut crate::Reloader) -> Result<Checked, Error> {
+    let (checked, found) = analyse(reloader);
+    if found.iter().any(Diagnostic::is_error) { Err(Error::script(found)) } else { Ok(checked) }
+}
+
+/// The same, with as much of the program as its mistakes leave.
+pub fn analyse(reloader: &mut crate::Reloader) -> (Checked, Vec<Diagnostic>) {
     let last_seen = reloader.cache.swap_seen(Default::default());
     let mut files = posec_lang::deeper(|| crate::load::files::Files::read(reloader));
     reloader.cache.swap_seen(last_seen);
     let program = posec_lang::deeper(|| files.check());
     let (sources, mut found) = (std::sync::Arc::new(files.sources), files.diagnostics);
-    if !found.iter().any(posec_lang::Diagnostic::is_error) {
-        return Ok(Checked { sources, catalog: files.catalog, program });
-    }
     found.sort_by_key(|found| found.span);
     found.dedup();
-    let public = |inner| Diagnostic { inner, sources: sources.clone() };
-    Err(Error::script(found.into_iter().map(public).collect()))
+    let found =
+        found.into_iter().map(|inner| Diagnostic { inner, sources: sources.clone() }).collect();
+    let assets = files.assets.iter().map(|it| it.asset.clone()).collect();
+    (Checked { sources, catalog: files.catalog, program, assets }, found)
 }
 
 /// How many of a graph's rigs a batch can run for four characters at once.
 pub fn wide_rigs(graph: &Graph) -> usize {
     graph.0.wide_rigs.iter().flatten().count()
+}
+
+/// A graph's checked program, and its scripts.
+pub fn checked(graph: &Graph) -> (&posec_lang::hir::Program, &posec_lang::Sources) {
+    (&graph.0.program, &graph.0.program.sources)
+}
+
+/// Whether a graph has root motion.
+pub fn travels(graph: &Graph) -> bool {
+    graph.0.travels
+}
+
+/// Whether an instance is of this very load of a graph.
+pub fn is_of(instance: &Instance, graph: &Graph) -> bool {
+    instance.code.id == graph.0.id
+}
+
+/// Gives an instance the inputs and the level of detail of another, of the same load of a graph.
+pub fn copy_inputs(from: &Instance, to: &mut Instance) {
+    for input in &from.code.inputs {
+        let words =
+            input.offset as usize..(input.offset + from.code.schemas[input.schema].words) as usize;
+        to.words[words.clone()].copy_from_slice(&from.words[words]);
+    }
+    to.set_lod(from.lod());
+}
+
+/// An input, or a part of one.
+pub fn input_value(instance: &Instance, path: &str) -> Result<Value, Error> {
+    let graph = instance.graph();
+    input(&graph, path)
+        .map(|port| Value::read(&graph, port.schema, &instance.words[port.offset as usize..]))
+}
+
+/// The names that an input of some kind of handle can be given.
+pub fn handle_names<'a>(graph: &'a Graph, kind: &Kind) -> Vec<&'a str> {
+    let (code, program) = (&graph.0, &graph.0.program);
+    let most = [
+        program.clips.len(),
+        code.kitchen.masks.len(),
+        program.montages.len(),
+        program.sections.len(),
+        program.databases.len(),
+    ];
+    let handles =
+        (1..=most.into_iter().max().unwrap_or(0) as u32).filter(|&handle| code.has(kind, handle));
+    handles.filter_map(|handle| handle_name(graph, kind, handle)).collect()
 }

@@ -56,6 +56,7 @@ mod logic;
 #[allow(missing_docs)] // Public only through `internal`.
 mod matching;
 mod pose;
+mod preview;
 #[allow(missing_docs)] // Public only through `internal`.
 mod profile;
 mod program;

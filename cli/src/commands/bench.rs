@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::value_parser;
+use posec::internal::Share;
 use posec::{Engine, Graph, Instance, Member, Recording, internal};
 
 use super::bench_report::Report;
@@ -28,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
     frames: Option<u32>,
     /// Frames a second, from 1 to 1000
-    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = parse_fps)]
+    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = parse_fps, conflicts_with = "replay")]
     fps: f64,
     /// For how many seconds to measure, and then to profile
     #[arg(long, value_name = "SECONDS", default_value = "1.5", value_parser = parse_seconds)]
@@ -148,9 +149,15 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
     let mut run = Run::new(args, internal::profiled(args.play.engine()), true)?;
     let (profiled, mut all, start) =
         (run.graph.clone(), run.cast(count.min(1000))?, Instant::now());
-    let shares = internal::profile(&profiled, &mut all, &mut profiled.model_pose(), |all| {
+    let mut shares = internal::profile(&profiled, &mut all, &mut profiled.model_pose(), |all| {
         run.cue(all.iter_mut()).ok().filter(|_| run.frame == 1 || start.elapsed() < args.seconds)
     });
+    shares.extend(is_crowd.then(|| Share {
+        name: "(shared poses)".into(),
+        is_rig: false,
+        line: None,
+        samples: [0, 1],
+    }));
     let each = [update, evaluate].map(|seconds| 1e9 * seconds / count as f64);
     let report = Report::new(graph.name(), [count, joints, bytes, poses], each, &shares);
     Ok(if args.json { super::write_json(out, &report) } else { report.write(out) }?)

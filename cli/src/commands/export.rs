@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_FRAMES)))]
     frames: Option<u32>,
     /// Frames a second, from 1 to 1000
-    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = parse_fps)]
+    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = parse_fps, conflicts_with = "replay")]
     fps: f64,
 }
 
@@ -42,7 +42,12 @@ pub fn run(args: &Args) -> Result<(), Error> {
     let mut show = Performance::new(&args.play, &program, &args.file, args.frames, args.fps)?;
     let graph = show.graph.clone();
     let asset = &dressed(&graph, show.player.hero.with(|it| it.lod()), None)?;
-    if !matches!(asset.kind, Kind::Body) {
+    if posec::internal::is_crowd(&graph) {
+        return Err(Error::Usage(format!(
+            "`{}` is a crowd, whose members have no pose of their own to export",
+            graph.name()
+        )));
+    } else if !matches!(asset.kind, Kind::Body) {
         return Err(Error::Usage(format!(
             "`{}` plays only curves, so it has no body to export; `posec run --json` prints them",
             graph.name()

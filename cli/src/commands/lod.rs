@@ -17,6 +17,9 @@ use crate::performance::spare;
 use crate::render::save;
 use crate::{asset, script};
 
+/// An error past this share of the character's size shows from far off.
+const COARSE: f32 = 0.04;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// A character's file, or `std:mannequin`
@@ -70,9 +73,13 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
         (triangles, []) => (Count::Triangles, "triangles", triangles),
         (_, vertices) => (Count::Vertices, "vertices", vertices),
     };
-    if targets.len() > MOST_LOD as usize || args.influences.len() > targets.len() {
+    if targets.len() > MOST_LOD as usize {
+        return Err(Error::Usage(format!("there can be up to {MOST_LOD} levels")));
+    } else if args.influences.len() > targets.len() {
         return Err(Error::Usage(format!(
-            "there can be up to {MOST_LOD} levels, and --influences has at most one count for each"
+            "--influences has {} counts, for {} levels",
+            args.influences.len(),
+            targets.len()
         )));
     }
     let built_in = args
@@ -92,12 +99,19 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
     let simplifier = Simplifier::new(&file, !args.free_edges, &important(&file, args)?);
     let whole = simplifier.count(count);
 
+    let counted = |target: &Target| match *target {
+        Target::Count(count) => count,
+        Target::Share(share) => ((whole as f64 * share) as usize).max(1),
+    };
+    let targets: Vec<usize> = targets.iter().map(counted).collect();
+    if !targets.is_sorted_by(|a, b| a > b) {
+        return Err(Error::Usage(format!(
+            "each level must have fewer {noun} than the one before, and these have {targets:?}"
+        )));
+    }
+
     // Nothing is written unless every level can be made.
-    let level = |&target: &Target| {
-        let target = match target {
-            Target::Count(count) => count,
-            Target::Share(share) => ((whole as f64 * share) as usize).max(1),
-        };
+    let level = |&target: &usize| {
         simplifier.level(count, target).map_err(|fewest| {
             let [edges, bones] = simplifier.locked;
             let edges = (edges > 0).then(|| {
@@ -121,19 +135,28 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
         let document = rewrite(&file, level, influences)
             .map_err(|cause| Error::Files(format!("{shown}: {cause}")))?;
         save(&path, |file| document.write(container, file))?;
-        let [triangles, vertices] = level.counts;
+        let ([triangles, vertices], error) = (level.counts, level.error);
+        if error > COARSE {
+            let advice =
+                if args.important.is_empty() { "" } else { ", or fewer --important bones" };
+            message(format_args!(
+                "warning: {} is coarse, and may have lost whole parts; look at it, and try more {noun}{advice}",
+                path.display()
+            ));
+        }
         if args.json {
             let file = path.to_string_lossy();
             write_json(
                 out,
-                &json!({"level": index + 1, "file": file, "triangles": triangles, "vertices": vertices}),
+                &json!({"level": index + 1, "file": file, "triangles": triangles, "vertices": vertices, "error": crate::values::number(error)}),
             )?;
         } else {
             let share = 100.0 * level.counts[count as usize] as f64 / whole as f64;
             writeln!(
                 out,
-                "{}: {triangles} triangles, {vertices} vertices ({share:.0}% of the {noun})",
-                path.display()
+                "{}: {triangles} triangles, {vertices} vertices ({share:.0}% of the {noun}), with an error of {:.1}%",
+                path.display(),
+                100.0 * error
             )?;
         }
     }

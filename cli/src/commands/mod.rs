@@ -6,11 +6,14 @@ mod bake_report;
 mod bench;
 mod bench_report;
 mod check;
+mod explain;
 mod export;
+mod fmt;
 mod inspect;
 mod inspect_script;
 mod inspect_text;
 mod lod;
+mod new;
 mod pose;
 mod render;
 mod repl;
@@ -20,13 +23,17 @@ mod test;
 
 use std::io::{self, Write};
 
-use clap::Subcommand;
+use clap::{CommandFactory, Subcommand};
 use serde::Serialize;
 
 use crate::error::Error;
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Start a project, on the mannequin or on your own character
+    New(new::Args),
+    /// Watch a character in a browser while you edit its script
+    Studio(crate::studio::Args),
     /// Find the mistakes in scripts
     Check(check::Args),
     /// Play a graph, and print what happens in each update
@@ -49,6 +56,18 @@ pub enum Command {
     Bench(bench::Args),
     /// Simplify a skinned mesh into levels of detail
     Lod(lod::Args),
+    /// Put scripts in the one style
+    Fmt(fmt::Args),
+    /// Say what an error's or a warning's code means
+    Explain(explain::Args),
+    /// Serve an editor, by the Language Server Protocol
+    Lsp {
+        /// It always speaks over standard input and output; some editors ask for that
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 impl Command {
@@ -57,6 +76,17 @@ impl Command {
             Self::Bake(args) => bake::run(&args, out),
             Self::Bench(args) => bench::run(&args, out),
             Self::Lod(args) => lod::run(&args, out),
+            Self::New(args) => new::run(&args, out),
+            Self::Studio(args) => crate::studio::run(&args, out),
+            Self::Fmt(args) => fmt::run(&args, out),
+            Self::Explain(args) => explain::run(&args, out),
+            Self::Lsp { .. } => crate::lsp::run(out),
+            Self::Completions { shell } => {
+                // The generator panics if it cannot write.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut crate::Cli::command(), "posec", &mut script);
+                Ok(out.write_all(&script)?)
+            }
             Self::Check(args) => check::run(&args, out),
             Self::Run(args) => run::run(&args, out),
             Self::Test(args) => test::run(&args, out),

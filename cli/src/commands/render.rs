@@ -62,7 +62,7 @@ pub struct Args {
     #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_FRAMES)))]
     frames: Option<u32>,
     /// Frames a second, from 1 to 1000; a GIF skips frames to stay at 50 or under
-    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = parse_fps)]
+    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = parse_fps, conflicts_with = "replay")]
     fps: f64,
     /// How many evenly spaced moments a strip shows, up to 256 [default: 8; 5 on a contact sheet]
     #[arg(long, value_name = "N")]

@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     frames: Option<u64>,
     /// Updates a second, from 1 to 1000
-    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = parse_fps)]
+    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = parse_fps, conflicts_with = "replay")]
     fps: f64,
     /// The bones to print, in model space
     #[arg(long, value_name = "all|A,B", conflicts_with = "no_pose")]

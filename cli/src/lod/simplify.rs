@@ -34,6 +34,8 @@ pub struct Level {
     /// For each primitive.
     pub triangles: Vec<Vec<[u32; 3]>>,
     pub counts: [usize; 2],
+    /// meshopt's measure of the change in shape, shading and weights, as a share of the character's size.
+    pub error: f32,
 }
 
 impl Simplifier {
@@ -143,7 +145,7 @@ impl Simplifier {
     pub fn level(&self, count: Count, target: usize) -> Result<Level, usize> {
         // Seams in normals and UVs are crossed only if the target cannot be met without.
         let careful = self.within(count, target, SimplifyOptions::RegularizeLight);
-        let corners = careful.or_else(|_| {
+        let (corners, error) = careful.or_else(|_| {
             self.within(
                 count,
                 target,
@@ -159,7 +161,7 @@ impl Simplifier {
                 triangles[own].push(corners.map(|corner| corner - self.starts[own]));
             }
         }
-        Ok(Level { triangles, counts: self.counts(&corners) })
+        Ok(Level { triangles, counts: self.counts(&corners), error })
     }
 
     fn within(
@@ -167,8 +169,9 @@ impl Simplifier {
         count: Count,
         target: usize,
         options: SimplifyOptions,
-    ) -> Result<Vec<u32>, usize> {
+    ) -> Result<(Vec<u32>, f32), usize> {
         let attempt = |triangles: usize| {
+            let mut error = 0.0;
             let corners = meshopt::simplify_with_attributes_and_locks_decoder(
                 &self.corners,
                 &self.positions,
@@ -179,10 +182,10 @@ impl Simplifier {
                 (3 * triangles).min(self.corners.len()),
                 f32::MAX,
                 options,
-                None,
+                Some(&mut error),
             );
             let reached = self.counts(&corners)[count as usize];
-            if reached <= target { Ok(corners) } else { Err(reached) }
+            if reached <= target { Ok((corners, error)) } else { Err(reached) }
         };
         if count == Count::Triangles {
             return attempt(target);

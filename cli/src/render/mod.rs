@@ -34,6 +34,7 @@ use posec_kernels::Matrix;
 pub use camera::View;
 pub use contact_sheet::ContactSheet;
 pub use face::has_face;
+pub use geometry::Geometry;
 pub use lines::Line;
 pub use schedule::{Format, MAX_CELLS, MAX_FRAMES, Schedule};
 pub use terminal::{Colors, draw};

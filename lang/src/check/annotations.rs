@@ -15,7 +15,12 @@ impl<'a> Checker<'a> {
             self.program.ended = Some(EventId(id));
         }
         self.add_value(name, Global::Handle(Handle::Event, id));
-        self.program.events.push(hir::Event { name: name.text.clone(), payload, min_weight: 0.0 });
+        self.program.events.push(hir::Event {
+            name: name.text.clone(),
+            span: name.span,
+            payload,
+            min_weight: 0.0,
+        });
     }
 
     /// The declared thing of some kind that a name means, whatever locals there are.

@@ -75,6 +75,10 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn shared_clips(&mut self, written: &'a ast::Expr) -> Vec<(ClipId, Span)> {
+        if matches!(written.kind, ast::ExprKind::Call(..)) {
+            self.bad_crowd(written.span, "a crowd's state is only clips, which all its members share; to blend or edit a pose, use a graph");
+            return Vec::new();
+        }
         let found = self.expr(written);
         let want = match found.ty {
             Type::Array(..) => Type::array(Type::Clip, None),

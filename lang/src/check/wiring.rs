@@ -124,12 +124,19 @@ impl Checker<'_> {
         });
         let span = machine.name.span;
         let file = &self.sources.file(span.file).name;
+        let nodes = machine.states.iter().map(|state| &state.0).chain(&machine.conduits);
+        let wired = machine.transitions.iter().zip(wires).filter(|it| it.1.is_some());
         let diagram = Diagram {
             place: (file.clone(), self.sources.position(span).0),
             name: machine.name.text.clone(),
             states: machine.states.iter().map(|state| state.0.text.clone()).collect(),
             conduits: machine.conduits.iter().map(|conduit| conduit.text.clone()).collect(),
             arrows: arrows.collect(),
+            spans: (
+                span,
+                nodes.map(|name| name.span).collect(),
+                wired.map(|it| it.0.to.span).collect(),
+            ),
         };
         *self.diagram_ids.entry(machine.name.span).or_insert_with(|| {
             self.program.diagrams.push(diagram);

@@ -116,6 +116,7 @@ pub struct EventId(pub u32);
 #[derive(Clone, Debug)]
 pub struct Event {
     pub name: String,
+    pub span: Span,
     pub payload: StructId,
     /// A clip lighter than this does not send it.
     pub min_weight: f32,

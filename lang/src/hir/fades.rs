@@ -1,7 +1,7 @@
 //! Machines and fading branches, which are one construct with two ways to steer it.
 
 use super::{Expr, LocalId};
-use crate::Type;
+use crate::{Span, Type};
 
 /// Poses of which one is current, while those before it fade out.
 #[derive(Clone, Debug)]
@@ -85,6 +85,8 @@ pub struct Diagram {
     pub conduits: Vec<String>,
     /// From, to, and what is written after them.
     pub arrows: Vec<(Vec<u32>, u32, String)>,
+    /// Where its name is written, each of its nodes, and each arrow.
+    pub spans: (Span, Vec<Span>, Vec<Span>),
 }
 
 impl Diagram {

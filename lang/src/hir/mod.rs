@@ -5,6 +5,7 @@ mod bodies;
 mod clips;
 mod crowds;
 mod fades;
+mod walk;
 
 use std::collections::BTreeMap;
 

@@ -31,6 +31,8 @@ crate::codes! {
     BAD_FPS = "E0155",
     SECOND_FPS = "E0156",
 
+    UNFORMATTABLE = "E0180",
+
     TOO_LONG = "E0190",
     TOO_DEEP = "E0191",
     TOO_MANY_ERRORS = "E0192",

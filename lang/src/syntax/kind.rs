@@ -138,7 +138,7 @@ impl Kind {
         matches!(self, Kind::Number | Kind::String | Kind::True | Kind::False)
     }
 
-    pub(super) fn is_type(self) -> bool {
+    pub fn is_type(self) -> bool {
         (Kind::NamedType..=Kind::KeyedType).contains(&self)
     }
 
@@ -147,12 +147,12 @@ impl Kind {
         self >= Kind::Paren
     }
 
-    pub(super) fn opens(self) -> bool {
+    pub fn opens(self) -> bool {
         matches!(self, Kind::OpenParen | Kind::OpenBracket | Kind::OpenBrace)
     }
 
     /// Whether it ends what is inside a pair of brackets, or the file.
-    pub(super) fn closes(self) -> bool {
+    pub fn closes(self) -> bool {
         use Kind::*;
         matches!(self, CloseParen | CloseBracket | CloseBrace | Missing | FileEnd)
     }

@@ -12,7 +12,7 @@ mod tree;
 
 pub use kind::Kind;
 pub use parser::{declaration_words, is_declaration_word};
-pub use tree::{Pose, SyntaxNode, Tree};
+pub use tree::{Pose, SyntaxNode, SyntaxToken, Tree};
 
 use crate::{Diagnostic, FileId, Span, ast};
 

@@ -21,6 +21,7 @@ impl rowan::Language for Pose {
 }
 
 pub type SyntaxNode = rowan::SyntaxNode<Pose>;
+pub type SyntaxToken = rowan::SyntaxToken<Pose>;
 
 /// A file's tokens, comments and whitespace. Only the root starts or ends with trivia.
 pub struct Tree(GreenNode);
@@ -28,6 +29,11 @@ pub struct Tree(GreenNode);
 impl Tree {
     pub fn root(&self) -> SyntaxNode {
         SyntaxNode::new_root(self.0.clone())
+    }
+
+    /// Every token in order, with space and comments.
+    pub fn tokens(&self) -> impl Iterator<Item = SyntaxToken> {
+        self.root().descendants_with_tokens().filter_map(NodeOrToken::into_token)
     }
 
     pub(super) fn green(&self) -> &GreenNodeData {

@@ -340,7 +340,8 @@ fn every_code_has_a_snapshot() {
     for (name, snapshot) in &snapshots {
         insta::assert_snapshot!(*name, snapshot);
     }
-    for code in codes::ALL {
+    // No text is known to trip the formatter's check of its own work.
+    for code in codes::ALL.iter().filter(|&&code| code != codes::UNFORMATTABLE) {
         let title = format!("[{}]: ", code.0);
         assert!(
             snapshots.iter().any(|(_, text)| text.contains(&title)),

@@ -39,6 +39,11 @@ fn random_programs_agree_with_each_other_and_with_the_reference() {
     let (body, mut followed, mut failed) = (body(), 0, Vec::new());
     for seed in seeds.clone() {
         let mut program = program(seed);
+        // So the formatter too is held to the reference.
+        let styled = crate::format::styled(&program.text, seed);
+        if seed % 2 == 1 {
+            program.text = styled;
+        }
         match catch_unwind(AssertUnwindSafe(|| play(&mut program, &body, seed))) {
             Ok(()) => followed += u64::from(program.modelled),
             Err(_) => failed.push((program.text.len(), seed, program.text)),

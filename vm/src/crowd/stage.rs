@@ -65,6 +65,8 @@ pub struct Role {
     picked: usize,
     home: usize,
     wanted: Option<usize>,
+    /// Whether it has picked another home since it was last sent to a state on demand.
+    has_moved: bool,
     pub state: usize,
     play: Ticket,
     blend: Option<Ticket>,
@@ -161,6 +163,7 @@ impl Stage {
             picked: 0,
             home: 0,
             wanted: None,
+            has_moved: false,
             state: 0,
             play,
             blend: None,
@@ -218,9 +221,9 @@ impl Stage {
         if state.additive {
             role.additive = Some(self.demand(picked, role.variation));
         } else if state.on_demand {
-            role.wanted = Some(picked);
+            (role.wanted, role.has_moved) = (Some(picked), false);
         } else {
-            role.home = picked;
+            role.has_moved |= std::mem::replace(&mut role.home, picked) != picked;
         }
     }
 
@@ -252,10 +255,9 @@ impl Stage {
                     return;
                 }
                 // A looping state that has been picked meanwhile comes before one that `then` names.
-                let is_free = self.states[role.picked].on_demand;
                 state
                     .then
-                    .filter(|&then| is_free || self.states[then].on_demand)
+                    .filter(|&then| !role.has_moved || self.states[then].on_demand)
                     .unwrap_or(role.home)
             }
         };

@@ -75,7 +75,18 @@ impl<'a> Linker<'a> {
         let (body, layouts) = self.body(asset)?;
         let lay_out = |scaled| pose_layout(&layouts[usize::from(scaled)], program.curves.len());
         let compiled = specialise::specialise(program.input(), subject, &lay_out)?;
-        let clips: Vec<_> = compiled.clips.iter().copied().collect();
+        let mut clips = compiled.clips.clone();
+        if self.engine.previews {
+            let fits = |clip: &hir::Clip| {
+                clip.database.is_none()
+                    && (clip.asset == asset || clip.span != program.catalog.asset(clip.asset).span)
+            };
+            let all = (0..).map(ClipId).zip(&program.clips);
+            clips.extend(
+                all.filter(|(_, clip)| fits(clip) && program.plays_on(clip, asset)).map(|it| it.0),
+            );
+        }
+        let clips: Vec<_> = clips.into_iter().collect();
         let user = User { asset, skeleton: graph.skeleton, measures: compiled.measures };
         let own = &self.assets[asset.0 as usize];
         let mut traced = BTreeMap::new();
@@ -87,7 +98,8 @@ impl<'a> Linker<'a> {
             );
         }
         self.clips.make(&clips, user, &layouts[1], &traced)?;
-        let kitchen = self.kitchen(&compiled, user, layouts[usize::from(compiled.scaled)].clone());
+        let kitchen =
+            self.kitchen(&compiled, &clips, user, layouts[usize::from(compiled.scaled)].clone());
         let mut databases = vec![None; program.databases.len()];
         for (index, traced) in traced {
             let (declared, packed) =
@@ -156,14 +168,17 @@ impl<'a> Linker<'a> {
             .clone())
     }
 
-    fn kitchen(&self, compiled: &Compiled, user: User, layout: Arc<Layout>) -> Kitchen {
+    fn kitchen(
+        &self,
+        compiled: &Compiled,
+        held: &[ClipId],
+        user: User,
+        layout: Arc<Layout>,
+    ) -> Kitchen {
         let curves: Vec<f32> = self.program.curves.iter().map(|curve| curve.default).collect();
         let mut clips =
-            vec![
-                None;
-                compiled.clips.last().map_or(0, |&last| layout::clip_handle(last) as usize + 1)
-            ];
-        for &id in &compiled.clips {
+            vec![None; held.last().map_or(0, |&last| layout::clip_handle(last) as usize + 1)];
+        for &id in held {
             clips[layout::clip_handle(id) as usize] = Some(self.clips.get(id, user).1.clone());
         }
         let masks = (0..).zip(&compiled.masks);

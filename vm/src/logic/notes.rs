@@ -33,6 +33,11 @@ pub struct Phases {
 }
 
 impl Phases {
+    /// Of its markers, within a clip of some duration.
+    pub fn times(&self, duration: f64) -> Vec<f32> {
+        self.times[1..].iter().map(|time| (time % duration) as f32).collect()
+    }
+
     pub fn new(duration: f64, mut markers: Vec<(f32, String)>) -> Self {
         markers
             .iter_mut()

@@ -12,6 +12,7 @@ use crate::logic::{Recipe, in_step_time};
 
 /// A clip in the last update's pose.
 pub struct ClipWeight<'a> {
+    pub id: posec_lang::hir::ClipId,
     pub name: &'a str,
     /// Its greatest share of a bone, and its least, among the bones that it has a share in.
     pub weight: f32,
@@ -38,6 +39,7 @@ pub fn weights(instance: &Instance) -> Vec<ClipWeight<'_>> {
             false => time.clamp(0.0, notes.duration),
         };
         Some(ClipWeight {
+            id: posec_lang::hir::ClipId(handle - 1),
             name: &code.program.clips[handle as usize - 1].name,
             weight: shares.iter().copied().reduce(f32::max)?,
             least: shares.iter().copied().reduce(f32::min)?,

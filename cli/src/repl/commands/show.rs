@@ -59,7 +59,7 @@ pub fn clips(session: &mut Session, _: &str, console: &mut Console) -> Outcome {
 
 pub fn weights(instance: &Instance) -> Vec<String> {
     let all = instance.graph().joints().count();
-    let line = |ClipWeight { name, weight, least, bones, time }| {
+    let line = |ClipWeight { name, weight, least, bones, time, .. }| {
         let [least, most] = [least, weight].map(percent);
         let share = if least == most { most } else { format!("{least} to {most}") };
         let part = if bones < all { format!(" on {bones} of {all} bones") } else { String::new() };

@@ -23,7 +23,12 @@ impl Parser<'_> {
         self.declared()?;
         self.equals()?;
         self.expression()?;
-        if self.peek() == Kind::Ident {
+        if self.at_word("then") {
+            return self.expected_with(
+                "`on_demand` and a count",
+                Some("only a state that plays once can go on to another"),
+            );
+        } else if self.peek() == Kind::Ident {
             self.worded("an option of a state", STATE_OPTIONS)?;
         }
         if STATE_OPTIONS.iter().any(|option| self.at_word(option.0)) {
@@ -34,6 +39,12 @@ impl Parser<'_> {
     }
 
     fn on_demand(&mut self) -> Parsed {
+        if self.at_word("then") || self.at_end_of_entry() {
+            return self.expected_with(
+                "a count",
+                Some("it says how many can play at once, as in `on_demand 8`"),
+            );
+        }
         self.setting()?;
         if self.eat_word("then") { self.name(Kind::Ident, "the name of a state") } else { Ok(()) }
     }

@@ -1,0 +1,171 @@
+//! `posec new`: a starter project.
+
+use std::fmt::Write as _;
+use std::io::Write;
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+
+use posec::{DiskLoader, Engine, Loader};
+use posec_assets::{Asset, Clip, Kind, Surveyor, has_word};
+use posec_lang::check::quoted;
+
+use crate::asset;
+use crate::error::Error;
+use crate::render::save;
+
+const MANNEQUIN: &str = "std:mannequin";
+const TEST: &str = include_str!("new/hero.test.rhai");
+const GRAPH: &str = include_str!("new/hero.pose.in");
+
+/// The clips that it looks for: each one's name here, the words that a take's name may have, and the usual speed.
+const GAITS: [(&str, &[&str], f32); 3] = [
+    ("idle", &["idle", "stand", "standing", "survey"], 0.0),
+    ("walk", &["walk", "walking"], 1.4),
+    ("run", &["run", "running", "jog", "jogging", "sprint"], 3.5),
+];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder to make, or an empty one
+    folder: PathBuf,
+    /// Your own character's file, which stays where it is [default: the mannequin]
+    #[arg(long, value_name = "FILE")]
+    character: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
+    let (folder, shown) = (&args.folder, args.folder.display());
+    let files = ["hero.pose", "hero.test.rhai"].map(|name| folder.join(name));
+    if let Some(taken) = files.iter().find(|file| file.symlink_metadata().is_ok()) {
+        return Err(Error::Files(format!(
+            "{} is there already, and is left as it is",
+            taken.display()
+        )));
+    }
+    let source = args.character.as_deref().unwrap_or(Path::new(MANNEQUIN));
+    let asset = asset::open(source, &asset::Flags::default())?;
+    if !matches!(asset.kind, Kind::Body) {
+        return Err(Error::Files(format!("{} has no skeleton to animate", source.display())));
+    }
+    let failed = |cause: io::Error| Error::Files(format!("cannot make {shown}: {cause}"));
+    fs::create_dir_all(folder).map_err(failed)?;
+    let path = if source.exists() {
+        relative(folder, source).map_err(failed)?
+    } else {
+        source.to_string_lossy().into()
+    };
+
+    // The best that loads: its own gaits, the mannequin's, or whatever it has.
+    let heading = format!("asset character = {}\n", quoted(&path));
+    let openings = [own_gaits(&asset, true), own_gaits(&asset, false), Some(borrowed_gaits())];
+    let has_gaits = GAITS[1..].iter().any(|gait| take(&asset, gait.1).is_some());
+    let order = if has_gaits { [0, 1, 2] } else { [2, 0, 1] };
+    let scripts =
+        order.into_iter().filter_map(|index| openings[index].clone()).map(|(clips, moving)| {
+            GRAPH
+                .replace("\r\n", "\n")
+                .replace("MOVING", &moving)
+                .replace("CLIPS\n", &format!("{heading}{clips}"))
+        });
+    let load = |script: &String| {
+        Engine::new().server(true).loader(Draft(files[0].clone(), script.clone())).load(&files[0])
+    };
+    let script = scripts.into_iter().find(|script| {
+        load(script).is_ok_and(|it| it.warnings().iter().all(|it| it.code() != "W0804"))
+    });
+    let script = script.ok_or_else(|| {
+        Error::Files(format!(
+            "{} has no clips, and the mannequin's do not fit it",
+            source.display()
+        ))
+    })?;
+
+    files
+        .iter()
+        .zip([&*script, TEST])
+        .try_for_each(|(file, text)| save(file, |file| file.write_all(text.as_bytes())))?;
+    writeln!(
+        out,
+        "Made {} and {}. In that folder, try:\n",
+        files[0].display(),
+        files[1].display()
+    )?;
+    Ok(writeln!(
+        out,
+        "    posec studio hero.pose\n    posec render hero.pose --set speed=1.4 -o hero.gif\n    posec test"
+    )?)
+}
+
+/// Of those with one of some words, the take with the shortest name, which is the plainest.
+fn take<'a>(asset: &'a Asset, words: &[&str]) -> Option<&'a Clip> {
+    words.iter().find_map(|word| {
+        asset
+            .clips
+            .iter()
+            .filter(|clip| has_word(&clip.name, &[word]))
+            .min_by_key(|clip| clip.name.len())
+    })
+}
+
+/// The declarations of clips, and the pose while moving.
+fn own_gaits(asset: &Asset, in_place: bool) -> Option<(String, String)> {
+    let (surveyor, mut clips, mut keys, mut fastest) =
+        (Surveyor::new(asset), String::from("\n"), Vec::new(), 0.0);
+    for (name, words, usual) in GAITS {
+        let Some(clip) = take(asset, words).or(asset.clips.first().filter(|_| name == "idle"))
+        else {
+            continue;
+        };
+        let measured =
+            surveyor.survey(clip).gait.map_or(0.0, |gait| (gait.speed * 10.0).round() / 10.0);
+        let speed = if measured > fastest { measured } else { f32::max(usual, 2.0 * fastest) };
+        let options = if in_place && name != "idle" { " { in_place }" } else { "" };
+        _ = writeln!(clips, "clip {name} = character.{}{options}", quoted(&clip.name));
+        if name != "idle" {
+            keys.push(format!("{speed}: {name}"));
+            fastest = speed;
+        }
+    }
+    let moving = if keys.is_empty() {
+        "idle".into()
+    } else {
+        format!("blend1d(pace, [{}], sync: sync())", keys.join(", "))
+    };
+    (!asset.clips.is_empty()).then_some((clips, moving))
+}
+
+fn borrowed_gaits() -> (String, String) {
+    let clips = GAITS
+        .map(|(name, ..)| {
+            format!("clip {name} = dummy.\"{}{}\"\n", name[..1].to_uppercase(), &name[1..])
+        })
+        .concat();
+    let opening = format!(
+        "\n// It plays the mannequin's clips.\nasset dummy = \"{MANNEQUIN}\"\nretarget dummy -> character\n\n{clips}"
+    );
+    (opening, "blend1d(pace, [1.4: walk, 3.5: run], sync: sync())".into())
+}
+
+/// The way from a folder to a file, as a script writes it.
+fn relative(folder: &Path, file: &Path) -> io::Result<String> {
+    let [from, to] = [folder.canonicalize()?, file.canonicalize()?];
+    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    if shared <= 1 {
+        return Ok(std::path::absolute(file)?.to_string_lossy().into());
+    }
+    let steps = from
+        .components()
+        .skip(shared)
+        .map(|_| Component::ParentDir)
+        .chain(to.components().skip(shared));
+    Ok(steps.map(|step| step.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/"))
+}
+
+/// The disk, with a script that is not written yet.
+struct Draft(PathBuf, String);
+
+impl Loader for Draft {
+    fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        if path == self.0 { Ok(self.1.clone().into()) } else { DiskLoader::new().read(path, limit) }
+    }
+}

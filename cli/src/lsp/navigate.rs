@@ -1,0 +1,229 @@
+//! Going to a definition, finding references, renaming, and a file's outline.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use posec_lang::syntax::{Kind, SyntaxNode, tokens};
+use posec_lang::{FileId, Source};
+use serde_json::{Map, Value, json};
+
+use super::Answer;
+use super::documents::range;
+use super::index::{Sort, Symbol, bytes, span};
+use super::project::{Cursor, Workspace};
+use super::resolve::is_same;
+
+/// By file: its text, and each place with whether the name is declared there.
+type Uses = BTreeMap<String, (Arc<Source>, BTreeSet<([u32; 2], bool)>)>;
+
+impl Cursor {
+    pub fn meant(&self) -> Vec<&Symbol> {
+        let word = self.analysis.index().word_at(self.file, self.offset);
+        word.map(|word| self.analysis.resolve(self.file, &word)).unwrap_or_default()
+    }
+}
+
+pub fn definition(workspace: &mut Workspace, params: &Value) -> Answer {
+    let cursor = workspace.cursor(params)?;
+    let word = cursor.analysis.index().word_at(cursor.file, cursor.offset);
+    if let Some(path) = word.filter(|word| word.parent().is_some_and(|it| it.kind() == Kind::Use)) {
+        let used = posec_assets::resolve(
+            &workspace.documents,
+            &cursor.path,
+            path.text().trim_matches('"'),
+        );
+        let files =
+            used.iter().flat_map(|used| &used.paths).filter_map(|path| cursor.analysis.file(path));
+        return Ok(files
+            .map(|file| workspace.documents.location(cursor.analysis.source(file), 0..0))
+            .collect());
+    }
+    Ok(cursor
+        .meant()
+        .iter()
+        .map(|it| workspace.documents.location(cursor.analysis.source(it.file), span(&it.token)))
+        .collect())
+}
+
+/// In every program that has the declaration. Gives those programs too.
+fn uses(workspace: &mut Workspace, cursor: &Cursor) -> (Uses, Vec<PathBuf>) {
+    let (meant, mut found) = (cursor.meant(), Uses::new());
+    let Some(first) = meant.first() else { return Default::default() };
+    let home = &cursor.analysis.source(first.file).name;
+    let roots = workspace.roots(if first.is_library { &cursor.path } else { home.as_ref() });
+    for analysis in roots.iter().map(|root| workspace.analysis(root)) {
+        let is_first = |it: &&Symbol| {
+            analysis.source(it.file).name == *home && span(&it.token) == span(&first.token)
+        };
+        let Some(wanted) = analysis.index().named(first.name()).find(is_first) else { continue };
+        for ((file, tree), source) in
+            (0..).map(FileId).zip(&analysis.index().trees).zip(analysis.checked.sources.files())
+        {
+            let is_word = |kind| matches!(kind, Kind::Ident | Kind::Declared);
+            for word in tree
+                .tokens()
+                .filter(|it| !source.library && it.text() == first.name() && is_word(it.kind()))
+            {
+                let meant = analysis.resolve(file, &word);
+                if meant.iter().any(|it| is_same(it, wanted)) {
+                    let (Range { start, end }, declares) =
+                        (span(&word), meant.iter().any(|it| it.token == word));
+                    found
+                        .entry(source.name.clone())
+                        .or_insert_with(|| (source.clone(), BTreeSet::new()))
+                        .1
+                        .insert(([start, end], declares));
+                }
+            }
+        }
+    }
+    (found, roots)
+}
+
+pub fn references(workspace: &mut Workspace, params: &Value) -> Answer {
+    let (cursor, is_all) =
+        (workspace.cursor(params)?, params["context"]["includeDeclaration"] != false);
+    let found = uses(workspace, &cursor).0;
+    let places = found.values().flat_map(|(source, places)| {
+        places.iter().filter(|it| is_all || !it.1).map(move |it| (source, it.0))
+    });
+    Ok(places
+        .map(|(source, [start, end])| workspace.documents.location(source, start..end))
+        .collect())
+}
+
+pub fn prepare_rename(workspace: &mut Workspace, params: &Value) -> Answer {
+    let cursor = workspace.cursor(params)?;
+    match (cursor.meant().first(), cursor.analysis.index().word_at(cursor.file, cursor.offset)) {
+        (Some(meant), _) if meant.is_library => Err(format!("`{}` is the library's", meant.name())),
+        (Some(_), Some(word)) => Ok(range(cursor.source(), span(&word))),
+        _ => Err("only a name that a script declares can be renamed".into()),
+    }
+}
+
+/// It is refused if the scripts would then have more errors, or if any name would mean something else.
+pub fn rename(workspace: &mut Workspace, params: &Value) -> Answer {
+    prepare_rename(workspace, params)?;
+    let (cursor, name) =
+        (workspace.cursor(params)?, params["newName"].as_str().unwrap_or_default());
+    if !matches!(tokens(name).first(), Some((Kind::Ident, range)) if range.len() == name.len()) {
+        return Err(format!("`{name}` cannot be a name"));
+    }
+    let (found, roots) = uses(workspace, &cursor);
+    let renamed = |(source, places): &(Arc<Source>, BTreeSet<([u32; 2], bool)>)| {
+        let mut text = source.text.clone();
+        places
+            .iter()
+            .rev()
+            .for_each(|&([start, end], _)| text.replace_range(start as usize..end as usize, name));
+        (PathBuf::from(&source.name), text)
+    };
+    let old = cursor.meant()[0].name().to_owned();
+    let survey = |workspace: &mut Workspace| {
+        roots.iter().map(|root| survey(workspace, root, [&old, name])).collect::<Vec<_>>()
+    };
+    let (before, after) =
+        (survey(workspace), workspace.supposing(found.values().map(renamed).collect(), survey));
+    for ((errors, links), (later_errors, later_links)) in before.iter().zip(&after) {
+        if later_errors.len() > errors.len() {
+            let new = later_errors
+                .iter()
+                .find(|error| !errors.contains(error))
+                .unwrap_or(&later_errors[0]);
+            return Err(format!("with that name, {new}"));
+        } else if links != later_links {
+            return Err(format!("`{name}` means something else in some of those places"));
+        }
+    }
+    let edits = |(source, places): &(Arc<Source>, BTreeSet<([u32; 2], bool)>)| {
+        let edits = places
+            .iter()
+            .map(|&([start, end], _)| json!({"range": range(source, start..end), "newText": name}));
+        (workspace.documents.uri(source), edits.collect())
+    };
+    Ok(json!({"changes": found.values().map(edits).collect::<Map<_, _>>()}))
+}
+
+/// A program's errors, and for each use of some names, the index of the declaration that it means.
+fn survey(
+    workspace: &mut Workspace,
+    root: &std::path::Path,
+    names: [&str; 2],
+) -> (Vec<String>, Vec<Option<usize>>) {
+    let analysis = workspace.analysis(root);
+    let (index, mut links) = (analysis.index(), Vec::new());
+    for (file, tree) in
+        (0..).map(FileId).zip(&index.trees).filter(|it| !analysis.source(it.0).library)
+    {
+        for word in
+            tree.tokens().filter(|it| it.kind() == Kind::Ident && names.contains(&it.text()))
+        {
+            links.push(
+                analysis
+                    .resolve(file, &word)
+                    .first()
+                    .and_then(|&meant| index.symbols.element_offset(meant)),
+            );
+        }
+    }
+    (
+        analysis
+            .diagnostics
+            .iter()
+            .filter(|it| it.is_error())
+            .map(|it| it.message().into())
+            .collect(),
+        links,
+    )
+}
+
+pub fn outline(workspace: &mut Workspace, params: &Value) -> Answer {
+    let cursor = workspace.cursor(params)?;
+    let is_shown = |it: &&Symbol| {
+        !matches!(it.sort, Sort::Local | Sort::Param | Sort::Generic)
+            || it.node().kind() == Kind::Machine
+    };
+    let symbols =
+        cursor.analysis.index().symbols.iter().filter(|it| it.file == cursor.file).filter(is_shown);
+    let whole = |symbol: &Symbol| {
+        let is_shared = |node: &SyntaxNode| {
+            matches!(
+                node.kind(),
+                Kind::Entries | Kind::Windows | Kind::Slots | Kind::Conduit | Kind::Error
+            )
+        };
+        Some(symbol.node())
+            .filter(|node| !is_shared(node))
+            .map_or(span(&symbol.token), |node| bytes(&node))
+    };
+    // From the last to the first, so that each finds those within it already made.
+    let mut made: Vec<(u32, Value)> = Vec::new();
+    for symbol in symbols.rev() {
+        let children: Value =
+            std::iter::from_fn(|| made.pop_if(|later| later.0 < whole(symbol).end))
+                .map(|it| it.1)
+                .collect();
+        let kind = match symbol.sort {
+            Sort::Function => 12,
+            Sort::Member => 6,
+            Sort::Type => 10,
+            Sort::Record => 23,
+            Sort::Field | Sort::Part => 8,
+            Sort::Variant | Sort::State | Sort::Section => 22,
+            Sort::Body | Sort::Local => 19,
+            _ => 14,
+        };
+        let [all, name] =
+            [whole(symbol), span(&symbol.token)].map(|bytes| range(cursor.source(), bytes));
+        let word = symbol
+            .node()
+            .first_token()
+            .filter(|it| it.kind() == Kind::Keyword)
+            .map_or(String::new(), |it| it.text().into());
+        let entry = json!({"name": symbol.name(), "detail": word, "kind": kind, "range": all, "selectionRange": name, "children": children});
+        made.push((span(&symbol.token).start, entry));
+    }
+    Ok(made.into_iter().rev().map(|it| it.1).collect())
+}

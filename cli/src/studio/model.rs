@@ -1,0 +1,81 @@
+//! What the page draws, with its arrays as base64.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use bytemuck::Pod;
+use glam::Mat4;
+use posec::Matrix;
+use posec_assets::{Asset, Binding, Cell, Kind, Mesh, Morph, Terrain};
+use serde_json::{Value, json};
+
+/// How far the test ground is drawn along Z, in metres.
+const GROUND: [f32; 2] = [-2000.0, 2000.0];
+
+pub fn packed<T: Pod>(numbers: &[T]) -> String {
+    BASE64_STANDARD.encode(bytemuck::cast_slice(numbers))
+}
+
+fn three_rows(matrix: &Matrix) -> [[f32; 4]; 3] {
+    let [x, y, z, _] = Mat4::from_cols_array_2d(matrix).transpose().to_cols_array_2d();
+    [x, y, z]
+}
+
+pub fn rows(matrices: &[Matrix]) -> String {
+    packed(&matrices.iter().map(three_rows).collect::<Vec<_>>())
+}
+
+pub fn model(asset: &Asset, terrain: Terrain) -> Value {
+    let joints = asset
+        .skeleton
+        .joints
+        .iter()
+        .map(|joint| json!([joint.name, joint.parent.map(|parent| parent.0)]));
+    // Just to each side of a corner, as the height steps at the very edge.
+    let edges = terrain.corners(GROUND[0], GROUND[1]).flat_map(|z| [z - 1e-3, z + 1e-3]);
+    let ground: Vec<[f32; 2]> = [GROUND[0]]
+        .into_iter()
+        .chain(edges)
+        .chain([GROUND[1]])
+        .map(|z| [z, terrain.height(z)])
+        .collect();
+    let sheet = match &asset.kind {
+        Kind::Flipbook(sheet) => {
+            let cells = sheet.cells.iter().map(|Cell { at, size, offset, whole }| json!({"at": at, "size": size, "offset": offset, "whole": whole}));
+            json!({"width": sheet.width, "pixels": packed(&sheet.pixels), "cells": cells.collect::<Value>()})
+        }
+        _ => Value::Null,
+    };
+    let rest = asset.skeleton.model_matrices(&asset.skeleton.rest_pose());
+    let points = crate::render::Geometry::new(asset, &rest, &[])
+        .positions
+        .into_iter()
+        .filter(|point| point.is_finite());
+    let (low, high) = points.fold((glam::Vec3::MAX, glam::Vec3::MIN), |(low, high), point| {
+        (low.min(point), high.max(point))
+    });
+    json!({
+        "kind": "model", "joints": joints.collect::<Value>(), "meshes": asset.meshes.iter().map(mesh).collect::<Value>(),
+        "ground": packed(&ground), "sheet": sheet, "bounds": low.cmple(high).all().then_some([low.to_array(), high.to_array()]),
+    })
+}
+
+fn mesh(mesh: &Mesh) -> Value {
+    let binding = |it: &Binding| {
+        let [x, y, z] = three_rows(&it.inverse_bind);
+        [x, y, z, [it.joint.map_or(-1.0, |joint| joint.0.into()), 0.0, 0.0, 0.0]]
+    };
+    let morph = |Morph { rest, moves, .. }: &Morph| {
+        let (vertices, moves): (Vec<u32>, Vec<_>) =
+            moves.iter().map(|&(vertex, position, normal)| (vertex, [position, normal])).unzip();
+        json!({"rest": rest, "vertices": packed(&vertices), "moves": packed(&moves)})
+    };
+    json!({
+        "color": mesh.color,
+        "positions": packed(&mesh.positions),
+        "normals": packed(&mesh.normals),
+        "influences": packed(&mesh.influences),
+        "weights": packed(&mesh.weights),
+        "triangles": packed(&mesh.triangles),
+        "bindings": packed(&mesh.bindings.iter().map(binding).collect::<Vec<_>>()),
+        "morphs": mesh.morphs.iter().map(morph).collect::<Value>(),
+    })
+}

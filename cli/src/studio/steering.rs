@@ -1,0 +1,143 @@
+//! The studio's part as a game: a small character controller, which finds the inputs to set by their names and types.
+
+use glam::{Quat, Vec3};
+use posec::internal::{self, Value};
+use posec::{Graph, Instance};
+use posec_assets::Terrain;
+
+use super::inputs::leaves;
+use super::run::STEP;
+
+/// In metres and seconds.
+const TOP_SPEED: f32 = 3.5;
+const PUSH: f32 = 4.5;
+const BRAKING: f32 = 3.5;
+const JUMP: f32 = 5.0;
+const GRAVITY: f32 = 9.81;
+/// In radians a second.
+const TURN: f32 = 8.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Velocity,
+    Acceleration,
+    Speed,
+    OnGround,
+    Height,
+    /// The velocity that is asked for.
+    Stick,
+}
+
+const ROLES: [(&[&str], &str, Role); 6] = [
+    (&["velocity"], "vec3", Role::Velocity),
+    (&["acceleration"], "vec3", Role::Acceleration),
+    (&["speed"], "float", Role::Speed),
+    (&["on_ground", "grounded"], "bool", Role::OnGround),
+    (&["height"], "float", Role::Height),
+    (&["stick", "desired_velocity"], "vec3", Role::Stick),
+];
+
+#[derive(Clone)]
+pub struct Steering {
+    inputs: Vec<(String, Role)>,
+    /// Whether the graph moves the character itself.
+    travels: bool,
+    pub velocity: Vec3,
+    height: f32,
+}
+
+impl Steering {
+    pub fn new(graph: &Graph) -> Self {
+        let role = |(path, schema): (String, _)| {
+            let (name, ty) = (path.rsplit('.').next()?, &internal::schemas(graph)[schema].name);
+            ROLES
+                .iter()
+                .find(|role| role.0.contains(&name) && role.1 == ty)
+                .map(|role| (path.clone(), role.2))
+        };
+        let mut inputs: Vec<_> = leaves(graph).into_iter().filter_map(role).collect();
+        if inputs.iter().all(|input| input.1 != Role::OnGround) {
+            inputs.retain(|input| input.1 != Role::Height);
+        }
+        Self { inputs, travels: internal::travels(graph), velocity: Vec3::ZERO, height: 0.0 }
+    }
+
+    pub fn resume(&mut self, last: &Self) {
+        (self.velocity, self.height) = (last.velocity, last.height);
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.inputs.iter().map(|input| &*input.0)
+    }
+
+    fn has(&self, role: Role) -> bool {
+        self.inputs.iter().any(|input| input.1 == role)
+    }
+
+    /// It leaves the inputs alone once the stick is let go and the character is still.
+    pub fn steer(
+        &mut self,
+        instance: &mut Instance,
+        [x, z]: [f32; 2],
+        jump: bool,
+        terrain: Terrain,
+    ) {
+        let stick = Some(Vec3::new(x, 0.0, z).clamp_length_max(1.0) * TOP_SPEED)
+            .filter(|it| it.is_finite())
+            .unwrap_or_default();
+        let jumps = jump && self.height == 0.0 && self.has(Role::OnGround);
+        if self.inputs.is_empty()
+            || stick == Vec3::ZERO && self.velocity == Vec3::ZERO && self.height == 0.0 && !jumps
+        {
+            return;
+        }
+        let grip = if self.height > 0.0 {
+            0.0
+        } else if stick == Vec3::ZERO {
+            BRAKING
+        } else {
+            PUSH
+        };
+        let rise = if jumps { JUMP } else { self.velocity.y - GRAVITY * STEP };
+        self.height = (self.height + rise * STEP).max(0.0);
+        self.velocity = self
+            .velocity
+            .with_y(0.0)
+            .move_towards(stick, grip * STEP)
+            .with_y(if self.height > 0.0 { rise } else { 0.0 });
+
+        let (mut root, level) = (instance.root(), self.velocity.with_y(0.0));
+        // A graph that is told which way it is going turns or strafes for itself.
+        let is_told = self.has(Role::Velocity) || self.has(Role::Stick);
+        if !is_told && stick != Vec3::ZERO {
+            let facing = Quat::from_rotation_y(stick.x.atan2(stick.z));
+            root.rotation =
+                Quat::from_array(root.rotation).rotate_towards(facing, TURN * STEP).into();
+        }
+        if self.has(Role::Velocity) || !self.travels {
+            root.position = (Vec3::from(root.position) + level * STEP).with_y(self.height).into();
+            // The carrier takes a height that it did not set as over the ground.
+            instance.set_root(root);
+        } else if root != instance.root() {
+            let motion =
+                Quat::from_array(root.rotation) * Vec3::from(instance.root_motion().position);
+            let position = Vec3::from(root.position) + motion;
+            root.position =
+                position.with_y(root.position[1] - terrain.floor(root.position[2])).into();
+            instance.set_root(root);
+        }
+        for (path, role) in &self.inputs {
+            let vector = |vector: Vec3| Value::Vector(vector.to_array().into());
+            let value = match role {
+                Role::Velocity => vector(self.velocity),
+                Role::Acceleration => vector(stick.normalize_or_zero() * PUSH),
+                Role::Stick => vector(stick),
+                Role::Speed => Value::Float(level.length()),
+                Role::OnGround => Value::Bool(self.height == 0.0),
+                Role::Height => Value::Float(self.height),
+            };
+            // The paths are this graph's own, and the values are finite.
+            _ = internal::set_input(instance, path, &value);
+        }
+    }
+}

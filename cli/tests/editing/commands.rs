@@ -1,0 +1,103 @@
+//! `fmt`, `new`, `explain` and `completions`.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use crate::project;
+use crate::support::{posec, posec_fed};
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+#[test]
+fn fmt_checks_then_rewrites_and_leaves_a_broken_file_alone() {
+    let folder =
+        project(&[("a/b.pose", "\u{feff}let  x=1 // one\r\n"), ("broken.pose", "let = (")]);
+    let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
+    let (status, diff, _) = posec(folder.path(), "fmt --check a");
+    assert!(
+        status == 1 && diff.contains("+let x = 1 // one") && read("a/b.pose").contains("x=1"),
+        "{diff}"
+    );
+
+    let (status, _, errors) = posec(folder.path(), "fmt");
+    assert!(status == 1 && errors.contains("broken.pose:1"), "{errors}");
+    assert_eq!(
+        [read("a/b.pose"), read("broken.pose")],
+        ["\u{feff}let x = 1 // one\r\n", "let = ("]
+    );
+    assert_eq!(posec(folder.path(), "fmt --check a").0, 0);
+    assert_eq!(posec_fed(folder.path(), "fmt -", "let y=2").1, "let y = 2\n");
+}
+
+#[test]
+fn the_repository_s_scripts_are_in_the_style() {
+    let (status, diff, errors) =
+        posec(root(), "fmt --check examples stdlib cli tests/peer tests/characters tests/export");
+    assert!(status == 0 && errors.is_empty(), "{diff}{errors}");
+}
+
+fn assert_starts(character: &str) {
+    let folder = project(&[]);
+    assert_eq!(posec(folder.path(), &format!("new game{character}")).0, 0, "{character}");
+    for command in ["check hero.pose", "fmt --check", "test"] {
+        let (status, out, errors) = posec(&folder.path().join("game"), command);
+        assert!(
+            status == 0
+                && errors.matches("warning[").count()
+                    == errors.matches("without a name are called").count(),
+            "{command}{character}: {out}{errors}"
+        );
+    }
+    let (status, _, errors) = posec(folder.path(), "new game");
+    assert!(status == 1 && errors.contains("left as it is"), "{errors}");
+}
+
+#[test]
+fn a_new_project_passes_its_own_test() {
+    assert_starts("");
+}
+
+#[test]
+#[ignore = "needs POSEC_TEST_DATA"]
+fn a_new_project_works_on_real_characters() {
+    let data = std::env::var("POSEC_TEST_DATA").unwrap();
+    for file in [
+        "characters/Fox.glb",
+        "characters/CesiumMan.glb",
+        "characters/kaykit_knight.glb",
+        "mocap/cmu/02_01.bvh",
+    ] {
+        assert_starts(&format!(" --character {data}/{file}"));
+    }
+}
+
+#[test]
+fn every_code_is_explained() {
+    let texts = [
+        "lang/src/check/codes.rs",
+        "lang/src/syntax/codes.rs",
+        "vm/src/load/codes.rs",
+        "compiler/src/specialise/codes.rs",
+    ]
+    .map(|file| fs::read_to_string(root().join(file)).unwrap());
+    let codes: BTreeSet<&str> =
+        texts.iter().flat_map(|text| text.split(" = \"").skip(1)).map(|rest| &rest[..5]).collect();
+    let list = posec(root(), "explain").1;
+    assert_eq!(list.lines().map(|line| &line[..5]).collect::<BTreeSet<_>>(), codes);
+    assert!(posec(root(), "explain e0301").1.starts_with("E0301: "));
+    assert_eq!(posec(root(), "explain E9999").0, 2);
+}
+
+#[test]
+fn completions_know_the_commands_and_their_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let (status, script, _) = posec(root(), &format!("completions {shell}"));
+        assert!(
+            status == 0 && script.contains("studio") && script.contains("character"),
+            "{shell}"
+        );
+    }
+}

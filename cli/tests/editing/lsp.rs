@@ -1,0 +1,260 @@
+use serde_json::{Value, json};
+
+use crate::client::{Client, bytes, edited};
+
+const SHARED: &str = r#"asset dummy = "std:mannequin"
+skeleton body from dummy { mask upper = ["spine_01"..: 100%] }
+curve Grip
+enum Mood { Calm, Angry }
+struct Aim { yaw: float, pitch: float }
+
+/// The usual gait.
+clip walk = "Walk"
+/// Twice as much.
+fn doubled(value: float, more = 0.0) -> float { value * 2 + more }
+"#;
+
+const HERO: &str = r#"use "shared.pose"
+
+graph hero(速さ = 1.0, mood: Mood = Calm, aim: Aim) on body {
+    let pace = damp(doubled(速さ), half_life: 0.1s) // 🏃 走る
+    machine legs over 0.2s {
+        state idle = "Idle"
+        state moving = play(walk, rate: pace + aim.yaw)
+        idle -> moving when 速さ > 0.1 && mood == Calm
+        moving -> idle when 速さ <= 0.1
+    }
+}
+"#;
+
+fn start() -> Client {
+    Client::new(&[("shared.pose", SHARED), ("hero.pose", HERO)])
+}
+
+/// The hero's text, with the first `old` replaced.
+fn with(old: &str, new: &str) -> String {
+    assert!(HERO.contains(old), "{old}");
+    HERO.replacen(old, new, 1)
+}
+
+/// Asks at the `¦` in a piece of the hero's text.
+fn at(client: &mut Client, method: &str, piece: &str, params: Value) -> Value {
+    client.ask(method, "hero.pose", &with(&piece.replace('¦', ""), piece), params)
+}
+
+#[test]
+fn a_mistake_is_placed_in_utf16_and_its_quick_fix_mends_it() {
+    for ending in ["\n", "\r\n"] {
+        let mut client = start();
+        assert_eq!(client.write("hero.pose", HERO), [] as [Value; 0]);
+        let marked = with(
+            r#"state idle = "Idle""#,
+            r#"state idle = if 速さ > 𝑥 { "Wl¦ak" } else { "Idle" }"#,
+        );
+        let marked = marked.replace("aim: Aim", "aim: Aim, 𝑥 = 0.0").replace('\n', ending);
+        let text = marked.replace('¦', "");
+        let [found] = &client.write("hero.pose", &text)[..] else { panic!("one mistake") };
+        assert_eq!(
+            (&found["code"], &text[bytes(&text, &found["range"])]),
+            (&json!("E0301"), "\"Wlak\"")
+        );
+
+        let fixes = client.ask("codeAction", "hero.pose", &marked, json!({}));
+        let mended = edited(&text, &fixes[0]["edit"]["changes"][client.uri("hero.pose")]);
+        assert_eq!(mended, text.replace("Wlak", "Walk"));
+        assert_eq!(client.write("hero.pose", &mended), [] as [Value; 0]);
+        assert!(client.quit());
+    }
+}
+
+#[test]
+fn an_unsaved_edit_counts_in_the_files_that_use_it() {
+    let mut client = start();
+    client.write("shared.pose", &SHARED.replace("doubled", "twice"));
+    let found = client.write("hero.pose", HERO);
+    assert_eq!(&HERO[bytes(HERO, &found[0]["range"])], "doubled");
+}
+
+#[test]
+fn completion_knows_the_assets_and_half_typed_code() {
+    let mut client = start();
+    for (old, new, wanted, unwanted) in [
+        (r#""Idle""#, r#""Wa¦""#, "Walk", "pelvis"),
+        (r#""Idle""#, r#"play("¦"#, "Run", "damp"),
+        (r#""Idle""#, r#"dummy."¦""#, "Run", "pelvis"),
+        (
+            r#""Idle""#,
+            r#"play(walk) |> two_bone_ik("¦".."foot_l", vec3(0, 0, 0))"#,
+            "foot_l",
+            "Walk",
+        ),
+        (r#""Idle""#, r#"play(walk) |> two_bone_ik("thigh_l".."¦"#, "foot_l", "damp"),
+        ("aim.yaw)", "play(walk).curve(G¦", "Grip", "\"Walk\""),
+        ("aim.yaw)", "aim.¦", "pitch", "walk"),
+        ("mood == Calm", "mood == Mood.¦", "Angry", "walk"),
+        ("aim.yaw)", "速¦", "速さ", "value"),
+        ("half_life: 0.1s)", "ha¦", "half_life", "more"),
+        ("moving -> idle when 速さ <= 0.1", "moving -> ¦", "idle", "damp"),
+        ("play(walk, rate: pace + aim.yaw)", "walk |> inert¦", "inertialize", "value"),
+    ] {
+        let list = client.ask("completion", "hero.pose", &with(old, new), json!({}));
+        let items = list
+            .get("items")
+            .unwrap_or(&list)
+            .as_array()
+            .unwrap_or_else(|| panic!("{new}: {list}"));
+        let has = |name: &str| {
+            items
+                .iter()
+                .any(|item| item["label"].as_str().unwrap().trim_end_matches([':', ' ']) == name)
+        };
+        assert!(
+            has(wanted) && !has(unwanted),
+            "{new}: {:?}",
+            items.iter().map(|it| &it["label"]).take(40).collect::<Vec<_>>()
+        );
+    }
+}
+
+#[test]
+fn hover_gives_docs_types_and_measurements() {
+    let mut client = start();
+    for (piece, wanted) in [
+        ("play(wa¦lk", &["The usual gait.", "lasts 1.07 s", "1.40 m/s"][..]),
+        ("\"Id¦le\"", &["lasts 4.00 s"]),
+        ("dou¦bled", &["fn doubled(value: float, more = 0.0) -> float", "Twice as much."]),
+        ("when 速¦さ", &["速さ: float"]),
+        ("da¦mp", &["half_life"]),
+    ] {
+        let text = at(&mut client, "hover", piece, json!({}))["contents"]["value"].to_string();
+        assert!(wanted.iter().all(|it| text.contains(it)), "{piece}: {text}");
+    }
+}
+
+#[test]
+fn signature_help_follows_a_call_that_is_not_closed() {
+    let mut client = start();
+    for (call, wanted) in [
+        ("doubled(¦", "value"),
+        ("doubled(速さ, ¦", "more"),
+        ("速さ |> doubled(¦", "more"),
+        ("doubled(more: ¦", "more"),
+    ] {
+        let help = client.ask(
+            "signatureHelp",
+            "hero.pose",
+            &with("damp(doubled(速さ), half_life: 0.1s) // 🏃 走る", call),
+            json!({}),
+        );
+        let signature = &help["signatures"][0];
+        let active =
+            signature.get("activeParameter").unwrap_or(&help["activeParameter"]).as_u64().unwrap();
+        let label = &signature["parameters"][active as usize]["label"];
+        let label = label.as_str().unwrap_or_else(|| {
+            &signature["label"].as_str().unwrap()[label[0].as_u64().unwrap() as usize..]
+        });
+        assert!(label.starts_with(wanted), "{call}: {help}");
+    }
+}
+
+#[test]
+fn definitions_are_found_in_other_files_and_in_the_library() {
+    let mut client = start();
+    for (piece, file, name) in [
+        ("dou¦bled", "shared.pose", "doubled"),
+        ("aim.y¦aw", "shared.pose", "yaw"),
+        ("== Ca¦lm", "shared.pose", "Calm"),
+        ("&& mo¦od", "hero.pose", "mood"),
+        ("-> mov¦ing", "hero.pose", "moving"),
+        ("da¦mp", ".pose", "damp"),
+    ] {
+        let place = &at(&mut client, "definition", piece, json!({}))[0];
+        let uri = place["uri"].as_str().unwrap_or_else(|| panic!("{piece}"));
+        let path = percent_encoding::percent_decode_str(uri.strip_prefix("file://").unwrap())
+            .decode_utf8()
+            .unwrap();
+        let text = std::fs::read_to_string(&*path).unwrap();
+        assert!(
+            uri.ends_with(file) && &text[bytes(&text, &place["range"])] == name,
+            "{piece}: {place}"
+        );
+    }
+}
+
+#[test]
+fn renaming_reaches_every_use_and_is_refused_where_it_would_change_the_meaning() {
+    let mut client = start();
+    let uses = |client: &mut Client, declaration: bool| {
+        at(
+            client,
+            "references",
+            "when 速¦さ",
+            json!({"context": {"includeDeclaration": declaration}}),
+        )
+        .as_array()
+        .unwrap()
+        .len()
+    };
+    assert_eq!([uses(&mut client, true), uses(&mut client, false)], [4, 3]);
+    for (piece, old, new) in [
+        ("when 速¦さ", "速さ", "скорость"),
+        ("dou¦bled", "doubled", "twice"),
+        ("-> mov¦ing", "moving", "going"),
+    ] {
+        let changes = at(&mut client, "rename", piece, json!({"newName": new}))["changes"].clone();
+        for (name, text) in [("hero.pose", HERO), ("shared.pose", SHARED)] {
+            let edits = changes.as_object().unwrap().iter().find(|it| it.0.ends_with(name));
+            assert_eq!(edits.map_or(text.into(), |it| edited(text, it.1)), text.replace(old, new));
+        }
+    }
+    for (piece, new) in
+        [("pa¦ce", "速さ"), ("pa¦ce", "two words"), ("-> mov¦ing", "idle"), ("da¦mp", "smooth")]
+    {
+        assert!(
+            at(&mut client, "rename", piece, json!({"newName": new}))["message"].is_string(),
+            "{piece} as {new}"
+        );
+    }
+}
+
+#[test]
+fn an_outline_nests_and_formatting_restores_the_style() {
+    let mut client = start();
+    let graph = &at(&mut client, "documentSymbol", "¦use", json!({}))[0];
+    let machine = &graph["children"][0];
+    assert_eq!(
+        [&graph["name"], &machine["name"], &machine["children"][1]["name"]],
+        ["hero", "legs", "moving"]
+    );
+
+    let untidy = HERO.replace("    ", "\t").replace(" = ", "=");
+    assert_eq!(
+        edited(&untidy, &client.ask("formatting", "hero.pose", &format!("¦{untidy}"), json!({}))),
+        HERO
+    );
+    assert_eq!(client.ask("formatting", "hero.pose", "graph ¦(", json!({})), json!([]));
+}
+
+#[test]
+fn every_request_is_answered_at_every_stage_of_typing() {
+    let mut client = start();
+    let whole = format!("{SHARED}{}", with("use \"shared.pose\"", ""));
+    for (end, _) in whole.char_indices().step_by(7) {
+        for method in [
+            "completion",
+            "signatureHelp",
+            "hover",
+            "definition",
+            "references",
+            "documentSymbol",
+            "formatting",
+            "codeAction",
+        ] {
+            let answer = client.ask(method, "new.pose", &format!("{}¦", &whole[..end]), json!({}));
+            assert!(answer.get("code").is_none(), "{method} after {:?}: {answer}", &whole[..end]);
+        }
+    }
+    assert_eq!(client.request("textDocument/nothing", json!({}))["error"]["code"], -32601);
+    assert!(client.request("textDocument/hover", json!({}))["error"].is_object());
+    assert!(client.quit());
+}
