@@ -16,7 +16,7 @@ export const program = (/** @type {string} */ profile) => join(process.env.CARGO
 export function launch() {
   const places = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => ["chromium", "google-chrome"].map((name) => join(folder, name)));
   const executablePath = process.env.CHROMIUM ?? places.find(existsSync);
-  return chromium.launch({ executablePath, args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"] });
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--enable-unsafe-swiftshader"] });
 }
 
 /**

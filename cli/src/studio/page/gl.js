@@ -19,6 +19,13 @@ const [JOINTS, BINDINGS, SHADOW] = [0, 1, 2];
  * @property {{rest: number, weight: number, vertices: Uint32Array, moves: Float32Array}[]} morphs
  */
 
+/** Without one, smoothing edges takes the processor from the runtime. */
+export function hasGraphicsCard() {
+  const gl = new OffscreenCanvas(1, 1).getContext("webgl2", { failIfMajorPerformanceCaveat: true });
+  const info = gl?.getExtension("WEBGL_debug_renderer_info");
+  return gl !== null && !/swiftshader|llvmpipe/i.test(info ? gl.getParameter(info.UNMASKED_RENDERER_WEBGL) : "");
+}
+
 export class Painter {
   /** @type {Shape[]} */
   shapes = [];

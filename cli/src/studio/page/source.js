@@ -6,7 +6,7 @@ import { on } from "./link.js";
 const KINDS = ["comment", "string", "number", "keyword"];
 const WORDS = "use asset skeleton clip montage section graph node rig fn machine state conduit when over if else match let keep emit output "
   + "struct enum event window curve slot layers interface chooser crowd assembly for in on at during";
-const TOKEN = new RegExp(String.raw`(//.*)|("(?:[^"\\]|\\.)*")|\b(\d[\w.]*%?)|\b(${WORDS.replaceAll(" ", "|")})\b`, "g");
+const TOKEN = new RegExp(String.raw`(//.*)|("[^"]*")|\b(\d[\w.]*%?)|\b(${WORDS.replaceAll(" ", "|")})\b`, "g");
 
 const [menu, panel] = [select("source-file"), box("source-text")];
 /** @type {Place | null} */

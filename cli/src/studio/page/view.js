@@ -2,13 +2,13 @@
 
 import { Camera } from "./camera.js";
 import { byId, input } from "./dom.js";
-import { Painter } from "./gl.js";
+import { Painter, hasGraphicsCard } from "./gl.js";
 import { floats, on } from "./link.js";
 import { drawBones, drawLines, drawName, flipbook, projector } from "./overlay.js";
 
 const [canvas, overlay] = ["scene", "overlay"].map((id) => byId(id, HTMLCanvasElement));
 const pen = /** @type {CanvasRenderingContext2D} */ (overlay.getContext("2d"));
-const gl = canvas.getContext("webgl2", { alpha: false });
+const gl = canvas.getContext("webgl2", { alpha: false, antialias: hasGraphicsCard() });
 const [mesh, bones, lines] = ["show-mesh", "show-bones", "show-lines"].map(input);
 
 /** Without WebGL the skeleton still shows. */
