@@ -27,6 +27,10 @@ pub struct Flags {
 }
 
 impl Flags {
+    pub fn with_unit(unit: Option<f32>) -> Self {
+        Self { unit, ..Self::default() }
+    }
+
     pub fn settings(&self) -> Settings {
         let Self { unit, up, facing, grid } = *self;
         Settings { unit, up, facing, grid, fps: None }

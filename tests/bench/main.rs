@@ -2,10 +2,14 @@
 
 mod bake;
 mod budget;
+mod large;
+mod limits;
 mod matching;
 mod reload;
 mod retarget;
 mod rigs;
+mod scale;
+mod soak;
 
 use std::process::ExitCode;
 
@@ -19,6 +23,9 @@ const BENCHMARKS: &[Benchmark] = &[
     ("matching", matching::run),
     ("budget", budget::run),
     ("bake", bake::run),
+    ("limits", limits::run),
+    ("scale", scale::run),
+    ("soak", soak::run),
 ];
 
 fn main() -> ExitCode {
@@ -44,4 +51,10 @@ fn main() -> ExitCode {
 fn median_and_worst(mut figures: Vec<f64>) -> (f64, f64) {
     figures.sort_by(f64::total_cmp);
     (figures[figures.len() / 2], figures[figures.len() - 1])
+}
+
+/// A figure from `/proc/self/status`, or `None` where there is no such file.
+fn kibibytes(field: &str) -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    status.split(field).nth(1)?.split_whitespace().next()?.parse().ok()
 }

@@ -11,13 +11,13 @@ const LINES: usize = 500;
 const EDITS: usize = 1000;
 
 /// Copies of the 12-state machine, all in use, then a layer, an additive and IK.
-fn script() -> Result<String> {
+pub fn script(lines: usize) -> Result<String> {
     let machine = include_str!("../peer/scripts/machine.pose");
     let body = &machine[machine.find("    machine life").ok_or("the machine has moved")?..];
     let mut text = include_str!("../peer/scripts/character.pose").to_owned();
     let mut choices = String::new();
     for stance in 0.. {
-        if text.lines().count() + choices.lines().count() >= LINES {
+        if stance * (body.lines().count() + 3) + 13 >= lines {
             break;
         }
         write!(
@@ -41,14 +41,8 @@ graph hero(stance: int, mood: int, speed = 2.0, hit: trigger, foot = vec3(0.1, 0
     Ok(text)
 }
 
-/// `None` where there is no `/proc`.
-fn resident_kibibytes() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    status.split("VmRSS:").nth(1)?.split_whitespace().next()?.parse().ok()
-}
-
 pub fn run() -> Result {
-    let text = script()?;
+    let text = script(LINES)?;
     let start = Instant::now();
     let mut editor = Editor::new(&text);
     println!("The first load, with its asset: {:.0} ms", start.elapsed().as_secs_f64() * 1e3);
@@ -63,7 +57,8 @@ pub fn run() -> Result {
             return Err("an edit did not take effect".into());
         }
         if edit == 10 || edit % (EDITS / 4) == 0 {
-            resident.extend(resident_kibibytes().map(|size| format!("{size} KiB after {edit}")));
+            resident
+                .extend(crate::kibibytes("VmRSS:").map(|size| format!("{size} KiB after {edit}")));
         }
     }
     let (median, worst) = median_and_worst(times);

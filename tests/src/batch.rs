@@ -1,13 +1,21 @@
 //! Holds a batch to what each of its instances does alone.
 
-use posec::{Instance, Matrix};
+use posec::{Instance, Matrix, Transform};
 
 /// Steps some instances of one graph both ways. Every bit of every matrix, and every fault, must be the same.
 #[track_caller]
 pub fn assert_batch_matches(instances: &mut [Instance], dt: f32) {
     let (graph, mut alone) = (instances[0].graph(), instances.to_vec());
     let (batch, mut pose) = (graph.batch(), graph.model_pose());
-    let mut out = vec![Matrix::default(); instances.len() * batch.matrices()];
+    let (mut twins, mut local) = (instances.to_vec(), graph.local_pose());
+    let mut transforms = vec![Transform::IDENTITY; instances.len() * batch.joints()];
+    batch.step(&mut twins, dt, &mut transforms, &()).unwrap();
+    for (mut alone, found) in instances.iter().cloned().zip(transforms.chunks(batch.joints())) {
+        alone.update(dt);
+        alone.evaluate(&mut local);
+        assert_eq!(format!("{found:?}"), format!("{:?}", local.transforms()));
+    }
+    let mut out = vec![Matrix::default(); instances.len() * batch.joints()];
     batch.step(instances, dt, &mut out, &()).unwrap();
     let bits = |matrices: &[Matrix]| {
         let floats = matrices.as_flattened().as_flattened().iter();
@@ -15,7 +23,7 @@ pub fn assert_batch_matches(instances: &mut [Instance], dt: f32) {
     };
     let faults =
         |instance: &Instance| instance.faults().map(|it| it.to_string()).collect::<Vec<_>>();
-    for (index, (alone, found)) in alone.iter_mut().zip(out.chunks(batch.matrices())).enumerate() {
+    for (index, (alone, found)) in alone.iter_mut().zip(out.chunks(batch.joints())).enumerate() {
         alone.update(dt);
         alone.evaluate(&mut pose);
         assert!(

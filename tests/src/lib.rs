@@ -3,8 +3,12 @@
 mod batch;
 mod editor;
 mod eight;
+pub mod fuzz;
 mod gltf;
+pub mod mutate;
 mod play;
+pub mod stage;
+mod stir;
 
 use std::path::PathBuf;
 
@@ -15,6 +19,7 @@ pub use self::editor::Editor;
 pub use self::eight::Eight;
 pub use self::gltf::{Node, gltf};
 pub use self::play::Play;
+pub use self::stir::stir;
 
 /// The name of the script that [`load`] is given.
 pub const SCRIPT: &str = "test.pose";

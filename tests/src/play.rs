@@ -41,10 +41,13 @@ impl Play {
 
     /// The first graph of a program, which is loaded to be interpreted or not.
     pub fn of(load: impl Fn(bool) -> Program) -> Self {
-        let sides = [false, true].map(|interpret| {
-            let graph = load(interpret).graphs()[0].clone();
-            Side { instance: graph.spawn(), pose: graph.model_pose(), graph }
-        });
+        Self::both([false, true].map(|interpret| load(interpret).graphs()[0].clone()))
+    }
+
+    /// One graph, compiled and then interpreted.
+    pub fn both(graphs: [Graph; 2]) -> Self {
+        let sides =
+            graphs.map(|graph| Side { instance: graph.spawn(), pose: graph.model_pose(), graph });
         Self { sides, twins: 100 }
     }
 

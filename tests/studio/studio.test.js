@@ -81,6 +81,9 @@ check("a broken script shows its error over the last good one, until it is mende
   save(LYRA, good);
   await page.locator("#problems").waitFor({ state: "hidden" });
   await sees(page, "#status", "live");
+  await page.getByRole("tab", { name: "Events" }).click();
+  await sees(page, ".entry", "→ cycle");
+  assert.equal(await page.locator(".entry", { hasText: "→ start" }).count(), 1);
 });
 
 const ANNOTATED = `use "locomotion/mannequin.pose"

@@ -58,7 +58,7 @@ fn a_batch_gives_each_instance_what_it_would_get_alone() {
     let (mut pose, mut palette) = (graph.model_pose(), graph.palette(skin(&graph)).unwrap());
     for count in [0, 1, 3, 16, 37] {
         let (mut together, mut alone) = (crowd(&program, count), crowd(&program, count));
-        let mut out = vec![ZERO; count * models.matrices()];
+        let mut out = vec![ZERO; count * models.joints()];
         let (mut columns, mut rows) = (vec![ZERO; count * 4], vec![[[0.0; 4]; 3]; count * 4]);
         for _ in 0..3 {
             models.step(&mut together, 0.1, &mut out, &()).unwrap();
@@ -129,7 +129,7 @@ fn a_wrong_buffer_or_instance_changes_nothing() {
     };
     assert_eq!(
         refusal(&graph, 131),
-        "2 instances need 66 matrices each, but the buffer has 131 in all"
+        "2 instances need 66 joints each, but the buffer has 131 in all"
     );
     assert_eq!(
         refusal(&program.graph("dog").unwrap(), 132),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use posec::{Engine, MemoryLoader};
 use posec_tests::{Play, SCRIPT};
 
-fn root() -> &'static Path {
+pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
@@ -59,15 +59,15 @@ fn the_examples_play_cleanly() {
 }
 
 /// A public name of the library.
-struct Entry {
+pub struct Entry {
     name: String,
     /// The file that first declares it.
     file: &'static str,
     /// Each comment, with the declarations that follow it.
-    forms: Vec<(String, Vec<String>)>,
+    pub forms: Vec<(String, Vec<String>)>,
 }
 
-fn entries() -> Vec<Entry> {
+pub fn entries() -> Vec<Entry> {
     let mut entries: Vec<Entry> = Vec::new();
     for &(file, text) in posec_stdlib::FILES {
         let (mut lines, mut docs) = (text.lines(), Vec::new());

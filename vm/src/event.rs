@@ -8,10 +8,10 @@ use posec_lang::hir::EventId;
 
 use crate::code::Code;
 use crate::data::Form;
-use crate::graph::Among;
+use crate::handle::Among;
 use crate::logic::montage::{Track, tracks};
 use crate::logic::{Cue, MOST_EVENTS, Recipe, Span};
-use crate::{Data, EventKind};
+use crate::{Data, EventKind, Graph, Instance};
 
 /// Something that happened in an update: a clip's event, an `emit`, or a montage's `Ended`.
 #[derive(Clone, Copy)]
@@ -137,4 +137,40 @@ fn next_cue(code: &Code, recipe: Recipe, last: &mut Option<Order>) -> Option<(Cu
     let (order, cue, weight) = first?;
     *last = Some(order);
     Some((cue, weight))
+}
+
+/// An event that outlives its update.
+#[derive(Clone, Debug)]
+pub struct KeptEvent {
+    graph: Graph,
+    id: EventId,
+    weight: f32,
+    words: Box<[u32]>,
+}
+
+impl KeptEvent {
+    /// The event must be this instance's.
+    pub fn new(instance: &Instance, event: &Event) -> Self {
+        Self {
+            graph: instance.graph(),
+            id: event.id,
+            weight: event.weight,
+            words: event.words().into(),
+        }
+    }
+
+    /// The graph that sent it.
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    /// As it was sent.
+    pub fn event(&self) -> Event<'_> {
+        Event {
+            code: &self.graph.0,
+            id: self.id,
+            weight: self.weight,
+            payload: Payload::Words(&self.words),
+        }
+    }
 }

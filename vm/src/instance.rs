@@ -12,7 +12,7 @@ use crate::code::Code;
 use crate::data::Form;
 use crate::externs::Callbacks;
 use crate::fault::{self, Faults, Misuse};
-use crate::graph::{Among, Port};
+use crate::handle::{Among, Port};
 use crate::logic::{Scales, double, montage, set_double, settle};
 use crate::profile::{self, Task};
 use crate::reload::Handover;

@@ -47,6 +47,7 @@ mod externs;
 mod fault;
 mod gameplay;
 mod graph;
+mod handle;
 mod instance;
 #[doc(hidden)]
 pub mod internal;
@@ -78,7 +79,7 @@ mod value;
 mod workspace;
 
 pub use assembly::{Assembly, Piece, PoseInput};
-pub use batch::Batch;
+pub use batch::{Batch, Joint};
 pub use budget::{Budget, Seat, Turn};
 pub use crowd::{Crowd, Member};
 pub use data::{Clip, Data, Database, Mask, Montage, Section, Variant};
@@ -86,7 +87,8 @@ pub use engine::Engine;
 pub use error::{Diagnostic, Error};
 pub use event::Event;
 pub use fault::Fault;
-pub use graph::{EventKind, Graph, Input, Output, Trigger};
+pub use graph::Graph;
+pub use handle::{EventKind, Input, Output, Trigger};
 pub use instance::Instance;
 pub use pose::{LocalPose, ModelPose, Palette, Pose};
 pub use posec_assets::{AssetBuilder, Codec, DiskLoader, Frames, Importer, Loader, MemoryLoader};

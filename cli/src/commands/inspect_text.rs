@@ -14,7 +14,7 @@ const MAX_INDENT: usize = 40;
 /// How many of a foot's contacts, and of a clip's flaws, are spelled out.
 const SHOWN: usize = 4;
 /// In metres: hips above this are more likely to be in the wrong unit than a giant's.
-const TALLEST: f32 = 10.0;
+pub const TALLEST: f32 = 10.0;
 /// A list of names wraps at this column.
 const LINE: usize = 100;
 

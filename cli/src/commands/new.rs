@@ -9,6 +9,7 @@ use posec::{DiskLoader, Engine, Loader};
 use posec_assets::{Asset, Clip, Kind, Surveyor, has_word};
 use posec_lang::check::quoted;
 
+use super::inspect_text::TALLEST;
 use crate::asset;
 use crate::error::Error;
 use crate::render::save;
@@ -31,6 +32,9 @@ pub struct Args {
     /// Your own character's file, which stays where it is [default: the mannequin]
     #[arg(long, value_name = "FILE")]
     character: Option<PathBuf>,
+    /// The length of one of that file's units: 0.01, 1cm, 2.54cm [default: what the file says, or a metre]
+    #[arg(long, value_name = "LENGTH", value_parser = asset::parse_length, requires = "character")]
+    unit: Option<f32>,
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
@@ -43,9 +47,17 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
         )));
     }
     let source = args.character.as_deref().unwrap_or(Path::new(MANNEQUIN));
-    let asset = asset::open(source, &asset::Flags::default())?;
+    let asset = asset::open(source, &asset::Flags::with_unit(args.unit))?;
     if !matches!(asset.kind, Kind::Body) {
         return Err(Error::Files(format!("{} has no skeleton to animate", source.display())));
+    }
+    let surveyor = Surveyor::new(&asset);
+    let hips = asset.clips.first().map_or(0.0, |clip| surveyor.survey(clip).hips.hip_height);
+    if hips > TALLEST && args.unit.is_none() {
+        return Err(Error::Usage(format!(
+            "the hips of {} are {hips:.0} m high; give its unit, as in `--unit 1cm`, or `--unit 1m` if that is right",
+            source.display()
+        )));
     }
     let failed = |cause: io::Error| Error::Files(format!("cannot make {shown}: {cause}"));
     fs::create_dir_all(folder).map_err(failed)?;
@@ -56,7 +68,8 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
     };
 
     // The best that loads: its own gaits, the mannequin's, or whatever it has.
-    let heading = format!("asset character = {}\n", quoted(&path));
+    let unit = args.unit.map_or(String::new(), |unit| format!(" {{ unit {unit}m }}"));
+    let heading = format!("asset character = {}{unit}\n", quoted(&path));
     let openings = [own_gaits(&asset, true), own_gaits(&asset, false), Some(borrowed_gaits())];
     let has_gaits = GAITS[1..].iter().any(|gait| take(&asset, gait.1).is_some());
     let order = if has_gaits { [0, 1, 2] } else { [2, 0, 1] };
@@ -96,15 +109,18 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
     )?)
 }
 
-/// Of those with one of some words, the take with the shortest name, which is the plainest.
+/// Of those with one of some words, the take with the plainest name.
 fn take<'a>(asset: &'a Asset, words: &[&str]) -> Option<&'a Clip> {
-    words.iter().find_map(|word| {
-        asset
-            .clips
-            .iter()
-            .filter(|clip| has_word(&clip.name, &[word]))
-            .min_by_key(|clip| clip.name.len())
-    })
+    let rank = |clip: &Clip| {
+        let word = words.iter().position(|word| has_word(&clip.name, &[word]))?;
+        Some((!clip.name.eq_ignore_ascii_case(words[word]), word, clip.name.len()))
+    };
+    asset
+        .clips
+        .iter()
+        .filter_map(|clip| Some((rank(clip)?, clip)))
+        .min_by_key(|it| it.0)
+        .map(|it| it.1)
 }
 
 /// The declarations of clips, and the pose while moving.
@@ -127,6 +143,7 @@ fn own_gaits(asset: &Asset, in_place: bool) -> Option<(String, String)> {
         }
     }
     let moving = if keys.is_empty() {
+        clips += "// No clip is called walk or run. Play yours in `moving`.\n";
         "idle".into()
     } else {
         format!("blend1d(pace, [{}], sync: sync())", keys.join(", "))

@@ -65,7 +65,7 @@ mod tests {
     #[test]
     fn colour_changes_no_text_at_any_point_in_the_typing() {
         let entries = [
-            include_str!("../../../examples/hero.pose"),
+            include_str!("../commands/new/hero.pose.in"),
             "  if é > 1 { “a” } else ) # $ \u{a0}\"b",
             " :type  f(\"é\", 1) // c",
             ":lo:ad é",

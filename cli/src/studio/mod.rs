@@ -22,6 +22,7 @@ use self::project::Project;
 use self::server::Server;
 use crate::error::{Error, message};
 use crate::script::{Play, is_script, refuse_scenario};
+use crate::text::scripts_in;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,13 +44,23 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
     refuse_scenario(&args.file)?;
     if !is_script(&args.file) {
-        let advice = "`posec new FOLDER --character FILE` makes one for a character";
+        let within =
+            args.file.is_dir().then(|| scripts_in(&args.file, 1000).into_iter().next()).flatten();
+        let advice = within.map_or(
+            "`posec new FOLDER --character FILE` makes one for a character".into(),
+            |script| format!("try {}", script.display()),
+        );
         return Err(Error::Usage(format!(
             "{} is not a `.pose` script; {advice}",
             args.file.display()
         )));
     }
     let project = Project::new(&args.file, args.project.as_deref())?;
+    // The page can mend a script's mistakes, and cannot mend a flag's.
+    match run::World::default().engine(&args.play).load(&args.file) {
+        Ok(program) => _ = args.play.start(&program, &args.file)?,
+        Err(error) => message(format_args!("{error}\n")),
+    }
     let port = args.port.unwrap_or(0);
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port));
     let listener =

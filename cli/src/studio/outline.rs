@@ -41,13 +41,13 @@ pub fn program(project: &Project, program: &Program, run: &Run, options: &Option
         .filter(|it| internal::previewable(graph, it.0) && !sections.contains(&it.0));
     let mut clips: Vec<_> = clips
         .map(|(_, clip)| {
-            (
-                clip.events.is_empty() && clip.windows.is_empty() && clip.curves.is_empty(),
-                &clip.name,
-            )
+            let is_bare =
+                clip.events.is_empty() && clip.windows.is_empty() && clip.curves.is_empty();
+            let is_take = !sources.file(clip.span.file).text[clip.span.start as usize..]
+                .starts_with(&clip.name);
+            ((is_bare, is_take), &clip.name)
         })
         .collect();
-    clips.reverse();
     clips.sort_by_key(|clip| clip.0);
     json!({
         "kind": "program",

@@ -203,11 +203,13 @@ impl Run {
         while self.log.pop_back_if(|later| later.0 > self.frame).is_some() {}
 
         let terrain = self.world.open().0;
-        let before: Vec<_> = self.player.hero.with(|it| {
+        self.player.hero.with(|it| {
             self.steering.steer(it, stick, jump, terrain);
             it.clear_faults();
-            it.states().map(|(machine, state)| (machine, state.to_owned())).collect()
         });
+        // Not the player's, which lists none between a reload and its next update.
+        let before = self.moment().into_iter().flat_map(|moment| moment.instance.states());
+        let before: Vec<_> = before.map(|(machine, state)| (machine, state.to_owned())).collect();
         let mut tried = Value::Null;
         self.player.update_seen(STEP, |instance| {
             tried = outline::tried(instance);

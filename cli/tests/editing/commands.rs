@@ -2,14 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
 
-use crate::project;
 use crate::support::{posec, posec_fed};
-
-fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
-}
+use crate::{project, root};
 
 #[test]
 fn fmt_checks_then_rewrites_and_leaves_a_broken_file_alone() {
@@ -65,13 +60,28 @@ fn a_new_project_passes_its_own_test() {
 fn a_new_project_works_on_real_characters() {
     let data = std::env::var("POSEC_TEST_DATA").unwrap();
     for file in [
-        "characters/Fox.glb",
+        "characters/Fox.glb --unit 1cm",
         "characters/CesiumMan.glb",
         "characters/kaykit_knight.glb",
-        "mocap/cmu/02_01.bvh",
+        "mocap/cmu/02_01.bvh --unit 5.644cm",
     ] {
         assert_starts(&format!(" --character {data}/{file}"));
     }
+    let folder = project(&[]);
+    assert!(
+        posec(folder.path(), &format!("new fox --character {data}/characters/Fox.glb"))
+            .2
+            .contains("give its unit")
+    );
+    posec(
+        folder.path(),
+        &format!("new . --character {data}/characters/RobotExpressive.glb --unit 40cm"),
+    );
+    assert!(
+        fs::read_to_string(folder.path().join("hero.pose"))
+            .unwrap()
+            .contains(r#"walk = character."Walking""#)
+    );
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn doubled(value: float, more = 0.0) -> float { value * 2 + more }
 
 const HERO: &str = r#"use "shared.pose"
 
-graph hero(速さ = 1.0, mood: Mood = Calm, aim: Aim) on body {
+graph hero(速さ = 1.0, mood: Mood = Calm, aim: Aim, hit: trigger<float>, target = vec3(1)) on body {
     let pace = damp(doubled(速さ), half_life: 0.1s) // 🏃 走る
     machine legs over 0.2s {
         state idle = "Idle"
@@ -92,6 +92,10 @@ fn completion_knows_the_assets_and_half_typed_code() {
         ("aim.yaw)", "play(walk).curve(G¦", "Grip", "\"Walk\""),
         ("aim.yaw)", "aim.¦", "pitch", "walk"),
         ("mood == Calm", "mood == Mood.¦", "Angry", "walk"),
+        ("aim.yaw)", "hit.¦)", "value", "walk"),
+        ("aim.yaw)", "target.¦", "xz", "yaw"),
+        ("graph hero", "clip run = \"Run\" { once, ro¦ }\ngraph hero", "root_motion", "damp"),
+        ("\"shared.pose\"", "\"std:¦\"", "std:mannequin", "hero.pose"),
         ("aim.yaw)", "速¦", "速さ", "value"),
         ("half_life: 0.1s)", "ha¦", "half_life", "more"),
         ("moving -> idle when 速さ <= 0.1", "moving -> ¦", "idle", "damp"),

@@ -1,4 +1,4 @@
-//! What an animator edits with: the language server, the studio's server, and the small commands.
+//! What an animator edits with: the language server, the studio's server, the small commands, and what is promised of them all.
 
 mod client;
 mod commands;
@@ -6,8 +6,15 @@ mod lsp;
 mod studio;
 #[path = "../support/mod.rs"]
 mod support;
+mod surface;
+
+use std::path::Path;
 
 use tempfile::TempDir;
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
 
 fn project(files: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::Builder::new().prefix("a projé ").tempdir().unwrap();

@@ -10,6 +10,7 @@ mod body;
 mod call;
 mod call_graph;
 mod choosers;
+mod clip_edits;
 mod clips;
 pub mod codes;
 mod coerce;

@@ -2,12 +2,12 @@
 //! messages, and each in `valid` must load in silence and run without a fault.
 
 mod choosers;
-pub mod stage;
 
 use std::fs;
 use std::path::Path;
 
 use posec_lang::Code;
+pub use posec_tests::stage;
 
 /// The name and text of each script in a folder.
 pub fn scripts(folder: &str) -> Vec<(String, String)> {

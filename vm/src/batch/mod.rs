@@ -1,16 +1,18 @@
-//! Many characters in one call, with their matrices written straight into the host's buffer.
+//! Many characters in one call, with their joints written straight into the host's buffer.
 
+mod joint;
 mod quad;
 
 use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
-use posec_kernels::{Binding, Outlet, Palette, prefetch};
+use posec_kernels::{Binding, Palette, prefetch};
 
+pub use self::joint::Joint;
 use self::quad::Quads;
 use crate::code::Code;
-use crate::evaluate::{Kitchen, WideRig};
+use crate::evaluate::WideRig;
 use crate::workspace::{Needs, Workspace};
 use crate::{Error, Instance};
 
@@ -24,13 +26,12 @@ const STREAMED: usize = 8 << 20;
 /// [`Graph::skin_batch`](crate::Graph::skin_batch). They can be in any states, and of any graphs that one
 /// [`ModelPose`](crate::ModelPose) would serve.
 ///
-/// The buffer has [`matrices`](Self::matrices) for each instance in turn. Each is a [`Matrix`](crate::Matrix) of four
-/// columns, or else `[[f32; 4]; 3]`: its first three *rows*. An instance's are the same bits however the instances are
+/// The buffer has [`joints`](Self::joints) for each instance in turn, each some kind of [`Joint`]. An instance's are the same bits however the instances are
 /// divided among calls or threads, so a host's own jobs can each take a chunk of both slices.
 ///
 /// # Errors
-/// Each method fails, and changes nothing, if the buffer has another length, or an instance is of another skeleton or
-/// is a server's.
+/// Each method fails, and changes nothing, if the buffer has another length, if an instance is of another skeleton or
+/// is a server's, or if a skin is asked for transforms.
 #[derive(Clone)]
 pub struct Batch {
     code: Arc<Code>,
@@ -49,62 +50,63 @@ impl Batch {
         Self { code: code.clone(), skin: skin.map(|skin| Palette::new(&code.kitchen.layout, skin)) }
     }
 
-    /// How many matrices each instance gets.
-    pub fn matrices(&self) -> usize {
+    /// How many items of the buffer each instance gets.
+    pub fn joints(&self) -> usize {
         self.skin.as_ref().map_or(self.code.body.names.len(), Palette::matrices)
     }
 
     /// Updates each instance by `dt` seconds, and evaluates it, on this thread. `context` is for the externs of
     /// [`Engine::define_with`](crate::Engine::define_with), and can be `&()`.
-    pub fn step<const N: usize>(
+    pub fn step<J: Joint>(
         &self,
         instances: &mut [Instance],
         dt: f32,
-        out: &mut [[[f32; 4]; N]],
+        out: &mut [J],
         context: &dyn Any,
     ) -> Result<(), Error> {
-        self.check::<N>(instances, out.len())?;
+        self.check::<J>(instances, out.len())?;
         self.run(instances, Some(dt), size_of_val(out), out, context);
         Ok(())
     }
 
     /// As [`step`](Self::step), for instances that have been updated already.
-    pub fn evaluate<const N: usize>(
+    pub fn evaluate<J: Joint>(
         &self,
         instances: &mut [Instance],
-        out: &mut [[[f32; 4]; N]],
+        out: &mut [J],
         context: &dyn Any,
     ) -> Result<(), Error> {
-        self.check::<N>(instances, out.len())?;
+        self.check::<J>(instances, out.len())?;
         self.run(instances, None, size_of_val(out), out, context);
         Ok(())
     }
 
     /// As [`step`](Self::step), on the current rayon pool.
     #[cfg(feature = "rayon")]
-    pub fn par_step<const N: usize>(
+    pub fn par_step<J: Joint>(
         &self,
         instances: &mut [Instance],
         dt: f32,
-        out: &mut [[[f32; 4]; N]],
+        out: &mut [J],
         context: &(dyn Any + Sync),
     ) -> Result<(), Error> {
         use rayon::prelude::*;
         const CHUNK: usize = 64;
-        self.check::<N>(instances, out.len())?;
+        self.check::<J>(instances, out.len())?;
         let bytes = size_of_val(out);
-        let chunks =
-            instances.par_chunks_mut(CHUNK).zip(out.par_chunks_mut(CHUNK * self.matrices()));
+        let chunks = instances.par_chunks_mut(CHUNK).zip(out.par_chunks_mut(CHUNK * self.joints()));
         chunks.for_each(|(instances, out)| self.run(instances, Some(dt), bytes, out, context));
         Ok(())
     }
 
-    fn check<const N: usize>(&self, instances: &[Instance], length: usize) -> Result<(), Error> {
-        const { assert!(N == 3 || N == 4, "a matrix is four columns or three rows") };
-        let (count, each) = (instances.len(), self.matrices());
+    fn check<J: Joint>(&self, instances: &[Instance], length: usize) -> Result<(), Error> {
+        if J::IS_LOCAL && self.skin.is_some() {
+            return Err(Error::lookup("a skin's batch writes matrices, and not transforms".into()));
+        }
+        let (count, each) = (instances.len(), self.joints());
         if count.checked_mul(each) != Some(length) {
             return Err(Error::lookup(format!(
-                "{count} instances need {each} matrices each, but the buffer has {length} in all"
+                "{count} instances need {each} joints each, but the buffer has {length} in all"
             )));
         }
         for (index, Instance { code, .. }) in instances.iter().enumerate() {
@@ -124,16 +126,16 @@ impl Batch {
     }
 
     /// `bytes` are those of the whole buffer.
-    fn run<const N: usize>(
+    fn run<J: Joint>(
         &self,
         instances: &mut [Instance],
         dt: Option<f32>,
         bytes: usize,
-        out: &mut [[[f32; 4]; N]],
+        out: &mut [J],
         context: &dyn Any,
     ) {
         let (mut waiting, mut quads) = (instances, Quads::new(context));
-        let mut outlet = Outlet::new(out, self.skin.as_ref(), bytes >= STREAMED);
+        let mut write = J::writer(out, self.skin.as_ref(), bytes >= STREAMED);
         while let Some(first) = waiting.first() {
             // Those whose poses lie alike go to model space together, a lane each.
             let shape = |it: &Instance| (it.code.kitchen.stride, it.code.kitchen.layout.scaled());
@@ -147,7 +149,7 @@ impl Batch {
             let mut needs =
                 group.iter().fold(Needs::default(), |needs, it| needs.max(it.code.needs));
             needs.rows =
-                lanes * stride + needs.rows.max(self.code.body.names.len() + self.matrices());
+                lanes * stride + needs.rows.max(self.code.body.names.len() + self.joints());
             Workspace::with(needs, |workspace| {
                 for (index, instance) in group.iter_mut().enumerate() {
                     if let Some(next) = later.get(index) {
@@ -158,8 +160,7 @@ impl Batch {
                     }
                 }
                 quads.cook(group, workspace);
-                let Kitchen { kernels, layout, .. } = &group[0].code.kitchen;
-                outlet.write(*kernels, layout, &mut workspace.poses, stride, count);
+                write(&group[0].code.kitchen, &mut workspace.poses, count);
             });
             waiting = later;
         }

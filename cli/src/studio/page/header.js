@@ -42,7 +42,7 @@ on("problems", ({ problems }) => {
   status.className = panel.className = errors.length ? "broken" : listed.length ? "warned" : "";
   const heading = errors.length ? (hasProgram ? "The last good program plays on." : "Nothing can play until this is mended.") : "";
   show(panel, [html("div", { class: "dim" }, heading), ...listed.map((it) => html("pre", { class: it.error ? "error" : null, ...leadsTo(it.place) }, it.text))]);
-  panel.hidden = errors.length === 0;
+  [panel.hidden, notice.hidden] = [errors.length === 0, true];
 });
 status.onclick = () => status.className === "warned" && (panel.hidden = !panel.hidden);
 

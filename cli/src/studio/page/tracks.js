@@ -60,7 +60,7 @@ function shapes(item, id, { top, height, low, perPixel }, place) {
   const isFixed = item.handles.every((handle) => handle === null);
   const own = (/** @type {string} */ kind, part = "all") => ({ class: isFixed ? `${kind} fixed` : kind, "data-item": id, "data-part": part });
   const text = item.label ?? (item.value === undefined ? item.name : short(item.value));
-  const title = () => svg("title", {}, isFixed ? `${text}: not a plain number in this project, so it cannot be dragged` : text);
+  const title = () => svg("title", {}, isFixed ? `${text}: it cannot be dragged here, as its time is not a plain number in this clip's own braces, in this project` : text);
   if (item.kind === "curve") return { x, y, parts: [svg("circle", { cx: x, cy: y, r: 4.5, ...own("curve") }, title())] };
   if (item.kind === "window") {
     const [end, bar] = [place(item.end ?? item.time), { y: top + 4, height: height - 8, rx: 2 }];

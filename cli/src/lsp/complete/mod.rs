@@ -1,20 +1,21 @@
 //! What could be typed at the cursor: an asset's own names inside quotes, a value's members after a dot, and else all that is in scope.
 
+mod strings;
+
 use std::collections::HashSet;
 use std::ops::Range;
 
-use posec::Loader;
-use posec_lang::Code;
-use posec_lang::check::codes::{UNKNOWN_BONE, UNKNOWN_CLIP, UNKNOWN_CURVE};
-use posec_lang::syntax::{Kind, declaration_words};
+use posec_lang::syntax::codes::UNKNOWN_WORD;
+use posec_lang::syntax::{Kind, declaration_words, parse_lossless};
 use posec_lang::{AssetInfo, Type};
 use serde_json::{Value, json};
 
-use super::Answer;
-use super::calls::params;
-use super::documents::range;
-use super::index::{Sort, Symbol, facts, name_of};
-use super::project::{Cursor, Workspace};
+use self::strings::{asset, paths, quoted};
+use crate::lsp::Answer;
+use crate::lsp::calls::params;
+use crate::lsp::documents::range;
+use crate::lsp::index::{Sort, Symbol, facts, name_of};
+use crate::lsp::project::{Cursor, Workspace};
 
 const IN_CODE: &str = "let var keep output if else match for in break return true false machine state alias conduit when over inertial \
     emit dt entered root lod origin model local world bind_model bind_local elapsed remaining done \
@@ -91,7 +92,12 @@ pub fn complete(workspace: &mut Workspace, request: &Value) -> Answer {
             && !head.contains('{')
         {
             let folder = &typed[..typed.rfind('/').map_or(0, |slash| slash + 1)];
-            paths(workspace, &cursor, folder, offers(&line[..head.len() + 1 + folder.len()]))
+            paths(
+                workspace,
+                &cursor,
+                (folder, typed.starts_with("std:")),
+                offers(&line[..head.len() + 1 + folder.len()]),
+            )
         } else {
             let owner = head.strip_suffix('.').map(last_word);
             quoted(
@@ -116,89 +122,6 @@ pub fn complete(workspace: &mut Workspace, request: &Value) -> Answer {
         }
     };
     Ok(offers.items.into())
-}
-
-fn paths(workspace: &Workspace, cursor: &Cursor, folder: &str, mut offers: Offers) -> Offers {
-    let mut names =
-        workspace.documents.list(&cursor.path.with_file_name(folder)).unwrap_or_default();
-    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
-    names.iter().for_each(|name| offers.add(&name.to_string_lossy(), FILE, "", ""));
-    match folder {
-        "" => offers.add("std:mannequin", VALUE, "the built-in character", ""),
-        "std:mannequin/" => posec_assets::mannequin::VARIANTS
-            .iter()
-            .for_each(|name| offers.add(name, VALUE, "", "")),
-        _ => {}
-    }
-    offers
-}
-
-fn asset<'a>(cursor: &'a Cursor, name: &str) -> Option<&'a AssetInfo> {
-    let checked = &cursor.analysis.checked;
-    checked
-        .program
-        .skeletons
-        .iter()
-        .find(|it| it.name == name)
-        .map(|it| checked.catalog.asset(it.asset))
-}
-
-/// What the checker looks for in the string that opens at some place, as told by how it refuses a name that nothing has.
-fn sought(workspace: &mut Workspace, cursor: &Cursor, opening: u32) -> Option<Code> {
-    let (before, rest) = cursor.source().text.split_at(opening as usize);
-    let (line, later) = rest.split_at(rest.find(['\r', '\n']).unwrap_or(rest.len()));
-    let after = line[1..].split_once('"').map_or("", |it| it.1);
-    // The brackets that a half-typed line has left open.
-    let (head, mut closers) = (before.rsplit('\n').next()?, String::new());
-    for letter in head.chars().chain(after.chars()) {
-        match letter {
-            '(' => closers.insert(0, ')'),
-            '[' => closers.insert(0, ']'),
-            ')' | ']' if !closers.is_empty() => _ = closers.remove(0),
-            _ => {}
-        }
-    }
-    let closers = if line[1..].contains('"') { "" } else { &closers };
-    let (text, root) =
-        (format!("{before}\"?\"{after}{closers}{later}"), workspace.roots(&cursor.path).remove(0));
-    let tried = workspace.supposing(vec![(cursor.path.clone(), text)], |it| it.analysis(&root));
-    let found = tried.diagnostics.iter().map(|it| posec::internal::unwrap(it).0);
-    let mut here = found.filter(|it| {
-        Some(it.span.file) == tried.file(&cursor.path)
-            && (it.span.start..it.span.end).contains(&opening)
-    });
-    here.find_map(|it| {
-        [UNKNOWN_CLIP, UNKNOWN_BONE, UNKNOWN_CURVE].into_iter().find(|&code| code == it.code)
-    })
-}
-
-/// Where it cannot be told what kind of name is wanted, it offers all.
-fn quoted(
-    workspace: &mut Workspace,
-    cursor: &Cursor,
-    owner: Option<String>,
-    opening: u32,
-    mut offers: Offers,
-) -> Offers {
-    if let Some(asset) = owner.and_then(|owner| asset(cursor, &owner)) {
-        offers.clips(asset, "");
-        return offers;
-    }
-    let (assets, sought) =
-        (&cursor.analysis.checked.catalog.assets, sought(workspace, cursor, opening));
-    let wants = |code| sought.is_none_or(|sought| sought == code);
-    assets.iter().filter(|_| wants(UNKNOWN_CLIP)).for_each(|asset| offers.clips(asset, ""));
-    for asset in assets {
-        let bones =
-            asset.joints.iter().filter(|_| wants(UNKNOWN_BONE)).map(|joint| (&joint.name, "bone"));
-        let curves = asset.curves.iter().chain(asset.morphs.iter().map(|morph| &morph.0));
-        for (name, what) in
-            bones.chain(curves.filter(|_| wants(UNKNOWN_CURVE)).map(|name| (name, "curve")))
-        {
-            offers.add(&name.replace('"', "\"\""), VALUE, &format!("{what} of {}", asset.name), "");
-        }
-    }
-    offers
 }
 
 /// `typed` is the dot and what follows it.
@@ -228,15 +151,22 @@ fn members(
         .file(&cursor.path)
         .and_then(|file| facts.get(&(file, typed.start)))
         .map(|fact| &fact.ty);
+    let is_near = |it: &&Symbol| {
+        it.file == cursor.file
+            && it.scope.as_ref().is_some_and(|scope| scope.contains(&typed.start))
+    };
     let declared = || {
-        let is_near = |it: &&Symbol| {
-            it.file == cursor.file
-                && it.scope.as_ref().is_some_and(|scope| scope.contains(&typed.start))
-        };
         let local = cursor.analysis.index().named(base).filter(is_near).last()?;
         Some(local.node().children().find(|it| it.kind().is_type())?.to_string())
     };
-    let Some(name) = found.map(|ty| program.type_name(ty)).or_else(declared) else {
+    // A trigger that stands alone is taken as a `bool`, and a parameter's default gives its type.
+    let default = || {
+        let end =
+            cursor.analysis.index().named(base).filter(is_near).last()?.node().text_range().end();
+        Some(program.type_name(&facts.get(&(whole.file(&cursor.path)?, end.into()))?.ty))
+    };
+    let known = found.map(|ty| program.type_name(ty)).filter(|name| name != "bool");
+    let Some(name) = known.or_else(declared).or_else(default) else {
         offers.symbols(symbols.iter().filter(|it| matches!(it.sort, Sort::Field | Sort::Member)));
         return offers;
     };
@@ -247,7 +177,7 @@ fn members(
         ("transform", _) => &["position", "rotation", "scale"],
         ("Clip", _) => &["duration", "loops"],
         ("Chain", _) | (_, Some(Type::Array(..))) => &["len"],
-        (_, Some(Type::Trigger(_))) => &["value"],
+        _ if name.starts_with("trigger") => &["value"],
         (_, Some(Type::Machine(_))) => &["weight"],
         _ => &[],
     };
@@ -267,6 +197,23 @@ fn members(
     offers
 }
 
+/// The words that can start an entry here, in a clip's braces or the like, as the parser lists them for one that cannot.
+fn options(cursor: &Cursor, head: &str) -> Vec<String> {
+    let source = cursor.source();
+    let start = source.line_of(cursor.offset).1 + head.len() as u32;
+    let text = format!(
+        "{}zzzzzzzzzzzz{}",
+        &source.text[..start as usize],
+        &source.text[cursor.offset as usize..]
+    );
+    let mistakes = parse_lossless(cursor.file, &text).1;
+    let listed = mistakes
+        .iter()
+        .find(|it| it.code == UNKNOWN_WORD && it.span.start == start)
+        .and_then(|it| it.help.as_ref());
+    listed.iter().flat_map(|help| help.split('`').skip(1).step_by(2)).map(String::from).collect()
+}
+
 fn in_scope(cursor: &Cursor, head: &str, mut offers: Offers) -> Offers {
     let last = cursor.last_token();
     let is_in_braces = last.iter().flat_map(|it| it.parent_ancestors()).any(|node| {
@@ -276,6 +223,26 @@ fn in_scope(cursor: &Cursor, head: &str, mut offers: Offers) -> Offers {
     if head.is_empty() && !is_in_braces {
         declaration_words().for_each(|word| offers.add(word, KEYWORD, "", ""));
         return offers;
+    }
+    if matches!(head.trim_end().chars().last(), None | Some('{' | ',')) {
+        options(cursor, head).iter().for_each(|word| offers.add(word, KEYWORD, "", ""));
+        if !offers.items.is_empty() {
+            return offers;
+        }
+    }
+    let all = cursor.analysis.index().symbols.iter();
+    if head.trim_end().ends_with("emit") {
+        offers.symbols(all.filter(|it| it.node().kind() == Kind::Event));
+        return offers;
+    } else if head.trim_end().ends_with("->") && !head.contains('(') {
+        offers.symbols(all.filter(|it| {
+            it.sort == Sort::State
+                && it.file == cursor.file
+                && it.scope.as_ref().is_some_and(|scope| scope.contains(&cursor.offset))
+        }));
+        if !offers.items.is_empty() {
+            return offers;
+        }
     }
     if head.trim_end().ends_with(['(', ',']) {
         for param in cursor.call().iter().flat_map(|call| &call.forms).flat_map(|form| params(form))

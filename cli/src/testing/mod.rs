@@ -1,4 +1,6 @@
-//! One file of tests, and the functions that they call to load, step and check characters.
+//! One file of tests, and the functions that they call to load and step characters.
+
+mod assertions;
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
@@ -9,9 +11,7 @@ use std::rc::Rc;
 
 use posec::rhai::Character;
 use posec::{Program, Trace, internal};
-use rhai::{
-    AST, CallFnOptions, Dynamic, Engine, EvalAltResult, NativeCallContext, Position, Scope,
-};
+use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, Position, Scope};
 use similar::TextDiff;
 
 use crate::error::{Error, message};
@@ -81,7 +81,7 @@ impl Suite {
         }));
         let (mut engine, budget) = internal::rhai_sandbox();
         register_stage(&mut engine, &stage);
-        register_assertions(&mut engine, &source);
+        assertions::register(&mut engine, &source);
         let ast = internal::compile_rhai(&engine, &file.display().to_string(), &source)?;
         let suite = Self { engine, budget, source, ast, stage };
         if suite.tests().is_empty() {
@@ -319,39 +319,4 @@ fn register_stage(engine: &mut Engine, stage: &Rc<RefCell<Stage>>) {
     });
     define!("trace", |stage, hero: Character| Ok(stage.actor(&hero)?.trace.to_string()));
     define!("snapshot", |stage, hero: Character, name: &str| stage.snapshot(&hero, name));
-}
-
-/// A failure quotes the call from `source`.
-fn register_assertions(engine: &mut Engine, source: &Rc<str>) {
-    fn show(call: &NativeCallContext, value: Dynamic) -> Outcome<String> {
-        call.call_native_fn("to_debug", (value,))
-    }
-    // Each body gives whether it holds, and what more to say if not.
-    macro_rules! define {
-        ($name:literal, |$call:ident, $($param:ident: $ty:ty),*| $body:expr) => {{
-            let source = source.clone();
-            engine.register_fn($name, move |$call: NativeCallContext, $($param: $ty),*| -> Outcome<()> {
-                let (holds, detail) = $body;
-                if holds {
-                    return Ok(());
-                }
-                let text = internal::call_at(&source, $call.call_position());
-                Err(refusal(format!("`{}` failed{detail}", text.as_deref().unwrap_or($name))))
-            });
-        }};
-    }
-    define!("assert", |call, holds: bool| (holds, ""));
-    define!("assert", |call, holds: bool, message: &str| (holds, format!(": {message}")));
-    define!("assert_eq", |call, found: Dynamic, wanted: Dynamic| {
-        let same = call.call_native_fn::<bool>("==", (found.clone(), wanted.clone()));
-        let (found, wanted) = (show(&call, found)?, show(&call, wanted)?);
-        (same.unwrap_or(false), format!(": expected {wanted}, and found {found}"))
-    });
-    define!("assert_near", |call, found: Dynamic, to: Dynamic, by: Dynamic| {
-        let (distance, by) = internal::distance(&found, &to)
-            .zip(internal::number(&by))
-            .ok_or("`assert_near` takes two numbers or two vectors, and then a number")?;
-        let (found, to) = (show(&call, found)?, show(&call, to)?);
-        (distance <= by, format!(": expected within {by} of {to}, and found {found}"))
-    });
 }

@@ -1,7 +1,8 @@
 //! The files and host functions that lie around every test script.
 
 use posec::{Engine, Error, MemoryLoader, Program, Transform};
-use posec_tests::{Node, gltf};
+
+use crate::{Node, gltf};
 
 /// Each joint's name, its parent's index, and its place at rest.
 const KNIGHT: &[(&str, Option<usize>, [f32; 3])] = &[

@@ -1,0 +1,219 @@
+//! What a script does to a clip: cuts, mirrors, options and keys, and the times that those give.
+
+use super::body::Body;
+use super::{codes, quoted};
+use crate::ast::{self, ClipOption, ExprKind as Ast, Quantity};
+use crate::hir::{self, ExprKind, Reference};
+use crate::{AssetId, Diagnostic, Span, Type};
+
+/// How far past a clip's end a time may be, in seconds. Exporters round durations.
+const SLACK: f32 = 1e-3;
+
+impl<'a> Body<'_, 'a> {
+    /// A clip, perhaps cut or mirrored.
+    pub(super) fn edited_clip(&mut self, source: &'a ast::Expr) -> Option<hir::Clip> {
+        match &source.kind {
+            Ast::Index(whole, cut) => {
+                let mut clip = crate::deeper(|| self.edited_clip(whole))?;
+                self.cut(&mut clip, cut).map(|()| clip)
+            }
+            Ast::Call(function, args)
+                if matches!(&function.kind, Ast::Name(name) if name == "mirror")
+                    && args.len() == 1 =>
+            {
+                let mut clip = crate::deeper(|| self.edited_clip(&args[0].value))?;
+                clip.mirror();
+                Some(clip)
+            }
+            _ => self.fixed_clip(source, None),
+        }
+    }
+
+    pub(super) fn with_options(
+        &mut self,
+        mut clip: hir::Clip,
+        declared: &'a ast::Clip,
+    ) -> hir::Clip {
+        clip.span = declared.name.span;
+        clip.packing = declared.packing.or(clip.packing);
+        self.forbid_repeats(declared.options.iter().filter_map(|option| match &option.1 {
+            ClipOption::Curve { name, .. } => Some(name),
+            _ => None,
+        }));
+        // A wrong option has been reported, and the clip can do without it.
+        for (span, option) in &declared.options {
+            self.apply(&mut clip, *span, option);
+        }
+        clip.events.sort_by(|a, b| a.0.total_cmp(&b.0));
+        clip
+    }
+
+    fn apply(&mut self, clip: &mut hir::Clip, span: Span, option: &'a ClipOption) -> Option<()> {
+        match option {
+            ClipOption::Once => clip.loops = false,
+            ClipOption::Additive { .. } if clip.additive.is_some() => {
+                return self.bad_clip(span, "this clip is additive already".into());
+            }
+            ClipOption::Additive { from, at, in_model } => {
+                clip.additive = Some(Reference {
+                    in_model: *in_model,
+                    ..self.reference(clip, from.as_ref(), at.as_ref())?
+                })
+            }
+            ClipOption::Curve { name, keys } => {
+                let ExprKind::Curve(id) = self.curve_named(&name.text, name.span).kind else {
+                    return None;
+                };
+                let keys = self.keys(clip, keys)?;
+                clip.curves.retain(|curve| curve.0 != id);
+                clip.curves.push((id, keys));
+            }
+            _ => return self.annotate(clip, span, option),
+        }
+        Some(())
+    }
+
+    /// An asset's clip, or a declared one. A bare string is looked up `within` an asset.
+    pub(super) fn fixed_clip(
+        &mut self,
+        expr: &'a ast::Expr,
+        within: Option<AssetId>,
+    ) -> Option<hir::Clip> {
+        let found = match &expr.kind {
+            Ast::Text(name) => self.clip_named(name, within, expr.span),
+            _ => self.expect(expr, &Type::Clip),
+        };
+        match found.kind {
+            ExprKind::Clip(id) => Some(self.program.clip(id).clone()),
+            _ if found.ty.is_error() => None,
+            _ => self.bad_clip(expr.span, "name an asset's clip here, or a declared one".into()),
+        }
+    }
+
+    /// A range of time within a clip.
+    pub(super) fn times(
+        &mut self,
+        clip: &hir::Clip,
+        range: &'a ast::Expr,
+        what: &str,
+    ) -> Option<(f32, f32)> {
+        let Ast::Range(start, end) = &range.kind else {
+            return self
+                .bad_clip(range.span, format!("{what} is a range of time, such as `4f..31f`"));
+        };
+        let start = start.as_ref().map_or(Some(0.0), |start| self.time(clip, start))?;
+        let end = end.as_ref().map_or(Some(clip.duration), |end| self.time(clip, end))?;
+        if end < start {
+            return self.bad_clip(range.span, format!("{what} cannot end before it starts"));
+        }
+        Some((start, end))
+    }
+
+    pub(super) fn cut(&mut self, clip: &mut hir::Clip, cut: &'a ast::Expr) -> Option<()> {
+        let (start, end) = self.times(clip, cut, "a cut")?;
+        // The notes of a clip that is itself a cut have been rounded.
+        let rounding = 4.0 * f32::EPSILON * clip.cut.map_or(0.0, |cut| cut.1);
+        let keeps = |time: &mut f32| {
+            let at_an_end = [start, end].into_iter().find(|edge| (*time - edge).abs() <= rounding);
+            *time = at_an_end.unwrap_or(*time) - start;
+            (0.0..=end - start).contains(time)
+        };
+        clip.events.retain_mut(|event| keeps(&mut event.0));
+        clip.markers.retain_mut(|marker| keeps(&mut marker.0));
+        clip.windows.retain_mut(|window| {
+            (window.0, window.1) = (window.0.max(start) - start, window.1.min(end) - start);
+            window.0 + rounding < window.1
+        });
+        clip.distance =
+            clip.distance.map(|whole| whole * (end - start) / clip.duration.max(f32::MIN_POSITIVE));
+        let offset = clip.cut.map_or(0.0, |cut| cut.0);
+        clip.cut = Some((offset + start, offset + end));
+        clip.duration = end - start;
+        clip.curves.iter_mut().flat_map(|curve| &mut curve.1).for_each(|key| key.0 -= start);
+        Some(())
+    }
+
+    fn reference(
+        &mut self,
+        clip: &hir::Clip,
+        from: Option<&'a ast::Expr>,
+        at: Option<&'a ast::Expr>,
+    ) -> Option<Reference> {
+        let names_clip = |this: &mut Self, from: &'a ast::Expr| match &from.kind {
+            Ast::Text(_) | Ast::Quoted(..) => true,
+            Ast::Name(name) => this.name(name, from.span).ty.firm() == Type::Clip,
+            _ => false,
+        };
+        let (source, time) = match from {
+            Some(from) if at.is_some() || names_clip(self, from) => {
+                let other = self.fixed_clip(from, Some(clip.asset))?;
+                if other.asset != clip.asset {
+                    let message = "an additive clip is measured from a clip of its own asset";
+                    return self.bad_clip(from.span, message.into());
+                }
+                if other.additive.is_some() {
+                    let message = "an additive clip cannot be measured from another additive one";
+                    return self.bad_clip(from.span, message.into());
+                }
+                (other, at)
+            }
+            time => (clip.clone(), time.or(at)),
+        };
+        let time = time.map_or(Some(0.0), |time| self.time(&source, time))?;
+        let time = source.cut.map_or(0.0, |cut| cut.0) + time;
+        let own = (source.take, source.mirrored) == (clip.take, clip.mirrored);
+        Some(Reference { take: source.take, time, mirrored: source.mirrored, own, in_model: false })
+    }
+
+    fn keys(&mut self, clip: &hir::Clip, keys: &'a ast::Expr) -> Option<Vec<(f32, f32)>> {
+        let Ast::Array(elements) = &keys.kind else { return Some(vec![(0.0, self.float(keys)?)]) };
+        let mut found: Vec<(f32, f32)> = Vec::new();
+        for element in elements {
+            let Some(key) = &element.key else {
+                return self.bad_clip(
+                    element.value.span,
+                    "a curve's key is a time and a value: `10f: 1`".into(),
+                );
+            };
+            let time = self.time(clip, key)?;
+            if found.last().is_some_and(|last| last.0 > time) {
+                return self.bad_clip(key.span, "a curve's keys go in order of time".into());
+            }
+            found.push((time, self.float(&element.value)?));
+        }
+        self.length(found.len() as f64, keys.span).map(|_| found)
+    }
+
+    pub(super) fn float(&mut self, expr: &'a ast::Expr) -> Option<f32> {
+        let expr = self.expect(expr, &Type::Float);
+        self.known_number(&expr).map(|number| number as f32)
+    }
+
+    /// A time within a clip.
+    pub(super) fn time(&mut self, clip: &hir::Clip, expr: &'a ast::Expr) -> Option<f32> {
+        if let Ast::Float(_, Some(Quantity::Ratio | Quantity::Length | Quantity::Angle)) = expr.kind
+        {
+            return self.bad_clip(
+                expr.span,
+                "a time in a clip is in seconds or frames, such as `0.4s` or `12f`".into(),
+            );
+        }
+        let time = self.float(expr)?;
+        if (0.0..=clip.duration + SLACK).contains(&time) {
+            return Some(time.min(clip.duration));
+        }
+        let [time, duration] = [time, clip.duration].map(|time| (time * 1e3).round() / 1e3);
+        let in_set = clip.name.strip_prefix(&format!("{}.", self.name.text));
+        let which = in_set.map_or("the clip".into(), quoted);
+        let message = format!("{time}s is outside {which}, which lasts {duration}s");
+        let fix = matches!(expr.kind, Ast::Int(1..))
+            .then(|| format!("{}f", self.sources.text(expr.span)));
+        self.report(Diagnostic::new(codes::BAD_CLIP, expr.span, message).suggest(fix));
+        None
+    }
+
+    pub(super) fn bad_clip<T>(&mut self, span: Span, message: String) -> Option<T> {
+        self.report(Diagnostic::new(codes::BAD_CLIP, span, message));
+        None
+    }
+}
