@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::Result;
-use crate::large::{bvh, clips, posec};
+use crate::large::{bvh, posec};
 
 fn graph(declarations: &str, body: &str) -> String {
     format!(
@@ -33,13 +33,13 @@ pub fn run() -> Result {
     );
     fs::write(path("clips.gltf"), many)?;
     fs::File::create(path("huge.glb"))?.set_len((4 << 30) + 1)?;
-    let mut bomb: serde_json::Value = serde_json::from_str(&clips(1))?;
-    for accessor in bomb["accessors"].as_array_mut().into_iter().flatten() {
-        *accessor = serde_json::json!({"componentType": 5126, "type": accessor["type"], "count": 2_000_000_000u32});
-    }
-    fs::write(path("bomb.gltf"), bomb.to_string())?;
+    // Without a buffer view, it is zeros but for one.
+    let bomb = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"componentType": 5126, "type": "VEC3", "count": 1800000000,
+            "sparse": {"count": 1, "indices": {"bufferView": 0, "componentType": 5121}, "values": {"bufferView": 0}}}],
+        "bufferViews": [{"buffer": 0, "byteLength": 12}], "buffers": [{"byteLength": 12, "uri": "data:;base64,AAAAAAAAAAAAAAAA"}]}"#;
+    fs::write(path("bomb.gltf"), bomb)?;
     fs::write(path("step.test.rhai"), r#"fn test_it() { load("a.pose").step(3601.0); }"#)?;
-    fs::write(path("events.test.rhai"), r#"fn test_it() { load("a.pose").step(3600.0); }"#)?;
 
     let asset = |name: &str| format!("asset it = \"{name}\"");
     let loops = format!(
@@ -47,7 +47,7 @@ pub fn run() -> Result {
         "for i in 0..1000 { ".repeat(4),
         " }".repeat(4)
     );
-    let ticking = "asset dummy = \"std:mannequin\"\nevent Tick\nclip a = \"Walk\" { at 0.1s: Tick }\ngraph g on dummy { play(a, rate: 100000) }";
+    let ticking = "asset dummy = \"std:mannequin\"\nevent Tick\nclip a = \"Walk\" { at 0.1s: Tick }\ngraph g on dummy { play(a, rate: 1e9) }";
     let check = "check a.pose";
     for (what, script, command, named) in [
         ("Joints", asset("joints.bvh"), check, "8,192"),
@@ -82,13 +82,15 @@ pub fn run() -> Result {
         ("A phase", graph("", &loops), check, "100 million"),
         ("State", graph("", "keep big = [x; 2_000_000_000]"), check, "16 MiB"),
         ("A step", graph("", ""), "test step.test.rhai", "3,600"),
-        ("Events", ticking.into(), "test events.test.rhai", "65,536"),
+        ("Events", ticking.into(), "run a.pose --frames 1 --no-pose", "65,536"),
     ] {
         fs::write(path("a.pose"), script)?;
         let outcome = posec(folder.path(), command)?;
         let is_named = outcome.output.replace(',', "").contains(&named.replace(',', ""));
         println!("{what}: {:.2} s", outcome.seconds);
-        if outcome.status != Some(1) || !is_named || outcome.seconds > 10.0 {
+        // Too many events are a fault, and the run goes on.
+        if outcome.status != Some((what != "Events").into()) || !is_named || outcome.seconds > 10.0
+        {
             return Err(format!(
                 "it was not refused in time with `{named}`: {:?}\n{:.2000}",
                 outcome.status, outcome.output

@@ -10,26 +10,28 @@ use crate::{Result, median_and_worst};
 const LINES: usize = 500;
 const EDITS: usize = 1000;
 
-/// Copies of the 12-state machine, all in use, then a layer, an additive and IK.
-pub fn script(lines: usize) -> Result<String> {
+/// Copies of the 12-state machine, all in use, then a layer, an additive and IK. A graph has at most so many copies.
+pub fn script(lines: usize, most: usize) -> Result<String> {
     let machine = include_str!("../peer/scripts/machine.pose");
     let body = &machine[machine.find("    machine life").ok_or("the machine has moved")?..];
     let mut text = include_str!("../peer/scripts/character.pose").to_owned();
-    let mut choices = String::new();
-    for stance in 0.. {
-        if stance * (body.lines().count() + 3) + 13 >= lines {
-            break;
-        }
+    let stances =
+        Vec::from_iter(0..(lines - text.lines().count()).div_ceil(body.lines().count() + 3));
+    for stance in &stances {
         write!(
             text,
             "\nnode stance_{stance}(mood: int, speed: float, hit: trigger) -> Pose {{\n{body}"
         )?;
-        writeln!(choices, "        {stance} => stance_{stance}(mood, speed, hit)")?;
     }
-    write!(
-        text,
-        r#"
-graph hero(stance: int, mood: int, speed = 2.0, hit: trigger, foot = vec3(0.1, 0.2, 0)) on body {{
+    for (graph, own) in stances.chunks(most).enumerate() {
+        let choices: String = own
+            .iter()
+            .map(|it| format!("        {it} => stance_{it}(mood, speed, hit)\n"))
+            .collect();
+        write!(
+            text,
+            r#"
+graph hero_{graph}(stance: int, mood: int, speed = 2.0, hit: trigger, foot = vec3(0.1, 0.2, 0)) on body {{
     output version = 0
     let moving = match stance over 0.2s {{
 {choices}        _ => first
@@ -37,12 +39,13 @@ graph hero(stance: int, mood: int, speed = 2.0, hit: trigger, foot = vec3(0.1, 0
     moving |> layer(gesture, mask: upper) |> add(reaction) |> two_bone_ik("thigh_l".."foot_l", foot)
 }}
 "#
-    )?;
+        )?;
+    }
     Ok(text)
 }
 
 pub fn run() -> Result {
-    let text = script(LINES)?;
+    let text = script(LINES, usize::MAX)?;
     let start = Instant::now();
     let mut editor = Editor::new(&text);
     println!("The first load, with its asset: {:.0} ms", start.elapsed().as_secs_f64() * 1e3);

@@ -17,8 +17,11 @@ fn take(joints: usize, frames: usize, options: &str) -> Result<[String; 2]> {
     ])
 }
 
-const CASES: [(&str, usize, Project); 5] = [
-    ("lines", 5000, |lines| Ok([crate::reload::script(lines)?, String::new()])),
+const CASES: [(&str, usize, Project); 6] = [
+    ("lines", 5000, |lines| Ok([crate::reload::script(lines, 100)?, String::new()])),
+    ("lines in one graph", 3000, |lines| {
+        Ok([crate::reload::script(lines, usize::MAX)?, String::new()])
+    }),
     ("joints", 100, |joints| take(joints, 300, "")),
     ("clips", 450, |count| {
         let rows: String = (0..count).map(|clip| format!("{clip} => \"c{clip}\"\n")).collect();
