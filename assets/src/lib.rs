@@ -37,7 +37,7 @@ pub use import::{
     import, import_all, import_with,
 };
 pub use measure::{Fault, Flaw, Measures, Survey, Surveyor};
-pub use names::{has_word, matches_wildcard, mirrored_name, nearest};
+pub use names::{UNNAMED, has_word, matches_wildcard, mirrored_name, nearest};
 pub use pack::{
     Aim, Codec, Compressed, Encoded, Frames, Options, PackError, PackedCurve, Spare, compress,
     digest, frames, needs_scale, pack, uncompressed,

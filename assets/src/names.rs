@@ -124,13 +124,16 @@ fn make_distinct(
         names.push(name);
     }
     if !unnamed.is_empty() {
-        warnings.push(format!("{kind}s without a name are called {}", list_some(&unnamed)));
+        warnings.push(format!("{kind}s{UNNAMED}{}", list_some(&unnamed)));
     }
     if !repeated.is_empty() {
         warnings.push(format!("{kind}s that repeat a name are called {}", list_some(&repeated)));
     }
     names
 }
+
+/// Is in each warning that only tells what nameless things are now called.
+pub const UNNAMED: &str = " without a name are called ";
 
 /// The first few of `names` in quotes, and a count of the rest.
 pub(crate) fn list_some(names: &[String]) -> String {

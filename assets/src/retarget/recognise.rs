@@ -97,6 +97,17 @@ impl Finder<'_> {
         self.skeleton.ids().filter(is_end).filter(is_topmost).collect()
     }
 
+    /// For a skeleton that only numbers a limb's joints, as in `leg_L_3`: the third of each such line.
+    fn numbered_ends(&self, side: [&str; 2], word: &str) -> Vec<JointId> {
+        let is_part = |joint| {
+            self.has(joint, &[word]) && !self.has(joint, &["end", "nub"]) && !self.is_helper(joint)
+        };
+        self.ends(side, &[word])
+            .into_iter()
+            .filter_map(|top| self.longest(top, is_part).get(2).copied())
+            .collect()
+    }
+
     fn fork(&self, [one, other]: [JointId; 2]) -> Option<JointId> {
         let above = self.skeleton.above([other]);
         self.skeleton.lineage(one).find(|joint| above[joint.index()])
@@ -161,7 +172,7 @@ impl Finder<'_> {
     }
 }
 
-/// It finds nothing in a skeleton without a pair of legs that end in feet.
+/// It finds nothing in a skeleton without a pair of legs that end in feet, or whose joints are numbered.
 pub fn recognise(skeleton: &Skeleton) -> Recognised {
     let mut children = vec![Vec::new(); skeleton.joints.len()];
     for (id, joint) in skeleton.ids().zip(&skeleton.joints) {
@@ -176,6 +187,11 @@ fn find(finder: &Finder) -> Option<Recognised> {
     let sides = [["l", "left"], ["r", "right"]];
     let [mut feet, mut hands] =
         [FEET, HANDS].map(|words| sides.map(|side| finder.ends(side, words)));
+    let is_numbered = feet.iter().all(Vec::is_empty);
+    if is_numbered {
+        [feet, hands] =
+            ["leg", "arm"].map(|word| sides.map(|side| finder.numbered_ends(side, word)));
+    }
     for (feet, hands) in feet.iter_mut().zip(&mut hands) {
         // An animal's front feet are its hands.
         let front = feet.iter().position(|&foot| finder.has(foot, &["front", "fore"]));
@@ -216,6 +232,8 @@ fn find(finder: &Finder) -> Option<Recognised> {
             .filter(|&it| Some(it) != chest)
     };
     let head = skeleton.ids().find(|joint| is_part(joint, &["head"])).or_else(numbered);
+    let head = head
+        .or_else(|| skeleton.ids().filter(|joint| is_numbered && is_part(joint, &["neck"])).last());
     let mut spine = chest
         .filter(|it| below[it.index()])
         .or(head)
@@ -247,8 +265,10 @@ fn find(finder: &Finder) -> Option<Recognised> {
             chains.push((format!("Back{side}Leg"), leg.clone()));
             continue;
         }
-        let is_toe =
-            |&joint: &JointId| finder.has(joint, &["toe", "toes", "ball", "ltoes", "rtoes"]);
+        let is_toe = |&joint: &JointId| {
+            finder.has(joint, &["toe", "toes", "ball", "ltoes", "rtoes"])
+                || is_numbered && finder.has(joint, &["leg"])
+        };
         let toe = finder.children[leg[leg.len() - 1].index()].iter().copied().find(is_toe);
         chains.extend([
             (format!("{side}Leg"), leg.clone()),

@@ -86,7 +86,10 @@ fn write_chains(
     report: &Report,
 ) -> io::Result<()> {
     if report.chains.is_empty() {
-        return Ok(());
+        return writeln!(
+            out,
+            "\nChains\n  None are recognised. To retarget a biped, declare `Root`, `Spine`, `LeftArm`, `RightArm`, `LeftLeg` and `RightLeg`."
+        );
     }
     let contract = report.contract.map_or(String::new(), |name| format!(": {name}"));
     writeln!(

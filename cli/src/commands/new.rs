@@ -11,12 +11,14 @@ use posec_lang::check::quoted;
 
 use super::inspect_text::TALLEST;
 use crate::asset;
-use crate::error::Error;
+use crate::error::{Error, message};
 use crate::render::save;
 
 const MANNEQUIN: &str = "std:mannequin";
 const TEST: &str = include_str!("new/hero.test.rhai");
 const GRAPH: &str = include_str!("new/hero.pose.in");
+
+const STILL: &str = "// It does not walk yet: no clip is called walk or run. Play yours in `moving`,\n// or declare its chains and `retarget` the mannequin's clips.\n";
 
 /// The clips that it looks for: each one's name here, the words that a take's name may have, and the usual speed.
 const GAITS: [(&str, &[&str], f32); 3] = [
@@ -93,6 +95,12 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
         ))
     })?;
 
+    if script.contains(STILL) {
+        message(format_args!(
+            "warning: {} has no walk or run, and no chains to retarget by; the script says what to do",
+            source.display()
+        ));
+    }
     files
         .iter()
         .zip([&*script, TEST])
@@ -143,7 +151,7 @@ fn own_gaits(asset: &Asset, in_place: bool) -> Option<(String, String)> {
         }
     }
     let moving = if keys.is_empty() {
-        clips += "// No clip is called walk or run. Play yours in `moving`.\n";
+        clips += STILL;
         "idle".into()
     } else {
         format!("blend1d(pace, [{}], sync: sync())", keys.join(", "))
@@ -154,13 +162,16 @@ fn own_gaits(asset: &Asset, in_place: bool) -> Option<(String, String)> {
 fn borrowed_gaits() -> (String, String) {
     let clips = GAITS
         .map(|(name, ..)| {
-            format!("clip {name} = dummy.\"{}{}\"\n", name[..1].to_uppercase(), &name[1..])
+            let options = if name == "idle" { "" } else { " { root_motion }" };
+            format!("clip {name} = dummy.\"{}{}\"{options}\n", name[..1].to_uppercase(), &name[1..])
         })
         .concat();
     let opening = format!(
         "\n// It plays the mannequin's clips.\nasset dummy = \"{MANNEQUIN}\"\nretarget dummy -> character\n\n{clips}"
     );
-    (opening, "blend1d(pace, [1.4: walk, 3.5: run], sync: sync())".into())
+    // A retargeted clip's speed goes with the length of the legs.
+    let keys = "[walk.distance / walk.duration: walk, run.distance / run.duration: run]";
+    (opening, format!("blend1d(pace, {keys}, sync: stride(pace))"))
 }
 
 /// The way from a folder to a file, as a script writes it.

@@ -39,12 +39,7 @@ fn assert_starts(character: &str) {
     assert_eq!(posec(folder.path(), &format!("new game{character}")).0, 0, "{character}");
     for command in ["check hero.pose", "fmt --check", "test"] {
         let (status, out, errors) = posec(&folder.path().join("game"), command);
-        assert!(
-            status == 0
-                && errors.matches("warning[").count()
-                    == errors.matches("without a name are called").count(),
-            "{command}{character}: {out}{errors}"
-        );
+        assert!(status == 0 && !errors.contains("warning["), "{command}{character}: {out}{errors}");
     }
     let (status, _, errors) = posec(folder.path(), "new game");
     assert!(status == 1 && errors.contains("left as it is"), "{errors}");
@@ -62,6 +57,7 @@ fn a_new_project_works_on_real_characters() {
     for file in [
         "characters/Fox.glb --unit 1cm",
         "characters/CesiumMan.glb",
+        "conformance/gltf/RiggedFigure/RiggedFigure.gltf",
         "characters/kaykit_knight.glb",
         "mocap/cmu/02_01.bvh --unit 5.644cm",
     ] {

@@ -1,7 +1,9 @@
 //! A character's events, as Bevy's messages.
 
+use std::fmt;
+
 use bevy_ecs::prelude::*;
-use posec::internal::KeptEvent;
+use posec::internal::{KeptEvent, Value};
 use posec::{Data, Error};
 
 /// A clip's event, an `emit`, or a montage's `Ended`. A system in `Update` reads it in the frame after.
@@ -31,5 +33,12 @@ impl PoseEvent {
     pub fn payload<T: Data>(&self) -> Result<T, Error> {
         let kind = self.1.graph().event(self.name())?;
         Ok(self.1.event().payload(kind).expect("an event is of the kind that has its name"))
+    }
+}
+
+/// As a script would write it, with its fields.
+impl fmt::Display for PoseEvent {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        Value::of_event(self.1.graph(), &self.1.event()).fmt(f)
     }
 }

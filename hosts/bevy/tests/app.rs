@@ -179,7 +179,12 @@ fn orders_go_in_and_events_come_out() {
     let heard = |events: Vec<PoseEvent>| {
         let halfway = events.iter().filter(|it| it.name() == "Halfway" && it.entity() == hero);
         halfway
-            .inspect(|it| assert!(it.payload::<(bool,)>().is_err()))
+            .inspect(|it| {
+                assert!(
+                    it.payload::<(bool,)>().is_err()
+                        && it.to_string().starts_with("Halfway(effort: ")
+                )
+            })
             .map(|it| it.payload::<(f32,)>().unwrap().0)
             .collect::<Vec<_>>()
     };
@@ -239,6 +244,7 @@ fn a_saved_file_reloads_with_its_state_and_a_broken_one_plays_on() {
     until(&mut app, is_broken);
     save("version = 2");
     let hero = spawn(&mut app, "body", "hero.pose", |it| it);
+    app.world_mut().get_mut::<Animator>(hero).unwrap().instance_mut().unwrap().set_lod(2);
     let handle = app
         .world()
         .get::<Animator>(hero)
@@ -263,6 +269,7 @@ fn a_saved_file_reloads_with_its_state_and_a_broken_one_plays_on() {
         assert!(output::<i32>(world, hero, "age") >= age + 3);
         world.get::<Animator>(hero).unwrap().instance().unwrap().get(handle) == Some(3)
     });
+    assert_eq!(app.world().get::<Animator>(hero).unwrap().instance().unwrap().lod(), 2);
     let before = tip(app.world(), hero);
     run(&mut app, 5);
     assert_ne!(tip(app.world(), hero), before);

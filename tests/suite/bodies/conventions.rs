@@ -59,6 +59,24 @@ fn mixamo() {
 }
 
 #[test]
+fn limbs_that_are_only_numbered() {
+    let lines = [
+        ",torso_1,+torso_2,+torso_3,+neck_1,+neck_2",
+        "torso_3,arm_*_1,arm_*_2,arm_*_3",
+        "torso_1,leg_*_1,leg_*_2,leg_*_3,leg_*_5",
+    ];
+    let wanted = [
+        "Root=torso_1",
+        "Spine=torso_2,torso_3",
+        "Head=neck_1,neck_2",
+        "LeftArm=arm_L_1,arm_L_2,arm_L_3",
+        "LeftLeg=leg_L_1,leg_L_2,leg_L_3",
+        "LeftToe=leg_L_5",
+    ];
+    assert_eq!(found(["L", "R"], &lines), wanted);
+}
+
+#[test]
 fn unreal_and_metahuman() {
     let lines = [
         ",root,ik_foot_root",

@@ -227,7 +227,9 @@ impl Files {
         let (settings, span) = (settings(named.import), named.path.span);
         let imported = reloader.cache.import(&reloader.engine, paths, &settings);
         let imported = imported.map_err(|error| self.refuse_asset(span, &error)).ok()?;
-        let warnings = imported.asset.warnings.iter();
+        // A script could do nothing about a missing name.
+        let warnings =
+            imported.asset.warnings.iter().filter(|it| !it.contains(posec_assets::UNNAMED));
         self.diagnostics
             .extend(warnings.map(|warning| Diagnostic::new(codes::MENDED_ASSET, span, warning)));
         Some(self.add(imported, named))

@@ -101,7 +101,7 @@ pub fn fit(
             RetargetError::NoNames => (format!("`{from}` to `{to}`"), "without `translation`, it would go by their chains"),
             _ => (
                 format!("`{from}` to `{to}`"),
-                "`posec inspect` prints the chains that it finds; declare any others in both skeletons, under one name",
+                "`posec inspect` prints the chains that it finds; declare those that it misses, under the names that the other skeleton has",
             ),
         };
         refusal(format!("cannot retarget {subject}: {error}")).help(help)

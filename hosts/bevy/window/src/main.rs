@@ -4,11 +4,12 @@
 use std::path::PathBuf;
 
 use bevy::core_pipeline::tonemapping::Tonemapping;
+use bevy::log::{DEFAULT_FILTER, LogPlugin};
 use bevy::prelude::*;
 use bevy_posec::{Animator, Inputs, PoseEvent, PosecPlugin, posec};
 
 /// The ground is level up to this Z, and then rises.
-const FOOT: f32 = 2.0;
+const FOOT: f32 = 1.0;
 const GRADE: f32 = 0.25;
 
 #[derive(Resource)]
@@ -53,8 +54,10 @@ fn main() -> Result<AppExit, Box<dyn std::error::Error>> {
             )
         });
     let assets = AssetPlugin { file_path: folder.to_string_lossy().into(), ..default() };
+    let log = LogPlugin { filter: format!("{DEFAULT_FILTER},cranelift_jit=warn"), ..default() };
     let mut app = App::new();
-    app.add_plugins((DefaultPlugins.set(assets), PosecPlugin::new(engine))).insert_resource(cast);
+    app.add_plugins((DefaultPlugins.set(assets).set(log), PosecPlugin::new(engine)))
+        .insert_resource(cast);
     Ok(app.add_systems(Startup, spawn).add_systems(Update, (steer, follow, listen).chain()).run())
 }
 
@@ -120,5 +123,5 @@ fn follow(
 }
 
 fn listen(mut events: MessageReader<PoseEvent>) {
-    events.read().for_each(|event| info!("{}", event.name()));
+    events.read().for_each(|event| info!("{event}"));
 }
