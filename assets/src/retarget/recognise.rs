@@ -232,8 +232,8 @@ fn find(finder: &Finder) -> Option<Recognised> {
             .filter(|&it| Some(it) != chest)
     };
     let head = skeleton.ids().find(|joint| is_part(joint, &["head"])).or_else(numbered);
-    let head = head
-        .or_else(|| skeleton.ids().filter(|joint| is_numbered && is_part(joint, &["neck"])).last());
+    let head =
+        head.or_else(|| skeleton.ids().rfind(|joint| is_numbered && is_part(joint, &["neck"])));
     let mut spine = chest
         .filter(|it| below[it.index()])
         .or(head)
