@@ -96,6 +96,9 @@ fn without_json_they_print_for_a_person() {
         Hips
           Head
 
+    Chains
+      None are recognised. To retarget a biped, declare `Root`, `Spine`, `LeftArm`, `RightArm`, `LeftLeg` and `RightLeg`.
+
     Clips, measured at "Hips"
       index  name    duration    distance  hip height  loop error        speed
           0  Walk     1.000 s    10.000 m     2.000 m     0.000 m    10.00 m/s  goes 143° left

@@ -65,11 +65,14 @@ check("the Lyra example is steered, rewound, and goes on with an edited script",
   await page.getByRole("tab", { name: "Keeps" }).click();
   await sees(page, ".pair", "edited42");
   assert.equal(await page.locator("#clock").textContent(), moment);
-  await page.keyboard.press(".");
-  await page.getByRole("button", { name: "Play" }).click();
+
+  // The montage lasts half a second, so it is stepped through: a slow page would miss it in real time.
   await page.getByRole("button", { name: "applaud" }).click();
+  for (const key of "...") await page.keyboard.press(key);
   await page.getByRole("tab", { name: "Weights" }).click();
   await sees(page, ".weight", "applaud");
+  await page.getByRole("button", { name: "Play" }).click();
+  await page.locator(".weight", { hasText: "applaud" }).waitFor({ state: "detached" });
 });
 
 check("a broken script shows its error over the last good one, until it is mended", LYRA, {}, async ({ page, save, read }) => {

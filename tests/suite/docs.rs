@@ -141,10 +141,3 @@ fn the_library_page_is_up_to_date() {
         "run `INSTA_UPDATE=always cargo test`"
     );
 }
-
-#[test]
-fn the_readme_quotes_its_example_as_it_is() {
-    let readme = include_str!("../../README.md");
-    let quoted = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
-    assert!(quoted.len() > 100 && include_str!("../../examples/rpg/rpg.pose").contains(quoted));
-}

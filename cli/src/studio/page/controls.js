@@ -2,6 +2,7 @@
 
 import { box, empty, html, offer, short } from "./dom.js";
 import { ask, askLatest, on } from "./link.js";
+import { touch } from "./rewind.js";
 
 /** What brings each control up to date. @type {((state: State) => void)[]} */
 let updates = [];
@@ -29,7 +30,7 @@ export const showInputs = (state) => updates.forEach((update) => update(state));
 /** @param {string} name */
 function montage(name) {
   const button = html("button", { "aria-pressed": "false", title: "Start or stop" }, name);
-  button.onclick = () => ask({ op: "montage", name, start: button.ariaPressed !== "true" });
+  button.onclick = () => (touch(), ask({ op: "montage", name, start: button.ariaPressed !== "true" }));
   updates.push((state) => (button.ariaPressed = String(state.playing.includes(name))));
   return button;
 }
@@ -38,7 +39,7 @@ function montage(name) {
 function trigger({ path, payload }) {
   const button = html("button", {}, path);
   const field = payload === null ? null : html("input", { type: "text", value: payload, "aria-label": `What ${path} carries` });
-  button.onclick = () => ask({ op: "fire", path, payload: field?.value ?? "" });
+  button.onclick = () => (touch(), ask({ op: "fire", path, payload: field?.value ?? "" }));
   return html("span", { class: "row" }, button, field);
 }
 
@@ -46,7 +47,7 @@ function trigger({ path, payload }) {
 function control({ path, type, choices, value: first }, isSteered) {
   const name = html("span", { class: isSteered ? "cut steered" : "cut", title: path }, path);
   const row = html("div", { class: "control" }, name);
-  const set = (/** @type {unknown} */ value) => askLatest({ op: "set", path, value });
+  const set = (/** @type {unknown} */ value) => (touch(), askLatest({ op: "set", path, value }));
   /** One that is being edited is left alone. @param {HTMLElement} field @param {(value: any) => void} write */
   const follow = (field, write) => updates.push(({ inputs }) => field.matches(":active, [type=number]:focus, select:focus") || write(inputs[path]));
 

@@ -14,6 +14,10 @@ const scrub = input("scrub");
 /** @type {Mode} */
 let mode = "playing";
 let [frame, last, owed] = [0, 0, 0];
+/** The frame at which a control was last used. The record of what came after it no longer holds. */
+let touched = NaN;
+
+export const touch = () => void (touched = frame);
 
 export const clock = (/** @type {number} */ frame) => `${(frame / RATE).toFixed(2)} s`;
 export const currentMode = () => mode;
@@ -29,11 +33,12 @@ export function setMode(next) {
 /** @param {number} to */
 export function seek(to) {
   setMode("paused");
+  touched = NaN;
   askLatest({ op: "seek", frame: (frame = Math.max(to, 0)) });
 }
 
 function forth() {
-  if (frame < last) return seek(frame + 1);
+  if (frame < last && frame !== touched) return seek(frame + 1);
   setMode("paused");
   ask({ op: "step", count: 1, ...steering() });
 }
