@@ -38,10 +38,13 @@ impl Flags {
 
     /// A script says these things itself.
     pub fn refuse_for_script(&self) -> Result<(), Error> {
-        let advice = "--unit, --up, --facing and --grid are for an asset; a script says them after its `asset`";
+        self.refuse("are for an asset; a script says them after its `asset`")
+    }
+
+    pub fn refuse(&self, why: &str) -> Result<(), Error> {
         (self.settings() == Settings::default())
             .then_some(())
-            .ok_or_else(|| Error::Usage(advice.into()))
+            .ok_or_else(|| Error::Usage(format!("--unit, --up, --facing and --grid {why}")))
     }
 }
 

@@ -128,6 +128,8 @@ fn a_vertex_target_is_met_and_one_out_of_reach_writes_nothing() {
             .2
             .contains("did you mean \"head\"?")
     );
+    let (.., refusal) = posec(folder.path(), "lod mannequin_legs.lod1.glb --unit 1cm");
+    assert!(refusal.contains("keep its units and axes"), "{refusal}");
     assert!(posec(folder.path(), "lod std:mannequin/base").2.contains("has no mesh"));
 }
 

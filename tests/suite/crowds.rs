@@ -200,6 +200,28 @@ fn an_additive_plays_on_top_of_whatever_is_playing() {
 }
 
 #[test]
+fn an_additive_neither_wakes_the_dead_nor_ends_a_then() {
+    let mut horde = Horde::new(2);
+    horde.pick([0], "Die").pick([1], "Rise").run(1).pick([1], "Idle").run(20);
+    horde.pick([0, 1], "Flinch").run(1).pick([0], "Die").pick([1], "Idle").run(2);
+    horde.assert_shows(0, [("fall", 0.5); 2], 0.0, 0.1);
+    assert_eq!(horde.members[1].state(), "Run");
+}
+
+#[test]
+fn each_member_draws_its_own_random_numbers() {
+    let script = r#"asset dummy = "std:mannequin"
+        crowd horde on dummy {
+            state Idle = "Idle"
+            state Run = "Run"
+            pick if random() < 0.5 { Idle } else { Run }
+        }"#;
+    let horde = Horde::of(load(script).unwrap(), 200);
+    let running = horde.members.iter().filter(|it| it.state() == "Run").count();
+    assert!((70..130).contains(&running), "{running}");
+}
+
+#[test]
 fn a_platform_caps_offsets_plays_and_blends() {
     let mut horde =
         Horde::of(load_with(Engine::new().platform("mobile"), SCRIPT, &[]).unwrap(), 50);

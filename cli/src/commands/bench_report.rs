@@ -130,7 +130,8 @@ impl<'a> Report<'a> {
                     let file = file.rsplit(['/', '\\']).next().unwrap_or(file);
                     let shown =
                         text.chars().map(|it| if it.is_control() { ' ' } else { it }).take(EXCERPT);
-                    (format!("{file}:{line}"), "  ".chars().chain(shown).collect())
+                    let rest = text.chars().nth(EXCERPT).map(|_| '…');
+                    (format!("{file}:{line}"), "  ".chars().chain(shown).chain(rest).collect())
                 }
             };
             let shown: Vec<_> = rows.iter().take(ROWS).map(|row| (cells(row), row.cost)).collect();

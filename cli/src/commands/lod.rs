@@ -17,8 +17,8 @@ use crate::performance::spare;
 use crate::render::save;
 use crate::{asset, script};
 
-/// An error past this share of the character's size shows from far off.
-const COARSE: f32 = 0.04;
+/// An error past this share of the character's size shows from far off. The Khronos fox has lost its shins at 2.7%, and a robot is whole at 2.3%.
+const COARSE: f32 = 0.025;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -171,7 +171,7 @@ fn open(args: &Args) -> Result<Editable, Error> {
         )));
     }
     let read = if Container::of(&args.file).is_ok() {
-        args.import.refuse_for_script()?;
+        args.import.refuse("are not needed, as a glTF file's levels keep its units and axes")?;
         Editable::read(&DiskLoader::new(), &args.file, DEFAULT_SIZE_LIMIT)
     } else {
         let (asset, mut bytes) = (asset::open(&args.file, &args.import)?, Vec::new());

@@ -22,10 +22,10 @@ impl<'a> Checker<'a> {
     }
 
     fn assembly(&mut self, written: &ast::Assembly) -> Option<hir::Assembly> {
-        let base = self.graph_named(&written.base)?;
+        let base = self.assembled(&written.base)?;
         let (mut pieces, mut earlier) = (Vec::new(), vec![base]);
         for (name, sockets) in &written.pieces {
-            let graph = self.graph_named(name)?;
+            let graph = self.assembled(name)?;
             match sockets {
                 Some((at, by)) => {
                     self.needs_socket(at, &earlier, &written.name.text);
@@ -40,6 +40,17 @@ impl<'a> Checker<'a> {
             pieces.push(hir::Piece { graph, sockets });
         }
         Some(hir::Assembly { name: written.name.text.clone(), base, pieces })
+    }
+
+    fn assembled(&mut self, name: &Name) -> Option<usize> {
+        let graph = self.graph_named(name)?;
+        if self.program.crowd(self.program.graphs[graph].function).is_none() {
+            return Some(graph);
+        }
+        let message = format!("`{}` is a crowd, and an assembly is made of graphs", name.text);
+        let help = "to dress a crowd, draw each part's mesh with its members' poses";
+        self.report(Diagnostic::new(codes::BAD_ASSEMBLY, name.span, message).help(help));
+        None
     }
 
     fn skeleton_of_graph(&self, graph: usize) -> &hir::Skeleton {

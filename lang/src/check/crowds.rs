@@ -62,7 +62,14 @@ impl<'a> Body<'_, 'a> {
         } else if additives > 0 && !state.on_demand {
             self.bad_crowd(
                 state.clips.span,
-                "an additive state plays once, on top of another: add `on_demand 4`",
+                "an additive state plays once, on top of another: give it `on_demand 4`, and no `offsets`",
+            );
+        } else if !state.on_demand
+            && let Some(&(_, span)) = clips.iter().find(|clip| !self.program.clip(clip.0).loops)
+        {
+            self.bad_crowd(
+                span,
+                "this clip plays `once`, but its state loops: give it `on_demand 4`, and no `offsets`",
             );
         }
         hir::SharedState {
@@ -88,6 +95,9 @@ impl<'a> Body<'_, 'a> {
         while let Some(Expr { kind, ty, span }) = pending.pop() {
             match kind {
                 ExprKind::Clip(id) => clips.push((id, span)),
+                ExprKind::Parts(parts) if parts.is_empty() => {
+                    self.bad_crowd(span, "a state needs at least one clip")
+                }
                 ExprKind::Parts(parts) => pending.extend(parts.into_iter().rev()),
                 ExprKind::Convert(inner) => pending.push(*inner),
                 _ if ty.is_error() => {}

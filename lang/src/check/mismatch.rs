@@ -76,9 +76,8 @@ impl Body<'_, '_> {
             (ExprKind::Text(name), _, Chain | Mask | Enum(_)) if self.is_value(name, expr.span) => {
                 (Some(name.clone()), None)
             }
-            (_, Bone, Mask) => (around("", ".."), Some("`bone..` is a bone and all below it")),
-            (ExprKind::Text(_), _, Mask) => {
-                help("a mask is a bone and all below it: `\"spine\"..`")
+            (_, Bone, Mask) | (ExprKind::Text(_), _, Mask) => {
+                (around("", ".."), Some("`bone..` is a bone and all below it"))
             }
             (ExprKind::Text(_) | ExprKind::Range(..), _, Chain) | (_, Bone | Array(..), Chain) => {
                 help("a chain runs between two bones: `\"thigh\"..\"foot\"`")
@@ -99,6 +98,9 @@ impl Body<'_, '_> {
                 Some("`float(flag)` is 0 or 1, and `fade(flag)` eases between them"),
             ),
             (_, Int | Float, Bool) => (around("", " != 0"), None),
+            (_, Int | Float | Bool, Enum(_)) => {
+                help("write one of its names, or choose among them with `if` or `match`")
+            }
             (_, Enum(_), Bool) => help("compare with `==` each time, or use `match`"),
             (_, Int | Float, Vec3) => help("`vec3(1)` has the same number in each component"),
             (_, Transform, Vec3) => (around("", ".position"), None),

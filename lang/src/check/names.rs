@@ -124,10 +124,16 @@ impl<'a> Checker<'a> {
 
     pub(super) fn duplicate(&mut self, name: &Name, first: Span) {
         let message = format!("`{}` is declared twice", name.text);
+        let label = match name.text.starts_with(ast::LOD) {
+            true => "list all that a level drops in one line",
+            // The lowering gives what it makes up the span of the crowd's name.
+            false if name.text == "state" && self.sources.text(name.span) != "state" => {
+                "a crowd with no `pick` has this input already"
+            }
+            false => "give this one another name",
+        };
         let diagnostic = Diagnostic::new(codes::DUPLICATE, name.span, message);
-        self.report(
-            diagnostic.label("give this one another name").note(first, "first declared here"),
-        );
+        self.report(diagnostic.label(label).note(first, "first declared here"));
     }
 
     pub(super) fn bad_declaration(&mut self, span: Span, message: impl Into<String>) {

@@ -134,6 +134,12 @@ impl Checker<'_> {
             let span = param.ty.as_ref().map_or(param.name.span, |ty| ty.span);
             if holder.is_some_and(|holder| !self.can_hold(holder, ty, span)) {
                 *ty = Type::Error;
+            } else if kind == Kind::Graph && matches!(&*param.name.text, "lod" | "dt") {
+                let message = format!("this hides the `{}` that the host gives", param.name.text);
+                self.report(
+                    Diagnostic::new(codes::HIDDEN_BY_INPUT, param.name.span, message)
+                        .help("a graph can read that with no input: remove this one, or rename it"),
+                );
             } else if kind == Kind::Rig && param.name.text == "weight" {
                 let message = "every rig has a `weight` already; give this parameter another name";
                 self.bad_declaration(param.name.span, message);

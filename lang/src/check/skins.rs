@@ -21,6 +21,10 @@ impl<'a> Checker<'a> {
                 format!("an asset can have up to {MOST_LOD} levels besides its own"),
             );
         }
+        let paths = levels.iter().chain(profiles.iter().flat_map(|profile| &profile.paths));
+        for wild in paths.filter(|path| path.text.contains('*')) {
+            self.bad_skin(wild.span, "each level is one file, so list them with no `*`".into());
+        }
         for extra in profiles.iter().filter_map(|profile| profile.paths.get(1 + levels.len())) {
             let message = format!(
                 "these weights are for level {}, which the asset's `lod` lacks",

@@ -89,9 +89,11 @@ impl Graph {
 }
 
 impl<P: Pose + Clone> Crowd<P> {
-    /// A new member. Each takes the next of a state's clips and offsets.
+    /// A new member. Each takes the next of a state's clips and offsets, and the next seed from zero.
     pub fn spawn(&mut self) -> Member {
-        Member { blends: true, instance: self.graph.spawn(), role: self.stage.cast() }
+        let (mut instance, role) = (self.graph.spawn(), self.stage.cast());
+        instance.seed(role.variation as u64);
+        Member { blends: true, instance, role }
     }
 
     /// Moves the shared clips on by `dt` seconds, and has each member pick its state and find its pose. To remove a member,

@@ -60,7 +60,9 @@ pub struct Role {
     /// The stage that the rest is about, or none.
     stage: Option<u32>,
     /// It picks among clips and offsets.
-    variation: usize,
+    pub variation: usize,
+    /// Its last pick, if that was additive. Such a pick leaves the next three alone.
+    on_top: Option<usize>,
     /// The state that it picked last, the looping one that it goes back to, and one that it has yet to start.
     picked: usize,
     home: usize,
@@ -160,6 +162,7 @@ impl Stage {
         Role {
             stage,
             variation,
+            on_top: None,
             picked: 0,
             home: 0,
             wanted: None,
@@ -202,9 +205,7 @@ impl Stage {
             (*role, blends) = (self.first_role(role.variation), false);
         }
         let picked = picked.min(self.states.len() - 1);
-        if std::mem::replace(&mut role.picked, picked) != picked {
-            self.ask(role, picked);
-        }
+        self.ask(role, picked);
         let is_going = |&(blend, began): &Ticket| {
             self.blends[blend].lease.began == began && self.blends[blend].gone < self.over
         };
@@ -216,14 +217,21 @@ impl Stage {
         self.follow(role);
     }
 
+    /// A state starts when it is newly picked.
+    #[inline]
     fn ask(&mut self, role: &mut Role, picked: usize) {
         let state = &self.states[picked];
+        let was_on_top = std::mem::replace(&mut role.on_top, state.additive.then_some(picked));
         if state.additive {
-            role.additive = Some(self.demand(picked, role.variation));
-        } else if state.on_demand {
-            (role.wanted, role.has_moved) = (Some(picked), false);
-        } else {
-            role.has_moved |= std::mem::replace(&mut role.home, picked) != picked;
+            if was_on_top != Some(picked) {
+                role.additive = Some(self.demand(picked, role.variation));
+            }
+        } else if std::mem::replace(&mut role.picked, picked) != picked {
+            if state.on_demand {
+                (role.wanted, role.has_moved) = (Some(picked), false);
+            } else {
+                role.has_moved |= std::mem::replace(&mut role.home, picked) != picked;
+            }
         }
     }
 

@@ -19,7 +19,7 @@ const ASSET: &Words = &[
     SAMPLE_RATE,
     HALF_RATE,
     FULL_RATE,
-    ("lod", Kind::Levels, |p| p.paths()),
+    ("lod", Kind::Levels, |p| p.mesh_levels()),
     ("weights", Kind::Weights, |p| p.weight_profile()),
 ];
 
@@ -42,6 +42,14 @@ impl Parser<'_> {
         self.braces(Kind::Entries, Commas::Between, |p| p.worded("a platform option", PLATFORM))
     }
 
+    fn mesh_levels(&mut self) -> Parsed {
+        if self.peek() == Kind::Number {
+            let help = "an asset's `lod` lists meshes; `lod 1 drops` belongs in a `skeleton`";
+            return self.expected_with("a path in double quotes", Some(help));
+        }
+        self.paths()
+    }
+
     fn paths(&mut self) -> Parsed {
         self.path()?;
         while self.peek() == Kind::Comma && self.token(1).kind == Kind::String {
@@ -55,7 +63,9 @@ impl Parser<'_> {
         self.name(Kind::Ident, "a name")?;
         self.equals()?;
         self.paths()?;
-        self.eat_word("when_copying");
+        if !self.eat_word("when_copying") && self.peek() == Kind::Ident {
+            return self.expected_with("`when_copying` or the end of the line", None);
+        }
         Ok(())
     }
 

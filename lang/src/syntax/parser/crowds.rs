@@ -23,13 +23,14 @@ impl Parser<'_> {
         self.declared()?;
         self.equals()?;
         self.expression()?;
+        if self.peek() == Kind::Ident && !self.at_word("then") {
+            self.worded("an option of a state", STATE_OPTIONS)?;
+        }
         if self.at_word("then") {
             return self.expected_with(
                 "`on_demand` and a count",
                 Some("only a state that plays once can go on to another"),
             );
-        } else if self.peek() == Kind::Ident {
-            self.worded("an option of a state", STATE_OPTIONS)?;
         }
         if STATE_OPTIONS.iter().any(|option| self.at_word(option.0)) {
             let help = "a state loops at `offsets`, or plays once `on_demand`, but not both";
