@@ -123,7 +123,7 @@ fn measure() -> Result<()> {
     check(Workload::W1, SMALL_TOLERANCES, &mut *small, |frames| Ok(fast.matrices_after(frames)))?;
     let (mut wanderers, mut machine) = (machine::Wanderers::new(&subject)?, f64::MAX);
     let (mut players, mut w3) = (locomotion::Players::new(COMPILES)?, Vec::new());
-    let [mut saving, mut restoring] = [f64::MAX; 2];
+    let ([mut saving, mut restoring], mut their_w2) = ([f64::MAX; 2], Vec::new());
     for _ in 0..ROUNDS {
         let [save, restore] = wanderers.rollback()?;
         (saving, restoring) = (saving.min(save), restoring.min(restore));
@@ -133,7 +133,9 @@ fn measure() -> Result<()> {
         for (workload, ways, [lone, batch, theirs]) in &mut crowds {
             *lone = lone.min(ways[0].round());
             *batch = batch.min(ways[1].round());
-            *theirs = theirs.min(ozz.ask(&Request::Round(*workload))?);
+            let seconds = ozz.ask(&Request::Round(*workload))?;
+            *theirs = theirs.min(seconds);
+            their_w2.extend(matches!(workload, Workload::W2).then(|| seconds / characters as f64));
         }
     }
     ozz.stop()?;
@@ -157,11 +159,17 @@ fn measure() -> Result<()> {
     }
     // Its characters' states change from round to round, so the quickest would flatter it.
     w3.sort_by(f64::total_cmp);
+    their_w2.sort_by(f64::total_cmp);
     println!(
         "W3  batch {:5.0} in the median round; {} bytes each; text to machine code: {:.1} ms",
         w3[ROUNDS / 2] * 1e9,
         players.bytes,
         players.compile * 1e3
+    );
+    println!(
+        "    that is {:.2} of the port's median round of W2, and {:.2} of its quickest",
+        w3[ROUNDS / 2] / their_w2[ROUNDS / 2],
+        w3[ROUNDS / 2] / their_w2[0]
     );
     println!("The update of a machine of 12 states and 30 transitions: {:.0}", machine * 1e9);
     println!(
