@@ -12,17 +12,17 @@ mod ours;
 mod protocol;
 mod scale;
 mod scene;
+mod server;
 
 use std::fmt;
-use std::io::BufReader;
-use std::process::{Child, ChildStdin, ChildStdout, Command, ExitCode, Stdio};
+use std::process::{Command, ExitCode};
 
 use glam::Mat4;
-use serde::de::DeserializeOwned;
 
 use ours::Way;
-use protocol::{ADDITIVE, Crowd, Request, Result, Setup, Workload, receive, send};
+use protocol::{ADDITIVE, Crowd, Request, Result, Setup, Workload};
 use scene::Subject;
+use server::Server;
 
 const ROUNDS: usize = 150;
 
@@ -93,7 +93,8 @@ fn measure() -> Result<()> {
     let animation = |(index, clip)| archive::animation(skeleton, clip, index == ADDITIVE);
     let animations = subject.clips.iter().enumerate().map(animation).collect::<Result<_>>()?;
     let setup = Setup { scene, skeleton: archive::skeleton(skeleton), animations };
-    let mut ozz = Ozz::start(Command::new(program), &setup)?;
+    let mut ozz = Server::start(&mut Command::new(program))?;
+    ozz.tell(&setup)?;
 
     println!("{}: {} joints, {characters} characters", subject.name, skeleton.joints.len());
     println!("posec's kernels: {}", ours::kernels()?.name());
@@ -210,33 +211,4 @@ fn check(
     }
     println!("{workload:?}  the two sides' joints agree to {gaps}");
     Ok(())
-}
-
-/// The child process. It ends when its input closes, so also if this one fails.
-struct Ozz {
-    child: Child,
-    input: ChildStdin,
-    output: BufReader<ChildStdout>,
-}
-
-impl Ozz {
-    fn start(mut command: Command, setup: &Setup) -> Result<Self> {
-        let started = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-        let mut child = started.map_err(|cause| format!("cannot start {command:?}: {cause}"))?;
-        let mut input = child.stdin.take().ok_or("the ozz side has no input")?;
-        let output = BufReader::new(child.stdout.take().ok_or("the ozz side has no output")?);
-        send(&mut input, setup)?;
-        Ok(Self { child, input, output })
-    }
-
-    fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T> {
-        send(&mut self.input, request)?;
-        Ok(receive(&mut self.output)?.ok_or("the ozz side stopped early")?)
-    }
-
-    fn stop(mut self) -> Result<()> {
-        drop(self.input);
-        let status = self.child.wait()?;
-        if status.success() { Ok(()) } else { Err(format!("the ozz side failed: {status}").into()) }
-    }
 }
