@@ -7,6 +7,9 @@ use crate::names::{list_some, make_unique_in_any_case};
 
 const SEPARATORS: [char; 3] = ['\t', ';', ','];
 
+/// A weight may overshoot, but not by so much.
+const LARGEST: f32 = 5.0;
+
 /// What each column holds.
 struct Header {
     separator: char,
@@ -84,6 +87,13 @@ pub(crate) fn import(file: &File, budget: &mut Budget) -> Result<Asset, Cause> {
     if !skipped.is_empty() {
         warnings.push(format!("columns without numbers are skipped: {}", list_some(&skipped)));
     }
+    let is_large = |curve: &&Curve| curve.keys.values.iter().any(|[value]| *value > LARGEST);
+    if let Some(large) = curves.iter().find(|it| is_large(it) && !is_angle(&it.name)) {
+        warnings.push(format!(
+            "{} passes {LARGEST}, but a morph's weight goes from 0 to 1; if the take is in percent, divide it by 100",
+            text::quoted(&large.name)
+        ));
+    }
     let clip =
         Clip { name: file.stem(), duration: times[times.len() - 1], tracks: Vec::new(), curves };
     Ok(without_body(Kind::Curves, vec![clip], warnings))
@@ -140,6 +150,10 @@ impl Header {
             },
         ))
     }
+}
+
+fn is_angle(name: &str) -> bool {
+    ["yaw", "pitch", "roll"].iter().any(|angle| name.to_lowercase().ends_with(angle))
 }
 
 /// A row's cells, without their quotes or padding.

@@ -53,6 +53,16 @@ fn a_column_of_remarks_is_skipped_with_a_warning() {
 }
 
 #[test]
+fn weights_in_percent_get_a_warning_and_angles_do_not() {
+    let warnings = |title: &str| {
+        let text = format!("Timecode,{title}\n00:00:00:00,0\n00:00:00:01,80\n");
+        load("take.csv", text).unwrap().warnings
+    };
+    assert!(warnings("JawOpen")[0].starts_with("take.csv: \"JawOpen\" passes 5, but"));
+    assert!(warnings("HeadYaw").is_empty());
+}
+
+#[test]
 fn it_reads_the_same_however_it_was_saved() {
     assert_reads_the_same_however_saved("take.csv", TAKE);
     let quoted = format!("\"{}\"", TAKE.trim_end().replace(',', "\",\"").replace('\n', "\"\n\""));
