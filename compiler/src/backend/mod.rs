@@ -6,7 +6,7 @@ mod jit;
 
 use std::sync::atomic::AtomicU32;
 
-use crate::ir::{FunctionId, Inst, Module, Space};
+use crate::ir::{FunctionId, Inst, Module, Space, confine, verify};
 use interpreter::Interpreter;
 
 /// The site that profiled code is running, for another thread to sample.
@@ -65,6 +65,8 @@ pub enum Stage {
 pub enum BackendError {
     #[error("machine code is not available: {0}")]
     Unavailable(&'static str),
+    #[error("the code is malformed: {0}")]
+    Malformed(String),
     #[error("`{function}` could not be compiled: {cause}")]
     Compile { function: String, cause: String },
     #[error(
@@ -109,8 +111,8 @@ enum Code {
 }
 
 impl Executable {
-    /// The module must pass [`verify`](crate::ir::verify) and keep its indices inside their spaces:
-    /// the interpreter checks them, but machine code does not.
+    /// Fails unless the module passes [`verify`]. Whatever it does, and whatever its memory holds, it then stays inside
+    /// its spaces.
     pub fn new(module: Module, backend: Backend) -> Result<Self, BackendError> {
         Self::reusing(module, backend, &Reuse::default())
     }
@@ -118,6 +120,7 @@ impl Executable {
     /// The same, but a function that has been compiled before is not compiled again.
     #[cfg_attr(not(feature = "jit"), allow(unused_variables))]
     pub fn reusing(module: Module, backend: Backend, reuse: &Reuse) -> Result<Self, BackendError> {
+        let module = confined(module)?;
         match backend {
             #[cfg(feature = "jit")]
             Backend::Jit => Self::compile(&module, &jit::Target::native()?, reuse),
@@ -136,7 +139,7 @@ impl Executable {
     /// Machine code for the oldest CPU of this architecture, so that a new one can test it.
     #[cfg(feature = "jit")]
     pub fn baseline(module: &Module) -> Result<Self, BackendError> {
-        Self::compile(module, &jit::Target::baseline()?, &Reuse::default())
+        Self::compile(&confined(module.clone())?, &jit::Target::baseline()?, &Reuse::default())
     }
 
     #[cfg(feature = "jit")]
@@ -175,6 +178,13 @@ impl Executable {
     }
 }
 
+/// What machine code's safety rests on, since it checks nothing itself.
+fn confined(mut module: Module) -> Result<Module, BackendError> {
+    verify(&module).map_err(BackendError::Malformed)?;
+    confine(&mut module);
+    Ok(module)
+}
+
 #[cold]
 #[inline(never)]
 fn too_small(memory: &Memory, needs: &[usize; Space::COUNT]) -> ! {
@@ -208,7 +218,7 @@ fn needs(module: &Module) -> Vec<[usize; Space::COUNT]> {
 /// What the JIT makes of a module, as text.
 #[cfg(feature = "jit")]
 pub fn emit(module: &Module, stage: Stage) -> Result<String, BackendError> {
-    jit::listing(module, &jit::Target::native()?, stage)
+    jit::listing(&confined(module.clone())?, &jit::Target::native()?, stage)
 }
 
 /// What the JIT would make of a module, had it been built in.

@@ -5,6 +5,7 @@
 
 pub(crate) mod algebra;
 mod builder;
+mod confine;
 mod dominators;
 mod eval;
 mod operands;
@@ -14,6 +15,7 @@ mod verify;
 mod widen;
 
 pub(crate) use builder::{Builder, Mark};
+pub(crate) use confine::confine;
 pub use eval::fold;
 pub use prune::prune;
 pub use verify::verify;
@@ -51,6 +53,13 @@ pub enum Type {
     Float,
     /// Four floats.
     Vector,
+}
+
+impl Type {
+    /// How many a value takes in memory.
+    pub(crate) fn words(self) -> u32 {
+        if self == Self::Vector { 4 } else { 1 }
+    }
 }
 
 /// A value that is set once.
@@ -126,7 +135,8 @@ impl Space {
     pub const COUNT: usize = 5;
 }
 
-/// The word at `index + offset` in a space. Whoever writes the IR keeps it inside the space's size.
+/// The word at `index + offset` in a space. Whoever writes the IR keeps an index in range for every address in its
+/// function that uses it. One that is not, as when state is corrupt, is clamped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
     pub space: Space,

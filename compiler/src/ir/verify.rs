@@ -155,7 +155,7 @@ impl Checker<'_> {
 
     fn check_address(&self, address: Address, ty: Type) -> Result<(), String> {
         ensure(address.index.is_none_or(|index| index.ty == Type::Int), "an index must be an int")?;
-        let end = u64::from(address.offset) + if ty == Type::Vector { 4 } else { 1 };
+        let end = u64::from(address.offset) + u64::from(ty.words());
         let size = self.sizes[address.space as usize];
         ensure(end <= size.into(), "the address is outside its space")
     }

@@ -88,12 +88,34 @@ fn only_the_spaces_that_are_touched_must_be_given() {
 }
 
 #[test]
-#[should_panic(expected = "out of bounds")]
-fn the_interpreter_catches_an_index_past_the_modules_size() {
-    let module = fibonacci(8);
-    let mut world = World::zeroed(&module);
-    world.spaces[Space::Logic as usize].resize(100, 0);
-    world.after(&Executable::new(module, Backend::Interpreter).unwrap(), 0);
+fn an_index_outside_its_space_is_clamped() {
+    let mut b = Builder::default();
+    let index = b.load(Type::Int, at(Space::Logic, 0));
+    b.store(indexed(Space::Logic, index, 1), Val::Int(7));
+    b.store(indexed(Space::Poses, index, 2), Val::Vector([7; 4]));
+    let module = b.module([4, 0, 0, 9, 0]);
+    for (index, in_logic, in_poses) in [(1, 1, 1), (3, 2, 3), (i32::MAX, 2, 3), (-1, 0, 0)] {
+        let mut start = World::zeroed(&module);
+        start.spaces.iter_mut().for_each(|words| words.resize(16, 0));
+        start.spaces[Space::Logic as usize][0] = index.cast_unsigned();
+        let mut expected = start.clone();
+        expected.spaces[Space::Logic as usize][in_logic + 1] = 7;
+        expected.spaces[Space::Poses as usize][in_poses + 2..][..4].fill(7);
+        for (name, executable) in executables(&module) {
+            let end = start.clone().after(&executable, 0);
+            for space in [Space::Logic, Space::Poses].map(|space| space as usize) {
+                assert_eq!(end.spaces[space], expected.spaces[space], "{name}, at {index}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_malformed_module_is_refused() {
+    let mut b = Builder::default();
+    b.store(at(Space::Logic, 4), Val::Int(7));
+    let refusal = Executable::new(b.module([4; Space::COUNT]), Backend::default()).err().unwrap();
+    assert!(refusal.to_string().ends_with("the address is outside its space"), "{refusal}");
 }
 
 #[test]

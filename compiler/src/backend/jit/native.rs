@@ -148,8 +148,8 @@ impl Native {
             logic_words: memory.logic.len(),
             host,
         };
-        // SAFETY: the IR keeps its addresses inside the module's sizes, which the caller vouches
-        // for, and never stores to the tables.
+        // SAFETY: the module was verified and confined, so it never stores to the tables, and keeps its
+        // addresses inside the module's sizes, which the caller vouches for.
         unsafe { self.entries[function.0 as usize](&mut context) }
     }
 }
