@@ -49,14 +49,24 @@ impl Carrier {
     /// the height that it was given counts from the ground.
     pub fn update(&mut self, instance: &mut Instance, update: impl FnOnce(&mut Instance)) {
         let mut root = instance.root();
-        let follows = self.placed.is_none_or(|placed| placed == root);
-        let floor = |root: &Transform| self.terrain.floor(root.position[2]);
+        let follows = self.follows(root);
         if self.placed != Some(root) {
-            root.position[1] += floor(&root);
+            root.position[1] += self.terrain.floor(root.position[2]);
             instance.set_root(root);
         }
         update(instance);
-        if follows {
+        self.carry(instance, follows.then_some(root));
+    }
+
+    /// Whether a root is where it was left.
+    pub fn follows(&self, root: Transform) -> bool {
+        self.placed.is_none_or(|placed| placed == root)
+    }
+
+    /// After an update, moves the character by its root motion, if it is given the root to move it `from`.
+    pub fn carry(&mut self, instance: &mut Instance, from: Option<Transform>) {
+        let floor = |root: &Transform| self.terrain.floor(root.position[2]);
+        if let Some(mut root) = from {
             let (motion, before) = (instance.root_motion(), floor(&root));
             root.position = matrix(root).transform_point3(motion.position.into()).into();
             root.position[1] += floor(&root) - before;

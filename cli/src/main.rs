@@ -40,7 +40,7 @@ struct Cli {
 fn main() -> ExitCode {
     let command = Cli::parse().command;
     let mut out = BufWriter::new(io::stdout().lock());
-    let result = command.run(&mut out);
+    let result = posec_kernels::with_standard_floats(|| command.run(&mut out));
     // What a command printed before it failed still counts.
     let flushed = out.flush().map_err(Error::from);
     match result.and(flushed) {

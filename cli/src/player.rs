@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use posec::rhai::{Character, Scenario};
-use posec::{DiskLoader, Instance, Loader, Recording, internal};
+use posec::{DiskLoader, Graph, Instance, Loader, Program, Recording, internal};
 
 use crate::error::{Error, message};
 use crate::ground::Carrier;
@@ -19,7 +19,8 @@ pub struct Player {
     /// It is given each update.
     pub recording: Option<Recording>,
     pub carrier: Option<Carrier>,
-    /// The parts and props of an assembly.
+    /// The name of an assembly, and its parts and props.
+    pub assembly: Option<String>,
     pub outfit: Option<internal::Outfit>,
     /// It is told what machines do, if their graph is observed.
     pub coverage: Option<Rc<internal::Coverage>>,
@@ -41,6 +42,7 @@ impl Player {
             hero,
             recording: None,
             carrier: None,
+            assembly: None,
             outfit: None,
             coverage: None,
             driver: Driver::None,
@@ -100,42 +102,83 @@ impl Player {
 
     /// The same, and `see` is shown the instance just before, with its inputs set.
     pub fn update_seen(&mut self, dt: f32, mut see: impl FnMut(&Instance)) -> Result<(), Error> {
-        let Self { hero, recording, carrier, outfit, coverage, driver, clock } = self;
-        let mut update = |instance: &mut Instance, dt| {
+        let Self { hero, recording, carrier, outfit, coverage, driver, clock, .. } = self;
+        let mut step = |instance: &mut Instance, dt| {
             clock.advance(dt);
-            let mut update = |instance: &mut Instance| match (&mut *recording, &coverage) {
+            see(instance);
+            match (&mut *recording, &coverage) {
                 (Some(recording), _) => recording.update(instance, dt),
                 (None, Some(coverage)) => instance.update_with(dt, &**coverage),
                 (None, None) => instance.update(dt),
-            };
-            let mut update = |instance: &mut Instance| {
-                see(instance);
-                update(instance);
-            };
-            let mut update = |instance: &mut Instance| match carrier {
-                Some(carrier) => carrier.update(instance, &mut update),
-                None => update(instance),
-            };
-            match outfit {
-                Some(outfit) => outfit.update(instance, dt, &(), update),
-                None => update(instance),
             }
+        };
+        let mut with_pieces =
+            |base: &mut Instance, dt, step: &mut dyn FnMut(&mut Instance)| match outfit {
+                Some(outfit) => outfit.update(base, dt, &(), step),
+                None => step(base),
+            };
+        let mut update = |base: &mut Instance| {
+            with_pieces(base, dt, &mut |base| match carrier {
+                Some(carrier) => carrier.update(base, |base| step(base, dt)),
+                None => step(base, dt),
+            })
         };
         let updated = match driver {
             Driver::None => {
-                hero.with(|instance| update(instance, dt));
+                hero.with(update);
                 Ok(())
             }
-            Driver::Scenario(scenario) => {
-                scenario.update_by(dt, |instance| update(instance, dt)).map_err(Error::from)
-            }
+            Driver::Scenario(scenario) => scenario.update_by(dt, &mut update).map_err(Error::from),
             Driver::Replay(recording, name, next) => {
                 let frame = std::mem::replace(next, (*next + 1) % recording.len().max(1));
-                hero.with(|it| recording.cue(frame, it).map(|dt| update(it, dt)))
-                    .map_err(unplayable(name))
+                let replay = |base: &mut Instance| {
+                    let dt = recording.cue(frame, base)?;
+                    with_pieces(base, dt, &mut |base| {
+                        let root = base.root();
+                        step(base, dt);
+                        // A recorded root stands on its ground already. The carrier moves it only if the recording does
+                        // not say where the update left it.
+                        let is_placed = recording.cue_late(frame, base).is_ok_and(|it| it);
+                        if let Some(carrier) = carrier {
+                            let follows = !is_placed && (frame == 0 || carrier.follows(root));
+                            carrier.carry(base, follows.then_some(root));
+                        }
+                    });
+                    Ok(())
+                };
+                hero.with(replay).map_err(unplayable(name))
             }
         };
+        if let Some(recording) = recording {
+            hero.with(|instance| recording.note_late(instance));
+        }
         updated.inspect_err(|_| *driver = Driver::None)
+    }
+
+    /// Moves it to an edited program, with its assembly as that now says. If this fails, nothing changes.
+    pub fn reload(&mut self, program: &Program) -> Result<(), Error> {
+        let Some((name, old)) = self.assembly.as_ref().zip(self.outfit.as_ref()) else {
+            return Ok(self.hero.with(|instance| instance.reload(program))?);
+        };
+        let (base, mut outfit) = internal::take_apart(program.assembly(name)?);
+        outfit.carry_on(old, program);
+        self.hero.with(|instance| {
+            if instance.graph().name() == base.graph().name() {
+                return instance.reload(program);
+            }
+            *instance = base;
+            Ok(())
+        })?;
+        self.outfit = Some(outfit);
+        Ok(())
+    }
+
+    /// The graph that [`reload`](Self::reload) would move its character to.
+    pub fn graph_in(&self, program: &Program) -> Result<Graph, Error> {
+        Ok(match &self.assembly {
+            Some(name) => program.assembly(name)?.base().graph(),
+            None => program.graph(self.hero.with(|instance| instance.graph()).name())?,
+        })
     }
 }
 

@@ -97,7 +97,8 @@ impl Play {
             );
         }
         let mut player = Player::new(instance);
-        player.outfit = name.filter(is_assembly).map(|_| outfit);
+        player.assembly = name.filter(is_assembly).map(Into::into);
+        player.outfit = player.assembly.is_some().then_some(outfit);
         player.carrier = self.terrain().map(Carrier::new);
         self.script.iter().try_for_each(|script| player.drive(script))?;
         self.replay.iter().try_for_each(|recording| player.replay(recording))?;

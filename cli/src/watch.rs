@@ -65,15 +65,12 @@ impl Watch {
 
     fn reload<T>(
         &mut self,
-        player: &Player,
+        player: &mut Player,
         adopt: impl FnOnce(&Graph) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let program = shown(self.reloader.load())?;
-        player.hero.with(|instance| {
-            let adopted = adopt(&program.graph(instance.graph().name())?)?;
-            instance.reload(&program)?;
-            Ok(adopted)
-        })
+        let adopted = adopt(&player.graph_in(&program)?)?;
+        player.reload(&program).map(|()| adopted)
     }
 }
 

@@ -41,3 +41,41 @@ fn ground_carries_a_character_whose_foot_slide_is_reported() {
     reader.next_frame(&mut pixels).unwrap();
     assert!(pixels.chunks(3).filter(|pixel| *pixel == [255, 0, 255]).count() > 70);
 }
+
+#[test]
+fn a_run_on_any_ground_replays_as_it_ran() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = r#"asset dummy = "std:mannequin"
+        clip walk = "Walk" { root_motion }
+        graph placed on dummy {
+            output below = trace_ground(root.position + vec3(0, 1, 0.5), 2m).position.y
+            walk |> place_feet("pelvis", ["thigh_l".."foot_l", "thigh_r".."foot_r"])
+        }"#;
+    let placing = |z| {
+        format!("fn update(hero, time, dt) {{ hero.set_root(vec3(0, 0, {z}), quat(0, 0, 0, 1)); }}")
+    };
+    for (name, text) in [
+        ("a.pose", script.into()),
+        ("on.rhai", placing("1.4 * time")),
+        ("still.rhai", placing("2")),
+    ] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let run = |flags: &str| {
+        let (status, output, errors) =
+            support::posec(folder.path(), &format!("run a.pose --json {flags}"));
+        assert_eq!(status, 0, "{errors}");
+        output
+    };
+    for (index, driver) in ["", " --script on.rhai", " --script still.rhai"].into_iter().enumerate()
+    {
+        let (live, replay) =
+            (format!("--ground stairs --frames 120{driver}"), format!("--replay {index}.take"));
+        let recorded = run(&format!("{live} --bones foot_l --record {index}.take"));
+        assert!(run(&format!("{replay} --bones foot_l --ground stairs")) == recorded, "{driver}");
+        let logic = run(&format!("{live} --no-pose"));
+        for ground in ["", " --ground slope"] {
+            assert!(run(&format!("{replay} --no-pose{ground}")) == logic, "{driver}{ground}");
+        }
+    }
+}

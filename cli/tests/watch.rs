@@ -107,6 +107,25 @@ fn a_rejected_scenario_is_tried_again_when_the_graph_changes() {
 }
 
 #[test]
+fn an_assembly_takes_in_an_edit_that_moves_its_inputs() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = r#"asset dummy = "std:mannequin"
+        graph base(unused: [float; 500], speed = 1.4) on dummy { output shown = speed
+            "Idle" }
+        graph piece(body: Pose, speed = 0.0) on dummy { body }
+        assembly whole = base { part piece }"#;
+    save(folder.path(), "a.pose", script);
+    let run = Watching::start(folder.path(), "run a.pose --watch");
+    run.expect("shown = 1.4");
+    save(
+        folder.path(),
+        "a.pose",
+        &script.replace("unused: [float; 500], speed = 1.4", "speed = 2.5"),
+    );
+    run.expect("shown = 2.5");
+}
+
+#[test]
 fn a_watch_ends_after_its_frames() {
     let folder = tempfile::tempdir().unwrap();
     save(folder.path(), "a.pose", COUNTER);

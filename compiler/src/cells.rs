@@ -48,6 +48,11 @@ pub enum Kind {
     },
     /// A sample that can be on its sync group's list.
     Member(u32),
+    /// An inertializer: its record, and its state in the cosmetic block.
+    Inertia {
+        record: u32,
+        state: u32,
+    },
 }
 
 /// An offset in one of the two blocks.
@@ -65,6 +70,9 @@ pub struct Held {
     /// It means something only if this stamp, in the same block, is the last frame's.
     pub stamp: Option<u32>,
     pub lacking: Lacking,
+    /// For a `keep` that holds structs, where its [field flags](crate::layout::field_flags) lie. While it lacks its first
+    /// value, a field whose flag is set has been carried over, and keeps what it has.
+    pub carried: Option<u32>,
 }
 
 /// What to do for a value that there is nothing to carry over to.

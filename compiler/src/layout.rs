@@ -43,7 +43,11 @@ pub mod cosmetic {
     pub const TICK: u32 = 0;
     /// The logic's time at the last of them.
     pub const TIME: u32 = 1;
-    pub const HEADER: u32 = 3;
+    /// The logic's tick then. Evaluating that update again is not counted, and changes no state.
+    pub const UPDATE: u32 = 3;
+    /// The seconds that it covered.
+    pub const DT: u32 = 4;
+    pub const HEADER: u32 = 5;
 }
 
 /// The start of the scratch space, which the vm fills before it runs code.
@@ -259,6 +263,24 @@ pub fn parts(program: &Program, ty: &Type) -> Option<Vec<Type>> {
         Type::Nothing | Type::Never => Vec::new(),
         _ => return None,
     })
+}
+
+/// The types of the fields of a value that a reload can carry over one by one.
+pub fn fields(program: &Program, ty: &Type) -> Option<Vec<Type>> {
+    parts(program, ty)
+        .filter(|_| matches!(ty, Type::Struct(_) | Type::Entry(..) | Type::Trigger(_)))
+}
+
+/// One for each field within a type that has no fields of its own. The elements of an array share theirs.
+pub fn field_flags(program: &Program, ty: &Type) -> u32 {
+    let flags = |ty: &Type| field_flags(program, ty);
+    match ty {
+        Type::Array(element, _) => flags(element),
+        _ => fields(program, ty)
+            .iter()
+            .flatten()
+            .fold(0, |sum, it| sum.saturating_add(flags(it).max(1))),
+    }
 }
 
 /// The words of a value that is not made of parts or elements.

@@ -48,7 +48,57 @@ const CLOCK: usize = size_of::<Clock>() / size_of::<f32>();
 
 /// The length of the state that [`Kernels::inertialize`](crate::Kernels::inertialize) needs for a pose of `rows`.
 pub fn inertia_floats(rows: usize) -> usize {
-    CLOCK + 5 * rows * LANES
+    CLOCK + InertiaState::POSES * rows * LANES
+}
+
+/// The state of [`Kernels::inertialize`](crate::Kernels::inertialize), for a caller that reads or restores it.
+pub struct InertiaState<'a> {
+    clock: &'a mut Clock,
+    poses: &'a mut [f32],
+}
+
+impl<'a> InertiaState<'a> {
+    /// How many poses it holds, and which of them is a rate of change.
+    pub const POSES: usize = 5;
+    pub const VELOCITY: usize = 3;
+
+    /// For a pose of `rows`.
+    #[inline]
+    pub fn new(state: &'a mut [f32], rows: usize) -> Self {
+        let (clock, poses) = state[..inertia_floats(rows)].split_at_mut(CLOCK);
+        Self { clock: bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(clock)), poses }
+    }
+
+    /// Does to the last call's input what that call did, and changes nothing.
+    pub fn repeat(&self, pose: &mut [Row]) {
+        if self.clock.duration > 0.0 {
+            let pose: &mut [f32] = bytemuck::cast_slice_mut(pose);
+            let last = (self.clock.latest & 1) as usize * pose.len();
+            pose.copy_from_slice(&self.poses[last..][..pose.len()]);
+        }
+    }
+
+    /// Saved state holds these words, in this order.
+    pub fn clock(&self) -> [u32; CLOCK] {
+        bytemuck::cast(*self.clock)
+    }
+
+    /// False, and nothing changes, if no call could have left these.
+    pub fn set_clock(&mut self, words: [u32; CLOCK]) -> bool {
+        let clock: Clock = bytemuck::cast(words);
+        let times = [clock.step, clock.duration, clock.elapsed];
+        let is_sound = clock.results <= 2 && times.iter().all(|it| (0.0..=f32::MAX).contains(it));
+        *self.clock = if is_sound { clock } else { *self.clock };
+        is_sound
+    }
+
+    /// Each pose, with whether the next call may read it.
+    pub fn poses(&mut self) -> impl Iterator<Item = (&mut [f32], bool)> {
+        let Clock { results, latest, duration, elapsed, .. } = *self.clock;
+        let (has, coasts) = (|slot| results > (slot ^ latest) & 1, duration > 0.0 && elapsed > 0.0);
+        let floats = self.poses.len() / Self::POSES;
+        self.poses.chunks_mut(floats).zip([has(0), has(1), coasts, coasts, coasts])
+    }
 }
 
 #[inline]
@@ -61,8 +111,7 @@ pub(crate) fn inertialize(
     what: Inertia,
 ) {
     let floats = pose.len() * LANES;
-    let (clock, poses) = state[..inertia_floats(pose.len())].split_at_mut(CLOCK);
-    let clock: &mut Clock = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(clock));
+    let InertiaState { clock, poses } = InertiaState::new(state, pose.len());
     let (results, coasting) = poses.split_at_mut(2 * floats);
     let (mut last, mut before) = results.split_at_mut(floats);
     if clock.latest & 1 == 1 {

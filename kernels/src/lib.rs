@@ -23,6 +23,7 @@
 mod bytes;
 mod clip;
 pub mod coded;
+mod float_mode;
 mod inertia;
 mod joint;
 mod kernels;
@@ -37,7 +38,8 @@ mod source;
 mod walk;
 
 pub use clip::{ClipError, Moment, PackedClip, Times, Timing};
-pub use inertia::{Inertia, inertia_floats};
+pub use float_mode::{has_standard_floats, with_standard_floats};
+pub use inertia::{Inertia, InertiaState, inertia_floats};
 pub use joint::{Binding, JointId, MAX_JOINTS, Matrix, Transform};
 pub use kernels::Kernels;
 pub use lanes::prefetch;

@@ -53,10 +53,10 @@ fn bytes_that_are_cut_damaged_or_foreign_are_refused() {
         "this saved state is of the graph `fighter`, not `player`"
     );
     let mut newer = bytes.clone();
-    newer[8] = 2;
+    newer[8] = 3;
     assert_eq!(
         refusal(&sealed(newer)),
-        "this saved state is of format 2, and this version of posec reads only up to 1"
+        "this saved state is of format 3, and this version of posec reads only up to 2"
     );
     assert_eq!(refusal(&Recording::new().to_bytes()), "this is not a posec saved state");
     assert_eq!(instance.checksum(), before);
@@ -137,7 +137,8 @@ fn replay(recording: &Recording, hero: &mut Instance) -> Vec<u64> {
 fn a_recording_replays_the_same_bits_and_fits_an_edited_script() {
     let (mut editor, recording, sums) = keeper_run(1000);
     let bytes = recording.to_bytes();
-    assert!(bytes.len() < 1000 * 10, "a quiet frame takes only its step: {}", bytes.len());
+    let quiet = bytes.len() - keeper_run(100).1.to_bytes().len();
+    assert!(quiet < 900 * 10, "a quiet frame takes only its step: {quiet}");
     let recording = Recording::from_bytes(&bytes).unwrap();
     assert_eq!(replay(&recording, &mut editor.hero), sums);
 

@@ -129,7 +129,9 @@ impl Shared {
 pub struct Body {
     /// What messages call it.
     pub name: String,
-    /// A digest of its lineage and its joints, which is the same for any pose that fits it.
+    /// A digest of its joints' names and parents. Saved state holds it.
+    pub joints: u64,
+    /// A digest of that and its lineage, which is the same for any pose that fits it.
     pub shape: u64,
     pub names: Vec<String>,
     pub parents: Vec<Option<JointId>>,

@@ -13,6 +13,7 @@ use crate::code::Code;
 use crate::data::{Data, Form};
 use crate::fault::{Faults, Misuse};
 use crate::logic::serve;
+use crate::recording::Tape;
 use crate::schema::SchemaId;
 
 /// A Rust function, with its types put away.
@@ -61,6 +62,7 @@ impl<F: Fn(&dyn Any, A) -> Option<R> + Send + Sync, A: Data, R: Data> HostFuncti
 
 /// An `extern fn` that a graph calls.
 pub struct Extern {
+    pub name: String,
     pub function: Option<Arc<dyn HostFunction>>,
     /// Of its name.
     pub span: Span,
@@ -74,6 +76,7 @@ pub struct Callbacks<'a> {
     pub code: &'a Code,
     pub faults: Faults<&'a mut [u32]>,
     pub context: &'a dyn Any,
+    pub tape: Option<&'a mut Tape>,
 }
 
 impl Host for Callbacks<'_> {
@@ -86,14 +89,17 @@ impl Host for Callbacks<'_> {
         }
         let Extern { function, offset, args, result, .. } = &self.code.externs[index as usize];
         let (answered, words) = scratch[*offset as usize..].split_at_mut(1);
-        answered[0] = 0;
-        let Some(function) = function else { return };
-        let [args, result] = [*args, *result].map(|id| Form { code: self.code, id });
-        let call = AssertUnwindSafe(|| function.call(self.context, args, result, words));
-        match catch_unwind(call).unwrap_or(Err(Misuse::Panic)) {
-            Ok(()) => answered[0] = 1,
-            Err(misuse) => self.faults.misuse(misuse, index),
-        }
+        let mut ask = |words: &mut [u32]| {
+            let Some(function) = function else { return false };
+            let [args, result] = [*args, *result].map(|id| Form { code: self.code, id });
+            let call = AssertUnwindSafe(|| function.call(self.context, args, result, words));
+            let outcome = catch_unwind(call).unwrap_or(Err(Misuse::Panic));
+            outcome.map_err(|misuse| self.faults.misuse(misuse, index)).is_ok()
+        };
+        answered[0] = u32::from(match &mut self.tape {
+            Some(tape) => tape.call(self.code, index as usize, words, ask),
+            None => ask(words),
+        });
     }
 
     fn fault(&mut self, kind: i32, site: i32) {

@@ -35,6 +35,7 @@ pub enum Misuse {
     NoContext = -14,
     Server = -15,
     ForeignCrowd = -16,
+    Misfit = -20,
 }
 
 pub struct Faults<W>(pub W);
@@ -153,6 +154,9 @@ impl<'a> Fault<'a> {
             }
             _ if self.is(Misuse::ForeignCrowd) => {
                 "it was updated by the crowd of another graph, or of another load".into()
+            }
+            _ if self.is(Misuse::Misfit) => {
+                "it no longer fits its assembly: a socket, its `Pose` input or every joint that it shared is gone".into()
             }
             _ => "there were faults at more places than are listed".into(),
         }

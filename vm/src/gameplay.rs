@@ -2,7 +2,7 @@
 
 use posec_assets::Stride;
 use posec_compiler::layout::{list, logic, machine};
-use posec_kernels::Transform;
+use posec_kernels::{Transform, with_standard_floats};
 
 use crate::fault::Misuse;
 use crate::logic::montage::Track;
@@ -12,15 +12,20 @@ use crate::{Event, Instance, Montage, Section, event};
 impl Instance {
     /// The events of the last update, in order of time.
     pub fn events(&self) -> impl Iterator<Item = Event<'_>> {
-        event::events(&self.code, &self.words, self.ended_by_reload(1))
+        let mut events = with_standard_floats(|| {
+            event::events(&self.code, &self.words, self.ended_by_reload(1))
+        });
+        std::iter::from_fn(move || with_standard_floats(|| events.next()))
     }
 
     /// How the last update moved the character, in the frame that it started from: a move, and a
     /// turn about Y.
     pub fn root_motion(&self) -> Transform {
-        let [x, y, z, yaw] =
-            [0, 1, 2, 3].map(|part| Recipe(&self.words).float(logic::MOTION, part).into());
-        transform(Stride { position: [x, y, z], yaw })
+        with_standard_floats(|| {
+            let [x, y, z, yaw] =
+                [0, 1, 2, 3].map(|part| Recipe(&self.words).float(logic::MOTION, part).into());
+            transform(Stride { position: [x, y, z], yaw })
+        })
     }
 
     /// Each machine that ran in the last update and was not fading out, with its state. A nested
@@ -49,7 +54,7 @@ impl Instance {
     /// As [`start`](Self::start), at a multiple of its own rate. One that is negative or not finite
     /// starts nothing, and is a fault.
     pub fn start_at_rate(&mut self, montage: Montage, rate: f32) {
-        if !(0.0..=f32::MAX).contains(&rate) {
+        if !with_standard_floats(|| (0.0..=f32::MAX).contains(&rate)) {
             return self.misuse(Misuse::Rate, 0);
         }
         self.command(montage, None, |track, logic, _| {
@@ -112,7 +117,8 @@ impl Instance {
         let handle = program.word(&program.montage_keys, montage.0).filter(|_| is_own);
         let section = section.and_then(|section| program.word(&program.section_keys, section.0));
         let track = handle.and_then(|handle| Track::new(&self.code, handle));
-        match track.map(|track| (track.handle, act(track, &mut self.words, section.unwrap_or(0)))) {
+        let act = |track: Track| (track.handle, act(track, &mut self.words, section.unwrap_or(0)));
+        match with_standard_floats(|| track.map(act)) {
             None if handle == Some(0) => {}
             None => self.misuse(Misuse::ForeignMontage, 0),
             Some((handle, false)) => self.misuse(Misuse::Section, handle),

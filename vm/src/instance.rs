@@ -15,6 +15,7 @@ use crate::fault::{self, Faults, Misuse};
 use crate::handle::{Among, Port};
 use crate::logic::{Scales, double, montage, set_double, settle};
 use crate::profile::{self, Task};
+use crate::recording::Tape;
 use crate::reload::Handover;
 use crate::workspace::Workspace;
 use crate::{Data, Fault, Graph, Input, Output, Pose, Trigger, evaluate};
@@ -30,7 +31,11 @@ pub struct Instance {
     pub(crate) code: Arc<Code>,
     /// The logic block, the cosmetic block, and the table of faults.
     pub(crate) words: Box<[u32]>,
-    pub(crate) handover: Option<Box<Handover>>,
+    pub(crate) handover: Option<Arc<Handover>>,
+    /// What externs answer in the next update, if that is being recorded or replayed.
+    pub(crate) tape: Option<Box<Tape>>,
+    /// Whether it has been reloaded into a program of another lineage. Poses made before that still serve it.
+    pub(crate) has_changed_lineage: bool,
 }
 
 /// An instance, taken apart to run.
@@ -38,6 +43,8 @@ pub struct Parts<'a> {
     pub logic: &'a mut [u32],
     pub cosmetic: &'a mut [u32],
     pub host: Callbacks<'a>,
+    /// Whether this update has been evaluated before.
+    pub is_repeat: bool,
 }
 
 impl Parts<'_> {
@@ -62,7 +69,8 @@ impl Instance {
 
     pub(crate) fn new(code: Arc<Code>) -> Self {
         let words = vec![0; Self::word_count(&code)].into();
-        let mut instance = Self { code, words, handover: None };
+        let mut instance =
+            Self { code, words, handover: None, tape: None, has_changed_lineage: false };
         write_root(&mut instance.words, Transform::IDENTITY);
         if instance.code.weighs {
             Scales::with(&instance.code, |_| ());
@@ -70,6 +78,7 @@ impl Instance {
         let mut parts = instance.parts();
         parts.logic[logic::TICK as usize] = FIRST_TICK;
         parts.cosmetic[cosmetic::TICK as usize] = FIRST_TICK;
+        parts.cosmetic[cosmetic::UPDATE as usize] = FIRST_TICK;
         let start = parts.host.code.start;
         Workspace::with(parts.host.code.needs, |workspace| {
             run_logic(&mut parts, start, &mut workspace.scratch, 0.0)
@@ -84,10 +93,25 @@ impl Instance {
 
     #[inline(always)]
     pub(crate) fn parts_with<'a>(&'a mut self, context: &'a dyn Any) -> Parts<'a> {
+        self.split(context, false)
+    }
+
+    /// For an update, which is all that a tape serves.
+    #[inline(always)]
+    fn update_parts<'a>(&'a mut self, context: &'a dyn Any) -> Parts<'a> {
+        if self.tape.is_some() {
+            Tape::start(&mut self.tape);
+        }
+        self.split(context, true)
+    }
+
+    #[inline(always)]
+    fn split<'a>(&'a mut self, context: &'a dyn Any, uses_tape: bool) -> Parts<'a> {
+        let tape = self.tape.as_deref_mut().filter(|_| uses_tape);
         let (logic, rest) = self.words.split_at_mut(self.code.logic_words);
         let (cosmetic, faults) = rest.split_at_mut(self.code.cosmetic_words);
-        let host = Callbacks { code: &self.code, faults: Faults(faults), context };
-        Parts { logic, cosmetic, host }
+        let host = Callbacks { code: &self.code, faults: Faults(faults), context, tape };
+        Parts { logic, cosmetic, host, is_repeat: false }
     }
 
     #[cold]
@@ -156,6 +180,10 @@ impl Instance {
     /// Places the character in the world, for scripts to read as `root` and through `world[bone]`.
     /// One that is not finite, or has a rotation or a scale of zero, changes nothing and is a fault.
     pub fn set_root(&mut self, root: Transform) {
+        posec_kernels::with_standard_floats(|| self.place_root(root));
+    }
+
+    fn place_root(&mut self, root: Transform) {
         let Transform { position, rotation, scale } = root;
         let length = rotation.iter().map(|x| x * x).sum::<f32>().sqrt();
         if !(length.is_normal()
@@ -195,7 +223,7 @@ impl Instance {
 
     #[inline(always)]
     pub(crate) fn update_in(&mut self, scratch: &mut [u32], dt: f32, context: &dyn Any) {
-        let mut parts = self.parts_with(context);
+        let mut parts = self.update_parts(context);
         let code = parts.host.code;
         let dt = if (0.0..=LONGEST_STEP).contains(&dt) {
             dt
@@ -218,8 +246,9 @@ impl Instance {
         code.triggers.iter().for_each(|&fired| parts.logic[fired as usize] = 0);
     }
 
-    /// Works out the joints of the last update, or before any, the rest pose. It can be skipped or
-    /// repeated, and never changes the logic. A pose of another skeleton is left alone, and is a fault.
+    /// Works out the joints of the last update, or before any, the rest pose. It can be skipped, and never
+    /// changes the logic. Only the first after an update moves rigs and inertial fades on, so repeating it changes no later
+    /// pose. A pose of another skeleton is left alone, and is a fault.
     #[inline]
     pub fn evaluate(&mut self, pose: &mut impl Pose) {
         self.evaluate_with(pose, &());
@@ -230,35 +259,61 @@ impl Instance {
         if self.code.server {
             return self.misuse(Misuse::Server, 0);
         }
-        if !pose.fits(&self.code) {
+        if !(pose.fits(&self.code)
+            || self.has_changed_lineage && pose.joints() == self.code.body.joints)
+        {
             return self.misuse(Misuse::ForeignPose, 0);
         }
         // In a crowd, a character's matrices have left the cache since its last frame.
         posec_kernels::prefetch(pose.rows());
         Workspace::with(self.code.needs, |workspace| {
-            workspace.scratch[scratch::DT as usize] = self.start_evaluate().to_bits();
-            let start = evaluate::cook(&mut self.parts_with(context), workspace, 0, |_| false);
-            let cooked = self.finish_evaluate(&mut workspace.poses[start..]);
+            let start = self.cook(context, workspace, 0, |_| false);
+            let cooked = self.finish_evaluate(&mut workspace.poses[start..], context);
             profile::task(&self.code.kitchen, Task::Output);
+            pose.prepare(&self.code, self.words[logic::TICK as usize]);
             pose.fill(&self.code.kitchen, cooked);
         });
     }
 
-    /// Gives the seconds since the last evaluate.
+    /// Whether the last update has been evaluated.
     #[inline(always)]
-    pub(crate) fn start_evaluate(&mut self) -> f32 {
-        let (now, cosmetic) =
-            (double(&self.words, logic::TIME), &mut self.words[self.code.logic_words..]);
-        let dt = ((now - double(cosmetic, cosmetic::TIME)) as f32).min(LONGEST_STEP);
-        start_frame(cosmetic, cosmetic::TICK, cosmetic::TIME, now);
-        dt
+    pub(crate) fn is_evaluated(&self) -> bool {
+        self.words[self.code.logic_words + cosmetic::UPDATE as usize]
+            == self.words[logic::TICK as usize]
+    }
+
+    /// Starts an evaluate, and does all that [`evaluate::cook`] does.
+    #[inline(always)]
+    pub(crate) fn cook(
+        &mut self,
+        context: &dyn Any,
+        workspace: &mut Workspace,
+        first: usize,
+        spared: impl Fn(usize) -> bool,
+    ) -> usize {
+        let mut parts = Parts { is_repeat: self.is_evaluated(), ..self.parts_with(context) };
+        if !parts.is_repeat {
+            let now = double(parts.logic, logic::TIME);
+            let dt = ((now - double(parts.cosmetic, cosmetic::TIME)) as f32).min(LONGEST_STEP);
+            start_frame(parts.cosmetic, cosmetic::TICK, cosmetic::TIME, now);
+            parts.cosmetic[cosmetic::UPDATE as usize] = parts.logic[logic::TICK as usize];
+            parts.cosmetic[cosmetic::DT as usize] = dt.to_bits();
+        }
+        workspace.scratch[scratch::DT as usize] = parts.cosmetic[cosmetic::DT as usize];
+        evaluate::cook(&mut parts, workspace, first, spared)
     }
 
     /// Gives the finished pose, which `rows` start with.
     #[inline]
-    pub(crate) fn finish_evaluate<'a>(&mut self, rows: &'a mut [Row]) -> &'a [Row] {
-        let (code, cooked) = (&*self.code, &mut rows[..self.code.kitchen.stride]);
-        self.handover.take_if(|handover| !handover.touch_up(code, &self.words, cooked));
+    pub(crate) fn finish_evaluate<'a>(
+        &mut self,
+        rows: &'a mut [Row],
+        context: &dyn Any,
+    ) -> &'a [Row] {
+        let cooked = &mut rows[..self.code.kitchen.stride];
+        if self.handover.is_some() {
+            self.apply_handover(cooked, context);
+        }
         cooked
     }
 

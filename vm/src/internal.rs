@@ -15,7 +15,7 @@ pub use crate::load::{codes, function_names, functions};
 pub use crate::matching::{Database, Reasons};
 pub use crate::preview::{markers, preview, previewable};
 pub use crate::profile::{Share, profile};
-pub use crate::recording::unmatched;
+pub use crate::recording::{forget_answers, unmatched};
 #[cfg(feature = "rhai")]
 pub use crate::rhai::{
     advice::{Role, Setting as RhaiSetting},

@@ -17,6 +17,11 @@ pub trait Pose: Fill {}
 /// The methods of [`Pose`], which no other crate can name.
 pub trait Fill {
     fn fits(&self, code: &Code) -> bool;
+    /// The digest of the joints that it was made for.
+    fn joints(&self) -> u64;
+    /// Is told whose pose comes next, and of which update.
+    #[inline]
+    fn prepare(&mut self, _: &Arc<Code>, _tick: u32) {}
     /// The matrices that [`fill`](Self::fill) writes first, if it writes any.
     fn rows(&self) -> &[Row];
     fn fill(&mut self, kitchen: &Kitchen, cooked: &[Row]);
@@ -133,6 +138,10 @@ impl Fill for Both {
         self.model.fits(code)
     }
 
+    fn joints(&self) -> u64 {
+        self.model.joints()
+    }
+
     fn rows(&self) -> &[Row] {
         self.model.rows()
     }
@@ -144,6 +153,11 @@ impl Fill for Both {
 }
 
 impl ModelPose {
+    /// Whether a graph's own would have the same joints and curves.
+    pub(crate) fn is_made_as(&self, code: &Code) -> bool {
+        self.fits(code) && self.common.curve_names == code.kitchen.curve_names
+    }
+
     pub(crate) fn move_by(&mut self, by: glam::Mat4) {
         for matrix in bytemuck::cast_slice_mut::<_, Matrix>(&mut self.matrices) {
             *matrix = (by * glam::Mat4::from_cols_array_2d(matrix)).to_cols_array_2d();
@@ -200,6 +214,10 @@ macro_rules! pose {
             #[inline]
             fn fits(&self, code: &Code) -> bool {
                 self.$($common).+.body.shape == code.body.shape
+            }
+
+            fn joints(&self) -> u64 {
+                self.$($common).+.body.joints
             }
 
             #[inline]

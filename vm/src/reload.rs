@@ -1,19 +1,24 @@
 //! Moves a running instance to a new version of its graph.
 
+use std::any::Any;
+use std::sync::Arc;
+
 use bytemuck::Zeroable;
 use glam::{Quat, Vec3};
-use posec_compiler::layout::{logic, record};
-use posec_kernels::{JointId, Row, Source, Transform};
+use posec_compiler::layout::{FIRST_TICK, logic, record};
+use posec_kernels::{JointId, Row, Source, Transform, with_standard_floats};
 use rustc_hash::FxHashMap;
 
 use crate::code::Code;
 use crate::logic::double;
+use crate::state::Types;
+use crate::workspace::Workspace;
 use crate::{Error, Instance, LocalPose, Program};
 
 /// How long the difference that a reload makes to the pose takes to fade.
 const BLEND_SECONDS: f64 = 0.25;
 
-/// What is left over from before a reload.
+/// What is left over from before a reload, or a restore from bytes.
 #[derive(Clone)]
 pub struct Handover {
     /// The logic's count of updates then.
@@ -48,23 +53,65 @@ impl Instance {
         let image = self.image(&|words| {
             words.start < inputs || self.words[words.clone()] != unset.words[words]
         });
-        let mut next = Instance::from_image(code, &image);
-        if let Some(blend) = self.blend_into(&next) {
-            next.hand_over(Vec::new()).blend = Some(blend);
+        let mut next = Instance::from_image(code, &image, &Types::of(&self.code));
+        next.has_changed_lineage =
+            self.has_changed_lineage || next.code.program.lineage != self.code.program.lineage;
+        self.give_poses(&mut next);
+        let blend = with_standard_floats(|| self.blend_into(&next));
+        if let Some(handover) = &mut next.handover {
+            Arc::make_mut(handover).blend = blend;
         }
         *self = next;
         Ok(())
     }
 
-    pub(crate) fn hand_over(&mut self, ended: Vec<u32>) -> &mut Handover {
-        let tick = self.words[logic::TICK as usize];
-        let handover = self
-            .handover
-            .get_or_insert_with(|| Box::new(Handover { tick, ended: Vec::new(), blend: None }));
-        if !ended.is_empty() {
-            (handover.tick, handover.ended) = (tick, ended);
+    /// Carries over what its `Pose` inputs have been given, if poses lie as they did.
+    fn give_poses(&self, next: &mut Instance) {
+        let (old, new) = (&*self.code, &*next.code);
+        if old.server
+            || new.server
+            || old.body.joints != new.body.joints
+            || !old.kitchen.lies_as(&new.kitchen)
+        {
+            return;
         }
-        handover
+        let length = 1 + new.kitchen.offset(1) as usize;
+        for (name, to) in &new.poses {
+            if let Some((_, from)) = old.poses.iter().find(|known| known.0 == *name) {
+                let given = &self.words[old.logic_words + *from as usize..][..length];
+                next.words[new.logic_words + *to as usize..][..length].copy_from_slice(given);
+            }
+        }
+    }
+
+    /// Puts what is left of the old pose on a cooked one, and drops the handover once nothing is left of it.
+    #[cold]
+    pub(crate) fn apply_handover(&mut self, pose: &mut [Row], context: &dyn Any) {
+        let Some(handover) = self.handover.take() else { return };
+        let updates = self.words[logic::TICK as usize].wrapping_sub(handover.tick);
+        let is_blending = match &handover.blend {
+            Some(blend) if updates == 0 => {
+                pose.copy_from_slice(&blend.last);
+                true
+            }
+            Some(blend) => blend.apply(&self.code, double(&self.words, logic::TIME), pose),
+            None if updates == 0 => {
+                self.cook_unchanged(pose, context);
+                false
+            }
+            None => false,
+        };
+        self.handover = (is_blending || updates <= 1).then_some(handover);
+    }
+
+    /// Saved state has no recipe, so until the next update, the pose is that of a copy that is updated by no time.
+    fn cook_unchanged(&self, pose: &mut [Row], context: &dyn Any) {
+        let mut copy = Instance { tape: None, ..self.clone() };
+        copy.update_with(0.0, context);
+        Workspace::with(self.code.needs, |workspace| {
+            let start = copy.cook(context, workspace, 0, |_| false);
+            pose.copy_from_slice(&workspace.poses[start..][..pose.len()]);
+        });
     }
 
     /// The montages that a reload ended, if so many updates have followed it.
@@ -75,38 +122,42 @@ impl Instance {
     }
 
     fn blend_into(&self, next: &Instance) -> Option<Blend> {
-        let is_posed = self.words[logic::POSE as usize] != record::REST
-            || self.handover.as_ref().is_some_and(|handover| handover.blend.is_some());
+        let is_posed = self.words[logic::POSE as usize] != record::REST || self.handover.is_some();
         if !is_posed || self.code.server || next.code.server {
             return None;
         }
-        let (mut old, mut new) = (LocalPose::new(&self.code), LocalPose::new(&next.code));
-        self.clone().evaluate(&mut old);
-        let mut trial = next.clone();
-        trial.update(0.0);
-        trial.evaluate(&mut new);
+        let pose = |instance: &Instance, updates: bool| {
+            let (mut copy, mut pose) =
+                (Instance { tape: None, ..instance.clone() }, LocalPose::new(&instance.code));
+            if updates {
+                copy.update(0.0);
+            }
+            copy.evaluate(&mut pose);
+            pose
+        };
+        // Both are updated by no time, so that what the host has set since the last frame is no part of the difference.
+        let (shown, old, new) = (pose(self, false), pose(self, true), pose(next, true));
 
-        let (before, kitchen) = (&self.code.body.names, &next.code.kitchen);
-        let joints: FxHashMap<_, _> = before.iter().zip(old.transforms()).collect();
+        let (before, kitchen) = (&self.code, &next.code.kitchen);
+        let joints: FxHashMap<_, usize> = before.body.names.iter().zip(0..).collect();
         let [mut last, mut difference] =
             [kitchen.layout.rest(), kitchen.layout.identity()].map(<[Row]>::to_vec);
         for ((joint, name), &new) in
             (0..).map(JointId).zip(&next.code.body.names).zip(new.transforms())
         {
-            let old = joints.get(name).map_or(new, |&&old| old);
-            kitchen.layout.set(&mut last, joint, old);
+            let [shown, old] = [&shown, &old]
+                .map(|pose| joints.get(name).map_or(new, |&at| pose.transforms()[at]));
+            kitchen.layout.set(&mut last, joint, shown);
             kitchen.layout.set(&mut difference, joint, between(new, old));
         }
         last.resize(kitchen.stride, Row::zeroed());
         difference.resize(kitchen.stride, Row::zeroed());
-        let curves: FxHashMap<_, _> =
-            self.code.kitchen.curve_names.iter().zip(old.curves()).collect();
+        let curves: FxHashMap<_, usize> = before.kitchen.curve_names.iter().zip(0..).collect();
         for (index, (name, &new)) in kitchen.curve_names.iter().zip(new.curves()).enumerate() {
-            let old = curves
-                .get(name)
-                .filter(|_| kitchen.stepped != Some(index))
-                .map_or(new, |&&old| old);
-            kitchen.curves_mut(&mut last)[index] = old;
+            let known = curves.get(name).filter(|_| kitchen.stepped != Some(index));
+            let [shown, old] =
+                [&shown, &old].map(|pose| known.map_or(new, |&at| pose.curves()[at]));
+            kitchen.curves_mut(&mut last)[index] = shown;
             kitchen.curves_mut(&mut difference)[index] = old - new;
         }
         Some(Blend { time: double(&self.words, logic::TIME), last, difference })
@@ -126,17 +177,20 @@ fn between(from: Transform, to: Transform) -> Transform {
 }
 
 impl Handover {
-    /// Puts what is left of the old pose on a cooked one. False once there is nothing more to hand over.
-    #[cold]
-    pub fn touch_up(&self, code: &Code, words: &[u32], pose: &mut [Row]) -> bool {
-        let (updates, kitchen) =
-            (words[logic::TICK as usize].wrapping_sub(self.tick), &code.kitchen);
-        let Some(Blend { time, last, difference }) = &self.blend else { return updates <= 1 };
-        let t = ((double(words, logic::TIME) - time) / BLEND_SECONDS).clamp(0.0, 1.0) as f32;
-        if t == 0.0 && words[logic::POSE as usize] == record::REST {
-            pose.copy_from_slice(last);
-        } else {
-            let weight = 1.0 - t * t * (3.0 - 2.0 * t);
+    /// For an instance that has just taken on an image. There is none if the image is of one that was never updated.
+    pub fn new(instance: &Instance, ended: Vec<u32>) -> Option<Arc<Self>> {
+        let tick = instance.words[logic::TICK as usize];
+        (tick != FIRST_TICK || !ended.is_empty())
+            .then(|| Arc::new(Self { tick, ended, blend: None }))
+    }
+}
+
+impl Blend {
+    /// Adds what is left of the difference at some time of the logic's. False if nothing is.
+    fn apply(&self, code: &Code, now: f64, pose: &mut [Row]) -> bool {
+        let (kitchen, t) = (&code.kitchen, ((now - self.time) / BLEND_SECONDS).max(0.0) as f32);
+        if t < 1.0 {
+            let (weight, difference) = (1.0 - t * t * (3.0 - 2.0 * t), &self.difference);
             kitchen.kernels.add(
                 &kitchen.layout,
                 pose,
@@ -147,6 +201,6 @@ impl Handover {
             let curves = kitchen.curves_mut(pose).iter_mut().zip(kitchen.curves_of(difference));
             curves.for_each(|(value, difference)| *value += weight * difference);
         }
-        t < 1.0 || updates <= 1
+        t < 1.0
     }
 }

@@ -18,6 +18,8 @@ pub struct Schema {
     /// A digest of its name and its parts, by which a reload knows it. An enum's variants do not count.
     pub signature: u64,
     pub words: u32,
+    /// As [`layout::field_flags`]. It is zero unless it holds a struct.
+    pub field_flags: u32,
     pub kind: Kind,
 }
 
@@ -123,6 +125,7 @@ impl Schemas {
             _ => Kind::Struct(fields(vec!["key", "value"])),
         };
         let id = self.add(program.type_name(ty), kind, layout::leaf_words(ty));
+        self.all[id.0 as usize].field_flags = layout::field_flags(program, ty);
         self.ids.insert(ty.clone(), id);
         id
     }
@@ -172,7 +175,7 @@ impl Schemas {
             }
             _ => keys::of(&name),
         };
-        self.all.push(Schema { name, signature, words, kind });
+        self.all.push(Schema { name, signature, words, field_flags: 0, kind });
         SchemaId(self.all.len() as u32 - 1)
     }
 }

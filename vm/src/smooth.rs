@@ -10,19 +10,28 @@ use crate::evaluate::Kitchen;
 use crate::pose::{Fill, ModelPose, Pose};
 
 /// For a character that skips frames. It keeps its last two poses, and blends them joint by joint, so no bone changes
-/// its length. It serves one load of one graph.
+/// its length. Evaluating one update again replaces the newer pose.
 #[derive(Clone)]
 pub struct SmoothPose {
     code: Arc<Code>,
     /// The older, the newer, and room for their blend.
     poses: [Vec<Row>; 3],
     shown: ModelPose,
+    /// The update that the newer is of, and whether the pose to come is of that one too.
+    tick: Option<u32>,
+    is_repeat: bool,
 }
 
 impl SmoothPose {
     pub(crate) fn new(code: &Arc<Code>) -> Self {
         let poses = [(); 3].map(|()| Vec::with_capacity(code.kitchen.stride));
-        Self { code: code.clone(), poses, shown: ModelPose::new(code) }
+        Self {
+            code: code.clone(),
+            poses,
+            shown: ModelPose::new(code),
+            tick: None,
+            is_repeat: false,
+        }
     }
 
     /// The pose at `share` of the way from the evaluate before last to the last. Its curves are the last one's.
@@ -48,7 +57,21 @@ impl Pose for SmoothPose {}
 
 impl Fill for SmoothPose {
     fn fits(&self, code: &Code) -> bool {
-        self.code.id == code.id
+        self.shown.fits(code)
+    }
+
+    fn joints(&self) -> u64 {
+        self.shown.joints()
+    }
+
+    fn prepare(&mut self, code: &Arc<Code>, tick: u32) {
+        if self.code.id != code.id {
+            if !self.code.kitchen.lies_as(&code.kitchen) {
+                self.poses.iter_mut().for_each(Vec::clear);
+            }
+            self.code = code.clone();
+        }
+        self.is_repeat = self.tick.replace(tick) == Some(tick);
     }
 
     fn rows(&self) -> &[Row] {
@@ -56,7 +79,9 @@ impl Fill for SmoothPose {
     }
 
     fn fill(&mut self, _: &Kitchen, cooked: &[Row]) {
-        self.poses.swap(0, 1);
+        if !std::mem::take(&mut self.is_repeat) {
+            self.poses.swap(0, 1);
+        }
         cooked.clone_into(&mut self.poses[1]);
     }
 }

@@ -4,10 +4,13 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use posec_kernels::with_standard_floats;
+
 use crate::code::Code;
-use crate::state::apply::Writer;
+use crate::reload::Handover;
+use crate::state::apply::{Writer, has_cosmetic};
 use crate::state::capture::{Imager, Reader};
-use crate::state::{Image, stored};
+use crate::state::{Image, Types, inertia, stored};
 use crate::{Error, Instance, fault};
 
 /// All of an instance's state at one moment, but for its faults. It fits any instance of the same
@@ -16,6 +19,7 @@ use crate::{Error, Instance, fault};
 pub struct Snapshot {
     graph: u32,
     words: Vec<u32>,
+    handover: Option<Arc<Handover>>,
 }
 
 impl fmt::Debug for Snapshot {
@@ -31,13 +35,18 @@ impl Instance {
 
     /// A new copy of its state. [`save`](Self::save) fills an old one, without allocating.
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot { graph: self.code.id, words: self.state().to_vec() }
+        Snapshot {
+            graph: self.code.id,
+            words: self.state().to_vec(),
+            handover: self.handover.clone(),
+        }
     }
 
     /// Overwrites a snapshot with its state. This allocates only if that was of a smaller graph.
     pub fn save(&self, snapshot: &mut Snapshot) {
         snapshot.graph = self.code.id;
         self.state().clone_into(&mut snapshot.words);
+        snapshot.handover.clone_from(&self.handover);
     }
 
     /// Goes back to a snapshot, with its inputs, and that update's outputs and events.
@@ -52,24 +61,27 @@ impl Instance {
             )));
         }
         self.words[..snapshot.words.len()].copy_from_slice(&snapshot.words);
+        self.handover.clone_from(&snapshot.handover);
         Ok(())
     }
 
     /// Its state by name and type, for a saved game or another machine. Any later version of posec, and
     /// of the script, can read it.
     pub fn to_bytes(&self) -> Vec<u8> {
-        stored::STATE.write(&(&self.code.name, self.image(&|_| true)))
+        stored::STATE.write(&(&self.code.name, self.image(&|_| true), Types::of(&self.code)))
     }
 
-    /// Takes on the state in some bytes, as a [`reload`](Self::reload) would. It has no pose or events
-    /// until its next update.
+    /// Takes on the state in some bytes, by name and type, and goes on as the saved instance would have. A server's
+    /// bytes leave it its own rigs and inertial fades. It has no events until its next update.
     ///
     /// # Errors
     /// If they are cut short, damaged, or of a graph with another name. Then nothing changes.
     pub fn restore_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        let (graph, image): (String, Image) = stored::STATE.read(bytes)?;
+        // The first version had no table of types.
+        let migrate = |(graph, image): (String, Image)| (graph, image, Types::default());
+        let (graph, image, types) = stored::STATE.read(bytes, migrate)?;
         self.expect_graph(&graph, "saved state")?;
-        self.take_on(&image);
+        self.take_on(&image, &types);
         Ok(())
     }
 
@@ -87,26 +99,32 @@ impl Instance {
     /// `wanted` picks among the runs of words that a host can write.
     pub(crate) fn image(&self, wanted: &impl Fn(Range<usize>) -> bool) -> Image {
         let mut reader = Reader { code: &self.code, words: &self.words, sink: Imager::default() };
-        reader.hosts_part(wanted, self.ended_by_reload(0));
-        reader.own_part();
+        with_standard_floats(|| {
+            reader.hosts_part(wanted, self.ended_by_reload(0));
+            reader.own_part();
+        });
         reader.sink.image
     }
 
-    pub(crate) fn from_image(code: Arc<Code>, image: &Image) -> Self {
+    pub(crate) fn from_image(code: Arc<Code>, image: &Image, types: &Types) -> Self {
         let mut instance = Self::new(code);
-        let mut writer = Writer::new(&instance.code, &mut instance.words);
-        let ended = writer.hosts_part(image);
-        writer.own_part(image);
-        if !ended.is_empty() {
-            instance.hand_over(ended);
-        }
+        let ended = with_standard_floats(|| {
+            let mut writer = Writer::new(&instance.code, &mut instance.words, types);
+            let ended = writer.hosts_part(image);
+            writer.own_part(image);
+            ended
+        });
+        instance.handover = Handover::new(&instance, ended);
         instance
     }
 
     /// As with a snapshot, its faults stay.
-    pub(crate) fn take_on(&mut self, image: &Image) {
-        let next = Self::from_image(self.code.clone(), image);
+    pub(crate) fn take_on(&mut self, image: &Image, types: &Types) {
+        let mut next = Self::from_image(self.code.clone(), image, types);
+        if !has_cosmetic(image) && !self.code.server {
+            inertia::keep_cosmetic(&self.code, &self.words, &mut next.words);
+        }
         self.words[..next.state().len()].copy_from_slice(next.state());
-        self.handover = next.handover;
+        (self.handover, self.tape) = (next.handover, None);
     }
 }

@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 
 use posec_assets::Spare;
-use posec_kernels::Row;
+use posec_kernels::{Row, has_standard_floats, with_standard_floats};
 
 use crate::evaluate::Plan;
 
@@ -68,20 +68,30 @@ impl Workspace {
         self
     }
 
-    /// Runs code in this thread's workspace; or in a new one, if an extern has come back in to run
-    /// another instance, or the thread is ending.
+    /// Runs code with standard floats in this thread's workspace; or in a new one, if an extern has come back in to
+    /// run another instance, or the thread is ending.
     #[inline(always)]
     pub fn with(needs: Needs, mut code: impl FnMut(&mut Workspace)) {
-        let ran = WORKSPACE.try_with(|shared| {
-            shared.try_borrow_mut().map(|mut own| code(own.fitted(needs))).is_ok()
-        });
-        if ran != Ok(true) {
-            Self::with_new(needs, &mut code);
+        if !(has_standard_floats() && Self::with_shared(needs, &mut code)) {
+            Self::with_any(needs, &mut code);
         }
     }
 
+    /// False if the thread's own cannot be had.
+    #[inline(always)]
+    fn with_shared(needs: Needs, code: &mut (impl FnMut(&mut Workspace) + ?Sized)) -> bool {
+        let ran = WORKSPACE.try_with(|shared| {
+            shared.try_borrow_mut().map(|mut own| code(own.fitted(needs))).is_ok()
+        });
+        ran == Ok(true)
+    }
+
     #[cold]
-    fn with_new(needs: Needs, code: &mut dyn FnMut(&mut Workspace)) {
-        code(Workspace::default().fitted(needs));
+    fn with_any(needs: Needs, code: &mut dyn FnMut(&mut Workspace)) {
+        with_standard_floats(|| {
+            if !Self::with_shared(needs, code) {
+                code(Workspace::default().fitted(needs));
+            }
+        });
     }
 }

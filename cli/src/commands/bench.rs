@@ -66,11 +66,9 @@ impl Run {
                 ));
             }
         }
-        Ok(Self {
-            graph: show.graph,
-            recording: show.player.recording.unwrap_or_default(),
-            frame: 0,
-        })
+        let mut recording = show.player.recording.unwrap_or_default();
+        internal::forget_answers(&mut recording);
+        Ok(Self { graph: show.graph, recording, frame: 0 })
     }
 
     /// Neighbours are far apart in the run, as they would be in a game.

@@ -159,13 +159,21 @@ impl Run {
             return;
         }
         // A scenario holds the character itself, so it is that one which goes on.
-        last.player.outfit = self.player.outfit.take();
+        last.player.outfit = self.pieces_from(last.player.outfit.as_ref());
+        last.player.assembly = self.player.assembly.take();
         (self.player, self.frame, self.log) = (last.player, last.frame, last.log);
         let instance = self.player.hero.with(|it| it.clone());
         self.resume(instance, &last.steering);
         if last.troupe.asset.skeleton.joints.len() == self.troupe.asset.skeleton.joints.len() {
             self.past = last.past;
         }
+    }
+
+    /// The parts and props as this load has them, with the state of some earlier ones.
+    fn pieces_from(&self, earlier: Option<&Outfit>) -> Option<Outfit> {
+        let mut outfit = self.outfit.clone()?;
+        earlier.into_iter().for_each(|earlier| outfit.carry_on(earlier, &self.program));
+        Some(outfit)
     }
 
     fn resume(&mut self, mut instance: Instance, steering: &Steering) {
@@ -186,8 +194,7 @@ impl Run {
         let Some((first, last)) = self.past.front().zip(self.past.back()) else { return };
         self.frame = frame.clamp(first.frame, last.frame);
         let Some(Moment { instance, outfit, steering, .. }) = self.moment() else { return };
-        let outfit =
-            if internal::is_of(instance, &self.graph) { outfit } else { &self.outfit }.clone();
+        let outfit = self.pieces_from(outfit.as_ref());
         let (instance, steering) = (instance.clone(), steering.clone());
         self.player.outfit = outfit;
         self.resume(instance, &steering);

@@ -42,7 +42,7 @@ impl Specialiser<'_> {
         self.hold_word("elapsed", &Type::Float, elapsed.address);
         for (local, name, ty) in &machine.kept {
             // Another state's transition can read it at any time, so no stamp covers it.
-            let (place, flag) = self.flagged(Shape::of_type(self.program, ty), span)?;
+            let (place, flag) = self.flagged(ty, span)?;
             self.hold((name, ty), &place, None, Lacking::Flag(flag.offset));
             *self.slot(*local) = Slot::Mutable(place);
             self.frame_mut().placed.push(*local);

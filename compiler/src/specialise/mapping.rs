@@ -69,21 +69,35 @@ impl Specialiser<'_> {
         stamp: Option<u32>,
         lacking: Lacking,
     ) {
+        let has_flags =
+            matches!(lacking, Lacking::Flag(_)) && self.field_flags(ty, &place.shape) > 0;
+        let carried = has_flags.then(|| place.address.offset + place.shape.words() as u32);
+        self.hold_parts(
+            (name, ty),
+            place,
+            Held { slot: slot(place.address), ty: 0, stamp, lacking, carried },
+        );
+    }
+
+    /// How many of them follow a `keep`.
+    pub(super) fn field_flags(&self, ty: &Type, shape: &Shape) -> u32 {
+        sized(ty, shape).map_or(0, |ty| crate::layout::field_flags(self.program, &ty))
+    }
+
+    /// Each part is marked as `like` is, with a place and a type of its own.
+    fn hold_parts(&mut self, (name, ty): (&str, &Type), place: &Place, like: Held) {
         match (sized(ty, &place.shape), ty) {
             (Some(ty), _) => {
                 let ty = intern(&mut self.type_ids, &mut self.out.types, ty.clone(), || ty) as u32;
-                self.mark(
-                    name,
-                    Kind::Value(Held { slot: slot(place.address), ty, stamp, lacking }),
-                );
+                self.mark(name, Kind::Value(Held { slot: slot(place.address), ty, ..like }));
             }
             (None, Type::Array(element, _)) => {
-                place.parts().for_each(|part| self.hold((name, element), &part, stamp, lacking));
+                place.parts().for_each(|part| self.hold_parts((name, element), &part, like));
             }
             (None, _) => {
                 let types = crate::layout::parts(self.program, ty).unwrap_or_default();
                 for (ty, part) in types.iter().zip(place.parts()) {
-                    self.hold((name, ty), &part, stamp, lacking);
+                    self.hold_parts((name, ty), &part, like);
                 }
             }
         }

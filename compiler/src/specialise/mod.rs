@@ -132,6 +132,8 @@ pub struct Rig {
     /// How many other poses it reads, and where in the scratch space it is told of them.
     pub poses: u32,
     pub poses_at: u32,
+    /// The words of its state. As many follow them, for the vm to keep what they held before the last evaluate.
+    pub state: u32,
 }
 
 /// At `offset` in the scratch space lie a word that the host sets if it has answered, the

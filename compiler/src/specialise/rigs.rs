@@ -174,7 +174,7 @@ impl Specialiser<'_> {
         }
         if needs.state > 0 {
             self.place(needs.cells, self.base(), [0; 2], 1);
-            self.tie_state(address, needs.state, span)?;
+            self.tie_state(address, 2 * needs.state, span)?;
             self.hold_word("birth", &Type::Int, address.plus(record::BIRTH));
         }
         self.unit.charge(Cost { evaluate: needs.work, ..Cost::default() });
@@ -241,7 +241,12 @@ impl Specialiser<'_> {
         let needs = Needs { state, cells: unit.cells.into(), work: unit.b.work };
         let known = (self.out.rigs.len() as u32, needs);
         let function = self.finish(unit.b, format!("rig {}", self.program.function(key.rig).name));
-        self.out.rigs.push(Rig { function, poses: key.poses(), poses_at: poses.address.offset });
+        self.out.rigs.push(Rig {
+            function,
+            poses: key.poses(),
+            poses_at: poses.address.offset,
+            state: state as u32,
+        });
         self.count_copy(key.rig);
         self.rig_ids.insert(key.clone(), known.clone());
         Ok(known)

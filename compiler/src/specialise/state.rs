@@ -7,11 +7,11 @@ use posec_lang::limits::STATE_BYTES;
 
 use super::flow::Phase;
 use super::mapping::slot;
-use super::value::{Fix, Place, Shape, Word};
+use super::value::{Fix, Place, Shape, Value, Word};
 use super::{Specialiser, Step};
 use crate::cells::{Kind, Lacking};
 use crate::ir::{Address, Binary, Compare, Space, Type, Val};
-use crate::layout::{cosmetic, logic};
+use crate::layout::{self, cosmetic, logic};
 
 /// The part of a block of state that a function, or one turn of a loop, shares out.
 #[derive(Clone, Copy)]
@@ -84,9 +84,73 @@ impl Specialiser<'_> {
     }
 
     /// A place for a `keep`, and the flag before it that says whether it lacks its first value.
-    pub(super) fn flagged(&mut self, shape: Shape, span: Span) -> Step<(Place, Address)> {
+    pub(super) fn flagged(&mut self, ty: &posec_lang::Type, span: Span) -> Step<(Place, Address)> {
         let flag = self.state(Shape::Word(Word::Int), span)?.address;
-        Ok((self.state(shape, span)?, flag))
+        Ok((self.keep_place(ty, Shape::of_type(self.program, ty), span)?, flag))
+    }
+
+    /// A place for a `keep`'s value, which its field flags follow.
+    fn keep_place(&mut self, ty: &posec_lang::Type, shape: Shape, span: Span) -> Step<Place> {
+        let flags = self.field_flags(ty, &shape);
+        let place = self.state(shape, span)?;
+        self.reserve(place.address.space, flags.into(), span)?;
+        Ok(place)
+    }
+
+    /// Gives a `keep` its first value. Unless it is `fresh`, the fields that a reload has carried over are left alone.
+    fn start_keep(
+        &mut self,
+        (ty, place): (&posec_lang::Type, &Place),
+        value: &Value,
+        fresh: Val,
+        span: Span,
+    ) -> Step<()> {
+        let count = self.field_flags(ty, &place.shape);
+        if count == 0 {
+            return self.store_finite(place, value, true, span, "a `keep`");
+        }
+        let first = self.temporary(place.shape.clone(), span)?;
+        self.store_finite(&first, value, true, span, "a `keep`")?;
+        let flags = place.address.plus(place.shape.words() as u32);
+        self.start_fields(ty, [&first, place], flags, fresh, span)?;
+        (0..count).for_each(|index| self.unit.b.store(flags.plus(index), Val::Int(0)));
+        Ok(())
+    }
+
+    fn start_fields(
+        &mut self,
+        ty: &posec_lang::Type,
+        [from, to]: [&Place; 2],
+        mut flags: Address,
+        fresh: Val,
+        span: Span,
+    ) -> Step<()> {
+        if layout::field_flags(self.program, ty) == 0 {
+            let carried = self.int_at(flags);
+            let lacking = self.unit.b.not(carried);
+            let starts = self.unit.b.binary(Binary::Or, fresh, lacking);
+            return self.when(span, starts, true, |this| {
+                let value = this.view(from);
+                this.store(to, &value, span)
+            });
+        }
+        if let posec_lang::Type::Array(element, _) = ty {
+            let each = |this: &mut Self, index, _: &[Val]| {
+                let [from, to] = [from, to].map(|array| this.element(array, index));
+                this.start_fields(element, [&from, &to], flags, fresh, span).map(|()| Vec::new())
+            };
+            return if to.shape.words() == 0 {
+                Ok(())
+            } else {
+                self.repeat(to.shape.len(), Vec::new(), each).map(drop)
+            };
+        }
+        let fields = layout::fields(self.program, ty).unwrap_or_default();
+        for (ty, (from, to)) in fields.iter().zip(from.parts().zip(to.parts())) {
+            self.start_fields(ty, [&from, &to], flags, fresh, span)?;
+            flags = flags.plus(layout::field_flags(self.program, ty).max(1));
+        }
+        Ok(())
     }
 
     /// `placed` is from [`flagged`](Self::flagged), and is on the map already.
@@ -107,8 +171,10 @@ impl Specialiser<'_> {
             let value = this.expr(first)?;
             this.unit.cells.truncate(marked);
             let shape = this.shape(&first.ty, &value, Fix::Least, span)?;
-            let place = kept.insert(placed.clone().map_or_else(|| this.state(shape, span), Ok)?);
-            this.store_finite(place, &value, true, span, "a `keep`")
+            let place = kept.insert(
+                placed.clone().map_or_else(|| this.keep_place(&first.ty, shape, span), Ok)?,
+            );
+            this.start_keep((&first.ty, place), &value, fresh, span)
         })?;
         let kept = kept.ok_or(super::Halt::Left)?;
         if placed.is_none() && stamp.is_some() {

@@ -182,3 +182,51 @@ fn a_part_gets_the_inputs_that_it_shares_and_keeps_its_state_through_a_reload() 
     assert_eq!(dandy.instance(hat).unwrap().root().position, dandy.base().root().position);
     assert!(dandy.reload(&loaded(BARD)).is_err() && dandy.pieces().count() == 2);
 }
+
+const CREW: &str = r#"asset dummy = "std:mannequin"
+    enum Mood { Calm, Angry }
+    skeleton body from dummy { socket grip = "hand_r" }
+    graph hero(unused: [float; 500], speed = 1.5, mood: Mood = Angry) on body { "Walk" }
+    graph coat(pose: Pose, spare: [int; 9], speed = 0.0, mood: Mood) on dummy {
+        output seen = vec2(speed, float(mood == Angry))
+        if speed > 1 over 0.2s { pose } else { "Idle" }
+    }
+    graph stick on dummy { "Idle" }
+    assembly crew = hero { part coat, prop stick at grip }"#;
+
+#[test]
+fn any_one_piece_can_be_reloaded_or_replaced_alone() {
+    let edited = CREW.replace("unused: [float; 500], ", "").replace("spare: [int; 9], ", "");
+    let edited = loaded(&edited.replace("Calm, Angry", "Angry, Bored, Calm"));
+    for (owner, replaces) in [("hero", false), ("hero", true), ("coat", false), ("coat", true)] {
+        let mut crew = loaded(CREW).assembly("crew").unwrap();
+        play(&mut crew, 2);
+        let [changed, coat] = [owner, "coat"].map(|name| piece(&crew, name));
+        let instance = crew.instance(changed).unwrap();
+        match replaces {
+            true => *instance = edited.graph(owner).unwrap().spawn(),
+            false => instance.reload(&edited).unwrap(),
+        }
+        let speed = crew.base().graph().input("speed").unwrap();
+        crew.base().set(speed, 2.5f32);
+        play(&mut crew, 30);
+        assert!(place(&crew, "coat", "hand_l").abs_diff_eq(place(&crew, "hero", "hand_l"), 1e-4));
+        let coat = crew.instance(coat).unwrap();
+        assert_eq!(coat.get(coat.graph().output("seen").unwrap()), Some([2.5f32, 1.0]), "{owner}");
+        assert_eq!(coat.faults().count() + crew.base().faults().count(), 0);
+    }
+}
+
+#[test]
+fn a_piece_that_no_longer_fits_its_base_has_a_fault() {
+    let mut crew = loaded(CREW).assembly("crew").unwrap();
+    play(&mut crew, 2);
+    let hat = load_with(Engine::new(), HAT, &[("hat.gltf", &hat())]).unwrap();
+    *crew.base() = hat.graph("hat").unwrap().spawn();
+    assert_eq!(crew.socket(Piece::BASE, "plume"), None);
+    play(&mut crew, 2);
+    assert!(place(&crew, "coat", "head").abs_diff_eq(place(&crew, "hat", "head"), 1e-4));
+    let stick = piece(&crew, "stick");
+    let fault = crew.instance(stick).unwrap().faults().next().unwrap().message();
+    assert!(fault.starts_with("it no longer fits its assembly"), "{fault}");
+}

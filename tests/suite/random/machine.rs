@@ -140,16 +140,25 @@ pub struct Machine {
     now: State,
     /// What update and evaluate each left.
     left: [State; 2],
+    /// What evaluate had left before the last update. Every evaluate of that update starts from it.
+    before: HashMap<Vec<usize>, Value>,
 }
 
 impl Machine {
     pub fn update(&mut self, body: &Code) -> Outcome {
         self.updates += 1;
+        self.before =
+            self.left[1].iter().map(|(key, cell)| (key.clone(), cell.borrow().clone())).collect();
         self.frame(0, |machine| body.run(machine))
     }
 
     pub fn evaluate(&mut self, pose: &Value) -> Outcome<Joints> {
         self.cooked.clear();
+        self.left[1] = self
+            .before
+            .iter()
+            .map(|(key, value)| (key.clone(), Rc::new(value.clone().into())))
+            .collect();
         self.frame(1, |machine| machine.cook(pose))
     }
 

@@ -1,6 +1,7 @@
 //! A modular character: a base, the parts that copy its pose, and the props on its sockets.
 
 mod given;
+mod links;
 #[allow(missing_docs)] // Public only through `internal`.
 mod outfit;
 
@@ -11,6 +12,7 @@ use glam::Mat4;
 
 pub use self::given::PoseInput;
 pub use self::outfit::Outfit;
+use crate::pose::Fill;
 use crate::{Error, Graph, Instance, Matrix, ModelPose, Program};
 
 /// Several instances that are driven as one character. The host sets the base's inputs and reads its events. A part or a
@@ -73,7 +75,7 @@ impl Assembly {
     /// # Errors
     /// If it has no such input, or no joint in common with the base.
     pub fn wear(&mut self, part: &Graph) -> Result<Piece, Error> {
-        self.outfit.wear(&self.base, part)
+        self.outfit.add(&self.base, part, None)
     }
 
     /// Adds a prop `at` a socket or a bone, of the first piece that has one of that name. It is held `by` one of its own,
@@ -82,7 +84,7 @@ impl Assembly {
     /// # Errors
     /// If either is missing.
     pub fn attach(&mut self, prop: &Graph, at: &str, by: Option<&str>) -> Result<Piece, Error> {
-        self.outfit.attach(&self.base, prop, at, by)
+        self.outfit.add(&self.base, prop, Some((at.into(), by.map(Into::into))))
     }
 
     /// Takes off a part or a prop, and any props that are on it.
@@ -115,7 +117,8 @@ impl Assembly {
         &mut self.base
     }
 
-    /// A piece's own instance, unless it has been removed.
+    /// A piece's own instance, unless it has been removed. It can be reloaded, restored or replaced on its own: the
+    /// pieces are then fitted together again, and one that no longer fits keeps its last pose and has a fault.
     pub fn instance(&mut self, piece: Piece) -> Option<&mut Instance> {
         let member = self.outfit.members.iter_mut().find(|member| member.piece == piece);
         member
@@ -156,8 +159,10 @@ impl Assembly {
         let member = self.outfit.member(piece);
         let (instance, place) =
             member.map_or((&self.base, Mat4::IDENTITY), |it| (&it.instance, it.place));
+        // One that has been given other joints since then has no pose yet.
+        let pose = self.pose(piece).filter(|pose| pose.joints() == instance.code.body.joints)?;
         Some(
-            outfit::socket_in(self.pose(piece)?, place, outfit::socket(&instance.code, name)?)
+            outfit::socket_in(pose, place, outfit::socket(&instance.code, name)?)
                 .to_cols_array_2d(),
         )
     }

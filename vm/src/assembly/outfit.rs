@@ -1,7 +1,6 @@
 //! The parts and props of an assembly, and how they follow its base.
 
 use std::any::Any;
-use std::ops::Range;
 
 use glam::Mat4;
 use posec_assets::decompose;
@@ -9,16 +8,19 @@ use posec_compiler::layout::{cosmetic, logic};
 
 use super::Piece;
 use super::given::{PoseInput, matrix};
+use super::links::Links;
 use crate::code::Code;
+use crate::fault::Misuse;
 use crate::instance::write_root;
 use crate::pose::{Both, Fill};
-use crate::schema::{Field, Kind, SchemaId};
 use crate::workspace::Workspace;
-use crate::{Error, Graph, Instance, ModelPose};
+use crate::{Error, Graph, Instance, ModelPose, Program};
 
 #[derive(Clone)]
 pub struct Outfit {
     pub(super) base: Both,
+    /// The load of the base's graph that the members are fitted to.
+    fitted_to: u32,
     /// Each comes after what it is attached to.
     pub(super) members: Vec<Member>,
     issued: u32,
@@ -30,20 +32,34 @@ pub struct Member {
     pub instance: Instance,
     pub pose: ModelPose,
     pub copies_only: bool,
-    tie: Tie,
-    /// The words of the base's inputs, and of its outputs, that go to an input of its own; and where that starts.
-    shared: [Vec<(Range<usize>, usize)>; 2],
+    /// For a prop, the names of the socket that it is at and of the one that it is held by.
+    sockets: Option<(String, Option<String>)>,
+    fit: Fit,
     /// From its own model space to the base's, at the last evaluate.
     pub place: Mat4,
+    /// For a prop: from its model space to that of the socket that it is held by, as its rigs take it in this update.
+    grip: Mat4,
+}
+
+/// All that depends on a piece's graph and on the others'. A host can reload or replace any one of them, and then this
+/// is worked out again.
+#[derive(Clone, Default)]
+struct Fit {
+    /// The load of its own graph that this is for.
+    graph: Option<u32>,
+    /// From the base's inputs, and from its outputs.
+    inputs: Links,
+    outputs: Links,
+    /// `None` if it no longer fits.
+    tie: Option<Tie>,
 }
 
 #[derive(Clone)]
 enum Tie {
     Part(PoseInput),
-    /// What it is attached to and by which sockets; and those as a joint and an offset.
+    /// What it is attached to, and by which sockets.
     Prop {
         on: Piece,
-        names: (String, Option<String>),
         at: Socket,
         by: Option<Socket>,
     },
@@ -73,98 +89,111 @@ fn no_socket<'a>(owner: &str, name: &str, among: impl Iterator<Item = &'a Code> 
     )
 }
 
-/// Whether a value means the same to two graphs: clips and masks are each skeleton's own.
-fn is_portable(code: &Code, id: SchemaId, is_one_program: bool) -> bool {
-    let schema = &code.schemas[id];
-    match schema.kind {
-        Kind::Clip | Kind::Mask | Kind::Database => false,
-        Kind::Enum(..) | Kind::Montage | Kind::Section => is_one_program,
-        Kind::Array(element, _) => is_portable(code, element, is_one_program),
-        _ => schema.fields().iter().all(|field| is_portable(code, field.schema, is_one_program)),
+/// How a graph follows a base that has some members already.
+fn tie(
+    base: &Instance,
+    members: &[Member],
+    graph: &Graph,
+    sockets: Option<&(String, Option<String>)>,
+) -> Result<Tie, Error> {
+    let Some((at, by)) = sockets else {
+        let none = || {
+            Error::lookup(format!("`{}` has no `Pose` input, so it cannot be a part", graph.name()))
+        };
+        let (input, _) = graph.0.poses.first().ok_or_else(none)?;
+        return graph.pose_input(input, &base.graph()).map(Tie::Part);
+    };
+    let others = members.iter().map(|member| (member.piece, &*member.instance.code));
+    let holders = [(Piece::BASE, &*base.code)].into_iter().chain(others);
+    let found = holders.clone().find_map(|(piece, code)| Some((piece, socket(code, at)?)));
+    let (on, at) = found.ok_or_else(|| no_socket(&base.code.name, at, holders.map(|it| it.1)))?;
+    let own = |by| {
+        socket(&graph.0, by).ok_or_else(|| no_socket(graph.name(), by, [&*graph.0].into_iter()))
+    };
+    Ok(Tie::Prop { on, at, by: by.as_deref().map(own).transpose()? })
+}
+
+impl Fit {
+    fn new(base: &Code, own: &Code, tie: Option<Tie>) -> Self {
+        let [inputs, outputs] = [&base.inputs, &base.outputs].map(|it| Links::new(base, it, own));
+        Self { graph: Some(own.id), inputs, outputs, tie }
     }
 }
 
 impl Outfit {
     pub fn new(base: &Instance) -> Self {
-        Self { base: Both::new(&base.code), members: Vec::new(), issued: 0 }
+        Self {
+            base: Both::new(&base.code),
+            fitted_to: base.code.id,
+            members: Vec::new(),
+            issued: 0,
+        }
     }
 
     pub(super) fn member(&self, piece: Piece) -> Option<&Member> {
         self.members.iter().find(|member| member.piece == piece)
     }
 
-    pub fn wear(&mut self, base: &Instance, part: &Graph) -> Result<Piece, Error> {
-        let Some((input, _)) = part.0.poses.first() else {
-            return Err(Error::lookup(format!(
-                "`{}` has no `Pose` input, so it cannot be a part",
-                part.name()
-            )));
-        };
-        Ok(self.add(base, part, Tie::Part(part.pose_input(input, &base.graph())?)))
-    }
-
-    pub fn attach(
+    /// Adds a part, or with the names of its sockets, a prop.
+    pub(super) fn add(
         &mut self,
         base: &Instance,
-        prop: &Graph,
-        at: &str,
-        by: Option<&str>,
+        graph: &Graph,
+        sockets: Option<(String, Option<String>)>,
     ) -> Result<Piece, Error> {
-        let others = self.members.iter().map(|member| (member.piece, &*member.instance.code));
-        let holders = [(Piece::BASE, &*base.code)].into_iter().chain(others);
-        let found = holders.clone().find_map(|(piece, code)| Some((piece, socket(code, at)?)));
-        let (on, place) =
-            found.ok_or_else(|| no_socket(&base.code.name, at, holders.map(|it| it.1)))?;
-        let own = |by| {
-            socket(&prop.0, by).ok_or_else(|| no_socket(prop.name(), by, [&*prop.0].into_iter()))
-        };
-        let names = (at.into(), by.map(Into::into));
-        Ok(self.add(base, prop, Tie::Prop { on, names, at: place, by: by.map(own).transpose()? }))
-    }
-
-    fn add(&mut self, base: &Instance, graph: &Graph, tie: Tie) -> Piece {
-        let (theirs, own) = (&base.code, &graph.0);
-        let is_one_program = std::sync::Arc::ptr_eq(&theirs.program, &own.program);
-        let shared = [&theirs.inputs, &theirs.outputs].map(|fields| {
-            let link = |field: &Field| {
-                let schema = &theirs.schemas[field.schema];
-                let is_alike = |it: &&Field| {
-                    it.name == field.name && own.schemas[it.schema].signature == schema.signature
-                };
-                let input = own
-                    .inputs
-                    .iter()
-                    .find(is_alike)
-                    .filter(|_| is_portable(theirs, field.schema, is_one_program))?;
-                Some((
-                    field.offset as usize..(field.offset + schema.words) as usize,
-                    input.offset as usize,
-                ))
-            };
-            fields.iter().filter_map(link).collect()
-        });
+        self.keep_fitted(base);
+        let tie = tie(base, &self.members, graph, sockets.as_ref())?;
         self.issued += 1;
-        let (piece, instance, pose) = (Piece(self.issued), graph.spawn(), graph.model_pose());
         self.members.push(Member {
-            piece,
-            instance,
-            pose,
+            piece: Piece(self.issued),
+            instance: graph.spawn(),
+            pose: graph.model_pose(),
             copies_only: false,
-            tie,
-            shared,
+            sockets,
+            fit: Fit::new(&base.code, &graph.0, Some(tie)),
             place: Mat4::IDENTITY,
+            grip: Mat4::IDENTITY,
         });
-        piece
+        Ok(Piece(self.issued))
     }
 
     pub(super) fn remove(&mut self, piece: Piece) {
         let mut gone = vec![piece];
         self.members.retain(|member| {
             let goes = member.piece == piece
-                || matches!(member.tie, Tie::Prop { on, .. } if gone.contains(&on));
+                || matches!(member.fit.tie, Some(Tie::Prop { on, .. }) if gone.contains(&on));
             gone.extend(goes.then_some(member.piece));
             !goes
         });
+    }
+
+    /// Fits the members again if any graph has changed. One that no longer fits has a fault at each evaluate.
+    fn keep_fitted(&mut self, base: &Instance) {
+        let is_fitted = |it: &Member| it.fit.graph == Some(it.instance.code.id);
+        if self.fitted_to != base.code.id || !self.members.iter().all(is_fitted) {
+            _ = self.fit(base);
+        }
+    }
+
+    /// Fits every member that can be, and gives the error of the first that cannot.
+    #[cold]
+    fn fit(&mut self, base: &Instance) -> Result<(), Error> {
+        if !self.base.model.is_made_as(&base.code) {
+            self.base = Both::new(&base.code);
+        }
+        self.fitted_to = base.code.id;
+        let mut outcome = Ok(());
+        for index in 0..self.members.len() {
+            let (earlier, [member, ..]) = self.members.split_at_mut(index) else { break };
+            let graph = member.instance.graph();
+            if !member.pose.is_made_as(&graph.0) {
+                member.pose = graph.model_pose();
+            }
+            let tie = tie(base, earlier, &graph, member.sockets.as_ref());
+            member.fit = Fit::new(&base.code, &graph.0, tie.as_ref().ok().cloned());
+            outcome = outcome.and(tie.map(drop));
+        }
+        outcome
     }
 
     /// The same pieces on a reloaded base, with those that were of the `old` one's program reloaded too.
@@ -172,26 +201,31 @@ impl Outfit {
         &self,
         old: &Instance,
         base: &Instance,
-        program: &crate::Program,
+        program: &Program,
     ) -> Result<Self, Error> {
-        let mut next = Self::new(base);
-        for member in &self.members {
-            let mut instance = member.instance.clone();
+        let mut next = self.clone();
+        for Member { instance, .. } in &mut next.members {
             if instance.code.program.lineage == old.code.program.lineage {
                 instance.reload(program)?;
             }
-            next.issued = member.piece.0 - 1;
-            match &member.tie {
-                Tie::Part(_) => next.wear(base, &instance.graph())?,
-                Tie::Prop { names, .. } => {
-                    next.attach(base, &instance.graph(), &names.0, names.1.as_deref())?
+        }
+        next.fit(base).map(|()| next)
+    }
+
+    /// For a tool that has put an assembly together again from an edited program: each piece takes over the state of the
+    /// one that had its graph.
+    pub fn carry_on(&mut self, old: &Self, program: &Program) {
+        let mut left: Vec<_> = old.members.iter().map(|member| &member.instance).collect();
+        for member in &mut self.members {
+            if let Some(index) =
+                left.iter().position(|it| it.code.name == member.instance.code.name)
+            {
+                let mut instance = left.remove(index).clone();
+                if instance.code.id == member.instance.code.id || instance.reload(program).is_ok() {
+                    member.instance = instance;
                 }
-            };
-            if let Some(added) = next.members.last_mut() {
-                (added.instance, added.copies_only) = (instance, member.copies_only);
             }
         }
-        Ok(Self { issued: self.issued, ..next })
     }
 
     /// Runs `step`, which updates the base by `dt`, and then updates the rest.
@@ -202,47 +236,61 @@ impl Outfit {
         context: &dyn Any,
         step: impl FnOnce(&mut Instance),
     ) {
+        self.keep_fitted(base);
         // The base's update clears its triggers, so its inputs are taken first.
-        self.members.iter_mut().for_each(|member| member.take(base, 0));
+        self.members.iter_mut().for_each(|it| it.fit.inputs.copy(base, &mut it.instance));
         step(base);
-        for member in self.members.iter_mut().filter(|member| !member.copies_only) {
-            member.take(base, 1);
-            member.instance.set_root(base.root());
-            member.instance.set_lod(base.lod());
-            member.instance.update_with(dt, context);
+        self.keep_fitted(base);
+        for Member { instance, copies_only, fit, .. } in &mut self.members {
+            if *copies_only {
+                // Its rigs start afresh when they next run.
+                let tick = &mut instance.words[instance.code.logic_words + cosmetic::TICK as usize];
+                *tick = tick.wrapping_add(2);
+                continue;
+            }
+            fit.outputs.copy(base, instance);
+            instance.set_root(base.root());
+            instance.set_lod(base.lod());
+            instance.update_with(dt, context);
         }
     }
 
     pub fn evaluate(&mut self, base: &mut Instance, context: &dyn Any) {
+        self.keep_fitted(base);
         base.evaluate_with(&mut self.base, context);
+        posec_kernels::with_standard_floats(|| self.evaluate_members(base, context));
+    }
+
+    fn evaluate_members(&mut self, base: &Instance, context: &dyn Any) {
         for index in 0..self.members.len() {
             let (earlier, [member, ..]) = self.members.split_at_mut(index) else { break };
-            let Member { instance, pose, tie, place, .. } = member;
-            match tie {
-                Tie::Part(input) if member.copies_only && !instance.code.server => {
+            let Member { instance, pose, fit, place, grip, .. } = member;
+            match &fit.tie {
+                None => instance.misuse(Misuse::Misfit, 0),
+                Some(Tie::Part(input)) if member.copies_only && !instance.code.server => {
                     let code = &*instance.code;
                     Workspace::with(code.needs, |workspace| {
                         input.copy(code, &self.base.local, &mut workspace.poses);
                         pose.fill(&code.kitchen, &workspace.poses);
                     });
-                    // Its rigs start afresh when they next run.
-                    let tick = &mut instance.words[code.logic_words + cosmetic::TICK as usize];
-                    *tick = tick.wrapping_add(1);
                 }
-                Tie::Part(input) => {
+                Some(Tie::Part(input)) => {
                     instance.set_pose(input, &self.base.local);
                     instance.evaluate_with(pose, context);
                 }
-                Tie::Prop { on, at, by, .. } => {
+                Some(Tie::Prop { on, at, by }) => {
                     let holder = earlier.iter().find(|it| it.piece == *on);
                     let (held, within) = holder
                         .map_or((&self.base.model, Mat4::IDENTITY), |it| (&it.pose, it.place));
                     let (socket, root) = (socket_in(held, within, *at), instance.root());
-                    // Its rigs feel it move, and its logic must not. How it is held is as it was last evaluated.
-                    let grip = |pose: &ModelPose, place: Mat4| {
+                    // Its rigs feel it move, and its logic must not. How it is held is as it was in the update before.
+                    let grip_in = |pose: &ModelPose, place: Mat4| {
                         by.map_or(place, |by| socket_in(pose, place, by)).inverse() * place
                     };
-                    let world = matrix(base.root()) * socket * grip(pose, *place);
+                    if !instance.is_evaluated() {
+                        *grip = grip_in(pose, *place);
+                    }
+                    let world = matrix(base.root()) * socket * *grip;
                     let is_set = instance.words[logic::ROOT_SET as usize];
                     if world.is_finite() && world.determinant().is_normal() {
                         instance.set_root(decompose(&world.to_cols_array_2d()));
@@ -250,7 +298,7 @@ impl Outfit {
                     instance.evaluate_with(pose, context);
                     write_root(&mut instance.words, root);
                     instance.words[logic::ROOT_SET as usize] = is_set;
-                    *place = Some(socket * grip(pose, Mat4::IDENTITY))
+                    *place = Some(socket * grip_in(pose, Mat4::IDENTITY))
                         .filter(Mat4::is_finite)
                         .unwrap_or(socket);
                     pose.move_by(*place);
@@ -284,11 +332,5 @@ impl Member {
     pub fn profile(&self) -> Option<&str> {
         let profiles = &self.instance.code.skin().filter(|_| self.copies_only)?.profiles;
         profiles.iter().find(|it| it.when_copying).map(|it| &*it.name.text)
-    }
-
-    fn take(&mut self, base: &Instance, which: usize) {
-        for (from, to) in &self.shared[which] {
-            self.instance.words[*to..][..from.len()].copy_from_slice(&base.words[from.clone()]);
-        }
     }
 }

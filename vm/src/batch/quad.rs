@@ -7,7 +7,7 @@ use posec_compiler::layout::scratch;
 use posec_kernels::Row;
 
 use crate::Instance;
-use crate::evaluate::{LANES, Lane, MOST_SPARED, WideRig, cook, run_rig};
+use crate::evaluate::{LANES, Lane, MOST_SPARED, WideRig, run_rig};
 use crate::logic::Recipe;
 use crate::workspace::Workspace;
 
@@ -54,7 +54,8 @@ impl<'a> Quads<'a> {
                 }
             }
             for (index, instance) in quad.iter_mut().enumerate() {
-                instance.finish_evaluate(&mut workspace.poses[first + index * stride..]);
+                instance
+                    .finish_evaluate(&mut workspace.poses[first + index * stride..], self.context);
             }
         }
     }
@@ -68,13 +69,11 @@ impl<'a> Quads<'a> {
         row: usize,
         spared: impl Fn(usize) -> bool,
     ) -> f32 {
-        let dt = instance.start_evaluate();
-        workspace.scratch[scratch::DT as usize] = dt.to_bits();
-        let start = cook(&mut instance.parts_with(self.context), workspace, row, spared);
+        let start = instance.cook(self.context, workspace, row, spared);
         if start != row {
             workspace.poses.copy_within(start..start + instance.code.kitchen.stride, row);
         }
-        dt
+        f32::from_bits(workspace.scratch[scratch::DT as usize])
     }
 
     fn cook_wide(&mut self, quad: &mut [Instance], workspace: &mut Workspace, first: usize) {

@@ -116,10 +116,12 @@ impl<P: Pose + Clone> Crowd<P> {
         members: impl IntoIterator<Item = &'a mut Member>,
         pick: impl Fn(&mut Instance) -> u32,
     ) {
-        self.stage.advance(if (0.0..=LONGEST_STEP).contains(&dt) { dt } else { 0.0 });
-        for Member { blends, instance, role } in members {
-            self.stage.direct(role, pick(instance) as usize, *blends);
-        }
+        posec_kernels::with_standard_floats(|| {
+            self.stage.advance(if (0.0..=LONGEST_STEP).contains(&dt) { dt } else { 0.0 });
+            for Member { blends, instance, role } in members {
+                self.stage.direct(role, pick(instance) as usize, *blends);
+            }
+        });
         if self.poses.len() < self.stage.shown.len() {
             self.poses.resize(self.stage.shown.len(), self.poses[0].clone());
         }

@@ -1,13 +1,13 @@
 //! Runs an inertializer on its own words of the cosmetic block.
 
 use posec_compiler::layout::{cosmetic, record};
-use posec_kernels::{Inertia, Row, inertia_floats};
+use posec_kernels::{Inertia, InertiaState, Row, inertia_floats};
 
 use crate::instance::Parts;
 use crate::logic::Recipe;
 
 /// The evaluate in which it last ran, its call site's birth, and the last jump that it hid.
-const HEADER: usize = 3;
+pub const HEADER: usize = 3;
 
 pub fn words(rows: usize) -> u32 {
     (HEADER + inertia_floats(rows)) as u32
@@ -27,6 +27,12 @@ pub fn inertialize(parts: &mut Parts, at: u32, pose: &mut [Row], dt: f32) {
         [..words(pose.len()) as usize];
     let (header, history) = state.split_at_mut(HEADER);
     let [birth, jump] = [record::BIRTH, record::INERTIA_TICK].map(|field| recipe.word(at, field));
+    if parts.is_repeat {
+        if header[..2] == [tick, birth] {
+            InertiaState::new(bytemuck::cast_slice_mut(history), pose.len()).repeat(pose);
+        }
+        return;
+    }
     let what = if header[..2] != [tick.wrapping_sub(1), birth] {
         Inertia::Reset
     } else if header[2] != jump {

@@ -89,6 +89,11 @@ impl Kitchen {
         self.clips.get(handle as usize)?.as_deref()
     }
 
+    /// Whether a pose of the same joints means the same to both.
+    pub fn lies_as(&self, other: &Self) -> bool {
+        self.layout.scaled() == other.layout.scaled() && self.curve_names == other.curve_names
+    }
+
     /// Where a pose starts in the space of poses, in words.
     pub fn offset(&self, pose: usize) -> u32 {
         (pose * self.stride * ROW) as u32

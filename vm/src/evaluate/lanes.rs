@@ -44,7 +44,8 @@ impl WideRig {
     }
 
     pub fn compile(&self) {
-        self.code.get_or_init(|| Executable::new(self.wide.module.clone(), Backend::Jit).ok());
+        let compile = || Executable::new(self.wide.module.clone(), Backend::Jit).ok();
+        self.code.get_or_init(|| posec_kernels::with_standard_floats(compile));
     }
 
     pub fn scratch_words(&self) -> usize {

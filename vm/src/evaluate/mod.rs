@@ -1,6 +1,6 @@
 //! Cooks the recipe that update left, in passes over a few poses that stay in the cache.
 
-mod inertia;
+pub mod inertia;
 mod joints;
 mod kitchen;
 mod lanes;
@@ -8,6 +8,7 @@ mod plan;
 
 use posec_assets::Spare;
 use posec_compiler::layout::{logic, record, scratch};
+use posec_compiler::specialise::Rig;
 use posec_kernels::{Kernels, Mask, Row, Source};
 
 use crate::instance::Parts;
@@ -86,7 +87,30 @@ fn cook_peeled(
 pub fn run_rig(parts: &mut Parts, words: &mut [u32], at: u32, poses: &mut [Row], pose: u32) {
     let rig = parts.host.code.rigs[Recipe(parts.logic).number(at)];
     (words[scratch::RECORD as usize], words[scratch::POSE as usize]) = (at, pose);
-    parts.run(rig.function, words, bytemuck::cast_slice_mut(poses));
+    let poses = bytemuck::cast_slice_mut(poses);
+    if rig.state == 0 {
+        parts.run(rig.function, words, poses)
+    } else {
+        run_with_state(parts, rig, at, words, poses)
+    }
+}
+
+/// The first evaluate of an update moves a rig's state on, and keeps a copy of what that was. Any other runs from the
+/// copy, and then puts back the state that the first left.
+#[inline(never)]
+fn run_with_state(parts: &mut Parts, rig: Rig, at: u32, words: &mut [u32], poses: &mut [u32]) {
+    let (start, length) =
+        (Recipe(parts.logic).word(at, record::STATE) as usize, rig.state as usize);
+    let (state, earlier) = (start..start + length, start + length..start + 2 * length);
+    if !parts.is_repeat {
+        parts.cosmetic.copy_within(state, earlier.start);
+        return parts.run(rig.function, words, poses);
+    }
+    let (words, aside) = words.split_at_mut(words.len() - length);
+    aside.copy_from_slice(&parts.cosmetic[state.clone()]);
+    parts.cosmetic.copy_within(earlier, start);
+    parts.run(rig.function, words, poses);
+    parts.cosmetic[state].copy_from_slice(aside);
 }
 
 /// The most rigs that a cook leaves undone.

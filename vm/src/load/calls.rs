@@ -76,8 +76,9 @@ pub fn functions(graph: &Graph, name: &str, arguments: usize) -> Result<Vec<Grap
         assemble(program, subject, compiled, fittings, &Default::default())
             .map(|code| Graph(Arc::new(code)))
     };
-    let linked: Result<Vec<_>, _> =
-        named.filter(|(.., counts)| counts.contains(&arguments)).map(link).collect();
+    let linked: Result<Vec<_>, _> = posec_kernels::with_standard_floats(|| {
+        named.filter(|(.., counts)| counts.contains(&arguments)).map(link).collect()
+    });
     match linked {
         Ok(graphs) if graphs.is_empty() => {
             Err(Error::lookup(format!("`{name}` does not take {arguments} arguments")))

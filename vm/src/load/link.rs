@@ -148,12 +148,13 @@ impl<'a> Linker<'a> {
         };
         let clips =
             (0..).zip(&self.program.clips).filter(|(_, clip)| self.program.plays_on(clip, id));
-        let shape = skeleton.joints.iter().fold(self.program.lineage.into(), |shape, joint| {
+        let joints = skeleton.joints.iter().fold(0, |shape, joint| {
             let parent = joint.parent.map_or(u64::MAX, |parent| parent.0.into());
             keys::join(shape, keys::join(keys::of(&joint.name), parent))
         });
         let body = Body {
-            shape,
+            joints,
+            shape: keys::join(self.program.lineage.into(), joints),
             name: info.name.clone(),
             names: skeleton.joints.iter().map(|joint| joint.name.clone()).collect(),
             parents: skeleton.joints.iter().map(|joint| joint.parent).collect(),
@@ -297,6 +298,8 @@ pub fn assemble(
     let executable = Executable::reusing(compiled.module, program.backend, reuse)
         .map_err(|error| problem(codes::NO_MACHINE_CODE, *span, error))?;
     let rows = sizes[Space::Poses as usize] / kitchen.offset(1) as usize * kitchen.stride;
+    // A repeated evaluate puts one rig's state aside, at the end of the scratch space.
+    let rig_state = compiled.rigs.iter().map(|rig| rig.state as usize).max().unwrap_or(0);
     let retargets = kitchen.clips.iter().flatten().flat_map(|clip| &clip.retarget);
     let spare = retargets.map(|it| it.0.joints()).fold(kitchen.layout.joints(), usize::max);
     let socket =
@@ -325,7 +328,7 @@ pub fn assemble(
                 .iter()
                 .flatten()
                 .map(WideRig::scratch_words)
-                .fold(executable.scratch_words(), usize::max),
+                .fold(executable.scratch_words() + rig_state, usize::max),
             rows,
             recipe: sizes[Space::Logic as usize],
             spare: if kitchen.decodes { spare } else { 0 },
@@ -381,6 +384,7 @@ fn mask_keys(compiled: &Compiled) -> Keys {
 fn host_function(program: &Shared, called: &specialise::Extern, schemas: &mut Schemas) -> Extern {
     let declared = program.function(called.function);
     Extern {
+        name: declared.name.clone(),
         function: program.externs.get(&declared.name).cloned(),
         span: declared.span,
         offset: called.offset,

@@ -39,6 +39,10 @@ pub enum Purpose<'a> {
 }
 
 pub fn load(reloader: &mut Reloader, purpose: Purpose) -> Result<Program, Error> {
+    posec_kernels::with_standard_floats(|| run_stages(reloader, purpose))
+}
+
+fn run_stages(reloader: &mut Reloader, purpose: Purpose) -> Result<Program, Error> {
     let only = if let Purpose::Only(graph) = purpose { Some(graph) } else { None };
     let last_seen = reloader.cache.swap_seen(Default::default());
     let mut files = Files::read(reloader);

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use posec_kernels::with_standard_floats;
 use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, FLOAT, FuncArgs, Scope};
 
 use super::advice::{Role, Setting};
@@ -54,7 +55,7 @@ impl Scenario {
 
     /// Adds some source's functions to those so far, and runs its top level.
     pub(super) fn run(&mut self, source: &str) -> Result<Dynamic, Error> {
-        let ast = sandbox::compile(&self.engine, &self.file, source)?;
+        let ast = with_standard_floats(|| sandbox::compile(&self.engine, &self.file, source))?;
         hooks::check(&self.file, source, &ast)?;
         self.hooked += u64::from(hooks::any(&ast));
         self.timers.queue().learn(&ast);
@@ -62,7 +63,8 @@ impl Scenario {
         self.ast.clear_statements().combine(ast);
         self.budget.renew();
         self.functions.register(&mut self.engine);
-        let value = self.engine.eval_ast_with_scope(&mut self.scope, &self.ast);
+        let value =
+            with_standard_floats(|| self.engine.eval_ast_with_scope(&mut self.scope, &self.ast));
         value.map_err(|error| self.explain(*error))
     }
 
@@ -99,7 +101,7 @@ impl Scenario {
     pub fn update_by(&mut self, dt: f32, update: impl FnMut(&mut Instance)) -> Result<(), Error> {
         self.budget.renew();
         self.functions.register(&mut self.engine);
-        self.step(dt, update).map_err(|error| self.explain(*error))
+        with_standard_floats(|| self.step(dt, update)).map_err(|error| self.explain(*error))
     }
 
     fn step(&mut self, dt: f32, mut update: impl FnMut(&mut Instance)) -> Outcome<()> {

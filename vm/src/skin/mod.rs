@@ -87,7 +87,9 @@ impl Skin {
         if let Some(known) = held().get(&key).and_then(Weak::upgrade) {
             return Ok(Weights(known));
         }
-        let meshes = self.0.program.meshes(skin, level, profile)?.into_iter();
+        let meshes =
+            posec_kernels::with_standard_floats(|| self.0.program.meshes(skin, level, profile))?
+                .into_iter();
         let pulls = meshes.map(|mesh| (mesh.name, mesh.influences, mesh.weights)).collect();
         held().insert(key, Arc::downgrade(&pulls));
         Ok(Weights(pulls))

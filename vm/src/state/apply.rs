@@ -1,5 +1,5 @@
-//! Gives an instance the state in an image. An image may come from a file, and generated code checks
-//! no index, so every word is checked here; whatever does not fit starts afresh.
+//! Gives an instance the state in an image. An image may come from a file, so every word is checked here;
+//! whatever does not fit starts afresh.
 
 use posec_compiler::cells::{Base, Cell, Held, Kind, Lacking, Slot};
 use posec_compiler::layout::{cosmetic, fade, logic, record, sample, sync};
@@ -7,8 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::capture::{key, type_of};
 use super::image::Found;
+use super::structs::Saved;
 use super::{
-    EVALUATED, HEADER, Image, LOD, Number, TRAVELLED, each, leaves, length, locate, tick, ty,
+    EVALUATED, HEADER, Image, LOD, Number, TRAVELLED, Types, each, inertia, leaves, length, locate,
+    tick, ty,
 };
 use crate::code::Code;
 use crate::logic::montage::{self, Track, tracks};
@@ -18,6 +20,8 @@ use crate::schema::{self, Field, SchemaId};
 pub struct Writer<'a> {
     code: &'a Code,
     words: &'a mut [u32],
+    /// Those of the images that it is given.
+    types: &'a Types,
     /// The stamps of what has been carried over, and every stamp.
     live: Vec<usize>,
     stamps: Vec<usize>,
@@ -38,10 +42,34 @@ pub fn name(low: u32, high: u32) -> u64 {
     u64::from(low) | u64::from(high) << 32
 }
 
+/// Writes all of a value to the start of `out`, or if any part of it does not fit, none.
+pub fn write_value(code: &Code, schema: SchemaId, saved: &[u32], out: &mut [u32]) -> bool {
+    let (mut saved, mut read) = (saved.iter().copied(), Vec::new());
+    leaves(code, schema, 0, &mut |at, kind| {
+        let word = saved.next().and_then(|word| match (code.keys(kind), kind) {
+            (Some(keys), _) => {
+                keys.word(name(word, saved.next()?)).filter(|&word| code.has(kind, word))
+            }
+            (None, schema::Kind::Bool) => (word <= 1).then_some(word),
+            (None, schema::Kind::Float) => float(word).is_finite().then_some(word),
+            (None, _) => Some(word),
+        });
+        read.push(word.map(|word| (at, word)));
+    });
+    let fits = saved.next().is_none() && read.iter().all(Option::is_some);
+    read.into_iter().flatten().filter(|_| fits).for_each(|(at, word)| out[at] = word);
+    fits
+}
+
+/// Whether an image has the state of rigs and inertializers, as a server's does not.
+pub fn has_cosmetic(image: &Image) -> bool {
+    image.top().child(key(EVALUATED.0, ty::WORDS)).words.is_some()
+}
+
 impl<'a> Writer<'a> {
-    pub fn new(code: &'a Code, words: &'a mut [u32]) -> Self {
+    pub fn new(code: &'a Code, words: &'a mut [u32], types: &'a Types) -> Self {
         let (live, stamps, groups, members) = Default::default();
-        Self { code, words, live, stamps, groups, members }
+        Self { code, words, types, live, stamps, groups, members }
     }
 
     /// Writes what a host can, and leaves as it is whatever the image lacks. Gives a handle for each
@@ -74,9 +102,9 @@ impl<'a> Writer<'a> {
     pub fn misfits(&mut self, image: &Image) -> Vec<(u64, &'static str)> {
         let (code, top, mut misfits) = (self.code, image.top(), Vec::new());
         for (node, found) in top.child(key("inputs", ty::GROUP)).children() {
-            let is_own = |it: &&Field| key(&it.name, code.schemas[it.schema].signature) == node.key;
-            let input = code.inputs.iter().find(is_own);
-            if !input.is_some_and(|it| self.value(it.schema, it.offset as usize, found)) {
+            let input =
+                code.inputs.iter().find(|it| self.saved(&it.name, it.schema, found).is_some());
+            if !input.is_some_and(|it| self.port(it, found)) {
                 misfits.push((node.key, "(an input)"));
             }
         }
@@ -97,6 +125,7 @@ impl<'a> Writer<'a> {
             let now = double(self.words, logic::TIME);
             set_double(&mut self.words[code.logic_words..], cosmetic::TIME, now);
         }
+        self.words[code.logic_words + cosmetic::UPDATE as usize] = self.words[logic::TICK as usize];
         self.fields(top.child(key("outputs", ty::GROUP)), &code.outputs);
         let draws: Vec<_> =
             code.program.memories.iter().map(|name| (key(name, ty::WORDS), 0)).collect();
@@ -149,39 +178,74 @@ impl<'a> Writer<'a> {
     }
 
     fn fields(&mut self, group: Found, fields: &[Field]) {
-        let wanted =
-            |field: &Field| (key(&field.name, self.code.schemas[field.schema].signature), 0);
+        let wanted = |field: &Field| (self.key_in(group, &field.name, field.schema), 0);
         let paired = group.pair(&fields.iter().map(wanted).collect::<Vec<_>>());
         for (field, found) in fields.iter().zip(paired) {
-            self.value(field.schema, field.offset as usize, found);
+            self.port(field, found);
         }
     }
 
-    /// Writes all of a value, or if any part of it does not fit, none.
-    fn value(&mut self, schema: SchemaId, at: usize, found: Found) -> bool {
-        let (code, Some(saved)) = (self.code, found.words) else { return false };
-        let (mut saved, mut read) = (saved.iter().copied(), Vec::new());
-        leaves(code, schema, at, &mut |at, kind| {
-            let word = saved.next().and_then(|word| match (code.keys(kind), kind) {
-                (Some(keys), _) => {
-                    keys.word(name(word, saved.next()?)).filter(|&word| code.has(kind, word))
-                }
-                (None, schema::Kind::Bool) => (word <= 1).then_some(word),
-                (None, schema::Kind::Float) => float(word).is_finite().then_some(word),
-                (None, _) => Some(word),
-            });
-            read.push(word.map(|word| (at, word)));
-        });
-        let fits = saved.next().is_none() && read.iter().all(Option::is_some);
-        read.into_iter().flatten().filter(|_| fits).for_each(|(at, word)| self.words[at] = word);
-        fits
+    /// Writes an input or an output, and tells whether any of it fitted.
+    fn port(&mut self, field: &Field, found: Found) -> bool {
+        let (at, schema) = (field.offset as usize, &self.code.schemas[field.schema]);
+        let flags = self.value(&field.name, field.schema, at, found);
+        // A trigger none of whose payload fits must not fire with another.
+        if matches!(schema.kind, schema::Kind::Trigger(_))
+            && flags.len() > 1
+            && !flags[1..].contains(&1)
+        {
+            self.words[at] = 0;
+            return false;
+        }
+        flags.contains(&1)
+    }
+
+    /// The key of a value within a node: by its type as it is now, or else as it was before a struct was edited.
+    fn key_in(&self, parent: Found, name: &str, schema: SchemaId) -> u64 {
+        let own = key(name, self.code.schemas[schema].signature);
+        let mut keys = self.types.signatures(self.code, schema).map(|it| key(name, it));
+        if keys.clone().all(|key| key == own) {
+            return own;
+        }
+        keys.find(|&key| parent.child(key).key == key).unwrap_or(own)
+    }
+
+    /// What a node holds, if that is a value of this name and of some version of this type.
+    fn saved<'f>(&self, name: &str, schema: SchemaId, found: Found<'f>) -> Option<Saved<'f>> {
+        let signature =
+            self.types.signatures(self.code, schema).find(|&it| key(name, it) == found.key)?;
+        Some(Saved {
+            signature,
+            words: found.words?,
+            flags: found.child(key("carried", ty::WORDS)).words,
+        })
+    }
+
+    /// Writes a value, or those of its fields that fit. Gives 1 or 0 for each field, by whether it was written; or
+    /// one such flag for all of them.
+    pub fn value(&mut self, name: &str, schema: SchemaId, at: usize, found: Found) -> Vec<u32> {
+        let (code, Some(saved)) = (self.code, self.saved(name, schema, found)) else {
+            return vec![0];
+        };
+        let is_whole = saved.signature == code.schemas[schema].signature && saved.flags.is_none();
+        if is_whole && write_value(code, schema, saved.words, &mut self.words[at..]) {
+            return vec![1];
+        }
+        let flags = self.types.write_fields(code, schema, saved, &mut self.words[at..]);
+        if flags.is_empty() { vec![0] } else { flags }
     }
 
     fn cells(&mut self, cells: &[Cell], base: Base, parent: Found) {
         let (mut all, mut wanted) = (Vec::new(), Vec::new());
         each(cells, base, &mut |cell, base| {
             all.push((cell, base));
-            wanted.push((key(&cell.name, type_of(self.code, cell)), cell.hint));
+            let key = match cell.kind {
+                Kind::Value(held) => {
+                    self.key_in(parent, &cell.name, self.code.types[held.ty as usize])
+                }
+                _ => key(&cell.name, type_of(self.code, cell)),
+            };
+            wanted.push((key, cell.hint));
         });
         for ((cell, base), found) in all.into_iter().zip(parent.pair(&wanted)) {
             posec_lang::deeper(|| self.cell(cell, base, found));
@@ -196,7 +260,13 @@ impl<'a> Writer<'a> {
                 self.stamps.extend(at);
                 self.live.extend(at.filter(|_| words.is_some()));
             }
-            (Kind::Value(held), _) => self.held(held, base, found),
+            (Kind::Value(held), _) => self.held(&cell.name, held, base, found),
+            (Kind::Inertia { record, state }, _) => {
+                if let Some(state) = locate(self.code, base, Slot { cosmetic: true, at: state }) {
+                    inertia::Place { record: own(record), state }
+                        .apply(self.code, self.words, found);
+                }
+            }
             (Kind::Fade { at, stamp, count, .. }, _) => {
                 self.words[own(at + fade::CURRENT)] = u32::MAX;
                 self.cells(&cell.inner, base, found);
@@ -235,12 +305,17 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn held(&mut self, held: Held, base: Base, found: Found) {
+    fn held(&mut self, name: &str, held: Held, base: Base, found: Found) {
         let code = self.code;
         let find = |at| locate(code, base, Slot { at, ..held.slot });
         let Some(at) = find(held.slot.at) else { return };
-        if self.value(code.types[held.ty as usize], at, found) {
+        let flags = self.value(name, code.types[held.ty as usize], at, found);
+        if !flags.contains(&0) {
             return self.live.extend(held.stamp.and_then(find));
+        }
+        if let Some(carried) = held.carried.and_then(find).filter(|_| flags.contains(&1)) {
+            self.words[carried..][..flags.len()].copy_from_slice(&flags);
+            self.live.extend(held.stamp.and_then(find));
         }
         match held.lacking {
             Lacking::Flag(flag) => find(flag).into_iter().for_each(|flag| self.words[flag] = 1),

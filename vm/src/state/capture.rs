@@ -5,7 +5,8 @@ use posec_compiler::layout::{fade, logic, record, sample, sync};
 use rustc_hash::FxHashMap;
 
 use super::{
-    EVALUATED, HEADER, Image, LOD, Node, TRAVELLED, each, is_live, leaves, length, locate, ty,
+    EVALUATED, HEADER, Image, LOD, Node, TRAVELLED, each, inertia, is_live, leaves, length, locate,
+    ty,
 };
 use crate::code::Code;
 use crate::keys;
@@ -148,7 +149,7 @@ impl<S: Sink> Reader<'_, S> {
         self.sink.close();
     }
 
-    fn value(&mut self, schema: SchemaId, at: usize) {
+    pub fn value(&mut self, schema: SchemaId, at: usize) {
         leaves(self.code, schema, at, &mut |at, kind| match self.code.keys(kind) {
             Some(keys) => self.sink.name(keys.name(self.words[at])),
             None => self.sink.word(self.words[at]),
@@ -181,8 +182,12 @@ impl<S: Sink> Reader<'_, S> {
             Kind::Stamp(slot) => _ = open(is_live(code, words, find(slot)?)),
             Kind::Value(held) => {
                 let at = find(held.slot)?;
-                if open(holds(code, words, base, held)) {
+                let flags = carried_fields(code, words, base, held);
+                if open(holds(code, words, base, held) || flags.is_some()) {
                     self.value(code.types[held.ty as usize], at);
+                }
+                if let Some(flags) = flags {
+                    self.node("carried", ty::WORDS, flags.iter().copied());
                 }
             }
             Kind::Fade { at, stamp, .. } => {
@@ -207,6 +212,13 @@ impl<S: Sink> Reader<'_, S> {
                     for member in Recipe(words).list(members, record::SAMPLE_MEMBER) {
                         if S::LOGIC_ONLY { self.member(member) } else { self.sink.lists(member) }
                     }
+                }
+            }
+            Kind::Inertia { record, state } => {
+                let state = find(Slot { cosmetic: true, at: state })?;
+                let place = inertia::Place { record: (base[0] + record) as usize, state };
+                if open(place.is_live(code, words)) {
+                    place.capture(code, words, &mut self.sink);
                 }
             }
             Kind::Member(at) => {
@@ -238,6 +250,13 @@ pub fn holds(code: &Code, words: &[u32], base: Base, held: Held) -> bool {
     !lacks && held.stamp.is_none_or(|stamp| find(stamp).is_some_and(|at| is_live(code, words, at)))
 }
 
+/// The field flags of a `keep` that a reload has left with only some of its fields, until it next runs.
+fn carried_fields<'a>(code: &Code, words: &'a [u32], base: Base, held: Held) -> Option<&'a [u32]> {
+    let at = locate(code, base, Slot { at: held.carried?, ..held.slot })?;
+    let flags = &words[at..][..code.schemas[code.types[held.ty as usize]].field_flags as usize];
+    flags.contains(&1).then_some(flags)
+}
+
 pub fn type_of(code: &Code, cell: &Cell) -> u64 {
     match cell.kind {
         Kind::Call | Kind::Placed { .. } => ty::GROUP,
@@ -247,5 +266,6 @@ pub fn type_of(code: &Code, cell: &Cell) -> u64 {
         Kind::Branch { .. } => ty::BRANCH,
         Kind::Sync { .. } => ty::SYNC,
         Kind::Member(_) => ty::MEMBER,
+        Kind::Inertia { .. } => ty::INERTIA,
     }
 }

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use super::Image;
+use posec_kernels::with_standard_floats;
+
 use super::apply::Writer;
 use super::capture::{Imager, Reader};
 use super::names::Names;
+use super::{Image, Types};
 use crate::{Graph, Instance};
 
 /// They are held by name, so they fit an edited graph too.
@@ -23,21 +25,29 @@ impl Changes {
 
     /// Makes them, and names the inputs and montages that had to be left out.
     pub fn give(&self, instance: &mut Instance) -> Vec<String> {
-        Writer::new(&instance.code, &mut instance.words).hosts_part(&self.image);
+        let types = Types::of(&self.graph.0);
+        give(&self.image, &types, instance);
         if instance.code.id == self.graph.0.id {
             return Vec::new();
         }
         let mut names = Names::default();
         names.learn(&self.graph.0);
-        names.unmatched([&self.image], &instance.graph())
+        names.unmatched([&self.image], &types, &instance.graph())
     }
+}
+
+/// Does to an instance what an image from [`of`] says.
+pub fn give(image: &Image, types: &Types, instance: &mut Instance) {
+    with_standard_floats(|| {
+        Writer::new(&instance.code, &mut instance.words, types).hosts_part(image)
+    });
 }
 
 /// An image of only the runs of words that `changed` picks, among those that a host can write.
 pub fn of(instance: &Instance, changed: &impl Fn(Range<usize>) -> bool) -> Image {
     let mut reader =
         Reader { code: &instance.code, words: &instance.words, sink: Imager::default() };
-    reader.hosts_part(changed, &[]);
+    with_standard_floats(|| reader.hosts_part(changed, &[]));
     let mut image = reader.sink.image;
     image.nodes.retain(|node| node.within > 0 || node.words.is_some());
     image

@@ -3,7 +3,7 @@
 use super::capture::{Reader, Sink};
 use crate::Instance;
 
-struct Digest(u64);
+pub struct Digest(pub u64);
 
 impl Sink for Digest {
     const LOGIC_ONLY: bool = true;
@@ -24,8 +24,10 @@ impl Instance {
     /// posec, agree if they have had the same inputs and steps, whether or not they are evaluated.
     pub fn checksum(&self) -> u64 {
         let mut reader = Reader { code: &self.code, words: &self.words, sink: Digest(1) };
-        reader.hosts_part(&|_| true, &[]);
-        reader.own_part();
+        posec_kernels::with_standard_floats(|| {
+            reader.hosts_part(&|_| true, &[]);
+            reader.own_part();
+        });
         reader.sink.0
     }
 }

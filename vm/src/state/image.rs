@@ -29,13 +29,14 @@ pub struct Node {
 pub struct Found<'a> {
     pub words: Option<&'a [u32]>,
     pub index: usize,
+    pub key: u64,
     inner: &'a [Node],
 }
 
 impl Image {
     /// What the nodes at the top are within.
     pub fn top(&self) -> Found<'_> {
-        Found { words: None, index: 0, inner: &self.nodes }
+        Found { words: None, index: 0, key: 0, inner: &self.nodes }
     }
 }
 
@@ -46,7 +47,7 @@ impl<'a> Found<'a> {
         std::iter::from_fn(move || {
             let (node, after) = rest.split_first()?;
             let (inner, after) = after.split_at(after.len().min(node.within as usize));
-            let found = Found { words: node.words.as_deref(), index, inner };
+            let found = Found { words: node.words.as_deref(), index, key: node.key, inner };
             (rest, index) = (after, index + 1 + inner.len());
             Some((node, found))
         })

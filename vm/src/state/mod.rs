@@ -4,16 +4,19 @@
 pub mod apply;
 pub mod capture;
 pub mod changes;
-mod checksum;
+pub mod checksum;
 mod image;
+pub mod inertia;
 pub mod names;
 pub mod stored;
+mod structs;
 pub mod view;
 pub mod weights;
 
 use posec_compiler::cells::{Base, Cell, Kind, Slot};
 
 pub use self::image::{Image, Node};
+pub use self::structs::Types;
 use crate::code::Code;
 use crate::schema::{self, SchemaId};
 
@@ -28,6 +31,7 @@ mod ty {
     pub const MONTAGE: u64 = 6;
     /// Of a part of a block's header.
     pub const WORDS: u64 = 7;
+    pub const INERTIA: u64 = 8;
 }
 
 /// Visits each of some cells with its base, and for one that is only placed, those within it.

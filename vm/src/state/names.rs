@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::apply::Writer;
 use super::capture::key;
-use super::{Image, ty};
+use super::{Image, Types, ty};
 use crate::Graph;
 use crate::code::Code;
 use crate::logic::montage::{Track, tracks};
@@ -26,10 +26,11 @@ impl Names {
     pub fn unmatched<'a>(
         &self,
         images: impl IntoIterator<Item = &'a Image>,
+        types: &Types,
         graph: &Graph,
     ) -> Vec<String> {
         let mut trial = graph.spawn();
-        let mut writer = Writer::new(&graph.0, &mut trial.words);
+        let mut writer = Writer::new(&graph.0, &mut trial.words, types);
         let mut names = Vec::new();
         for (key, unnamed) in images.into_iter().flat_map(|image| writer.misfits(image)) {
             let name = self.0.get(&key).map_or(unnamed, String::as_str);

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use crate::Error;
 
 /// Every version that was ever written must still be read.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 #[derive(Clone, Copy)]
 pub struct Format {
@@ -27,7 +27,12 @@ impl Format {
         bytes
     }
 
-    pub fn read<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T, Error> {
+    /// `migrate` turns a body of the first version into one of today's.
+    pub fn read<First: DeserializeOwned, T: DeserializeOwned>(
+        self,
+        bytes: &[u8],
+        migrate: impl FnOnce(First) -> T,
+    ) -> Result<T, Error> {
         let Self { tag, name } = self;
         let damaged = || Error::lookup(format!("this {name} is cut short or damaged"));
         let rest = bytes
@@ -38,12 +43,17 @@ impl Format {
         if digest(bytes[..bytes.len() - sum.len()].iter().copied()) != u64::from_le_bytes(*sum) {
             return Err(damaged());
         }
-        match (u32::from_le_bytes(*version), postcard::take_from_bytes(body)) {
-            (VERSION, Ok((value, []))) => Ok(value),
-            (VERSION, _) => Err(damaged()),
-            (version, _) => Err(Error::lookup(format!(
+        match u32::from_le_bytes(*version) {
+            1 => decode(body).map(migrate).ok_or_else(damaged),
+            VERSION => decode(body).ok_or_else(damaged),
+            version => Err(Error::lookup(format!(
                 "this {name} is of format {version}, and this version of posec reads only up to {VERSION}"
             ))),
         }
     }
+}
+
+fn decode<T: DeserializeOwned>(body: &[u8]) -> Option<T> {
+    let (value, rest) = postcard::take_from_bytes(body).ok()?;
+    rest.is_empty().then_some(value)
 }

@@ -18,7 +18,7 @@ pub struct Keep<'a> {
 }
 
 /// Visits every cell with the names of those that it is within.
-fn walk<'c>(
+pub(super) fn walk<'c>(
     cells: &'c [Cell],
     base: Base,
     path: &mut Vec<(&'c Cell, usize)>,
