@@ -29,12 +29,15 @@ pub use asset::{
     Asset, Cell, Clip, Curve, Interpolation, Joint, Keys, Kind, Mesh, Morph, SPRITE, Sheet,
     Skeleton, Track, heaviest,
 };
-pub use files::{DiskLoader, Loader, MemoryLoader, ResolveError, Resolved, normalize, resolve};
+pub use files::{
+    DiskLoader, Loader, MemoryLoader, ResolveError, Resolved, encoding, has_extension, normalize,
+    resolve,
+};
 #[cfg(feature = "gltf")]
 pub use gltf::{Column, Editable};
 pub use import::{
     AssetBuilder, Axis, Cause, DEFAULT_SIZE_LIMIT, ImportError, Importer, MAX_CLIPS, Settings,
-    import, import_all, import_with,
+    import, import_all, import_with, side_files,
 };
 pub use measure::{Fault, Flaw, Measures, Survey, Surveyor};
 pub use names::{UNNAMED, has_word, matches_wildcard, mirrored_name, nearest};

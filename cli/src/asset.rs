@@ -1,10 +1,10 @@
 //! Opens the asset that a command line names, and finds a clip in it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use posec_assets::{
-    Asset, Axis, Clip, DEFAULT_SIZE_LIMIT, DiskLoader, ResolveError, Settings, import_all, nearest,
-    resolve,
+    Asset, Axis, Clip, DEFAULT_SIZE_LIMIT, DiskLoader, ResolveError, Resolved, Settings,
+    import_all, nearest, resolve,
 };
 
 use crate::error::{Error, message};
@@ -70,24 +70,29 @@ fn parse_grid(text: &str) -> Result<[u32; 2], &'static str> {
 /// Imports a file, a `std:` name or a wildcard, and shows its warnings.
 pub fn open(path: &Path, flags: &Flags) -> Result<Asset, Error> {
     refuse_baked(path)?;
-    let loader = DiskLoader::new();
-    // A real file is taken at its word, whatever odd characters its name has.
-    let paths = match path.to_str().filter(|_| !path.exists()) {
-        Some(written) => {
-            let resolved = resolve(&loader, Path::new(""), written).map_err(unresolved)?;
-            if let Some(spelled) = resolved.respelled {
-                message(format_args!("warning: \"{written}\" is spelled \"{spelled}\" on disk"));
-            }
-            resolved.paths
-        }
-        None => vec![path.to_owned()],
-    };
-    let asset = import_all(&loader, &paths, DEFAULT_SIZE_LIMIT, &flags.settings());
+    let Resolved { paths, respelled } = locate(path).map_err(unresolved)?;
+    if let Some(spelled) = respelled {
+        message(format_args!("warning: \"{}\" is spelled \"{spelled}\" on disk", path.display()));
+    }
+    let asset = import_all(&DiskLoader::new(), &paths, DEFAULT_SIZE_LIMIT, &flags.settings());
     let asset = asset.map_err(|error| Error::Files(error.to_string()))?;
     for warning in &asset.warnings {
         message(format_args!("warning: {warning}"));
     }
     Ok(asset)
+}
+
+/// The files that [`open`] would read.
+pub fn files(path: &Path) -> Vec<PathBuf> {
+    locate(path).map(|resolved| resolved.paths).unwrap_or_default()
+}
+
+fn locate(path: &Path) -> Result<Resolved, ResolveError> {
+    // A real file is taken at its word, whatever odd characters its name has.
+    match path.to_str().filter(|_| !path.exists()) {
+        Some(written) => resolve(&DiskLoader::new(), Path::new(""), written),
+        None => Ok(Resolved { paths: vec![path.to_owned()], respelled: None }),
+    }
 }
 
 pub fn refuse_baked(path: &Path) -> Result<(), Error> {

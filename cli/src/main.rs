@@ -8,6 +8,7 @@ mod ground;
 mod lod;
 mod look;
 mod lsp;
+mod output;
 mod performance;
 mod player;
 mod progress;

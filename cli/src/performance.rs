@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use posec::{Engine, Graph, Pose, Program, internal};
+use posec::{Graph, Pose, Program, internal};
 use posec_assets::Asset;
 
 use crate::error::{Error, message};
 use crate::look::Wiring;
 use crate::player::Player;
-use crate::script::{Play, refuse_scenario, replay_frames, shown};
+use crate::script::{Play, replay_frames};
 
 /// How long a graph is played for, unless `--frames` or a recording says.
 const USUAL_SECONDS: f64 = 2.0;
@@ -63,24 +63,4 @@ impl Performance {
 
 pub fn asset_of(graph: &Graph) -> &Asset {
     internal::inspect(graph).expect("the command line's engine keeps assets").0
-}
-
-/// Loads a script and shows its diagnostics, unless one of its own files is the `output`.
-pub fn load_sparing(engine: Engine, script: &Path, output: &Path) -> Result<Program, Error> {
-    refuse_scenario(script)?;
-    let mut reloader = engine.reloader(script);
-    let program = shown(reloader.load())?;
-    internal::files(&reloader).try_for_each(|input| spare(input, output))?;
-    Ok(program)
-}
-
-/// Refuses to write over a file that is read.
-pub fn spare(input: &Path, output: &Path) -> Result<(), Error> {
-    match (input.canonicalize(), output.canonicalize()) {
-        (Ok(read), Ok(written)) if read == written => Err(Error::Usage(format!(
-            "-o would overwrite {}, which is being read; give another name",
-            input.display()
-        ))),
-        _ => Ok(()),
-    }
 }

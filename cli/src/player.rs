@@ -208,9 +208,7 @@ fn rate(step: f32) -> f64 {
 }
 
 pub fn read_rhai(path: &Path) -> Result<String, Error> {
-    let bytes = DiskLoader::new().read(path, LONGEST_SCRIPT);
-    let text = bytes.and_then(|bytes| posec_lang::decode(&bytes).map_err(io::Error::other));
-    text.map_err(unreadable(path))
+    internal::read_script(&DiskLoader::new(), path, LONGEST_SCRIPT).map_err(unreadable(path))
 }
 
 fn unreadable(path: &Path) -> impl Fn(io::Error) -> Error {

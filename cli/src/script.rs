@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use posec::{Assembly, Diagnostic, Engine, Graph, Program, internal};
-use posec_assets::Terrain;
+use posec_assets::{Terrain, has_extension};
 
 use crate::error::{Error, message};
 use crate::ground::{Carrier, Ground, with_traces};
@@ -66,6 +66,12 @@ impl Play {
         self.terrain().into_iter().fold(engine.interpret(self.interpret), with_traces)
     }
 
+    /// The scenario, the recording, and all that a script or a baked file names.
+    pub fn inputs(&self, script: &Path) -> Vec<PathBuf> {
+        let own = self.script.iter().chain(&self.replay).cloned();
+        own.chain(internal::named_files(script)).collect()
+    }
+
     pub fn terrain(&self) -> Option<Terrain> {
         self.ground.map(Terrain::from)
     }
@@ -121,7 +127,7 @@ pub fn engine() -> Engine {
 }
 
 pub fn is_script(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pose"))
+    has_extension(path, &["pose"])
 }
 
 /// Shows a script's errors and warnings as it loads it.
@@ -131,7 +137,7 @@ pub fn load(engine: Engine, path: &Path) -> Result<Program, Error> {
 }
 
 pub fn is_rhai(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rhai"))
+    has_extension(path, &["rhai"])
 }
 
 pub fn refuse_scenario(path: &Path) -> Result<(), Error> {

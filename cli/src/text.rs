@@ -3,57 +3,33 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use posec::internal::{LONGEST_SCRIPT, script_text};
 use posec::{DiskLoader, Loader};
+use posec_assets::encoding::encode_like;
 
-use crate::render::write_by_rename;
+use crate::error::Error;
+use crate::output::{Kind, Name, Output};
 use crate::script::is_script;
 
-/// In bytes.
-pub const LONGEST_SCRIPT: u64 = 256 << 20;
-
-/// A script's text, and how its file spells that.
+/// A script's text, and the bytes that it was read from.
 pub struct Text {
     pub text: String,
-    encoding: Encoding,
-    has_mark: bool,
-}
-
-#[derive(Clone, Copy)]
-enum Encoding {
-    Utf8,
-    Utf16(fn(u16) -> [u8; 2]),
+    bytes: Vec<u8>,
 }
 
 impl Text {
     pub fn read(path: &Path) -> io::Result<Self> {
-        Self::of(&DiskLoader::new().read(path, LONGEST_SCRIPT)?)
+        Self::of(DiskLoader::new().read(path, LONGEST_SCRIPT)?)
     }
 
-    pub fn of(bytes: &[u8]) -> io::Result<Self> {
-        let (encoding, has_mark) = match bytes {
-            [0xff, 0xfe, ..] => (Encoding::Utf16(u16::to_le_bytes), true),
-            [0xfe, 0xff, ..] => (Encoding::Utf16(u16::to_be_bytes), true),
-            _ => (Encoding::Utf8, bytes.starts_with("\u{feff}".as_bytes())),
-        };
-        Ok(Self { text: posec_lang::decode(bytes).map_err(io::Error::other)?, encoding, has_mark })
+    pub fn of(bytes: Vec<u8>) -> io::Result<Self> {
+        Ok(Self { text: script_text(&bytes)?, bytes })
     }
 
-    /// Gives its file another text in the same encoding. A link stays a link, and the file keeps its permissions.
-    pub fn replace(&self, path: &Path, text: &str) -> io::Result<()> {
-        let (path, text) = (
-            path.canonicalize()?,
-            format!("{}{text}", if self.has_mark { "\u{feff}" } else { "" }),
-        );
-        let permissions = fs::metadata(&path)?.permissions();
-        if permissions.readonly() {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
-        }
-        let bytes = match self.encoding {
-            Encoding::Utf8 => text.into_bytes(),
-            Encoding::Utf16(unit) => text.encode_utf16().flat_map(unit).collect(),
-        };
-        write_by_rename(&path, |file| file.write_all(&bytes))?;
-        fs::set_permissions(&path, permissions)
+    /// Gives its file another text in the same encoding.
+    pub fn replace(&self, path: &Path, text: &str) -> Result<(), Error> {
+        Output::claim(path, Name::Edited, Kind::Script, Vec::new)?
+            .write(|file| file.write_all(&encode_like(&self.bytes, text)))
     }
 }
 

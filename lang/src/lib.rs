@@ -3,7 +3,6 @@
 pub mod ast;
 mod catalog;
 pub mod check;
-mod decode;
 mod diagnostic;
 mod format;
 pub mod hir;
@@ -15,9 +14,9 @@ mod source;
 pub mod suggest;
 pub mod syntax;
 mod types;
+mod uses;
 
 pub use catalog::{AssetId, AssetInfo, AssetKind, Catalog, ClipInfo, JointInfo};
-pub use decode::decode;
 pub use diagnostic::{Code, Diagnostic, Severity, offer};
 pub use format::format;
 pub use packing::{Axis, Import, Packing};
@@ -25,6 +24,7 @@ pub use primitive::{Primitive, Service};
 pub use render::render;
 pub use source::{FileId, Source, Sources, Span};
 pub use types::{EnumId, StructId, TRANSFORM_FIELDS, Type};
+pub use uses::Uses;
 
 /// Runs one level of a recursive walk, on more stack if the thread is short of it. A host may
 /// compile on a small thread, and nesting multiplies with call depth.

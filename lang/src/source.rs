@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::Uses;
+
 /// A file's place in its [`Sources`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub u32);
@@ -54,6 +56,7 @@ impl Source {
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Vec<Arc<Source>>,
+    pub uses: Uses,
 }
 
 impl Sources {

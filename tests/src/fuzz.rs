@@ -48,7 +48,7 @@ pub const TARGETS: [Target; 8] = [
     Target {
         name: "baked",
         takes_scripts: false,
-        seeds: &["tests/formats/courier.1.baked"],
+        seeds: &["tests/formats/courier.1.baked", "tests/formats/rivals.2.baked"],
         run: load_baked,
     },
     Target {
@@ -92,7 +92,7 @@ impl Target {
 }
 
 fn parse(bytes: &[u8]) -> bool {
-    let Ok(text) = posec_lang::decode(bytes) else { return false };
+    let Ok(text) = posec::internal::script_text(bytes) else { return false };
     let (tree, mistakes) = syntax::parse_lossless(FileId(0), &text);
     assert!(!mistakes.is_empty() || tree.root().to_string() == text, "the tree has lost text");
     let mut sources = posec_lang::Sources::default();

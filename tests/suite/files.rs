@@ -11,7 +11,7 @@ fn fox(clips: &[&str]) -> String {
 }
 
 /// Loads the first of some files, which have `Fox.glb` beside them.
-fn load(files: &[(&str, &str)]) -> Result<Program, Error> {
+pub fn load(files: &[(&str, &str)]) -> Result<Program, Error> {
     let loader = MemoryLoader::new().with("Fox.glb", fox(&["Walk"]));
     let loader = files.iter().fold(loader, |loader, (name, text)| loader.with(name, *text));
     Engine::new().loader(loader).load(files[0].0)
@@ -23,7 +23,7 @@ fn load_bytes(script: &[u8]) -> Result<Program, Error> {
 }
 
 /// Each diagnostic in a line.
-fn said(loaded: &Result<Program, Error>) -> Vec<String> {
+pub fn said(loaded: &Result<Program, Error>) -> Vec<String> {
     let found = loaded.as_ref().map_or_else(Error::diagnostics, Program::warnings);
     let line = |it: &posec::Diagnostic| {
         let place = format!("{}:{}:{}", it.file(), it.line(), it.column());
@@ -33,7 +33,7 @@ fn said(loaded: &Result<Program, Error>) -> Vec<String> {
 }
 
 /// The output `x` of the first graph, after a step of a quarter of a second.
-fn x(loaded: Result<Program, Error>) -> f32 {
+pub fn x(loaded: Result<Program, Error>) -> f32 {
     assert_eq!(messages(&loaded), "");
     let graph = loaded.unwrap().graphs()[0].clone();
     let mut instance = graph.spawn();
@@ -42,7 +42,7 @@ fn x(loaded: Result<Program, Error>) -> f32 {
 }
 
 /// A graph on the fox whose output `x` is an expression.
-fn graph_of(x: &str) -> String {
+pub fn graph_of(x: &str) -> String {
     format!("asset fox = \"Fox.glb\"\ngraph g on fox {{\n\toutput x: float = {x}\n\t\"Walk\"\n}}\n")
 }
 
@@ -50,11 +50,16 @@ fn encodings(text: &str) -> Vec<Vec<u8>> {
     let utf16 =
         |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
     let lines = ["\n", "\r\n", "\r"].map(|end| text.replace('\n', end));
-    let marked = lines.iter().flat_map(|text| [text.clone(), format!("\u{feff}{text}")]);
     let each = |text: String| {
-        [utf16(&text, u16::to_le_bytes), utf16(&text, u16::to_be_bytes), text.into()]
+        let marked = format!("\u{feff}{text}");
+        [
+            utf16(&marked, u16::to_le_bytes),
+            utf16(&marked, u16::to_be_bytes),
+            marked.into(),
+            text.into(),
+        ]
     };
-    marked.flat_map(each).collect()
+    lines.into_iter().flat_map(each).collect()
 }
 
 #[test]
@@ -240,7 +245,15 @@ fn a_script_that_cannot_be_read_is_one_error_that_names_it() {
         "error[E0801]: cannot read hero.pose: there is no such file\n--> hero.pose"
     );
     for (bytes, cause) in [
-        (&b"glTF\x02\0\0\0\x10\x27\0\0"[..], "it is a binary file, not a script"),
+        (
+            &b"l\0e\0t\0"[..],
+            "a zero byte, as in a binary file or in unmarked UTF-16, at line 1; save the file as UTF-8",
+        ),
+        (
+            b"version https://git-lfs.github.com/spec/v1\n",
+            "it is a Git LFS pointer, not the file itself; run `git lfs pull`",
+        ),
+        (b"// cut\0", "it ends in zero bytes, as a file does whose saving was cut short"),
         (b"\n// caf\xe9\n", "invalid UTF-8 at line 2; save the file as UTF-8"),
     ] {
         assert_eq!(
@@ -330,4 +343,47 @@ fn two_names_for_one_file_are_one_asset() {
     let script = "asset a = \"Fox.glb\"\nasset b = \"./Fox.glb\"\nskeleton c from \"Fox.glb\"\n\
                   graph g on c { output x = dt\nblend(a.\"Walk\", b.\"Walk\", 0.5) |> layer(\"Walk\") }";
     assert_eq!(x(load(&[("hero.pose", script)])), 0.25);
+}
+
+#[test]
+fn use_reads_only_pose_files() {
+    let notes = ("lib/notes.txt", "private words");
+    for written in ["lib/notes.txt", "lib/NOTES.txt", "lib/*"] {
+        let loaded = load(&[("hero.pose", &format!("use \"{written}\"")), notes]);
+        assert_eq!(
+            said(&loaded).last().unwrap(),
+            "hero.pose:1:5 E0801 `use` reads only `.pose` files"
+        );
+        assert!(!messages(&loaded).contains("private"));
+    }
+    let main = format!("use \"lib/*\"\n{}", graph_of("two"));
+    assert_eq!(x(load(&[("hero.pose", &main), ("lib/two.POSE", "let two = 2"), notes])), 2.0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_read_as_a_script_only_if_it_leads_to_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    fs::write(path("notes.txt"), "private words").unwrap();
+    fs::write(path("real.pose"), "let two = 2").unwrap();
+    for (target, link) in [("notes.txt", "bad"), ("real.pose", "good")] {
+        std::os::unix::fs::symlink(target, path(&format!("{link}.pose"))).unwrap();
+        fs::write(path(&format!("uses_{link}.pose")), format!("use \"{link}.pose\"")).unwrap();
+    }
+    assert!(Engine::new().load(path("uses_good.pose")).is_ok());
+    for script in ["bad.pose", "uses_bad.pose"] {
+        let error = Engine::new().load(path(script)).unwrap_err().to_string();
+        assert!(
+            error.contains("not a `.pose` file") && !error.contains("private words"),
+            "{error}"
+        );
+    }
+}
+
+/// Its script has `use "two.inc"`, and that file was in UTF-16 without a byte order mark.
+#[test]
+fn a_baked_file_opens_whatever_its_scripts_were_called_or_saved_as() {
+    let loader = MemoryLoader::new().with("a.baked", include_bytes!("../formats/included.1.baked"));
+    assert_eq!(x(Engine::new().loader(loader).load("a.baked")), 2.0);
 }

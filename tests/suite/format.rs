@@ -62,7 +62,7 @@ fn scripts(folder: &Path) -> Vec<PathBuf> {
 fn every_script_in_the_repository_keeps_its_words_and_settles() {
     let texts = scripts(Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap())
         .into_iter()
-        .map(|path| posec_lang::decode(&fs::read(path).unwrap()).ok());
+        .map(|path| posec::internal::script_text(&fs::read(path).unwrap()).ok());
     let sound = texts
         .flatten()
         .filter(|text| posec_lang::syntax::parse_lossless(FileId(0), text).1.is_empty());

@@ -33,6 +33,7 @@ mod matching;
 mod maths;
 mod montages;
 mod mutations;
+mod names;
 mod packing;
 mod playback;
 mod profiles;

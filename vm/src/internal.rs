@@ -11,6 +11,8 @@ pub use crate::event::KeptEvent;
 pub use crate::explain::{Attempt, Tried, why};
 pub use crate::handle::Port;
 pub use crate::load::baked::{Bake, BakedClip, bake, is_baked};
+pub use crate::load::files::named_files;
+pub use crate::load::text::{LONGEST_SCRIPT, read_script, script_text};
 pub use crate::load::{codes, function_names, functions};
 pub use crate::matching::{Database, Reasons};
 pub use crate::preview::{markers, preview, previewable};
@@ -78,11 +80,6 @@ pub fn is_crowd(graph: &Graph) -> bool {
 /// Loads a script, but compiles only one of its graphs, and drops nothing from the reloader's cache.
 pub fn load_only(reloader: &mut crate::Reloader, graph: &str) -> Result<Program, Error> {
     posec_lang::deeper(|| crate::load::load(reloader, crate::load::Purpose::Only(graph)))
-}
-
-/// Every file that the last load read or looked for.
-pub fn files(reloader: &crate::Reloader) -> impl Iterator<Item = &std::path::Path> {
-    reloader.cache.files()
 }
 
 /// `None` unless the engine was [`inspectable`].

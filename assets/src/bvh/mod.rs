@@ -8,7 +8,7 @@ use crate::asset::{Asset, Kind};
 use crate::import::{Budget, Cause, File, text};
 
 pub(crate) fn import(file: &File, budget: &mut Budget) -> Result<Asset, Cause> {
-    let text = text::decode(file.bytes);
+    let text = text::unpadded(file.bytes)?;
     let mut words = words::Words::new(text::lines(&text));
     let mut warnings = Vec::new();
     let (skeleton, channels) = hierarchy::read(&mut words, &mut warnings)?;

@@ -22,7 +22,7 @@ struct Header {
 }
 
 pub(crate) fn import(file: &File, budget: &mut Budget) -> Result<Asset, Cause> {
-    let text = text::decode(file.bytes);
+    let text = text::unpadded(file.bytes)?;
     let mut lines = text::lines(&text).peekable();
     let mut warnings = Vec::new();
     let header = loop {

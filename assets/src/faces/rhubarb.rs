@@ -12,7 +12,7 @@ use crate::import::{Budget, Cause, File, text, without_body};
 const CUE_SIZE: usize = 3 * size_of::<Cue>() + 64;
 
 pub(crate) fn import(file: &File, budget: &mut Budget) -> Result<Asset, Cause> {
-    let text = text::decode(file.bytes);
+    let text = text::unpadded(file.bytes)?;
     let cues = match text.trim_start().bytes().next() {
         Some(b'{') => json(&text, budget)?,
         Some(b'<') => xml(&text, budget)?,

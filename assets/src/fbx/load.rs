@@ -15,7 +15,7 @@ pub(super) fn scene(
     warnings: &mut Vec<String>,
 ) -> Result<SceneRoot, Cause> {
     let truncated = || Cause::Invalid("the file is truncated".to_owned());
-    let text = (!bytes.starts_with(b"Kaydara FBX")).then(|| plain_text(bytes));
+    let text = (!bytes.starts_with(b"Kaydara FBX")).then(|| plain_text(bytes)).transpose()?;
     if !text.as_deref().map_or_else(|| binary_is_whole(bytes), text_is_whole) {
         return Err(truncated());
     }
@@ -65,9 +65,9 @@ pub(super) fn scene(
 }
 
 /// In UTF-8, with line ends that ufbx knows.
-fn plain_text(bytes: &[u8]) -> Cow<'_, str> {
-    let text = text::decode(bytes);
-    if text.contains('\r') { Cow::Owned(text.replace('\r', "\n")) } else { text }
+fn plain_text(bytes: &[u8]) -> Result<Cow<'_, str>, Cause> {
+    let text = text::unpadded(bytes)?;
+    Ok(if text.contains('\r') { Cow::Owned(text.replace('\r', "\n")) } else { text })
 }
 
 /// Whether every brace is closed, and the section that ties the objects together is there. ufbx

@@ -12,7 +12,7 @@ use glam::{DMat4, DVec3};
 use ufbx::CoordinateAxis;
 
 use crate::asset::{Asset, Kind};
-use crate::import::{Axis, Budget, Cause, File, Space};
+use crate::import::{Axis, Budget, Cause, DEFAULT_SIZE_LIMIT, File, Space};
 
 /// The asset in the file's own unit and axes, and what those are.
 pub(crate) fn import(file: &File, budget: &mut Budget) -> Result<(Asset, Space), Cause> {
@@ -29,6 +29,16 @@ pub(crate) fn import(file: &File, budget: &mut Budget) -> Result<(Asset, Space),
     let space = space(&scene.settings, &mut warnings);
     budget.release(held);
     Ok((Asset { skeleton: nodes.skeleton, clips, meshes, kind: Kind::Body, warnings }, space))
+}
+
+/// The files of its textures. Tools look for one by its name alone too, as the paths are often those of another computer.
+pub(crate) fn side_files(bytes: &[u8]) -> Option<Vec<String>> {
+    let scene = load::scene(bytes, &Budget::new(DEFAULT_SIZE_LIMIT), &mut Vec::new()).ok()?;
+    let paths = || {
+        scene.texture_files.iter().flat_map(|it| [&*it.relative_filename, &*it.absolute_filename])
+    };
+    let names = paths().filter_map(|path| path.rsplit(['/', '\\']).next());
+    Some(paths().chain(names).map(String::from).collect())
 }
 
 fn space(settings: &ufbx::SceneSettings, warnings: &mut Vec<String>) -> Space {

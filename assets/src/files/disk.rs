@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, ErrorKind, Read};
 use std::path::{self, Path, PathBuf};
 
-use super::{Loader, check_size};
+use super::{Loader, check_size, has_extension};
 
 /// Reads regular files from disk. Relative paths start at the working directory.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +43,7 @@ impl DiskLoader {
 
 impl Loader for DiskLoader {
     fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        refuse_disguise(path)?;
         let path = self.admit(path)?;
         // Asked before opening, because opening a FIFO waits for a writer.
         let size = regular_size(&fs::metadata(&path)?)?;
@@ -65,6 +66,18 @@ impl Loader for DiskLoader {
         let facts = (metadata.modified().ok()?, metadata.created().ok(), metadata.len());
         Some(BuildHasherDefault::<DefaultHasher>::default().hash_one(facts))
     }
+}
+
+/// Messages quote a script, so a link with a script's name must not lead to a file of another kind.
+fn refuse_disguise(path: &Path) -> io::Result<()> {
+    let is_disguised = |extension: &&str| {
+        has_extension(path, &[extension])
+            && path.canonicalize().is_ok_and(|real| !has_extension(&real, &[extension]))
+    };
+    ["pose", "rhai"].into_iter().find(is_disguised).map_or(Ok(()), |extension| {
+        let message = format!("it is a link to something that is not a `.{extension}` file");
+        Err(io::Error::new(ErrorKind::InvalidInput, message))
+    })
 }
 
 fn or_here(path: &Path) -> &Path {

@@ -1,6 +1,7 @@
 //! How files reach the engine: the loader trait, two loaders, and the paths that scripts write.
 
 mod disk;
+pub mod encoding;
 mod memory;
 mod resolve;
 
@@ -49,6 +50,11 @@ pub fn normalize(path: &Path) -> PathBuf {
         }
     }
     clean
+}
+
+/// Whether a file's name ends in one of some extensions, in any letter case.
+pub fn has_extension(path: &Path, any: &[&str]) -> bool {
+    path.extension().is_some_and(|own| any.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }
 
 fn check_size(size: u64, limit: u64) -> io::Result<()> {

@@ -99,7 +99,7 @@ fn locate<'a>(
     if (scheme.len() > 1 && rest.starts_with("//")) || uri.starts_with("//") {
         return Err(GltfError::Url { buffer: id.0, uri: uri.to_owned() });
     }
-    let decoded = inside_folder(&String::from_utf8_lossy(&percent_decode(uri)));
+    let decoded = inside_folder(&unescaped(uri));
     let decoded =
         decoded.ok_or_else(|| GltfError::Outside { buffer: id.0, uri: uri.to_owned() })?;
     Ok(Source::File { decoded, as_written: uri })
@@ -121,6 +121,30 @@ fn read_file(
     result.map_err(|cause| file.blame(decoded, cause))
 }
 
+/// The files of its buffers and images, each as it is written and with its escapes undone.
+pub(crate) fn side_files(bytes: &[u8]) -> Option<Vec<String>> {
+    #[derive(Default, serde::Deserialize)]
+    #[serde(default)]
+    struct Lists {
+        buffers: Vec<Located>,
+        images: Vec<Located>,
+    }
+    #[derive(serde::Deserialize)]
+    struct Located {
+        uri: Option<String>,
+    }
+    let text = crate::import::text::unpadded(super::container::chunks(bytes).ok()?.0).ok()?;
+    let Lists { buffers, images } = serde_json::from_str(&text).ok()?;
+    let uris = buffers.into_iter().chain(images).filter_map(|it| it.uri);
+    let files = uris.filter(|uri| !uri.starts_with("data:"));
+    Some(files.flat_map(|uri| [unescaped(&uri), uri]).collect())
+}
+
+/// A URI as a file's name.
+pub(super) fn unescaped(uri: &str) -> String {
+    String::from_utf8_lossy(&percent_decode(uri)).into_owned()
+}
+
 fn decode_inline(id: Id<Buffer>, uri: &str) -> Result<Vec<u8>, GltfError> {
     let (kind, text) = uri.split_once(',').ok_or_else(|| id.invalid("has an empty data URI"))?;
     let mut text = percent_decode(text);
@@ -132,7 +156,7 @@ fn decode_inline(id: Id<Buffer>, uri: &str) -> Result<Vec<u8>, GltfError> {
 }
 
 /// Replaces each `%` and two hex digits by its byte; any other `%` stands for itself.
-pub(super) fn percent_decode(text: &str) -> Vec<u8> {
+fn percent_decode(text: &str) -> Vec<u8> {
     let mut pieces = text.split('%');
     let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
     for piece in pieces {

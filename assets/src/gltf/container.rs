@@ -14,7 +14,7 @@ pub(super) fn parse<'a>(
     budget: &mut Budget,
 ) -> Result<(Root, Option<&'a [u8]>), Cause> {
     let (text, binary) = chunks(bytes)?;
-    let text = text::decode(text);
+    let text = text::unpadded(text)?;
     let text = text.as_bytes();
     budget.reserve(parsed_size(text))?;
     let root: Root = serde_json::from_slice(text).map_err(|error| explain(text, error))?;

@@ -35,8 +35,9 @@ impl Editable {
             let file = File { loader, path, bytes: &bytes, settings: &settings };
             super::open(&file, &mut budget, |data, nodes, _, budget| {
                 refuse_unread(data)?;
-                let json: Value = serde_json::from_str(&text::decode(container::chunks(&bytes)?.0))
-                    .map_err(GltfError::Json)?;
+                let json: Value =
+                    serde_json::from_str(&text::unpadded(container::chunks(&bytes)?.0)?)
+                        .map_err(GltfError::Json)?;
                 budget.reserve(mesh::size(data, &nodes)?)?;
                 let accessors = (0..data.root.accessors.len())
                     .map(|index| column(data, Id::new(index), budget));
@@ -98,8 +99,6 @@ fn image(
         let bytes = data.view(Id::new(view as usize))?.0;
         return budget.reserve(bytes.len() as u64).map(|()| Some(bytes.to_vec()));
     }
-    let path = image["uri"]
-        .as_str()
-        .and_then(|uri| inside_folder(&String::from_utf8_lossy(&buffers::percent_decode(uri))));
+    let path = image["uri"].as_str().and_then(|uri| inside_folder(&buffers::unescaped(uri)));
     Ok(path.and_then(|path| file.read_beside(&path, budget).ok()))
 }

@@ -13,6 +13,7 @@ mod meshopt;
 mod morphs;
 mod nodes;
 
+pub(crate) use buffers::side_files;
 pub use editable::{Column, Editable};
 pub use error::GltfError;
 

@@ -28,6 +28,8 @@ pub enum Cause {
     Read(io::Error),
     #[error("the file is empty")]
     Empty,
+    #[error(transparent)]
+    NotText(#[from] crate::encoding::NotText),
     #[error("the file is a Git LFS pointer, not the data: run `git lfs pull`")]
     LfsPointer,
     #[error(

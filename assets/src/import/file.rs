@@ -28,7 +28,7 @@ impl File<'_> {
         Cause::Companion(Box::new(ImportError { path: self.beside(relative), cause }))
     }
 
-    fn beside(&self, relative: &Path) -> PathBuf {
+    pub fn beside(&self, relative: &Path) -> PathBuf {
         self.path.parent().unwrap_or(Path::new("")).join(relative)
     }
 }

@@ -1,6 +1,7 @@
 //! Tells a file's format from its contents. Its extension only chooses who explains a damaged one.
 
 use super::{File, text};
+use crate::encoding::decode_lossy;
 
 /// How much of a text file's start is looked at, in bytes.
 const HEAD: usize = 8192;
@@ -34,10 +35,10 @@ impl Format {
     }
 
     fn of_text(bytes: &[u8]) -> Option<Self> {
-        let head = text::decode(&bytes[..bytes.len().min(HEAD)]).to_ascii_lowercase();
+        let head = decode_lossy(&bytes[..bytes.len().min(HEAD)]).0.to_ascii_lowercase();
         let head = head.trim_start();
         if head.starts_with('{') {
-            Some(Self::of_json(&text::decode(bytes)))
+            Some(Self::of_json(&decode_lossy(bytes).0))
         } else if head.starts_with('<') {
             head.contains("<rhubarbresult").then_some(Self::Rhubarb)
         } else if head.starts_with("hierarchy") {

@@ -21,6 +21,7 @@ mod host;
 mod merge;
 mod parts;
 mod settings;
+mod side_files;
 mod stack;
 pub(crate) mod text;
 
@@ -34,10 +35,11 @@ pub(crate) use file::{File, inside_folder};
 pub use host::{AssetBuilder, Importer};
 pub(crate) use parts::{Curves, direction, face_normal, lean_keys, without_body};
 pub use settings::{Axis, Settings};
+pub use side_files::side_files;
 pub(crate) use stack::MAX_CELLS;
 
 use crate::asset::Asset;
-use crate::files::Loader;
+use crate::files::{Loader, has_extension};
 use format::Format;
 
 /// The most clips that an asset may have.
@@ -133,7 +135,13 @@ fn decode(
     if file.bytes.is_empty() {
         return Err(Cause::Empty);
     }
-    let format = Format::of(file).ok_or(Cause::UnknownFormat)?;
+    let Some(format) = Format::of(file) else {
+        // No format can be told from text in an encoding that is not read.
+        if has_extension(file.path, &["gltf", "json", "xml", "txt"]) {
+            text::unpadded(file.bytes)?;
+        }
+        return Err(Cause::UnknownFormat);
+    };
     file.settings.suit(Some(format))?;
     match format {
         #[cfg(feature = "gltf")]

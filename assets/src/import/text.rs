@@ -1,25 +1,18 @@
-//! Text files as tools and people save them: any encoding, any line ends, and either decimal mark.
+//! Text files as tools and people save them: any line ends, and either decimal mark.
 
 use std::borrow::Cow;
 
-/// From UTF-8 or UTF-16, with or without a byte order mark, or else from Latin-1. Padding at the
-/// end is dropped.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let (unit, rest): (fn([u8; 2]) -> u16, _) = match bytes {
-        [0xFF, 0xFE, rest @ ..] => (u16::from_le_bytes, rest),
-        [0xFE, 0xFF, rest @ ..] => (u16::from_be_bytes, rest),
-        [1..=255, 0, _, 0, ..] => (u16::from_le_bytes, bytes),
-        [0, 1..=255, 0, _, ..] => (u16::from_be_bytes, bytes),
-        _ => {
-            let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
-            let last = bytes.iter().rposition(|byte| !matches!(byte, 0 | 0x1A));
-            let bytes = &bytes[..last.map_or(0, |last| last + 1)];
-            let latin = |_| Cow::Owned(bytes.iter().copied().map(char::from).collect());
-            return str::from_utf8(bytes).map_or_else(latin, Cow::Borrowed);
-        }
-    };
-    let letters = char::decode_utf16(rest.as_chunks().0.iter().copied().map(unit));
-    Cow::Owned(letters.map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER)).collect())
+use crate::encoding::{self, NotText};
+
+/// A file's text, without the zeros or the end-of-file mark that some tools pad it with.
+pub(crate) fn unpadded(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
+    let mut text = encoding::decode(bytes)?;
+    let length = text.trim_end_matches(['\0', '\x1a']).len();
+    match &mut text {
+        Cow::Borrowed(text) => *text = &text[..length],
+        Cow::Owned(text) => text.truncate(length),
+    }
+    Ok(text)
 }
 
 /// The lines that are not blank, trimmed of nothing but their ends, each with its number from 1.

@@ -113,8 +113,19 @@ fn in_order(named: Vec<(String, Frame)>) -> Vec<Frame> {
     BTreeMap::from_iter(names.iter().map(number).zip(frames)).into_values().collect()
 }
 
+impl Meta {
+    fn picture(self, file: &File) -> String {
+        self.image.unwrap_or_else(|| format!("{}.png", file.stem()))
+    }
+}
+
+pub(crate) fn side_files(file: &File) -> Option<Vec<String>> {
+    let document: Document = serde_json::from_str(&text::unpadded(file.bytes).ok()?).ok()?;
+    Some(vec![document.meta.picture(file)])
+}
+
 pub(crate) fn import(file: &File, budget: &mut Budget) -> Result<Asset, Cause> {
-    let text = text::decode(file.bytes);
+    let text = text::unpadded(file.bytes)?;
     let Document { frames, meta } =
         text::json(&text, "an Aseprite sheet", size_of::<Frame>(), budget)?;
     match frames.len() {
@@ -125,7 +136,7 @@ pub(crate) fn import(file: &File, budget: &mut Budget) -> Result<Asset, Cause> {
     let mut warnings = Vec::new();
     let clips = clips(&frames, &meta.frame_tags, file.settings.fps, budget, &mut warnings)?;
 
-    let name = meta.image.unwrap_or_else(|| format!("{}.png", file.stem()));
+    let name = meta.picture(file);
     let path = inside_folder(&name).ok_or_else(|| {
         let advice = "put it beside this file, and write only its name after \"image\"";
         Cause::Invalid(format!(

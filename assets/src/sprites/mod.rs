@@ -3,7 +3,7 @@
 mod aseprite;
 mod picture;
 
-pub(crate) use aseprite::import as aseprite;
+pub(crate) use aseprite::{import as aseprite, side_files};
 
 use crate::asset::{Asset, Cell, Clip, Curve, Interpolation, Keys, Kind, SPRITE, Sheet};
 use crate::import::{Budget, Cause, File, MAX_CELLS, MAX_CLIPS, without_body};

@@ -41,7 +41,7 @@ pub fn assert_same(actual: &impl Debug, expected: &impl Debug) {
     assert_eq!(format!("{actual:?}"), format!("{expected:?}"));
 }
 
-/// Asserts that line ends, encodings, byte order marks and blank lines change nothing.
+/// Asserts that line ends, encodings, byte order marks and blank lines change nothing, and that no encoding is guessed.
 #[track_caller]
 pub fn assert_reads_the_same_however_saved(name: &str, text: &str) {
     let expected = load(name, text).unwrap();
@@ -50,14 +50,29 @@ pub fn assert_reads_the_same_however_saved(name: &str, text: &str) {
         .into_iter()
         .flat_map(|text| ["\n", "\r\n", "\r"].map(|end| text.replace('\n', end)));
     for text in ended.flat_map(|text| [format!("\u{feff}{text}"), text]) {
-        let utf16 = |unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();
-        for bytes in [utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), Vec::from(text.as_str())] {
-            assert_same(&load(name, bytes).unwrap(), &expected);
+        let utf16 =
+            |unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<_>>();
+        assert_same(&load(name, text.as_str()).unwrap(), &expected);
+        for bytes in [u16::to_le_bytes, u16::to_be_bytes].map(utf16) {
+            match text.starts_with('\u{feff}') {
+                true => assert_same(&load(name, bytes).unwrap(), &expected),
+                false => {
+                    assert_not_text(name, &bytes, 1 + usize::from(b"\r\n".contains(&bytes[0])))
+                }
+            }
         }
     }
+    assert_not_text(name, &[text.as_bytes(), b"caf\xe9"].concat(), text.split('\n').count());
     // The contents tell the format.
     let renamed = load(&format!("{}.txt", name.split_once('.').unwrap().0), text);
     assert_same(&renamed.unwrap(), &expected);
+}
+
+#[track_caller]
+fn assert_not_text(name: &str, bytes: &[u8], line: usize) {
+    let error = load(name, bytes).unwrap_err().to_string();
+    let advice = format!("at line {line}; save the file as UTF-8");
+    assert!(error.ends_with(&advice), "{error}");
 }
 
 pub fn names(asset: &Asset) -> Vec<&str> {

@@ -1,7 +1,7 @@
 //! `posec bake`: a script and its packed clips, in one file.
 
 use std::ffi::OsString;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use posec::{DiskLoader, Engine, Loader, internal};
@@ -12,8 +12,8 @@ use posec_lang::check::quoted;
 use super::bake_report;
 use crate::asset::{self, parse_length};
 use crate::error::{Error, message};
+use crate::output::{Kind, Name, Output};
 use crate::progress::with_bar;
-use crate::render::save;
 use crate::script::{is_script, parse_fps, refuse_scenario, shown};
 
 #[derive(clap::Args)]
@@ -72,9 +72,16 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
         )));
     };
 
-    let output =
-        args.output.clone().or_else(|| (!args.report).then(|| args.file.with_extension("baked")));
-    let earlier = output.as_deref().map(earlier_bake).transpose()?.unwrap_or_default();
+    let named = match &args.output {
+        Some(typed) => Some((typed.clone(), Name::Typed)),
+        None => (!args.report).then(|| (args.file.with_extension("baked"), Name::Derived)),
+    };
+    let claim = |(path, name): (PathBuf, _)| {
+        Output::claim(&path, name, Kind::Baked, || internal::named_files(script))
+    };
+    let output = named.map(claim).transpose()?;
+    // Without an earlier bake to take clips from, all are packed.
+    let earlier = output.as_ref().and_then(|it| std::fs::read(it.path()).ok()).unwrap_or_default();
     let (loaded, bake) = match internal::bake(&engine, script, earlier) {
         Ok((program, bake)) => (Ok(program), bake),
         Err(error) => (Err(error), Default::default()),
@@ -85,13 +92,14 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
     {
         return Err(Error::Usage(format!("--platform {name}: nothing was baked")));
     }
-    if let Some(output) = &output {
-        save(output, |file| file.write_all(&bake.bytes))?;
+    if let Some(output) = output {
+        let path = output.path().to_owned();
+        output.write(|file| file.write_all(&bake.bytes))?;
         let (clips, reused) =
             (bake.clips.len(), bake.clips.iter().filter(|clip| clip.reused).count());
         message(format_args!(
             "{}: {} bytes; clips: {clips}, of which {reused} unchanged",
-            output.display(),
+            path.display(),
             bake.bytes.len()
         ));
     }
@@ -99,31 +107,6 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
         bake_report::write(out, &bake.clips, args.json)?;
     }
     Ok(())
-}
-
-/// What is at the output's path. Only a baked file is written over.
-fn earlier_bake(path: &Path) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    let read = std::fs::metadata(path).and_then(|found| {
-        if found.is_file() {
-            let mut file = std::fs::File::open(path)?;
-            (&mut file).take(64).read_to_end(&mut bytes)?;
-            if internal::is_baked(&bytes) {
-                file.read_to_end(&mut bytes)?;
-            }
-        }
-        Ok(found.is_file() && (bytes.is_empty() || internal::is_baked(&bytes)))
-    });
-    match read {
-        Ok(false) => Err(Error::Usage(format!(
-            "{} is not a baked file, so it is not written over",
-            path.display()
-        ))),
-        Err(error) if error.kind() != io::ErrorKind::NotFound => {
-            Err(Error::Files(format!("cannot read {}: {error}", path.display())))
-        }
-        _ => Ok(bytes),
-    }
 }
 
 /// The disk, and a script that declares one asset.

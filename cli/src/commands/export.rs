@@ -7,9 +7,10 @@ use posec_assets::Kind;
 
 use crate::error::Error;
 use crate::export::{Container, Take, export};
-use crate::performance::{Performance, load_sparing};
+use crate::output::{self, Name, Output};
+use crate::performance::Performance;
 use crate::render::MAX_FRAMES;
-use crate::script::{Play, is_script, parse_fps, refuse_scenario};
+use crate::script::{Play, is_script, load, parse_fps, refuse_scenario};
 use crate::troupe::dressed;
 
 #[derive(clap::Args)]
@@ -38,7 +39,9 @@ pub fn run(args: &Args) -> Result<(), Error> {
             "{file} is not a `.pose` script; a graph is what is exported"
         )));
     }
-    let program = load_sparing(args.play.engine(), &args.file, &args.output)?;
+    let inputs = || args.play.inputs(&args.file);
+    let output = Output::claim(&args.output, Name::Typed, output::Kind::Gltf, inputs)?;
+    let program = load(args.play.engine(), &args.file)?;
     let mut show = Performance::new(&args.play, &program, &args.file, args.frames, args.fps)?;
     let graph = show.graph.clone();
     let asset = &dressed(&graph, show.player.hero.with(|it| it.lod()), None)?;
@@ -62,5 +65,5 @@ pub fn run(args: &Args) -> Result<(), Error> {
         take.add(show.player.time(), root, pose.transforms(), &wiring.look(pose.curves()).morphs)?;
     }
     show.show_faults();
-    export(&take, container, &args.output)
+    export(&take, container, output)
 }

@@ -3,11 +3,12 @@
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use posec::internal::LONGEST_SCRIPT;
 use posec_lang::Sources;
 
 use crate::error::{Error, message};
 use crate::script::{has_color, is_script};
-use crate::text::{LONGEST_SCRIPT, Text, scripts_in};
+use crate::text::{Text, scripts_in};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,7 +41,7 @@ fn format(path: &Path, only_checks: bool, out: &mut dyn Write) -> Result<(), Err
     let (is_piped, name) = (path == Path::new("-"), path.display().to_string());
     let file = if is_piped {
         let mut bytes = Vec::new();
-        io::stdin().take(LONGEST_SCRIPT + 1).read_to_end(&mut bytes).and_then(|_| Text::of(&bytes))
+        io::stdin().take(LONGEST_SCRIPT + 1).read_to_end(&mut bytes).and_then(|_| Text::of(bytes))
     } else if is_script(path) {
         Text::read(path)
     } else {
@@ -67,8 +68,7 @@ fn format(path: &Path, only_checks: bool, out: &mut dyn Write) -> Result<(), Err
     } else if is_piped && !only_checks {
         out.write_all(styled.as_bytes())?;
     } else if styled != file.text {
-        file.replace(path, &styled)
-            .map_err(|cause| Error::Files(format!("cannot write {name}: {cause}")))?;
+        file.replace(path, &styled)?;
         message(format_args!("formatted {name}"));
     }
     Ok(())

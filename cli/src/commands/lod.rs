@@ -13,8 +13,7 @@ use super::write_json;
 use crate::error::{Error, message};
 use crate::export::{Container, character};
 use crate::lod::{Count, Level, Simplifier, rewrite};
-use crate::performance::spare;
-use crate::render::save;
+use crate::output::{Kind, Name, Output, commit};
 use crate::{asset, script};
 
 /// An error past this share of the character's size shows from far off. The Khronos fox has lost its shins at 2.7%, and a robot is whole at 2.3%.
@@ -92,6 +91,14 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
         .clone()
         .unwrap_or_else(|| built_in.map_or(args.file.clone(), Into::into).with_extension("glb"));
     let container = Container::of(&named)?;
+    let extension = named.extension().unwrap_or_default().to_string_lossy();
+    let paths: Vec<_> = (1..=targets.len())
+        .map(|level| named.with_extension(format!("lod{level}.{extension}")))
+        .collect();
+    let claim = |path: &PathBuf| {
+        Output::claim(path, Name::Derived, Kind::Gltf, || asset::files(&args.file))
+    };
+    let outputs: Vec<_> = paths.iter().map(claim).collect::<Result<_, _>>()?;
     let (file, shown) = (open(args)?, args.file.display());
     if file.primitives.iter().all(|primitive| primitive.1.triangles.is_empty()) {
         return Err(Error::Files(format!("{shown} has no mesh to simplify")));
@@ -126,15 +133,15 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
         })
     };
     let levels: Vec<Level> = targets.iter().map(level).collect::<Result<_, _>>()?;
-    for (index, level) in levels.iter().enumerate() {
-        let extension = named.extension().unwrap_or_default().to_string_lossy();
-        let path = named.with_extension(format!("lod{}.{extension}", index + 1));
-        spare(&args.file, &path)?;
+    let draft = |(index, (level, output)): (usize, (&Level, Output))| {
         let influences =
             args.influences.get(index).or(args.influences.last()).map(|&most| most.into());
         let document = rewrite(&file, level, influences)
             .map_err(|cause| Error::Files(format!("{shown}: {cause}")))?;
-        save(&path, |file| document.write(container, file))?;
+        output.draft(|file| document.write(container, file))
+    };
+    commit(levels.iter().zip(outputs).enumerate().map(draft).collect::<Result<_, _>>()?)?;
+    for (index, (level, path)) in levels.iter().zip(&paths).enumerate() {
         let ([triangles, vertices], error) = (level.counts, level.error);
         if error > COARSE {
             let advice =

@@ -1,9 +1,8 @@
 //! `posec new`: a starter project.
 
 use std::fmt::Write as _;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
-use std::{fs, io};
 
 use posec::{DiskLoader, Engine, Loader};
 use posec_assets::{Asset, Clip, Kind, Surveyor, has_word};
@@ -12,7 +11,7 @@ use posec_lang::check::quoted;
 use super::inspect_text::TALLEST;
 use crate::asset;
 use crate::error::{Error, message};
-use crate::render::save;
+use crate::output::{self, Name, Output, commit, resolved};
 
 const MANNEQUIN: &str = "std:mannequin";
 const TEST: &str = include_str!("new/hero.test.rhai");
@@ -42,12 +41,8 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
     let (folder, shown) = (&args.folder, args.folder.display());
     let files = ["hero.pose", "hero.test.rhai"].map(|name| folder.join(name));
-    if let Some(taken) = files.iter().find(|file| file.symlink_metadata().is_ok()) {
-        return Err(Error::Files(format!(
-            "{} is there already, and is left as it is",
-            taken.display()
-        )));
-    }
+    let claim = |file: &PathBuf| Output::claim(file, Name::Derived, output::Kind::Script, Vec::new);
+    let outputs: Vec<_> = files.iter().map(claim).collect::<Result<_, _>>()?;
     let source = args.character.as_deref().unwrap_or(Path::new(MANNEQUIN));
     let asset = asset::open(source, &asset::Flags::with_unit(args.unit))?;
     if !matches!(asset.kind, Kind::Body) {
@@ -62,7 +57,6 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
         )));
     }
     let failed = |cause: io::Error| Error::Files(format!("cannot make {shown}: {cause}"));
-    fs::create_dir_all(folder).map_err(failed)?;
     let path = if source.exists() {
         relative(folder, source).map_err(failed)?
     } else {
@@ -101,10 +95,9 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
             source.display()
         ));
     }
-    files
-        .iter()
-        .zip([&*script, TEST])
-        .try_for_each(|(file, text)| save(file, |file| file.write_all(text.as_bytes())))?;
+    let draft =
+        |(output, text): (Output, &str)| output.draft(|file| file.write_all(text.as_bytes()));
+    commit(outputs.into_iter().zip([&*script, TEST]).map(draft).collect::<Result<_, _>>()?)?;
     writeln!(
         out,
         "Made {} and {}. In that folder, try:\n",
@@ -176,7 +169,7 @@ fn borrowed_gaits() -> (String, String) {
 
 /// The way from a folder to a file, as a script writes it.
 fn relative(folder: &Path, file: &Path) -> io::Result<String> {
-    let [from, to] = [folder.canonicalize()?, file.canonicalize()?];
+    let [from, to] = [resolved(folder)?, file.canonicalize()?];
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
     if shared <= 1 {
         return Ok(std::path::absolute(file)?.to_string_lossy().into());

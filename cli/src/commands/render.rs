@@ -11,12 +11,13 @@ use posec_assets::{Asset, Clip, Kind};
 use crate::asset;
 use crate::error::Error;
 use crate::look::Wiring;
-use crate::performance::{Performance, load_sparing, spare};
+use crate::output::{self, Name, Output};
+use crate::performance::Performance;
 use crate::player::Player;
 use crate::render::{
     ContactSheet, Format, Frame, Line, MAX_CELLS, MAX_FRAMES, Schedule, View, has_face, render,
 };
-use crate::script::{Play, is_script, parse_fps};
+use crate::script::{Play, is_script, load, parse_fps};
 use crate::troupe::Troupe;
 
 /// How many debug lines one frame shows.
@@ -93,7 +94,10 @@ impl Args {
 
 pub fn run(args: &Args) -> Result<(), Error> {
     let format = Format::of(&args.output)?;
-    spare(&args.file, &args.output)?;
+    let inputs = || {
+        if is_script(&args.file) { args.play.inputs(&args.file) } else { asset::files(&args.file) }
+    };
+    let output = Output::claim(&args.output, Name::Typed, output::Kind::Picture, inputs)?;
     match (is_script(&args.file), args.clip.is_some(), args.play.is_given() || args.weights.is_some() || args.copy_only) {
         (true, true, _) => {
             Err(Error::Usage("--clip is for an asset; a script plays its graph".into()))
@@ -102,12 +106,12 @@ pub fn run(args: &Args) -> Result<(), Error> {
             "--graph, --set, --start, --script, --replay, --seed, --ground, --lod, --platform, --weights, --copy-only and --interpret are for a `.pose` script"
                 .into(),
         )),
-        (true, ..) => args.import.refuse_for_script().and_then(|()| render_graph(args, format)),
-        (false, ..) => render_asset(args, format),
+        (true, ..) => args.import.refuse_for_script().and_then(|()| render_graph(args, format, output)),
+        (false, ..) => render_asset(args, format, output),
     }
 }
 
-fn render_graph(args: &Args, format: Format) -> Result<(), Error> {
+fn render_graph(args: &Args, format: Format, output: Output) -> Result<(), Error> {
     let lines = Arc::new(Mutex::new(Vec::new()));
     let drawn = lines.clone();
     let engine =
@@ -118,7 +122,7 @@ fn render_graph(args: &Args, format: Format) -> Result<(), Error> {
             }
         });
     let take_lines = || std::mem::take(&mut *lines.lock().unwrap_or_else(PoisonError::into_inner));
-    let program = load_sparing(engine, &args.file, &args.output)?;
+    let program = load(engine, &args.file)?;
     let mut show = Performance::new(&args.play, &program, &args.file, args.frames, args.fps)?;
     let schedule = args.schedule(format, show.frames, show.fps)?;
     let Player { hero, outfit, .. } = &mut show.player;
@@ -160,10 +164,10 @@ fn render_graph(args: &Args, format: Format) -> Result<(), Error> {
     });
     let frames: Vec<Frame> = frames.collect::<Result<_, Error>>()?;
     show.show_faults();
-    render(&cast, &frames, &schedule, view.unwrap_or(View::Angle), &args.output)
+    render(&cast, &frames, &schedule, view.unwrap_or(View::Angle), output)
 }
 
-fn render_asset(args: &Args, format: Format) -> Result<(), Error> {
+fn render_asset(args: &Args, format: Format, output: Output) -> Result<(), Error> {
     let asset = asset::open(&args.file, &args.import)?;
     let (cast, view) = args.cast(&asset)?;
     let clip =
@@ -188,7 +192,7 @@ fn render_asset(args: &Args, format: Format) -> Result<(), Error> {
             size: args.size.unwrap_or(USUAL_ON_SHEET.0),
             cells: args.cells.unwrap_or(USUAL_ON_SHEET.1),
         };
-        return sheet.render(&cast, |clip, time| play(&cast, clip, time), &args.output);
+        return sheet.render(&cast, |clip, time| play(&cast, clip, time), output);
     }
     let whole_clip = (f64::from(clip.map_or(0.0, |clip| clip.duration)) * args.fps).round() as u32;
     let schedule = args.schedule(format, args.frames.unwrap_or(whole_clip.max(1)), args.fps)?;
@@ -196,7 +200,7 @@ fn render_asset(args: &Args, format: Format) -> Result<(), Error> {
         Some(clip) => play(&cast, clip, time),
         None => Frame { time, ..at_rest(&cast) },
     });
-    render(&cast, &frames.collect::<Vec<_>>(), &schedule, view.unwrap_or(View::Angle), &args.output)
+    render(&cast, &frames.collect::<Vec<_>>(), &schedule, view.unwrap_or(View::Angle), output)
 }
 
 fn at_rest(asset: &Asset) -> Frame {

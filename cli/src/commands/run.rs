@@ -11,8 +11,8 @@ use super::run_report::{Report, write_slides};
 use super::write_json;
 use crate::error::Error;
 use crate::ground::in_world;
+use crate::output::{Kind, Name, Output};
 use crate::player::Player;
-use crate::render::write_by_rename;
 use crate::script::{Play, is_rhai, is_script, parse_fps, refuse_scenario, replay_frames, shown};
 use crate::watch::Watch;
 
@@ -58,6 +58,9 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
             file.display()
         )));
     }
+    let claim =
+        |file| Output::claim(file, Name::Typed, Kind::Recording, || args.play.inputs(&args.file));
+    let output = args.record.as_deref().map(claim).transpose()?;
     let mut reloader = args.play.engine().reloader(&args.file);
     let program = shown(reloader.load())?;
     let watch = args.watch.then(|| Watch::new(reloader, &args.file, args.play.script.as_deref()));
@@ -73,9 +76,8 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
     player.recording = args.record.as_ref().map(|_| Recording::new());
     let played = play(&mut player, printer, watch, frames, out);
     // What led up to a failure is worth keeping.
-    if let Some((file, recording)) = args.record.as_ref().zip(player.recording) {
-        write_by_rename(file, |file| file.write_all(&recording.to_bytes()))
-            .map_err(|cause| Error::Files(format!("cannot write {}: {cause}", file.display())))?;
+    if let Some((output, recording)) = output.zip(player.recording) {
+        output.write(|file| file.write_all(&recording.to_bytes()))?;
     }
     played
 }

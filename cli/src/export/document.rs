@@ -7,6 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use crate::error::Error;
+use crate::output::SOFTWARE;
 
 #[derive(Clone, Copy)]
 pub enum Container {
@@ -62,13 +63,24 @@ pub struct Document {
 
 impl Document {
     pub fn new() -> Self {
-        let generator = concat!("posec ", env!("CARGO_PKG_VERSION"));
-        let json = json!({"asset": {"version": "2.0", "generator": generator}, "scene": 0});
-        Self::from_json(json)
+        Self::from_json(json!({"scene": 0}))
     }
 
-    /// `json` must have no buffers, views or accessors.
-    pub fn from_json(json: Value) -> Self {
+    /// `rest` must be an object, with no buffers, views or accessors.
+    pub fn from_json(mut rest: Value) -> Self {
+        // The generator comes first in the file, where it tells that posec made it.
+        let mut json = json!({"asset": {"version": "2.0", "generator": SOFTWARE}});
+        let fields = |object: Value| {
+            if let Value::Object(fields) = object { fields } else { Default::default() }
+        };
+        for (key, value) in
+            fields(rest["asset"].take()).into_iter().filter(|it| it.0 != "generator")
+        {
+            json["asset"][key] = value;
+        }
+        for (key, value) in fields(rest).into_iter().filter(|it| it.0 != "asset") {
+            json[key] = value;
+        }
         Self { json, buffer: Vec::new() }
     }
 

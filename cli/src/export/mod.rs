@@ -8,8 +8,6 @@ mod document;
 mod mesh;
 mod take;
 
-use std::path::Path;
-
 use posec_assets::{Asset, Joint};
 use serde_json::{Value, json};
 
@@ -17,13 +15,12 @@ pub use document::{Component, Container, Document, Target};
 pub use take::Take;
 
 use crate::error::Error;
-use crate::render::save;
+use crate::output::Output;
 
-/// Replaces the file at `path`.
-pub fn export(take: &Take, container: Container, path: &Path) -> Result<(), Error> {
+pub fn export(take: &Take, container: Container, output: Output) -> Result<(), Error> {
     let (mut document, meshes) = character(take.asset);
     animation::add(&mut document, take, &meshes);
-    save(path, |file| document.write(container, file))
+    output.write(|file| document.write(container, file))
 }
 
 /// A document with no animation, and the node of each mesh that has triangles.

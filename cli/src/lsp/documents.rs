@@ -13,7 +13,7 @@ use posec::{DiskLoader, Loader};
 use posec_lang::Source;
 use serde_json::{Value, json};
 
-use crate::render::write_by_rename;
+use crate::output::{Kind, Name, Output};
 
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
@@ -103,8 +103,8 @@ fn library_file(source: &Source) -> PathBuf {
     let path = library_folder().join(source.name.trim_start_matches("std:"));
     if std::fs::read(&path).ok().as_deref() != Some(source.text.as_bytes()) {
         // If it cannot be written, the editor says that it cannot be opened.
-        _ = std::fs::create_dir_all(library_folder())
-            .and_then(|()| write_by_rename(&path, |it| it.write_all(source.text.as_bytes())));
+        _ = Output::claim(&path, Name::Derived, Kind::Library, Vec::new)
+            .and_then(|output| output.write(|it| it.write_all(source.text.as_bytes())));
     }
     path
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use posec::internal::{self, Checked};
+use posec::internal::{self, Checked, LONGEST_SCRIPT};
 use posec::{Diagnostic, Engine, Loader, Reloader};
 use posec_lang::syntax::{Kind, tokens};
 use posec_lang::{FileId, Source};
@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::documents::{Document, Documents, offset, path_of};
 use super::index::Index;
-use crate::text::{LONGEST_SCRIPT, scripts_in};
+use crate::text::scripts_in;
 
 /// So many files and folders are looked at, for scripts that use an open one.
 const MOST_ENTRIES: usize = 20_000;
@@ -150,11 +150,7 @@ impl Workspace {
         if self.uses.get(&path).is_some_and(|known| known.0 == stamp) {
             return;
         }
-        let text = self
-            .documents
-            .read(&path, LONGEST_SCRIPT)
-            .ok()
-            .and_then(|bytes| posec_lang::decode(&bytes).ok());
+        let text = internal::read_script(&self.documents, &path, LONGEST_SCRIPT).ok();
         let lines = text
             .iter()
             .flat_map(|text| text.lines())

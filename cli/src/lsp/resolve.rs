@@ -1,5 +1,6 @@
 //! Which declarations a name in a script means. Its place in the syntax narrows them, and the checker's types break ties.
 
+use posec_lang::check::{is_built_in_type, is_built_in_value};
 use posec_lang::syntax::{Kind, SyntaxNode, SyntaxToken};
 use posec_lang::{FileId, Type};
 
@@ -33,11 +34,31 @@ impl Analysis {
             .unwrap_or_default()
     }
 
+    /// Whether a script's declaration gives way in some file to the library's or the language's of its name, as that file does
+    /// not use it.
+    pub fn yields(&self, symbol: &Symbol, file: FileId) -> bool {
+        use Sort::*;
+        let name = symbol.name();
+        let (is_built_in, rivals): (_, &[Sort]) = match symbol.sort {
+            _ if symbol.is_library || self.checked.sources.uses.reaches(file, symbol.file) => {
+                return false;
+            }
+            Function => (false, &[Function, Record]),
+            Record => (is_built_in_type(name), &[Function, Record, Type]),
+            Type => (is_built_in_type(name), &[Record, Type]),
+            Value | Variant | Part | Section => (is_built_in_value(name), &[Value, Variant]),
+            _ => return false,
+        };
+        let is_rival = |it: &Symbol| it.is_library && rivals.contains(&it.sort);
+        is_built_in || !name.starts_with('_') && self.index().named(name).any(is_rival)
+    }
+
     fn meaning(&self, file: FileId, token: &SyntaxToken) -> Option<&Symbol> {
         use Sort::*;
         let (node, at) = (token.parent()?, span(token));
         let in_library = self.source(file).library;
         let all = self.index().named(token.text()).filter(|it| it.is_library || !in_library);
+        let rank = |it: &&Symbol| (self.yields(it, file), it.is_library);
         let is_near = |it: &&Symbol| {
             it.file == file && it.scope.as_ref().is_some_and(|scope| scope.contains(&at.start))
         };
@@ -45,12 +66,12 @@ impl Analysis {
             all.clone().filter(is_near).filter(|it| sorts.contains(&it.sort)).last()
         };
         let any = |sorts: &[Sort]| {
-            all.clone().filter(|it| sorts.contains(&it.sort)).min_by_key(|it| it.is_library)
+            // A skeleton's member is told from the library's value by its type.
+            let counts = |it: &&Symbol| it.sort == Part || !self.yields(it, file);
+            all.clone().filter(|it| sorts.contains(&it.sort)).filter(counts).min_by_key(rank)
         };
         let within = |owner: &str, sort: Sort| {
-            all.clone()
-                .filter(|it| it.sort == sort && it.is_in(owner))
-                .min_by_key(|it| it.is_library)
+            all.clone().filter(|it| it.sort == sort && it.is_in(owner)).min_by_key(rank)
         };
         let fact = self.index().fact(file, at.end);
         let typed = |ty: &posec_lang::Type, sort| within(&self.checked.program.type_name(ty), sort);

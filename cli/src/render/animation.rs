@@ -7,6 +7,7 @@ use color_quant::NeuQuant;
 
 use super::film::Film;
 use super::image::{Image, Pixel};
+use crate::output::SOFTWARE;
 
 /// The index that leaves a pixel as the picture before had it. Those below it are colours.
 const UNCHANGED: u8 = 255;
@@ -27,6 +28,9 @@ pub fn write(film: &Film, duration: f64, out: &mut dyn Write) -> io::Result<()> 
     let mut encoder = gif::Encoder::new(out, width, height, &palette.network.color_map_rgb())
         .map_err(io::Error::other)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+    encoder
+        .write_raw_extension(gif::Extension::Comment.into(), &[SOFTWARE.as_bytes()])
+        .map_err(io::Error::other)?;
 
     // Each delay is the difference of two rounded times, so that the rounding does not add up.
     let clock = |index: usize| {

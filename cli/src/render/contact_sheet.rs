@@ -1,14 +1,13 @@
 //! One PNG of every clip of an asset. Each has a title, over a row of moments for each view.
 
-use std::path::Path;
-
 use posec_assets::{Asset, Clip};
 
 use super::film::Film;
 use super::image::Image;
 use super::label::{CHARACTER, DARK, PALE, Pen, label};
-use super::{Format, Frame, View, save};
+use super::{Format, Frame, View};
 use crate::error::Error;
+use crate::output::Output;
 
 /// A picture's width, as a share of its height.
 const ASPECT: f32 = 0.8;
@@ -32,7 +31,7 @@ impl ContactSheet<'_> {
         &self,
         asset: &Asset,
         pose: impl Fn(&Clip, f64) -> Frame,
-        path: &Path,
+        output: Output,
     ) -> Result<(), Error> {
         self.check_size()?;
         let (height, cells) = (self.size as usize, self.cells as usize);
@@ -65,7 +64,7 @@ impl ContactSheet<'_> {
                 }
             }
         }
-        save(path, |file| sheet.write_png(file))
+        output.write(|file| sheet.write_png(file))
     }
 
     fn check_size(&self) -> Result<(), Error> {

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use glam::Vec3;
 
 use super::raster::Grid;
+use crate::output::SOFTWARE;
 
 /// In sRGB.
 pub type Pixel = [u8; 3];
@@ -48,6 +49,7 @@ impl Image {
         let mut encoder = png::Encoder::new(out, self.width as u32, self.height as u32);
         encoder.set_color(png::ColorType::Rgb);
         encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+        encoder.add_text_chunk("Software".into(), SOFTWARE.into())?;
         let mut writer = encoder.write_header()?;
         writer.write_image_data(self.cells.as_flattened())?;
         Ok(writer.finish()?)

@@ -23,10 +23,6 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
-
 use glam::Vec3;
 use posec_assets::{Asset, Terrain};
 use posec_kernels::Matrix;
@@ -41,6 +37,7 @@ pub use terminal::{Colors, draw};
 
 use crate::error::Error;
 use crate::look::Look;
+use crate::output::Output;
 use film::Film;
 
 /// The character at one instant.
@@ -56,42 +53,18 @@ pub struct Frame {
     pub ground: Option<(Terrain, Vec3)>,
 }
 
-/// Draws `frames`, one for each of the schedule's, and replaces the file at `path` with the result.
+/// Draws `frames`, one for each of the schedule's.
 pub fn render(
     asset: &Asset,
     frames: &[Frame],
     schedule: &Schedule,
     view: View,
-    path: &Path,
+    output: Output,
 ) -> Result<(), Error> {
     let Schedule { format, size, .. } = *schedule;
     let film = Film::new(asset, frames, view, size as usize, format.aspects());
-    save(path, |file| match format {
+    output.write(|file| match format {
         Format::Strip => strip::write(&film, file),
         Format::Animation => animation::write(&film, schedule.duration(), file),
     })
-}
-
-/// As [`write_by_rename`], with an error for the user.
-pub fn save(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<(), Error> {
-    write_by_rename(path, write)
-        .map_err(|error| Error::Files(format!("cannot write {}: {error}", path.display())))
-}
-
-pub fn write_by_rename(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new(""));
-    // tempfile's own files are private to their owner; a picture should not be.
-    let mut file =
-        tempfile::Builder::new().prefix(".posec").make_in(folder, |path| File::create_new(path))?;
-    let mut buffered = BufWriter::new(file.as_file_mut());
-    write(&mut buffered)?;
-    buffered.into_inner()?;
-    file.persist(path)?;
-    Ok(())
 }

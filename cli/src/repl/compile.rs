@@ -84,7 +84,8 @@ impl Compiler {
 /// The warnings about the last so many typed texts; or with `None`, all of them.
 pub fn warnings(program: &Program, assembly: &Assembly, recent: Option<usize>) -> Vec<String> {
     let is_new = |found: &&Diagnostic| {
-        recent.is_none_or(|count| assembly.is_recent(internal::unwrap(found).0.span, count))
+        let (found, compiled) = internal::unwrap(found);
+        recent.is_none_or(|count| assembly.is_recent(found.span, compiled, count))
     };
     program.warnings().iter().filter(is_new).map(|found| render(found, assembly)).collect()
 }

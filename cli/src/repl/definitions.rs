@@ -1,13 +1,17 @@
 //! The program's text: the files as they were last loaded, and the declarations typed over them.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use posec::{DiskLoader, Loader};
+use posec::DiskLoader;
+use posec::internal::{LONGEST_SCRIPT, read_script};
+use posec_lang::check::{is_built_in_type, is_built_in_value};
 use posec_lang::syntax::Kind;
-use posec_lang::{FileId, Sources, Span, decode};
+use posec_lang::{Sources, Span};
 
+use super::commands::library;
 use super::console::{Failure, Outcome};
 use super::declarations::{Declaration, Script};
 use super::entry::words;
@@ -16,9 +20,6 @@ use super::entry::words;
 pub const TYPED: &str = "repl";
 /// The asset that there is when no other is declared.
 pub const MANNEQUIN: &str = "mannequin";
-const SCRIPT_BYTES: u64 = 256 << 20;
-/// A program's own files follow the library's.
-const MAIN: FileId = FileId(posec_stdlib::FILES.len() as u32);
 
 /// A change is made to a clone, which is kept only if it compiles.
 #[derive(Clone)]
@@ -136,6 +137,22 @@ impl Definitions {
         self.current().any(|found| matches!(found.1.kind, Kind::Asset | Kind::Skeleton))
     }
 
+    /// The script that a typed text is compiled in. One that replaces a declaration with a name of the library's stays in that
+    /// declaration's file, whose users would otherwise go back to the library's.
+    fn home(&self, typed: &Script) -> usize {
+        let clashes = |own: &&Declaration| {
+            let mut names = own.members.iter().chain([&own.name]);
+            names.any(|name| {
+                is_built_in_value(name)
+                    || is_built_in_type(name)
+                    || library().any(|(_, it)| it.name == *name || it.members.contains(name))
+            })
+        };
+        let mut clashing = typed.declarations.iter().filter(|own| own.is_named()).filter(clashes);
+        let replaced = clashing.find_map(|own| own.replaces(indexed(&self.scripts)));
+        replaced.map(|place| place.0).filter(|&script| self.scripts[script].parses).unwrap_or(0)
+    }
+
     /// Typed declarations go at the end of the file, so that its `fps` and its folder are theirs.
     pub fn assemble(&self) -> Assembly {
         // What follows an unclosed bracket would only confuse the error.
@@ -150,8 +167,9 @@ impl Definitions {
             lacks_asset: !self.has_asset(),
         };
         for typed in &self.typed {
-            assembly.write("\n\n");
-            assembly.quote(&typed.text);
+            let home = self.home(typed);
+            assembly.texts[home] += "\n\n";
+            assembly.quote_in(home, &typed.text);
         }
         let is_used = self.typed().any(|typed| words(&typed.text).any(|word| word == MANNEQUIN));
         assembly.lacks_asset |= is_used && self.current().all(|found| found.1.name != MANNEQUIN);
@@ -165,8 +183,7 @@ impl Definitions {
 
 fn read(path: &Path) -> Outcome<Rc<Script>> {
     let name = path.display().to_string();
-    let bytes = DiskLoader::new().read(path, SCRIPT_BYTES).map_err(|cause| cause.to_string());
-    let text = bytes.and_then(|bytes| decode(&bytes));
+    let text = read_script(&DiskLoader::new(), path, LONGEST_SCRIPT);
     let text = text.map_err(|cause| Failure::Refused(format!("cannot read {name}: {cause}")))?;
     Ok(Rc::new(Script::new(&name, text)))
 }
@@ -186,8 +203,8 @@ pub struct Assembly {
     scripts: Vec<Rc<Script>>,
     /// One for each script. The first has the rest of the program after it.
     texts: Vec<String>,
-    /// Where each typed text lies in the first.
-    pieces: Vec<std::ops::Range<usize>>,
+    /// Each typed text's script, and where it lies there.
+    pieces: Vec<(usize, Range<usize>)>,
     lacks_asset: bool,
 }
 
@@ -199,9 +216,18 @@ impl Assembly {
 
     /// Adds text that was typed.
     pub fn quote(&mut self, typed: &str) {
-        let start = self.texts[0].len();
-        self.texts[0] += typed;
-        self.pieces.push(start..start + typed.len());
+        self.quote_in(0, typed);
+    }
+
+    fn quote_in(&mut self, script: usize, typed: &str) {
+        let start = self.texts[script].len();
+        self.texts[script] += typed;
+        self.pieces.push((script, start..start + typed.len()));
+    }
+
+    /// Where the typed texts lie in the script of some name.
+    fn pieces_in(&self, file: &str) -> impl DoubleEndedIterator<Item = &(usize, Range<usize>)> {
+        self.pieces.iter().filter(move |piece| self.scripts[piece.0].name == file)
     }
 
     pub fn ensure_asset(&mut self) {
@@ -216,9 +242,12 @@ impl Assembly {
     }
 
     /// Whether a place is in one of the last so many typed texts.
-    pub fn is_recent(&self, span: Span, count: usize) -> bool {
+    pub fn is_recent(&self, span: Span, compiled: &Sources, count: usize) -> bool {
         let mut recent = self.pieces.iter().rev().take(count);
-        span.file == MAIN && recent.any(|piece| piece.contains(&(span.start as usize)))
+        let file = &compiled.file(span.file).name;
+        recent.any(|(script, piece)| {
+            self.scripts[*script].name == *file && piece.contains(&(span.start as usize))
+        })
     }
 
     /// A place as it was written, in a text that is added to `shown`. It is `None` if generated.
@@ -227,19 +256,22 @@ impl Assembly {
         let start = span.start as usize;
         let script = self.scripts.iter().find(|script| script.name == source.name);
         let text = script.map_or(&source.text, |script| &script.text);
-        if span.file != MAIN || start <= text.len() {
+        if start <= text.len() {
             let file = shown.add(source.name.clone(), text.clone(), source.library);
             return Some(Span { file, end: span.end.min(text.len() as u32), ..span });
         }
-        let piece = self.pieces.iter().find(|piece| (piece.start..=piece.end).contains(&start))?;
-        let file = shown.add(TYPED.into(), self.texts[0][piece.clone()].into(), false);
+        let (script, piece) = self
+            .pieces_in(&source.name)
+            .find(|(_, piece)| (piece.start..=piece.end).contains(&start))?;
+        let file = shown.add(TYPED.into(), self.texts[*script][piece.clone()].into(), false);
         let within = |at: u32| at.min(piece.end as u32) - piece.start as u32;
         Some(Span { file, start: within(span.start), end: within(span.end) })
     }
 
     /// The last text that was typed, which answers for whatever was generated.
     pub fn last(&self, shown: &mut Sources) -> Span {
-        let text = self.pieces.last().map_or("", |piece| &self.texts[0][piece.clone()]);
+        let text =
+            self.pieces.last().map_or("", |(script, piece)| &self.texts[*script][piece.clone()]);
         Span { file: shown.add(TYPED.into(), text.into(), false), start: 0, end: text.len() as u32 }
     }
 
@@ -247,12 +279,12 @@ impl Assembly {
     pub fn describe(&self, fault: &posec::Fault) -> String {
         let (mut file, mut line, mut column) =
             (fault.file(), fault.line() as usize, fault.column() as usize);
-        let position = |piece: &std::ops::Range<usize>| {
-            let mut lines = self.texts[0][..piece.start].rsplit('\n');
+        let position = |(script, piece): &(usize, Range<usize>)| {
+            let mut lines = self.texts[*script][..piece.start].rsplit('\n');
             (lines.clone().count(), lines.next().map_or(0, |last| last.chars().count()))
         };
-        if file == self.scripts[0].name
-            && let Some(start) = self.pieces.iter().map(position).rfind(|start| start.0 <= line)
+        if let Some(start) =
+            self.pieces_in(fault.file()).map(position).rfind(|start| start.0 <= line)
         {
             column = column.saturating_sub(if line == start.0 { start.1 } else { 0 }).max(1);
             (file, line) = (TYPED, line - start.0 + 1);

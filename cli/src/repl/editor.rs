@@ -18,6 +18,7 @@ use super::entry::{Gatherer, split};
 use super::highlight::highlight;
 use super::{Console, Session};
 use crate::error::Error;
+use crate::output::{Kind, Name, Output};
 use crate::script::is_script;
 
 const MOST_REMEMBERED: usize = 1000;
@@ -47,7 +48,10 @@ pub fn converse(session: &mut Session, console: &mut Console) -> Result<(), Erro
             Err(cause) => return Err(broken(cause)),
         };
         if !text.trim().is_empty() && editor.add_history_entry(&text).is_ok() {
-            history.iter().for_each(|path| _ = editor.append_history(path));
+            // The line editor writes it, so as to merge the lines of sessions that run at once.
+            let claim =
+                |path: &PathBuf| Output::claim(path, Name::Derived, Kind::History, Vec::new);
+            history.iter().flat_map(claim).for_each(|it| _ = editor.append_history(it.path()));
         }
         if let Some((columns, rows)) = editor.dimensions() {
             console.size = (columns.into(), rows.into());

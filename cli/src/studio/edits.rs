@@ -130,15 +130,15 @@ impl Edits {
 
 fn swap(project: &Project, path: &Path, old: &str, new: &str) -> Result<(), Error> {
     let name = project.name(&path.to_string_lossy());
-    let failed = |cause| Error::Files(format!("Cannot write {name}: {cause}"));
     let path = project
         .own(path)
         .ok_or_else(|| Error::Files(format!("{name} is not one of this project's scripts.")))?;
-    let file = Text::read(&path).map_err(failed)?;
+    let file =
+        Text::read(&path).map_err(|cause| Error::Files(format!("Cannot read {name}: {cause}")))?;
     if file.text != old {
         return Err(Error::Files(format!(
             "{name} has been edited elsewhere, so it is left as it is."
         )));
     }
-    file.replace(&path, new).map_err(failed)
+    file.replace(&path, new)
 }

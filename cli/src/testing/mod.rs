@@ -4,20 +4,20 @@ mod assertions;
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use posec::internal::LONGEST_SCRIPT;
 use posec::rhai::Character;
-use posec::{Program, Trace, internal};
+use posec::{DiskLoader, Loader, Program, Trace, internal};
 use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, Position, Scope};
 use similar::TextDiff;
 
 use crate::error::{Error, message};
+use crate::output::{Kind, Name, Output};
 use crate::player::{Player, read_rhai};
-use crate::render::write_by_rename;
-use crate::script::is_script;
+use crate::script::{is_rhai, is_script};
 
 pub const SUFFIX: &str = ".test.rhai";
 const STEP: f32 = 1.0 / 60.0;
@@ -82,7 +82,7 @@ impl Suite {
         let (mut engine, budget) = internal::rhai_sandbox();
         register_stage(&mut engine, &stage);
         assertions::register(&mut engine, &source);
-        let ast = internal::compile_rhai(&engine, &file.display().to_string(), &source)?;
+        let ast = internal::compile_rhai(&mut engine, &file.display().to_string(), &source)?;
         let suite = Self { engine, budget, source, ast, stage };
         if suite.tests().is_empty() {
             return Err(Error::Files("it has no `fn test_NAME()`".into()));
@@ -175,6 +175,13 @@ impl Stage {
             path = one_spelling(&path).unwrap_or(path);
         }
         if !self.programs.contains_key(&path) {
+            // Any other file would be taken for a script, and its lines shown as mistakes.
+            let is_other = |bytes: Vec<u8>| !internal::is_baked(&bytes);
+            if !is_script(&path) && DiskLoader::new().read(&path, u64::MAX).is_ok_and(is_other) {
+                return Err(refusal(format!(
+                    "`load` takes a `.pose` script or a baked file, and {file} is neither"
+                )));
+            }
             let engine = posec::Engine::new();
             let engine = if self.coverage.is_some() { internal::observed(engine) } else { engine };
             let program = engine.load(&path).map_err(refusal)?;
@@ -205,6 +212,12 @@ impl Stage {
 
     fn drive(&mut self, hero: Character, script: &str) -> Outcome<()> {
         let script = self.file.with_file_name(script);
+        if !is_rhai(&script) && !is_script(&script) {
+            return Err(refusal(format!(
+                "`drive` takes a `.rhai` file, and {} is not one",
+                script.display()
+            )));
+        }
         self.actor(&hero)?.player.drive(&script).map_err(refusal)
     }
 
@@ -242,8 +255,8 @@ impl Stage {
         let folder = self.file.with_file_name("snapshots");
         let path = folder.join(format!("{}.{name}.trace", stem.trim_end_matches(SUFFIX)));
         let shown = path.display();
-        let saved = match fs::read_to_string(&path) {
-            Ok(text) => Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")),
+        let saved = match internal::read_script(&DiskLoader::new(), &path, LONGEST_SCRIPT) {
+            Ok(text) => Some(text.replace("\r\n", "\n")),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
             Err(cause) => return Err(refusal(format!("cannot read {shown}: {cause}"))),
         };
@@ -251,11 +264,17 @@ impl Stage {
             return Ok(());
         }
         if self.accept {
-            fs::create_dir_all(folder)
-                .and_then(|()| write_by_rename(&path, |file| file.write_all(now.as_bytes())))
-                .map_err(|cause| format!("cannot write {shown}: {cause}"))?;
+            Output::claim(&path, Name::Derived, Kind::Trace, Vec::new)
+                .and_then(|output| output.write(|file| file.write_all(now.as_bytes())))
+                .map_err(refusal)?;
             message(format_args!("wrote {shown}"));
             return Ok(());
+        }
+        // The diff would show the lines of whatever file this is, or leads to.
+        if saved.as_ref().is_some_and(|saved| !Kind::Trace.is_own(saved.as_bytes())) {
+            return Err(refusal(format!(
+                "{shown} is not a trace; move it, and `--update` writes one"
+            )));
         }
         let verdict = if saved.is_some() { "differs" } else { "is missing" };
         let saved = saved.unwrap_or_default();

@@ -262,3 +262,20 @@ fn every_request_is_answered_at_every_stage_of_typing() {
     assert!(client.request("textDocument/hover", json!({}))["error"].is_object());
     assert!(client.quit());
 }
+
+#[test]
+fn a_name_of_the_librarys_leads_to_a_script_only_if_that_is_used() {
+    let (both, other) = (
+        "use \"mine.pose\"\nuse \"other.pose\"",
+        "/// Not the library's.\nfn smooth(t: float) -> float { 0 }",
+    );
+    let mut client = Client::new(&[("both.pose", both), ("mine.pose", ""), ("other.pose", other)]);
+    for (heading, is_used) in [("", false), ("use \"other.pose\"\n", true)] {
+        let text = format!("{heading}let a = smo¦oth(0.5)");
+        for method in ["hover", "completion"] {
+            let answer = client.ask(method, "mine.pose", &text, json!({})).to_string();
+            assert!(answer.contains("smooth"), "{answer}");
+            assert_eq!(answer.contains("Not the library's"), is_used, "{method}: {answer}");
+        }
+    }
+}

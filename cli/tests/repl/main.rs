@@ -114,7 +114,7 @@ fn odd_files_and_input_just_work() {
     let script = "\u{feff}/// É\r\nlet é = 1\r\nuse \"..\\rules.pose\"\r\nlet b = é // no newline";
     fs::write(folder.path().join("é */a b.txt"), script).unwrap();
     let input =
-        b"\xef\xbb\xbf:load \"\xc3\xa9 */a b.txt\"\r\nlet \xc3\xa9 = 4\r\n\ttwice(b) // \xff\r\n";
+        b"\xef\xbb\xbf:load \"\xc3\xa9 */a b.txt\"\r\nlet \xc3\xa9 = 4\r\n\ttwice(b) // \xc3\xbf\r\n";
     assert_eq!(pipe_in(folder.path(), &[], input), (0, "8\n".into(), "".into()));
 }
 
@@ -282,4 +282,33 @@ fn the_manual_shows_real_sessions_and_every_command() {
         let usage = line.split("  ").next().unwrap().replace('|', "\\|");
         assert!(page.contains(&format!("`{usage}`")), "{usage}");
     }
+}
+
+#[test]
+fn a_name_of_the_librarys_is_replaced_for_the_files_that_meant_it() {
+    let folder = folder();
+    for (name, text) in [
+        ("both.pose", "use \"mine.pose\"\nuse \"other.pose\""),
+        ("mine.pose", "fn mine() -> float { smooth(0.5) }"),
+        ("other.pose", "fn smooth(t: float) -> float { 7 }\nfn other() -> float { smooth(0.5) }"),
+    ] {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let ask = "[mine(), other(), smooth(0.5)]\n";
+    let input = format!(
+        "{ask}fn smooth(t: float) -> float {{ 8 }}\n{ask}fn smooth(t: float) -> float {{ nine }}"
+    );
+    let (_, results, errors) = pipe_in(folder.path(), &["both.pose"], input.as_bytes());
+    assert_eq!(results, "[0.5, 7, 7]\n[0.5, 8, 8]\n");
+    assert!(errors.contains("--> repl:1:32"), "{errors}");
+}
+
+#[test]
+fn a_pipe_is_read_as_a_file_is() {
+    let utf16: Vec<u8> =
+        "\u{feff}1 + 1\r\n2 + 2\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(pipe_in(folder().path(), &[], &utf16), (0, "2\n4\n".into(), "".into()));
+    let (status, results, errors) = pipe_in(folder().path(), &[], b"1\n2 // caf\xe9\n");
+    assert_eq!((status, &*results), (1, "1\n"));
+    assert!(errors.contains("line 2") && errors.contains("as UTF-8"), "{errors}");
 }

@@ -105,7 +105,7 @@ impl<'a> Body<'_, 'a> {
         }
         let fields = self.fields(&base.ty);
         match self.nearest(name, fields.iter().map(|field| field.0)) {
-            None if self.find(name, base.span, |names| &names.functions).is_some() => {
+            None if self.family(name, base.span).is_some() => {
                 diagnostic.help(format!("call it: `{name}({owner})`"))
             }
             None if !fields.is_empty() => {
@@ -137,7 +137,7 @@ impl<'a> Body<'_, 'a> {
             } else if receiver.ty == Type::Montage {
                 let diagnostic = self.advise_on_montage(diagnostic, &name.text);
                 return self.report(diagnostic);
-            } else if self.find(&name.text, name.span, |names| &names.functions).is_some() {
+            } else if self.family(&name.text, name.span).is_some() {
                 format!("to pass it to the function, write `|> {}(...)`", name.text)
             } else if matches!(receiver.ty, Type::Array(..)) {
                 "an array's length is fixed; build one with `[value for i in 0..4]`".into()
@@ -149,7 +149,8 @@ impl<'a> Body<'_, 'a> {
 
     /// `Side.Left`; or `knight.Walk`, which wants quotes.
     fn qualified(&mut self, owner: &str, name: &Name, span: Span) -> Option<Expr> {
-        if let Some(Type::Enum(id)) = self.declared_type(owner, span) {
+        let counts = |declared| !self.yields_to_value(owner, span, declared);
+        if let Some(&(_, Type::Enum(id))) = self.type_named(owner, span).filter(|it| counts(it.0)) {
             let variants = &self.program.enumeration(id).variants;
             if let Some(index) = variants.iter().position(|variant| *variant == name.text) {
                 return Some(Expr { kind: ExprKind::Int(index as i32), ty: Type::Enum(id), span });
@@ -160,7 +161,8 @@ impl<'a> Body<'_, 'a> {
             let diagnostic = Diagnostic::new(codes::UNKNOWN_FIELD, name.span, message).suggest(fix);
             return Some(self.report(Diagnostic { help, ..diagnostic }));
         }
-        let is_asset = self.names[0].skeletons.contains_key(owner) && !self.is_value(owner, span);
+        let is_asset = self.names[0].skeletons.get(owner).is_some_and(|it| counts(it.0))
+            && !self.is_value(owner, span);
         is_asset.then(|| {
             let diagnostic = Diagnostic::new(
                 codes::UNKNOWN_FIELD,

@@ -25,17 +25,17 @@ impl<'a> Checker<'a> {
 
     /// The declared thing of some kind that a name means, whatever locals there are.
     pub(super) fn handle_named(&mut self, kind: Handle, name: &str, span: Span) -> Option<u32> {
-        let of_kind = |meanings: &Vec<(Span, Global)>| {
-            meanings.iter().find_map(|meaning| match meaning.1 {
-                Global::Handle(found, id) if found == kind => Some(id),
-                _ => None,
-            })
+        let of_kind = |global| match global {
+            Global::Handle(found, id) if found == kind => Some(id),
+            _ => None,
         };
-        let found = self.find(name, span, |names| &names.values).and_then(of_kind);
+        let found = self.value_of_kind(name, span, of_kind);
         if found.is_none() && !self.broken.contains(name) {
             let word = format!("{kind:?}").to_lowercase();
-            let known =
-                self.names[0].values.iter().filter(|(_, meanings)| of_kind(meanings).is_some());
+            let known = self.names[0]
+                .values
+                .iter()
+                .filter(|(_, meanings)| meanings.iter().any(|it| of_kind(it.1).is_some()));
             let diagnostic = Diagnostic::new(
                 codes::UNKNOWN_NAME,
                 span,

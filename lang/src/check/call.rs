@@ -115,9 +115,10 @@ impl<'a> Body<'_, 'a> {
 
     /// The functions of some name. Nothing can call a graph, so one does not hide the library's.
     pub(super) fn family(&self, name: &str, from: Span) -> Option<Vec<usize>> {
-        let family = self.find(name, from, |names| &names.functions)?;
-        let is_graph = self.declarations[family[0]].kind == Kind::Graph && !name.starts_with('_');
-        Some(self.names[1].functions.get(name).filter(|_| is_graph).unwrap_or(family).clone())
+        let family: Vec<usize> = self.functions(name, from).meant.into_iter().copied().collect();
+        let is_graph =
+            self.declarations[*family.first()?].kind == Kind::Graph && !name.starts_with('_');
+        Some(self.names[1].functions.get(name).filter(|_| is_graph).cloned().unwrap_or(family))
     }
 
     /// What a clip means where a pose is wanted.

@@ -11,9 +11,7 @@ impl Checker<'_> {
     pub(super) fn promises(&mut self, contracts: &[Name]) -> Vec<Promise> {
         let mut promises = Vec::new();
         for contract in contracts {
-            if let Some((_, demands)) =
-                self.find(&contract.text, contract.span, |names| &names.contracts)
-            {
+            if let Some(demands) = self.demands_of(contract) {
                 let promise = |(kind, name): &(Demand, Name)| Promise {
                     contract: contract.clone(),
                     kind: *kind,

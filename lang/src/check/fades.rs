@@ -86,7 +86,11 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn is_curve(&mut self, name: &str, span: Span) -> bool {
-        self.is_value(name, span) && matches!(self.name(name, span).ty, Type::Array(..))
+        // The library's function comes before a curve from a file that is not used.
+        let is_meant = self.in_scope.contains_key(name)
+            || !self.names[1].functions.contains_key(name)
+            || self.values(name, span).meant.iter().any(|value| self.uses(span, value.0));
+        is_meant && self.is_value(name, span) && matches!(self.name(name, span).ty, Type::Array(..))
     }
 
     pub(super) fn fading(

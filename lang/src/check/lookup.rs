@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::body::Body;
-use super::names::{Global, Names};
+use super::names::Global;
+use super::scope::Candidates;
 use super::signature::member_type;
 use super::{Checker, codes, error, quoted};
 use crate::ast::Name;
@@ -21,39 +20,6 @@ pub(super) const CONTEXT: [(&str, Context, Type); 5] = [
 ];
 
 impl Checker<'_> {
-    /// The namespaces that code at a place can see, and whether it sees their private names, which
-    /// in the library start with an underscore.
-    fn namespaces(&self, from: Span) -> impl Iterator<Item = (&Names, bool)> {
-        let in_library = self.sources.in_library(from);
-        [(&self.names[0], true), (&self.names[1], in_library)].into_iter().skip(in_library.into())
-    }
-
-    pub(super) fn find<'s, T: 's>(
-        &'s self,
-        name: &str,
-        from: Span,
-        namespace: impl Fn(&'s Names) -> &'s FxHashMap<String, T>,
-    ) -> Option<&'s T> {
-        let mut open =
-            self.namespaces(from).filter(|(_, private)| *private || !name.starts_with('_'));
-        open.find_map(|(names, _)| namespace(names).get(name))
-    }
-
-    pub(super) fn visible<'s, T: 's>(
-        &'s self,
-        from: Span,
-        namespace: impl Fn(&'s Names) -> &'s FxHashMap<String, T>,
-    ) -> impl Iterator<Item = &'s str> {
-        self.namespaces(from).flat_map(move |(names, private)| {
-            let all = namespace(names).keys().map(String::as_str);
-            all.filter(move |name| private || !name.starts_with('_'))
-        })
-    }
-
-    pub(super) fn declared_type(&self, name: &str, from: Span) -> Option<Type> {
-        self.find(name, from, |names| &names.types).map(|found| found.1.clone())
-    }
-
     /// An asset or a skeleton.
     pub(super) fn skeleton_named(&mut self, name: &str, span: Span) -> Option<usize> {
         if let Some(&(_, index)) = self.names[0].skeletons.get(name) {
@@ -99,11 +65,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn curve_named(&mut self, name: &str, span: Span) -> Expr {
-        let meanings = self.find(name, span, |names| &names.values).into_iter().flatten();
-        for (_, global) in meanings {
-            if let Global::Curve(id) = global {
-                return Expr { kind: ExprKind::Curve(*id), ty: Type::Curve, span };
-            }
+        let curve = |global| if let Global::Curve(id) = global { Some(id) } else { None };
+        if let Some(id) = self.value_of_kind(name, span, curve) {
+            return Expr { kind: ExprKind::Curve(id), ty: Type::Curve, span };
         }
         if let Some(curve) = self.asset_curve(name, span) {
             return curve;
@@ -127,7 +91,7 @@ impl Checker<'_> {
 impl Body<'_, '_> {
     /// Whether a name is a local or a declared value, and so hides a word like `model`.
     pub(super) fn is_value(&self, name: &str, from: Span) -> bool {
-        self.in_scope.contains_key(name) || self.find(name, from, |names| &names.values).is_some()
+        self.in_scope.contains_key(name) || !self.values(name, from).meant.is_empty()
     }
 
     pub(super) fn name(&mut self, name: &str, span: Span) -> Expr {
@@ -142,10 +106,20 @@ impl Body<'_, '_> {
 
     /// What a name means when no local hides it.
     pub(super) fn declared_name(&mut self, name: &str, span: Span) -> Expr {
-        let globals = self.find(name, span, |names| &names.values).cloned().unwrap_or_default();
+        let Candidates { meant: globals, unused } = self.values(name, span);
         let mut meanings: Vec<Expr> =
             globals.iter().map(|found| self.global(found.1, name, span)).collect();
-        if let Some((_, context, ty)) = CONTEXT.iter().find(|known| known.0 == name) {
+        let context = CONTEXT.iter().find(|known| known.0 == name);
+        // A constant could pass for the library's value, but a variant, a clip or a bone is told from that by its type.
+        let unused = unused
+            .iter()
+            .filter(|found| !matches!(found.1, Global::Constant(_) | Global::Incomplete(_)));
+        let mut spare: Vec<Expr> = unused.map(|found| self.global(found.1, name, span)).collect();
+        let is_at_hand = |known: &(_, Context, _)| known.1 == Context::Origin || self.lives();
+        if meanings.is_empty() && !context.is_some_and(is_at_hand) {
+            meanings.append(&mut spare);
+        }
+        if let Some((_, context, ty)) = context {
             if meanings.is_empty()
                 && *context != Context::Origin
                 && let Err(error) = self.needs_node(span, &format!("read `{name}`"))
@@ -156,6 +130,8 @@ impl Body<'_, '_> {
                 meanings.push(Expr { kind: ExprKind::Context(*context), ty: ty.clone(), span });
             }
         }
+        spare.retain(|spare| meanings.iter().all(|meant| self.cost(meant, &spare.ty).is_none()));
+        let hidden = [self.hidden_variants(&globals, name, span), spare].concat();
         if meanings.len() > 1 {
             // With nothing to go by, a name means the one thing that is not a variant or a member.
             let plain = |meaning: &&Expr| {
@@ -165,13 +141,12 @@ impl Body<'_, '_> {
                 )
             };
             let guess = meanings.iter().find(plain).map(|meaning| Arc::new(meaning.ty.clone()));
-            meanings.extend(self.hidden_variants(&globals, name, span));
+            meanings.extend(hidden);
             return Expr { kind: ExprKind::Choice(meanings), ty: Type::Loose(guess), span };
         }
         let Some(only) = meanings.pop() else {
             return self.asset_curve(name, span).unwrap_or_else(|| self.unknown_name(name, span));
         };
-        let hidden = self.hidden_variants(&globals, name, span);
         if hidden.is_empty() {
             return only;
         }

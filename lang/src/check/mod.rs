@@ -35,6 +35,7 @@ mod operators;
 mod overload;
 mod retargets;
 mod rows;
+mod scope;
 mod signature;
 mod skeletons;
 mod skins;
@@ -49,6 +50,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::declare::Declaration;
 use self::instance::Instance;
 use self::names::Names;
+pub use self::scope::{is_built_in_type, is_built_in_value};
 use crate::hir::{Clip, ClipId, CurveId, Expr, ExprKind, FunctionId, Program};
 use crate::{AssetId, Catalog, Diagnostic, Sources, Span, Type, ast, suggest};
 

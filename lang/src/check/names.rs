@@ -84,7 +84,7 @@ impl<'a> Checker<'a> {
         if let Some(&(first, _)) = rival {
             self.duplicate(name, first);
         } else if !matches!(global, Global::Member(_))
-            || meanings.iter().all(|known| known.1 != global)
+            || meanings.iter().all(|known| known.1 != global || known.0.file != name.span.file)
         {
             meanings.push((name.span, global));
         }

@@ -274,9 +274,14 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    /// A call that does not fit a script's function may be meant for the library's of that name.
+    /// A call that does not fit a script's function may be meant for the library's of that name, or the other way round.
     fn note_hiding(&self, diagnostic: Diagnostic, family: &[usize]) -> Diagnostic {
         let name = self.declarations[family[0]].name;
+        if let Some(&&unused) = self.functions(&name.text, diagnostic.span).unused.first() {
+            let note =
+                format!("to call this one, `use` its file: the library has a `{}` too", name.text);
+            return diagnostic.note(self.declarations[unused].name.span, note);
+        }
         let is_public =
             self.names[1].functions.contains_key(&name.text) && !name.text.starts_with('_');
         if self.sources.in_library(name.span) || !is_public {

@@ -32,7 +32,7 @@ impl Body<'_, '_> {
             .chain(self.curve_names());
         let diagnostic = match (self.nearest(name, known), habits::advice(habits::VALUES, name)) {
             (None, Some(advice)) => advice.given(diagnostic),
-            (None, None) if self.find(name, span, |names| &names.functions).is_some() => {
+            (None, None) if self.family(name, span).is_some() => {
                 diagnostic.help(format!("to use the library's function, call it: `{name}(...)`"))
             }
             (fix, _) => diagnostic.suggest(fix),

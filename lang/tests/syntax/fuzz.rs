@@ -1,8 +1,8 @@
 //! Seeded random input: nothing panics, no byte is lost, and every error can be shown.
 
 use fastrand::Rng;
+use posec_lang::FileId;
 use posec_lang::syntax::{self, Kind};
-use posec_lang::{FileId, decode};
 
 use crate::{VALID, parse};
 
@@ -86,9 +86,7 @@ fn random_bytes() {
     let bytes = b"\0\0\xff\xfe\xef\xbb\xbf\xd8\xdc\r\nab\"{ ";
     for _ in 0..4000 {
         let file: Vec<_> = (0..rng.usize(..10)).map(|_| bytes[rng.usize(..bytes.len())]).collect();
-        if let Ok(text) = decode(&file) {
-            check(&text);
-        }
+        check(&String::from_utf8_lossy(&file));
     }
 }
 

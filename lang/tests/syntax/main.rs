@@ -1,6 +1,5 @@
 //! The front of the language: decoding, parsing, suggestions and messages.
 
-mod decode;
 mod fuzz;
 mod limits;
 mod mistakes;

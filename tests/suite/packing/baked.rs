@@ -55,7 +55,7 @@ fn a_damaged_or_newer_file_is_refused_by_name() {
             );
         }
     }
-    assert!(refusal(&resealed(&bytes, |bytes| bytes[8] = 2)).contains("baked in format 2"));
+    assert!(refusal(&resealed(&bytes, |bytes| bytes[8] = 99)).contains("baked in format 99"));
 }
 
 fn resealed(bytes: &[u8], change: impl FnOnce(&mut [u8])) -> Vec<u8> {

@@ -80,11 +80,6 @@ impl Cache {
         }
     }
 
-    /// Every file that the last load read or looked for.
-    pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.seen.files.iter().map(|(path, _)| path.as_path())
-    }
-
     pub fn is_stale(&self, loader: &dyn Loader) -> bool {
         let Seen { files, searches } = &self.seen;
         files.iter().any(|(path, stamp)| loader.stamp(path) != *stamp)

@@ -4,18 +4,17 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use posec_assets::{Axis, ImportError, ResolveError, Settings, normalize, resolve};
+use posec_assets::{Axis, ImportError, ResolveError, Settings, has_extension, normalize, resolve};
 use posec_lang::ast::{self, ExprKind, Item, Name};
 use posec_lang::check::{check, quoted};
 use posec_lang::{
-    AssetId, Catalog, Code, Diagnostic, Import, Packing, Sources, Span, decode, hir, syntax,
+    AssetId, Catalog, Code, Diagnostic, FileId, Import, Packing, Sources, Span, hir, syntax,
 };
 
 use super::imported::Imported;
+use super::text::{LONGEST_SCRIPT, script_text};
 use super::{baked, codes};
-use crate::Reloader;
-
-const SCRIPT_BYTES: u64 = 256 << 20;
+use crate::{Engine, Reloader};
 
 /// The library is parsed once, as the first files of every program.
 static LIBRARY: LazyLock<(Sources, Vec<ast::File>)> = LazyLock::new(|| {
@@ -30,8 +29,8 @@ static LIBRARY: LazyLock<(Sources, Vec<ast::File>)> = LazyLock::new(|| {
 #[derive(Default)]
 pub struct Files {
     pub sources: Sources,
-    /// The user's scripts.
-    trees: Vec<ast::File>,
+    /// The user's scripts, each with its path. For those of a baked file, that is where it would lie beside that file.
+    trees: Vec<(PathBuf, ast::File)>,
     pub catalog: Catalog,
     /// One for each in the catalog.
     pub assets: Vec<Arc<Imported>>,
@@ -48,39 +47,70 @@ pub struct Files {
 
 impl Files {
     pub fn read(reloader: &mut Reloader) -> Self {
+        let mut files = Self::read_scripts(reloader);
+        if files.baked_for.is_none() {
+            let trees = std::mem::take(&mut files.trees);
+            for (path, tree) in &trees {
+                for named in tree.items.iter().filter_map(named_asset) {
+                    files.asset(reloader, path, &named);
+                }
+            }
+            files.trees = trees;
+        }
+        files
+    }
+
+    fn read_scripts(reloader: &mut Reloader) -> Self {
         let path = &reloader.path.clone();
         let mut files = Self { sources: LIBRARY.0.clone(), ..Self::default() };
         let mut seen = HashSet::from([normalize(path)]);
         let mut pending = VecDeque::from([(path.to_owned(), None)]);
+        let (mut ids, mut uses) = (HashMap::new(), Vec::new());
         while let Some((path, used_at)) = pending.pop_front() {
             let Some(tree) = files.script(reloader, &path, used_at) else { continue };
             files.incomplete |= tree.lost_use;
             for item in &tree.items {
-                match item {
-                    Item::Use(written) if is_model(&written.text) => {
-                        let message = "`use` brings in a script, and this is an asset";
-                        let help = format!("declare it: `asset hero = {}`", quoted(&written.text));
-                        let refusal =
-                            Diagnostic::new(codes::UNREADABLE_SCRIPT, written.span, message);
-                        files.diagnostics.push(refusal.help(help));
-                        files.incomplete = true;
-                    }
-                    Item::Use(written) => {
-                        let used =
-                            files.resolve(reloader, &path, written, codes::UNREADABLE_SCRIPT);
-                        files.incomplete |= used.is_none();
-                        let new =
-                            used.into_iter().flatten().filter(|used| seen.insert(used.clone()));
-                        pending.extend(new.map(|used| (used, Some(written.span))));
-                    }
-                    _ => named_asset(item)
-                        .iter()
-                        .for_each(|named| files.asset(reloader, &path, named)),
-                }
+                let Item::Use(written) = item else { continue };
+                let used = files.used_scripts(reloader, &path, written);
+                files.incomplete |= used.is_empty();
+                uses.extend(used.iter().map(|used| (written.span.file, used.clone())));
+                let new = used.into_iter().filter(|used| seen.insert(used.clone()));
+                pending.extend(new.map(|used| (used, Some(written.span))));
             }
-            files.trees.push(tree);
+            ids.insert(normalize(&path), script_id(files.trees.len()));
+            files.trees.push((path, tree));
+        }
+        for (user, used) in uses {
+            ids.get(&used).into_iter().for_each(|&used| files.sources.uses.add(user, used));
         }
         files
+    }
+
+    /// The `.pose` files that a `use` means. If there are none, that has been reported.
+    fn used_scripts(
+        &mut self,
+        reloader: &mut Reloader,
+        script: &Path,
+        written: &Name,
+    ) -> Vec<PathBuf> {
+        let refuse = |message| Diagnostic::new(codes::UNREADABLE_SCRIPT, written.span, message);
+        if is_model(&written.text) {
+            let help = format!("declare it: `asset hero = {}`", quoted(&written.text));
+            self.diagnostics
+                .push(refuse("`use` brings in a script, and this is an asset").help(help));
+            return Vec::new();
+        }
+        let Some(mut used) = self.resolve(reloader, script, written, codes::UNREADABLE_SCRIPT)
+        else {
+            return Vec::new();
+        };
+        // A diagnostic shows lines of its file, so a script must not have any other kind read.
+        used.retain(|path| has_extension(path, &["pose"]));
+        if used.is_empty() {
+            let help = "if it is a script, end its name with `.pose`";
+            self.diagnostics.push(refuse("`use` reads only `.pose` files").help(help));
+        }
+        used
     }
 
     /// Checks the scripts, unless some could not be read.
@@ -89,7 +119,7 @@ impl Files {
             return hir::Program::default();
         }
         let (own, library) =
-            (self.trees.iter().map(|it| (true, it)), LIBRARY.1.iter().map(|it| (false, it)));
+            (self.trees.iter().map(|it| (true, &it.1)), LIBRARY.1.iter().map(|it| (false, it)));
         let (program, found) =
             check(&own.chain(library).collect::<Vec<_>>(), &self.sources, &self.catalog);
         self.diagnostics.extend(found);
@@ -114,20 +144,25 @@ impl Files {
         let loader = &*reloader.engine.loader;
         reloader.cache.saw_file(loader, path);
         let may_be_baked = used_at.is_none() && !has_extension(path, &["pose"]);
-        let limit =
-            if may_be_baked { reloader.engine.asset_limit.max(SCRIPT_BYTES) } else { SCRIPT_BYTES };
+        let limit = if may_be_baked {
+            reloader.engine.asset_limit.max(LONGEST_SCRIPT)
+        } else {
+            LONGEST_SCRIPT
+        };
         let (code, outcome) = match loader.read(path, limit) {
             Ok(bytes) if baked::is_baked(&bytes) && used_at.is_none() => {
                 let read = baked::read(&bytes, &reloader.engine);
-                (codes::UNREADABLE_BAKE, read.map(|baked| self.take_baked(baked)).map(|()| None))
+                (
+                    codes::UNREADABLE_BAKE,
+                    read.map(|baked| self.take_baked(path, baked)).map(|()| None),
+                )
             }
-            Ok(bytes) if bytes.len() as u64 > SCRIPT_BYTES => (
+            Ok(bytes) if bytes.len() as u64 > LONGEST_SCRIPT => (
                 codes::UNREADABLE_SCRIPT,
                 Err("it is too large for a script, and is not baked".into()),
             ),
             bytes => {
-                let text =
-                    bytes.map_err(|error| error.to_string()).and_then(|bytes| decode(&bytes));
+                let text = bytes.and_then(|bytes| script_text(&bytes)).map_err(|it| it.to_string());
                 (codes::UNREADABLE_SCRIPT, text.map(|text| Some(self.parse(name.clone(), text))))
             }
         };
@@ -145,9 +180,10 @@ impl Files {
         None
     }
 
-    fn take_baked(&mut self, baked: baked::Contents) {
+    fn take_baked(&mut self, path: &Path, baked: baked::Contents) {
         let mut ids = vec![None; baked.assets.len()];
         for (script, (name, text)) in (0..).zip(baked.scripts) {
+            let beside = path.with_file_name(&name);
             let tree = self.parse(name, text);
             for named in tree.items.iter().filter_map(named_asset) {
                 let span = named.path.span;
@@ -160,7 +196,10 @@ impl Files {
                     .get_or_insert_with(|| self.add(baked.assets[index].clone(), &named));
                 self.catalog.paths.insert(span, id);
             }
-            self.trees.push(tree);
+            self.trees.push((beside, tree));
+        }
+        for (user, used) in baked.uses {
+            self.sources.uses.add(script_id(user as usize), script_id(used as usize));
         }
         self.baked_for = Some(baked.platform);
     }
@@ -261,6 +300,35 @@ impl Files {
     }
 }
 
+/// The user's scripts follow the library's.
+fn script_id(index: usize) -> FileId {
+    FileId((posec_stdlib::FILES.len() + index) as u32)
+}
+
+/// A script or a baked file, the scripts that it uses, and every file that those name, whether or not a load reads it.
+/// No asset is opened.
+pub fn named_files(path: &Path) -> Vec<PathBuf> {
+    // A server leaves a baked file's clips alone, and so needs no codec.
+    let mut reloader = Engine::new().server(true).reloader(path);
+    let files = posec_lang::deeper(|| Files::read_scripts(&mut reloader));
+    let mut named = vec![path.to_owned()];
+    for (script, tree) in &files.trees {
+        let skins = tree.items.iter().flat_map(|item| match item {
+            Item::Asset { skin, .. } => Some(skin),
+            _ => None,
+        });
+        let meshes = skins.flat_map(|skin| {
+            skin.levels.iter().chain(skin.profiles.iter().flat_map(|profile| &profile.paths))
+        });
+        let assets = tree.items.iter().filter_map(named_asset).map(|named| named.path);
+        let found = assets
+            .chain(meshes.cloned())
+            .flat_map(|written| resolve(&*reloader.engine.loader, script, &written.text));
+        named.extend(found.flat_map(|resolved| resolved.paths).chain([script.clone()]));
+    }
+    named
+}
+
 pub fn settings(Import { unit, up, facing, grid, fps }: Import) -> Settings {
     let [up, facing] =
         [up, facing].map(|axis| axis.map(|(index, negative)| Axis { index, negative }));
@@ -287,10 +355,6 @@ fn named_asset(item: &Item) -> Option<NamedAsset<'_>> {
         _ => return None,
     };
     Some(NamedAsset { name, path, import, packing })
-}
-
-pub fn has_extension(path: &Path, any: &[&str]) -> bool {
-    path.extension().is_some_and(|own| any.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }
 
 fn is_model(path: &str) -> bool {

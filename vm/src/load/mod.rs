@@ -14,6 +14,7 @@ mod imported;
 mod link;
 mod packer;
 mod parallel;
+pub mod text;
 
 use std::collections::HashSet;
 use std::sync::Arc;

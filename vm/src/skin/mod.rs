@@ -7,7 +7,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use posec_assets::{Asset, Mesh, import_with, resolve};
+use posec_assets::{Asset, Mesh, has_extension, import_with, resolve};
 use posec_lang::ast::{Name, Profile};
 use posec_lang::{AssetId, Sources, hir};
 
@@ -171,8 +171,8 @@ impl Shared {
         // Of files that a wildcard joins, the first has the meshes.
         let paths = &found.map_err(|cause| unreadable(&cause))?.paths[..1];
         // A glTF that was made from another format is in our own space already.
-        let [own, asset] = [path, &skin.levels[0]]
-            .map(|it| files::has_extension(it.text.as_ref(), &["glb", "gltf"]));
+        let [own, asset] =
+            [path, &skin.levels[0]].map(|it| has_extension(it.text.as_ref(), &["glb", "gltf"]));
         let settings =
             files::settings(if own && !asset { Default::default() } else { skin.import });
         import_with(&*engine.loader, paths, engine.asset_limit, &settings, &engine.importers)

@@ -261,9 +261,11 @@ fn in_scope(cursor: &Cursor, head: &str, mut offers: Offers) -> Offers {
                 .is_some_and(|scope| (scope.start..=scope.end).contains(&cursor.offset))
     };
     offers.symbols(symbols.clone().rev().filter(is_near));
-    [false, true].into_iter().for_each(|library| {
-        offers.symbols(symbols.clone().filter(|it| it.scope.is_none() && it.is_library == library))
-    });
+    let globals =
+        symbols.filter(|it| it.scope.is_none() && !cursor.analysis.yields(it, cursor.file));
+    [false, true]
+        .into_iter()
+        .for_each(|library| offers.symbols(globals.clone().filter(|it| it.is_library == library)));
     IN_CODE.split_whitespace().for_each(|word| offers.add(word, KEYWORD, "", ""));
     offers
 }

@@ -1,7 +1,7 @@
 //! A baked file: a program's scripts, as text, and all that they need of their assets, packed.
 //!
-//! It is a tag, a version, a [`Directory`] in postcard, each clip's joints in turn, and the XXH3 of all those. Every version
-//! that was ever written must still be read, so these types change only with [`VERSION`].
+//! It is a tag, a version, a [`Directory`] and [`Uses`] in postcard, each clip's joints in turn, and the XXH3 of all those. Every
+//! version that was ever written must still be read, so these types change only with [`VERSION`].
 
 mod read;
 mod write;
@@ -14,7 +14,10 @@ pub use self::read::{Contents, is_baked, read};
 pub use self::write::{Bake, BakedClip, bake, write};
 
 const TAG: &[u8; 8] = b"POSEBAKE";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+
+/// Each script that uses another, and that other. Version 1 does not have them.
+type Uses = Vec<(u32, u32)>;
 
 #[derive(Serialize, Deserialize)]
 struct Directory {

@@ -9,7 +9,7 @@ use posec_kernels::{JointId, Layout, Transform};
 use posec_lang::{AssetKind, ClipInfo};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Directory, StoredAsset, StoredClip, StoredJoint, StoredTransform, TAG, VERSION};
+use super::{Directory, StoredAsset, StoredClip, StoredJoint, StoredTransform, TAG, Uses, VERSION};
 use crate::Engine;
 use crate::evaluate::Joints;
 use crate::load::imported::{Imported, Store};
@@ -19,6 +19,7 @@ use crate::load::parallel;
 pub struct Contents {
     pub platform: Option<String>,
     pub scripts: Vec<(String, String)>,
+    pub uses: Uses,
     /// The asset that is named at each place: a script, and a byte of it.
     pub sites: HashMap<(u32, u32), usize>,
     pub assets: Vec<Arc<Imported>>,
@@ -40,24 +41,41 @@ pub fn read(bytes: &[u8], engine: &Engine) -> Result<Contents, String> {
         return Err(DAMAGED.into());
     }
     let version = u32::from_le_bytes(*version);
-    if version != VERSION {
+    if !(1..=VERSION).contains(&version) {
         return Err(format!(
             "it is baked in format {version}, and this version of posec reads only up to {VERSION}"
         ));
     }
     let (directory, rest): (Directory, _) = postcard::take_from_bytes(body).map_err(|_| DAMAGED)?;
+    let (uses, rest) = match version {
+        1 => (all_use_all(directory.scripts.len() as u32), rest),
+        _ => postcard::take_from_bytes(rest).map_err(|_| DAMAGED)?,
+    };
     let is_known =
         |name| Encoded::is_built_in(name) || engine.codecs.iter().any(|it| it.name() == name);
     match directory.joints.iter().map(|joints| &*joints.codec).find(|&name| !is_known(name)) {
         Some(name) if !engine.server => Err(format!(
             "its clips need the codec \"{name}\", which the host has not given to `Engine::codec`"
         )),
-        _ => contents(directory, rest, engine).ok_or_else(|| DAMAGED.into()),
+        _ => contents(directory, uses, rest, engine).ok_or_else(|| DAMAGED.into()),
     }
 }
 
-fn contents(directory: Directory, mut rest: &[u8], engine: &Engine) -> Option<Contents> {
+/// When version 1 was baked, every script's names hid the library's in every other. A ring of uses keeps that meaning.
+fn all_use_all(scripts: u32) -> Uses {
+    (0..scripts).map(|script| (script, (script + 1) % scripts)).collect()
+}
+
+fn contents(
+    directory: Directory,
+    uses: Uses,
+    mut rest: &[u8],
+    engine: &Engine,
+) -> Option<Contents> {
     let Directory { platform, scripts, sites, assets, joints } = directory;
+    if uses.iter().any(|&(user, used)| user.max(used) as usize >= scripts.len()) {
+        return None;
+    }
     let layouts: Vec<Layout> = assets
         .iter()
         .map(|asset| skeleton(&asset.joints)?.layout(true).ok())
@@ -84,6 +102,7 @@ fn contents(directory: Directory, mut rest: &[u8], engine: &Engine) -> Option<Co
     Some(Contents {
         platform,
         scripts,
+        uses,
         sites,
         assets,
         joints: joints.into_iter().map(|it| it.1).collect(),

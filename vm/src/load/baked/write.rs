@@ -9,7 +9,7 @@ use posec_kernels::Transform;
 use posec_lang::{AssetInfo, AssetKind, JointInfo};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Directory, StoredAsset, StoredClip, StoredJoint, StoredJoints, TAG, VERSION};
+use super::{Directory, StoredAsset, StoredClip, StoredJoint, StoredJoints, TAG, Uses, VERSION};
 use crate::code::Shared;
 use crate::load::clips::Clips;
 use crate::load::imported::Imported;
@@ -137,8 +137,8 @@ pub fn write(
     let (scripts, sites) = scripts(program);
     let directory = Directory { platform, scripts, sites, assets, joints };
     let head = [&TAG[..], &VERSION.to_le_bytes()].concat();
-    let mut bytes =
-        postcard::to_extend(&directory, head).expect("lists and numbers can be written");
+    let mut bytes = postcard::to_extend(&(directory, uses(program)), head)
+        .expect("lists and numbers can be written");
     bytes.reserve_exact(blobs.iter().map(Vec::len).sum::<usize>() + size_of::<u64>());
     blobs.into_iter().for_each(|blob| bytes.extend_from_slice(&blob));
     bytes.extend(xxh3_64(&bytes).to_le_bytes());
@@ -166,6 +166,11 @@ fn scripts(program: &Shared) -> (Vec<(String, String)>, Vec<(u32, u32, u32)>) {
         sites.map(|(span, asset)| (span.file.0 - first as u32, span.start, asset.0)).collect();
     sites.sort_unstable();
     (scripts.collect(), sites)
+}
+
+fn uses(program: &Shared) -> Uses {
+    let first = posec_stdlib::FILES.len() as u32;
+    program.sources.uses.iter().map(|(user, used)| (user.0 - first, used.0 - first)).collect()
 }
 
 fn stored_asset((imported, info): (&Arc<Imported>, &AssetInfo)) -> StoredAsset {
