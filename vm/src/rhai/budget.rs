@@ -4,12 +4,13 @@
 //! Rhai's own limits lose their line as they leave a function. So these are checked wherever a
 //! variable is used, and Rhai's are set wider, behind them.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use rhai::{Array, Dynamic, Engine, FnPtr, ImmutableString, Map};
+use rustc_hash::FxHashMap;
 
-use super::{Outcome, refusal};
+use super::{Outcome, lock, refusal};
 
 const MOST_OPERATIONS: usize = 1_000_000;
 /// The operations that a script may go on for without using a variable.
@@ -17,7 +18,12 @@ const GRACE: usize = 10_000;
 /// In bytes.
 pub const LONGEST_TEXT: usize = 1 << 20;
 const MOST_ELEMENTS: usize = 10_000;
-const ELEMENTS_PER_OPERATION: usize = 8;
+/// A use of a variable may copy it, so a large one costs more. This keeps a runaway to seconds.
+const ELEMENTS_PER_OPERATION: usize = 1_000;
+/// Measuring a variable visits each element. So one is trusted for a use for each so many elements, and reading it stays quick.
+const ELEMENTS_PER_TRUSTED_USE: usize = 64;
+/// This bounds how deep a value can grow unseen.
+const MOST_TRUSTED_USES: usize = 32;
 const DEEPEST: u32 = 32;
 
 pub const TOO_LONG: &str = "the script passed the limit of 1,000,000 operations";
@@ -39,12 +45,14 @@ impl Budget {
         engine.on_progress(move |_| {
             (steps.spend(1) > MOST_OPERATIONS + GRACE).then_some(Dynamic::UNIT)
         });
+        let sizes = Mutex::new(Sizes::default());
         #[allow(deprecated)] // Rhai marks it so to say that it may change.
-        engine.on_var(move |name, _, context| {
-            let mut elements = 0;
-            if let Some(value) = context.scope().get(name) {
-                measure(value, 0, &mut elements)?;
-            }
+        engine.on_var(move |name, index, context| {
+            let scope = context.scope();
+            // Rhai counts back from the end of the scope, or gives zero if it must search by name.
+            let slot = (index > 0).then(|| (context.call_level(), scope.len().wrapping_sub(index)));
+            let elements =
+                scope.get(name).map_or(Ok(0), |value| lock(&sizes).of(name, slot, value))?;
             if variables.spend(elements / ELEMENTS_PER_OPERATION) > MOST_OPERATIONS {
                 return Err(refusal(TOO_LONG));
             }
@@ -64,6 +72,47 @@ impl Budget {
     fn spend(&self, operations: usize) -> usize {
         self.0.fetch_add(operations, Relaxed) + operations
     }
+}
+
+/// The large variables that were measured lately, by name and by place on the stack.
+#[derive(Default)]
+struct Sizes(FxHashMap<(String, Slot), Size>);
+
+/// A variable's call level, and its index in that scope.
+type Slot = Option<(usize, usize)>;
+
+struct Size {
+    /// Those of the value itself, which are known without a visit to each.
+    length: usize,
+    elements: usize,
+    trusted_uses: usize,
+}
+
+impl Sizes {
+    /// About how many elements a variable has, if it is within the limits.
+    fn of(&mut self, name: &str, slot: Slot, value: &Dynamic) -> Outcome<usize> {
+        let length = length(value);
+        let key = (length > 0 && !self.0.is_empty()).then(|| (name.to_owned(), slot));
+        if let Some(known) = key.as_ref().and_then(|key| self.0.get_mut(key)) {
+            let elements = (known.elements + length).saturating_sub(known.length);
+            if known.trusted_uses > 0 && elements <= MOST_ELEMENTS {
+                known.trusted_uses -= 1;
+                return Ok(elements);
+            }
+        }
+        let mut elements = 0;
+        measure(value, 0, &mut elements)?;
+        let trusted_uses = (elements / ELEMENTS_PER_TRUSTED_USE).min(MOST_TRUSTED_USES);
+        if trusted_uses > 0 {
+            self.0.insert((name.to_owned(), slot), Size { length, elements, trusted_uses });
+        }
+        Ok(elements)
+    }
+}
+
+fn length(value: &Dynamic) -> usize {
+    let array = value.read_lock::<Array>().map(|array| array.len());
+    array.or_else(|| Some(value.read_lock::<Map>()?.len())).unwrap_or(0)
 }
 
 /// A closure's elements are the variables that it captures.

@@ -13,6 +13,7 @@ mod event;
 #[allow(missing_docs)] // Public only through `internal`.
 pub(crate) mod functions;
 mod hooks;
+mod maths;
 pub(crate) mod sandbox;
 mod scenario;
 pub(crate) mod text;
@@ -27,9 +28,13 @@ pub use character::Character;
 pub use scenario::Scenario;
 
 /// Teaches an engine about characters, events, vectors and quaternions. It sets no limits.
+///
+/// It also gives the engine float functions and a `**` that are the same bits on every system. For that it turns Rhai's fast
+/// operators off; `set_fast_operators(true)` afterwards brings them back, with the system's `**`.
 pub fn register(engine: &mut rhai::Engine) {
     character::register(engine);
     event::register(engine);
+    maths::register(engine);
     vectors::register(engine);
 }
 

@@ -34,12 +34,14 @@ pub fn engine() -> (Engine, Budget) {
         .on_print(print)
         .on_debug(|text, _, _| print(text));
     super::register(&mut engine);
+    // `compile` turns them off again for a script that needs it.
+    engine.set_fast_operators(true);
     let budget = Budget::impose(&mut engine);
     (engine, budget)
 }
 
 /// `file` is the script's name in messages.
-pub fn compile(engine: &Engine, file: &str, source: &str) -> Result<AST, Error> {
+pub fn compile(engine: &mut Engine, file: &str, source: &str) -> Result<AST, Error> {
     if source.len() > LONGEST_TEXT {
         return Err(Error::lookup(format!("{file}: a Rhai script is at most 1 MiB")));
     }
@@ -49,6 +51,10 @@ pub fn compile(engine: &Engine, file: &str, source: &str) -> Result<AST, Error> 
         )));
     }
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
+    // Only `**` differs between systems, and without fast operators every other is slower and counts as more operations.
+    if source.contains("**") {
+        engine.set_fast_operators(false);
+    }
     engine.compile(source).map_err(|error| {
         let message = text::unit_advice(source, error.1).unwrap_or_else(|| error.0.to_string());
         located(file, error.1, &message)

@@ -55,7 +55,7 @@ impl Scenario {
 
     /// Adds some source's functions to those so far, and runs its top level.
     pub(super) fn run(&mut self, source: &str) -> Result<Dynamic, Error> {
-        let ast = with_standard_floats(|| sandbox::compile(&self.engine, &self.file, source))?;
+        let ast = with_standard_floats(|| sandbox::compile(&mut self.engine, &self.file, source))?;
         hooks::check(&self.file, source, &ast)?;
         self.hooked += u64::from(hooks::any(&ast));
         self.timers.queue().learn(&ast);
