@@ -36,7 +36,13 @@ pub fn run() -> Result {
         for changed in [false, true] {
             write(0, changed)?;
             print!("{profile:5} {}: ", if changed { "one changed" } else { "first bake " });
-            bake(&script, &baked)?;
+            let (packed, wanted) =
+                (bake(&script, &baked)?, if changed { 1 } else { FILES * CLIPS_EACH });
+            if packed != wanted {
+                return Err(
+                    format!("{packed} clips were packed, and {wanted} should have been").into()
+                );
+            }
         }
         let start = Instant::now();
         let _program = Engine::new().load(&baked)?;
@@ -45,7 +51,8 @@ pub fn run() -> Result {
     Ok(())
 }
 
-fn bake(script: &Path, baked: &Path) -> Result {
+/// Gives how many clips were packed.
+fn bake(script: &Path, baked: &Path) -> Result<u64> {
     let start = Instant::now();
     let (program, bake) =
         internal::bake(&Engine::new(), script, std::fs::read(baked).unwrap_or_default())?;
@@ -54,14 +61,14 @@ fn bake(script: &Path, baked: &Path) -> Result {
     drop(program);
     let (seconds, clips) = (start.elapsed().as_secs_f64(), &bake.clips);
     let raw = clips.iter().map(|clip| clip.raw_bytes).sum::<usize>() as f64;
+    let packed = clips.iter().filter(|clip| !clip.reused).count() as u64;
     println!(
-        "{seconds:6.2} s, {} of {} clips packed, {:.0} MB raw, {:.0} MB baked",
-        clips.iter().filter(|clip| !clip.reused).count(),
+        "{seconds:6.2} s, {packed} of {} clips packed, {:.0} MB raw, {:.0} MB baked",
         clips.len(),
         raw / 1e6,
         bake.bytes.len() as f64 / 1e6
     );
-    Ok(())
+    Ok(packed)
 }
 
 /// A clip for each number, which may be changed.

@@ -38,6 +38,13 @@ fn main() -> ExitCode {
     for (name, run) in BENCHMARKS {
         if asked.is_empty() || asked.iter().any(|asked| asked == name) {
             println!("== {name}");
+            if *name == "matching"
+                && asked.is_empty()
+                && std::env::var_os("POSEC_TEST_DATA").is_none()
+            {
+                println!("skipped: it needs POSEC_TEST_DATA");
+                continue;
+            }
             if let Err(error) = run() {
                 eprintln!("error: {error}");
                 return ExitCode::FAILURE;
@@ -53,8 +60,17 @@ fn median_and_worst(mut figures: Vec<f64>) -> (f64, f64) {
     (figures[figures.len() / 2], figures[figures.len() - 1])
 }
 
-/// A figure from `/proc/self/status`, or `None` where there is no such file.
-fn kibibytes(field: &str) -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    status.split(field).nth(1)?.split_whitespace().next()?.parse().ok()
+/// The process's resident memory, in KiB.
+fn resident() -> Result<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let figure = status.split("VmRSS:").nth(1).and_then(|rest| rest.split_whitespace().next());
+    Ok(figure.ok_or("measuring memory needs Linux's /proc")?.parse()?)
+}
+
+/// Fails if a figure is over its limit, or is not a number.
+fn at_most(what: &str, figure: f64, limit: f64) -> Result {
+    if figure <= limit {
+        return Ok(());
+    }
+    Err(format!("{what} is {figure:.2}, past the limit of {limit}").into())
 }

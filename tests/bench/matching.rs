@@ -14,8 +14,7 @@ const ROUNDS: usize = 9;
 
 pub fn run() -> Result {
     if std::env::var_os("POSEC_TEST_DATA").is_none() {
-        println!("skipped: it needs POSEC_TEST_DATA");
-        return Ok(());
+        return Err("it needs POSEC_TEST_DATA".into());
     }
     let started = Instant::now();
     let program =
@@ -77,6 +76,8 @@ fn compare(index: &Index, frames: usize, queries: &[(Vec<f32>, f32)]) -> Result 
             (time(Kernels::nearest, ROUNDS, is_bounded), time(Kernels::scan, 2, is_bounded));
         if found != wanted {
             return Err("the search and the scan disagree".into());
+        } else if !is_bounded && found.contains(&None) {
+            return Err("a search with no frame to beat found nothing".into());
         }
         let [mean, scan] =
             [&pruned, &scanned].map(|times| times.iter().sum::<f64>() / times.len() as f64);

@@ -5,10 +5,12 @@ use std::time::Instant;
 
 use posec_tests::Editor;
 
-use crate::{Result, median_and_worst};
+use crate::{Result, at_most, median_and_worst, resident};
 
 const LINES: usize = 500;
 const EDITS: usize = 1000;
+/// In KiB, after the tenth edit. Keeping one page of machine code from each edit would be twice this.
+const MOST_GROWTH: f64 = 2048.0;
 
 /// Copies of the 12-state machine, all in use, then a layer, an additive and IK. A graph has at most so many copies.
 pub fn script(lines: usize, most: usize) -> Result<String> {
@@ -49,7 +51,7 @@ pub fn run() -> Result {
     let start = Instant::now();
     let mut editor = Editor::new(&text);
     println!("The first load, with its asset: {:.0} ms", start.elapsed().as_secs_f64() * 1e3);
-    let (mut times, mut resident) = (Vec::new(), Vec::new());
+    let (mut times, mut sizes) = (Vec::new(), Vec::new());
     for edit in 1..=EDITS {
         let [old, new] = [edit - 1, edit].map(|number| format!("version = {number}\n"));
         let start = Instant::now();
@@ -60,8 +62,7 @@ pub fn run() -> Result {
             return Err("an edit did not take effect".into());
         }
         if edit == 10 || edit % (EDITS / 4) == 0 {
-            resident
-                .extend(crate::kibibytes("VmRSS:").map(|size| format!("{size} KiB after {edit}")));
+            sizes.push((resident()?, edit));
         }
     }
     let (median, worst) = median_and_worst(times);
@@ -69,6 +70,9 @@ pub fn run() -> Result {
         "{} lines, from writing the file to the next pose: {median:.0} ms, and {worst:.0} at worst of {EDITS}",
         text.lines().count()
     );
-    println!("Resident memory: {}", resident.join(", "));
-    Ok(())
+    let shown: Vec<_> =
+        sizes.iter().map(|(size, edit)| format!("{size} KiB after {edit}")).collect();
+    println!("Resident memory: {}", shown.join(", "));
+    let grown = sizes[sizes.len() - 1].0.saturating_sub(sizes[0].0);
+    at_most("the growth of resident memory in KiB", grown as f64, MOST_GROWTH)
 }

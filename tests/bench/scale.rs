@@ -2,8 +2,11 @@
 
 use std::fs;
 
-use crate::Result;
 use crate::large::{bvh, clips, posec};
+use crate::{Result, at_most};
+
+/// For ten times the input. It allows for caches and for noise; time that grew with the square of the input would give 100.
+const MOST_RATIO: f64 = 20.0;
 
 /// A script and its asset.
 type Project = fn(usize) -> Result<[String; 2]>;
@@ -62,6 +65,7 @@ pub fn run() -> Result {
             seconds[1],
             seconds[1] / seconds[0]
         );
+        at_most(&format!("the ratio for {what}"), seconds[1] / seconds[0], MOST_RATIO)?;
     }
     Ok(())
 }

@@ -7,9 +7,11 @@ use fastrand::Rng;
 use posec::{Assembly, Engine, internal};
 use posec_assets::Terrain;
 
-use crate::{Result, kibibytes};
+use crate::{Result, at_most, resident};
 
 const SECONDS: f64 = 24.0 * 3600.0;
+/// In KiB. Over a day's steps, a leak of one byte in each would be three times this.
+const MOST_GROWTH: f64 = 256.0;
 const EXAMPLES: [&str; 9] = [
     "bard",
     "fighter",
@@ -53,7 +55,7 @@ pub fn run() -> Result {
 /// Steps are from a 500th of a second to half of one, with now and then none, or a minute.
 fn soak(mut character: Assembly) -> Result<String> {
     let (mut rng, mut time, mut steps, mut faults, mut early) =
-        (Rng::with_seed(24), 0.0, 0, BTreeSet::new(), None);
+        (Rng::with_seed(24), 0.0, 0, BTreeSet::new(), 0);
     while time < SECONDS {
         let dt = match rng.u16(..4000) {
             0 => 60.0,
@@ -79,10 +81,10 @@ fn soak(mut character: Assembly) -> Result<String> {
         );
         character.base().clear_faults();
         if steps == 1000 {
-            early = kibibytes("VmRSS:");
+            early = resident()?;
         }
     }
-    let grown =
-        kibibytes("VmRSS:").zip(early).map_or(0, |(late, early)| late.saturating_sub(early));
+    let grown = resident()?.saturating_sub(early);
+    at_most("the growth of resident memory in KiB", grown as f64, MOST_GROWTH)?;
     Ok(format!("{steps} steps, {grown} KiB grown, faults {faults:?}"))
 }

@@ -110,7 +110,9 @@ impl Stage {
             by_hand(character, &mut pose, cue);
             for (ours, theirs) in ours.pose.transforms().iter().zip(&pose) {
                 let turn = Quat::from_array(ours.rotation).inverse() * theirs.rotation;
-                worst = worst.max(2.0 * turn.xyz().length().to_degrees());
+                // `max` would pass over a NaN.
+                let apart = 2.0 * turn.xyz().length().to_degrees();
+                worst = worst.max(if apart.is_nan() { f32::INFINITY } else { apart });
             }
         });
         if worst > 0.2 {
