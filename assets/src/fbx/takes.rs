@@ -9,8 +9,8 @@ use super::index;
 use super::nodes::{self, Nodes};
 use super::sampling::{Span, moves, sample};
 use crate::asset::{Clip, Keys, Track};
-use crate::import::{Budget, Cause, Curves};
-use crate::names::{list_some, make_unique};
+use crate::import::{Budget, Cause, Weights};
+use crate::names::make_unique;
 
 /// The frames a second of a scene that gives none, or an absurd number.
 const USUAL_FPS: f64 = 30.0;
@@ -29,39 +29,40 @@ struct Drivers<'a> {
     keyed: Option<(f64, f64)>,
 }
 
-/// `morphs` has a name for each blend channel that a mesh uses.
+/// `morphs` has a name for each blend channel that a mesh uses. Namesakes that are keyed differently get new ones.
 pub(super) fn read(
     scene: &Scene,
     nodes: &Nodes,
-    morphs: &[Option<String>],
+    morphs: &mut [Option<String>],
     budget: &mut Budget,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Clip>, Cause> {
     let takes = scene.anim_stacks.iter().enumerate();
     let items: Vec<_> = takes.map(|(i, take)| (&*take.element.name, format!("clip_{i}"))).collect();
-    let (mut clips, mut clashes) = (Vec::new(), Vec::new());
+    let (mut clips, mut weights) = (Vec::new(), Weights::default());
     for (take, name) in scene.anim_stacks.iter().zip(make_unique("clip", &items, warnings)) {
         let drivers = Drivers::of(take);
         let span = span(scene, take, &drivers)
             .map_err(|problem| Cause::Invalid(format!("clip \"{name}\" {problem}")))?;
         let tracks = tracks(take, span, &drivers, nodes, budget)?;
 
-        let mut curves = Curves::default();
         for (&channel, own) in &drivers.channels {
             let Some(morph) = &morphs[channel] else { continue };
+            let id = (channel, morph.clone());
             let channel = &scene.blend_channels[channel];
             let weight = |time| ufbx::evaluate_blend_weight(&take.anim, channel, time) as f32;
             let samples = sample(span, &[&own[..], &drivers.layers].concat(), weight, budget)?;
             let rest = [channel.weight as f32];
             budget.reserve_each(morph.len(), 2)?;
-            curves.add(morph, samples.keys(|&it| [it], rest).unwrap_or(Keys::constant(rest)));
+            let keys = samples.keys(|&it| [it], rest).unwrap_or(Keys::constant(rest));
+            weights.add(clips.len(), id, rest[0], keys);
         }
-        clashes.extend(curves.clashed.then(|| name.clone()));
         let duration = (span.end - span.begin) as f32;
-        clips.push(Clip { name, duration, tracks, curves: curves.list });
+        clips.push(Clip { name, duration, tracks, curves: Vec::new() });
     }
-    if !clashes.is_empty() {
-        warnings.push(format!("{}, in {}", Curves::CLASH, list_some(&clashes)));
+    let renamed = weights.finish(&mut clips, morphs.iter().flatten(), warnings);
+    for (channel, name) in morphs.iter_mut().enumerate() {
+        *name = name.as_deref().map(|name| renamed.name(channel, name).to_owned());
     }
     Ok(clips)
 }

@@ -7,7 +7,7 @@ use super::accessor::{Data, Elements};
 use super::json::{self, Animation, Channel, Id, Node, Sampler};
 use super::nodes::Nodes;
 use crate::asset::{Clip, Curve, Interpolation, Keys, Track};
-use crate::import::Curves;
+use crate::import::{Renamed, Weights};
 use crate::names::{list_some, make_unique};
 use crate::sample::{is_off_unit, unit};
 
@@ -29,14 +29,25 @@ fn address(channel: &Channel) -> Option<(Id<Node>, &str)> {
     Some((Id::new(node.parse().ok()?), path))
 }
 
-/// The morphs whose weights a channel has, if it has any.
-fn morphs<'a>(data: &Data<'a>, channel: &Channel) -> Option<&'a [String]> {
-    let (node, path) = address(channel)?;
-    let names = data.morphs.get(node.get(data.root).ok()?.mesh?.0)?;
-    match path.strip_prefix("weights")? {
-        "" => Some(&names[..]).filter(|names| !names.is_empty()),
-        one => names.get(one.strip_prefix('/')?.parse::<usize>().ok()?).map(std::slice::from_ref),
-    }
+/// The morphs of one node that a channel has the weights of.
+struct Morphs<'a> {
+    node: usize,
+    names: &'a [String],
+    /// Their weights at rest, as far as the file gives them.
+    rests: &'a [f32],
+}
+
+fn morphs<'a>(data: &Data<'a>, channel: &Channel) -> Option<Morphs<'a>> {
+    let (id, path) = address(channel)?;
+    let node = id.get(data.root).ok()?;
+    let names = data.morphs.get(node.mesh?.0)?;
+    let rests = node.weights.as_deref().unwrap_or(&node.mesh?.get(data.root).ok()?.weights);
+    let (first, count) = match path.strip_prefix("weights")? {
+        "" => (0, names.len()),
+        one => (one.strip_prefix('/')?.parse().ok()?, 1),
+    };
+    let names = names.get(first..)?.get(..count).filter(|names| !names.is_empty())?;
+    Some(Morphs { node: id.0, names, rests: rests.get(first..).unwrap_or_default() })
 }
 
 /// The node and the part of its transform that a channel moves, if it moves one.
@@ -59,7 +70,7 @@ pub(super) fn size(data: &Data) -> Result<u64, GltfError> {
             let values = match (target(channel), morphs(data, channel)) {
                 (Some((_, Property::Rotation)), _) => open::<4>(data, sampler, 1)?.1.size(),
                 (Some(_), _) => open::<3>(data, sampler, 1)?.1.size(),
-                (None, Some(names)) => {
+                (None, Some(Morphs { names, .. })) => {
                     // Each curve has its own times, and its name twice.
                     let own = |name: &String| (size_of::<Curve>() + 2 * name.len()) as u64;
                     let keys = open::<1>(data, sampler, names.len())?.1.size().saturating_mul(2);
@@ -77,12 +88,13 @@ pub(super) fn read(
     data: &Data,
     nodes: &Nodes,
     warnings: &mut Vec<String>,
-) -> Result<Vec<Clip>, GltfError> {
+) -> Result<(Vec<Clip>, Renamed), GltfError> {
     let animations = data.root.animations.iter().enumerate();
     let items = animations.map(|(i, a)| (a.name.as_deref().unwrap_or(""), format!("clip_{i}")));
     let names = make_unique("clip", &items.collect::<Vec<_>>(), warnings);
 
     let mut clips = Vec::with_capacity(names.len());
+    let mut weights = Weights::default();
     let mut oddities: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for (index, name) in names.into_iter().enumerate() {
         let mut note = |oddity| {
@@ -91,11 +103,12 @@ pub(super) fn read(
                 clips.push(name.clone());
             }
         };
-        clips.push(read_clip(data, nodes, Id::new(index), &name, &mut note)?);
+        clips.push(read_clip(data, nodes, Id::new(index), &name, &mut weights, &mut note)?);
     }
     warnings
         .extend(oddities.iter().map(|(what, clips)| format!("{what}, in {}", list_some(clips))));
-    Ok(clips)
+    let renamed = weights.finish(&mut clips, data.morphs.iter().flatten(), warnings);
+    Ok((clips, renamed))
 }
 
 fn read_clip(
@@ -103,11 +116,11 @@ fn read_clip(
     nodes: &Nodes,
     id: Id<Animation>,
     name: &str,
+    weights: &mut Weights,
     note: &mut impl FnMut(&'static str),
 ) -> Result<Clip, GltfError> {
     let animation = id.get(data.root)?;
     let mut tracks = BTreeMap::new();
-    let mut curves = Curves::default();
     let mut duration = 0.0_f32;
     // Most channels have the same times as the one before.
     let (mut input, mut times) = (None, Vec::new());
@@ -117,7 +130,7 @@ fn read_clip(
             target(channel).and_then(|(node, what)| Some((nodes.places[node.0].joint?, what)));
         let morphs = morphs(data, channel);
         let joint = moved.map(|(joint, _)| ("joint", &nodes.skeleton.joints[joint.index()].name));
-        let blame = |cause| match joint.or(morphs.map(|names| ("morph", &names[0]))) {
+        let blame = |cause| match joint.or(morphs.as_ref().map(|it| ("morph", &it.names[0]))) {
             Some((kind, part)) => GltfError::Channel {
                 clip: name.to_owned(),
                 kind,
@@ -133,8 +146,12 @@ fn read_clip(
         if times[0] < 0.0 {
             note("what comes before time zero is not played");
         }
-        if let Some(names) = morphs {
-            add_weights(&mut curves, names, data, sampler, &times).map_err(blame)?;
+        if let Some(Morphs { node, names, rests }) = morphs {
+            let keys = read_weights(names.len(), data, sampler, &times).map_err(blame)?;
+            for (index, (name, keys)) in names.iter().zip(keys).enumerate() {
+                let rest = rests.get(index).copied().unwrap_or(0.0);
+                weights.add(id.0, (node, name.clone()), rest, keys);
+            }
             continue;
         }
         let Some((joint, property)) = moved else {
@@ -151,32 +168,28 @@ fn read_clip(
             note("of two channels with one target, the last is kept");
         }
     }
-    if curves.clashed {
-        note(Curves::CLASH);
-    }
     Ok(Clip {
         name: name.to_owned(),
         duration,
         tracks: tracks.into_values().collect(),
-        curves: curves.list,
+        curves: Vec::new(),
     })
 }
 
-/// Splits a channel of weights, which has every morph's value at each key, into a curve for each.
-fn add_weights(
-    curves: &mut Curves,
-    names: &[String],
+/// Splits a channel of weights, which has each of `count` morphs' values at each key, into keys for each.
+fn read_weights(
+    count: usize,
     data: &Data,
     sampler: &Sampler,
     times: &[f32],
-) -> Result<(), GltfError> {
-    let (interpolation, weights) = open::<1>(data, sampler, names.len())?;
+) -> Result<Vec<Keys<1>>, GltfError> {
+    let (interpolation, weights) = open::<1>(data, sampler, count)?;
     let weights = weights.floats()?;
-    for (index, name) in names.iter().enumerate() {
-        let values = weights[index..].iter().step_by(names.len()).copied().collect();
-        curves.add(name, Keys { interpolation, times: times.to_vec(), values });
-    }
-    Ok(())
+    let keys = |index: usize| {
+        let values = weights[index..].iter().step_by(count).copied().collect();
+        Keys { interpolation, times: times.to_vec(), values }
+    };
+    Ok((0..count).map(keys).collect())
 }
 
 fn sampler<'a>(

@@ -1,5 +1,6 @@
 //! Turns the primitives that a glTF scene shows into meshes bound to the skeleton.
 
+use std::cmp::Reverse;
 use std::iter;
 
 use glam::DMat4;
@@ -9,6 +10,7 @@ use super::accessor::{Data, Elements};
 use super::json::{self, Id, Node, Primitive, Skin};
 use super::morphs::{self, Target};
 use super::nodes::{Nodes, Place};
+use crate::import::Renamed;
 use crate::import::{direction, face_normal};
 use crate::names::list_some;
 use crate::space;
@@ -43,7 +45,7 @@ struct Surface<'a> {
 pub(super) fn size(data: &Data, nodes: &Nodes) -> Result<u64, GltfError> {
     let mut sizes = vec![None; data.root.meshes.len()];
     let mut total = 0_u64;
-    for (id, node, _) in instances(data, nodes) {
+    for (_, id, node, _) in instances(data, nodes) {
         let mesh = id.get(data.root)?;
         let mut each = size_of::<Mesh>() as u64 + name(node, mesh).len() as u64;
         if let Some(skin) = node.skin {
@@ -72,11 +74,12 @@ pub(super) fn size(data: &Data, nodes: &Nodes) -> Result<u64, GltfError> {
 pub(super) fn read(
     data: &Data,
     nodes: &Nodes,
+    renamed: &Renamed,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Mesh>, GltfError> {
     let mut meshes = Vec::new();
     let (mut skipped, mut draco) = (false, Vec::new());
-    for (id, node, place) in instances(data, nodes) {
+    for (owner, id, node, place) in instances(data, nodes) {
         let source = id.get(data.root)?;
         for primitive in &source.primitives {
             let Some(surface) = Surface::open(data, id, primitive)? else {
@@ -95,7 +98,8 @@ pub(super) fn read(
                 surface.targets.iter().zip(&data.morphs[id.0]).enumerate()
             {
                 let rest = rests.get(index).copied().unwrap_or(0.0);
-                let morph = target.decode(name, rest, &mesh, sources.as_deref())?;
+                let morph =
+                    target.decode(renamed.name(owner, name), rest, &mesh, sources.as_deref())?;
                 mesh.morphs.push(morph);
             }
             meshes.push(mesh);
@@ -115,7 +119,7 @@ pub(super) fn read(
 /// the file's, so it may have no normals; and it has no morphs.
 pub(super) fn primitives(data: &Data, nodes: &Nodes) -> Result<Vec<([usize; 2], Mesh)>, GltfError> {
     let (mut found, mut is_seen) = (Vec::new(), vec![false; data.root.meshes.len()]);
-    for (id, node, place) in instances(data, nodes) {
+    for (_, id, node, place) in instances(data, nodes) {
         let source = id.get(data.root)?;
         if std::mem::replace(&mut is_seen[id.0], true) {
             continue;
@@ -132,9 +136,9 @@ pub(super) fn primitives(data: &Data, nodes: &Nodes) -> Result<Vec<([usize; 2], 
 fn instances<'a>(
     data: &Data<'a>,
     nodes: &'a Nodes,
-) -> impl Iterator<Item = (Id<json::Mesh>, &'a Node, &'a Place)> {
-    let shown = data.root.nodes.iter().zip(&nodes.places).filter(|(_, place)| place.shown);
-    shown.filter_map(|(node, place)| Some((node.mesh?, node, place)))
+) -> impl Iterator<Item = (usize, Id<json::Mesh>, &'a Node, &'a Place)> {
+    let shown = data.root.nodes.iter().zip(&nodes.places).enumerate().filter(|(_, it)| it.1.shown);
+    shown.filter_map(|(index, (node, place))| Some((index, node.mesh?, node, place)))
 }
 
 fn name<'a>(node: &'a Node, mesh: &'a json::Mesh) -> &'a str {
@@ -298,8 +302,10 @@ fn add_influences(
             let index =
                 u16::try_from(index).ok().filter(|&i| usize::from(i) < count).ok_or_else(past)?;
             let kept = &mut mesh.weights[vertex];
-            let lightest = (1..4).fold(0, |least, i| if kept[i] < kept[least] { i } else { least });
-            if weight > kept[lightest] {
+            // Of equal weights the earlier joint's stays, whichever slots the file has them in.
+            let rank = |slot: usize| (kept[slot], Reverse(mesh.influences[vertex][slot]));
+            let lightest = (1..4).fold(0, |least, i| if rank(i) < rank(least) { i } else { least });
+            if (weight, Reverse(index)) > rank(lightest) {
                 kept[lightest] = weight;
                 mesh.influences[vertex][lightest] = index;
             }

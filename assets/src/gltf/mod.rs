@@ -39,8 +39,8 @@ const ACCEPTED_EXTENSIONS: [&str; 11] = [
 pub(crate) fn import(file: &File, budget: &mut Budget) -> Result<Asset, Cause> {
     open(file, budget, |data, nodes, mut warnings, budget| {
         budget.reserve(animation::size(data)?.saturating_add(mesh::size(data, &nodes)?))?;
-        let clips = animation::read(data, &nodes, &mut warnings)?;
-        let meshes = mesh::read(data, &nodes, &mut warnings)?;
+        let (clips, renamed) = animation::read(data, &nodes, &mut warnings)?;
+        let meshes = mesh::read(data, &nodes, &renamed, &mut warnings)?;
         Ok(Asset { skeleton: nodes.skeleton, clips, meshes, kind: crate::Kind::Body, warnings })
     })
 }

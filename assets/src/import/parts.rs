@@ -1,11 +1,8 @@
 //! Parts of an asset that several importers put together in the same way.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-
 use posec_kernels::Transform;
 
-use crate::asset::{Asset, Clip, Curve, Interpolation, Joint, Keys, Kind, Skeleton, Track};
+use crate::asset::{Asset, Clip, Interpolation, Joint, Keys, Kind, Skeleton, Track};
 use crate::sample::unit;
 use crate::space;
 
@@ -36,33 +33,6 @@ pub(crate) fn direction(vector: [f64; 3]) -> [f32; 3] {
 pub(crate) fn face_normal(corners: [[f32; 3]; 3]) -> [f32; 3] {
     let [a, b, c] = corners.map(space::vector);
     direction((b - a).cross(c - a).to_array())
-}
-
-/// Gathers the curves of one clip. Morphs of one name share a curve, which is the first one given.
-#[derive(Default)]
-pub(crate) struct Curves {
-    pub list: Vec<Curve>,
-    /// Whether a curve was dropped for one that differs from it.
-    pub clashed: bool,
-    by_name: HashMap<String, usize>,
-}
-
-impl Curves {
-    /// What to tell the user of a clash.
-    pub const CLASH: &str = "morphs of one name have different keys, and all follow the first";
-
-    pub fn add(&mut self, name: &str, keys: Keys<1>) {
-        match self.by_name.entry(name.to_lowercase()) {
-            Entry::Occupied(first) => {
-                let first = &self.list[*first.get()].keys;
-                self.clashed |= first.times != keys.times || first.values != keys.values;
-            }
-            Entry::Vacant(slot) => {
-                slot.insert(self.list.len());
-                self.list.push(Curve { name: name.to_owned(), keys });
-            }
-        }
-    }
 }
 
 impl Track {

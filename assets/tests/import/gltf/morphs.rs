@@ -69,17 +69,27 @@ fn a_morph_rests_as_its_node_or_its_mesh_says_and_turns_flat_faces() {
 }
 
 #[test]
-fn missing_names_are_made_up_and_a_clash_is_told() {
-    let mut doc = face().with("/meshes/0/extras", json!("a note"));
-    doc.push("nodes", json!({"mesh": 0}));
-    doc.channel(2, "weights", "STEP", &[0.0], &[1.0, 0.0]);
-    doc.channel(3, "weights", "STEP", &[0.0], &[0.0, 0.0]);
-    let asset = doc.import();
-    assert_eq!(curve(&asset.clips[0], "morph_0", 0.0), 1.0);
-    insta::assert_snapshot!(asset.warnings.join("\n"), @r#"
-    a.glb: morphs without a name are called "morph_0", "morph_1"
-    a.glb: morphs of one name have different keys, and all follow the first, in "Slide"
-    "#);
+fn missing_names_are_made_up_and_namesakes_share_a_curve_only_if_their_keys_agree() {
+    for order in [[2, 3], [3, 2]] {
+        let mut doc = face().with("/meshes/0/extras", json!("a note"));
+        let twin = doc.push("nodes", json!({"mesh": 0}));
+        let mut doc = doc.with("/scenes", json!([{"nodes": [0, 2, twin]}]));
+        for node in order {
+            let weights = if node == 2 { [1.0, 0.5] } else { [0.0, 0.5] };
+            doc.channel(node, "weights", "STEP", &[0.0], &weights);
+        }
+        let asset = doc.import();
+        let played = |mesh: &posec_assets::Mesh| {
+            Vec::from_iter(mesh.morphs.iter().map(|morph| curve(&asset.clips[0], &morph.name, 0.0)))
+        };
+        assert_eq!(Vec::from_iter(asset.meshes.iter().map(played)), [[1.0, 0.5], [0.0, 0.5]]);
+        assert_eq!(asset.clips[0].curves.len(), 3);
+        let warnings = [
+            r#"a.glb: morphs without a name are called "morph_0", "morph_1""#,
+            r#"a.glb: morphs that repeat a name are called "morph_0_2""#,
+        ];
+        assert_eq!(asset.warnings, warnings);
+    }
 }
 
 #[test]
