@@ -42,11 +42,11 @@ pub use import::{
 pub use measure::{Fault, Flaw, Measures, Survey, Surveyor};
 pub use names::{UNNAMED, has_word, matches_wildcard, mirrored_name, nearest};
 pub use pack::{
-    Aim, Codec, Compressed, Encoded, Frames, Options, PackError, PackedCurve, Spare, compress,
-    digest, frames, needs_scale, pack, uncompressed,
+    Aim, Codec, Compressed, Encoded, Fitting, Frames, Options, PackError, PackedCurve, Spare,
+    compress, digest, frames, needs_scale, pack, uncompressed,
 };
 pub use posec_kernels::Binding;
-pub use prepare::{Edit, Gait, PrepareError, Prepared, Root, Stride, Travel, prepare};
+pub use prepare::{Edit, Gait, PrepareError, Prepared, Removal, Root, Stride, Travel, prepare};
 pub use slide::{Foot, Slide};
 pub use space::decompose;
 pub use terrain::Terrain;

@@ -23,19 +23,35 @@ impl<const N: usize> Keys<N> {
         }
     }
 
+    /// How many keys are at or before a time. Most keys are even, so a guess spares the search.
+    fn passed(&self, time: f64) -> usize {
+        let (times, last) = (&self.times[..], self.times.len() - 1);
+        let share = (time as f32 - times[0]) / (times[last] - times[0]);
+        let guess = (share * last as f32 + 0.5) as usize;
+        match times.get(guess.wrapping_sub(1)..guess.saturating_add(2)) {
+            Some(&[before, near, after])
+                if f64::from(before) <= time && time < f64::from(after) =>
+            {
+                guess + usize::from(f64::from(near) <= time)
+            }
+            _ => times.partition_point(|&key| f64::from(key) <= time),
+        }
+    }
+
     /// The value at `time`, in seconds. The first and last keys hold before and after.
-    pub fn sample(&self, time: f32) -> [f32; N] {
-        let next = self.times.partition_point(|&key| key <= time);
+    pub fn sample(&self, time: impl Into<f64>) -> [f32; N] {
+        let time = time.into();
+        let next = self.passed(time);
         let key = next.saturating_sub(1);
         let from = self.value(key).map(f64::from);
-        let between = next > 0 && next < self.times.len() && self.times[key] < time;
+        let between = next > 0 && next < self.times.len() && f64::from(self.times[key]) < time;
         if !between || self.interpolation == Interpolation::Step {
             return finish(from);
         }
 
         let to = self.value(next).map(f64::from);
         let span = f64::from(self.times[next]) - f64::from(self.times[key]);
-        let t = (f64::from(time) - f64::from(self.times[key])) / span;
+        let t = (time - f64::from(self.times[key])) / span;
         let [a, b] = match self.interpolation {
             Interpolation::Cubic => {
                 let leaving = self.values[3 * key + 2].map(|slope| f64::from(slope) * span);
@@ -62,9 +78,11 @@ pub(crate) fn is_off_unit<const N: usize>(rotation: [f64; N]) -> bool {
     !(0.98..=1.02).contains(&dot(rotation, rotation))
 }
 
-/// What to multiply a rotation's key by, to give it a length of one.
+/// What to multiply a rotation's key by, to give it a length of one. Keys of unequal lengths would turn at an uneven pace,
+/// though not by enough to measure if 16-bit rounding is all that they differ by.
 fn correction<const N: usize>(rotation: [f64; N]) -> f64 {
-    if is_off_unit(rotation) { 1.0 / dot(rotation, rotation).sqrt().max(1e-100) } else { 1.0 }
+    let square = dot(rotation, rotation);
+    if (square - 1.0).abs() > 1e-4 { 1.0 / square.sqrt().max(1e-100) } else { 1.0 }
 }
 
 /// The weights, up to a common factor, of two unit quaternions with the dot product `cosine`.
@@ -109,7 +127,8 @@ pub(crate) fn unit<const N: usize>(value: [f64; N]) -> Option<[f32; N]> {
 
 impl Track {
     /// The joint's local transform at `time`; a channel without keys is taken from `rest`.
-    pub fn sample(&self, rest: &Transform, time: f32) -> Transform {
+    pub fn sample(&self, rest: &Transform, time: impl Into<f64>) -> Transform {
+        let time = time.into();
         Transform {
             position: self.position.as_ref().map_or(rest.position, |keys| keys.sample(time)),
             rotation: self.rotation.as_ref().map_or(rest.rotation, |keys| keys.sample(time)),

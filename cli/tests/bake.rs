@@ -21,7 +21,13 @@ fn a_script_is_baked_reported_on_and_run_without_its_sources() {
         (&"Walk".into(), &"fast".into(), &"small".into())
     );
     assert!(mobile["frames"].as_u64() < plain["frames"].as_u64() && mobile["bound"] == 0.002);
-    assert!(mobile["error"].as_f64().is_some_and(|error| 0.001 < error && error <= 0.002));
+    assert!(plain["error"].as_f64().is_some_and(|error| 0.0 < error && error <= 0.001));
+    // Half of a walk's frames cannot hold its heel strikes, and the report says so.
+    assert!(mobile["error"].as_f64().is_some_and(|error| error > 0.002));
+    let says_so = |flags| posec(folder, flags).1.contains("Over their bound: 1 of 1 clips");
+    assert!(
+        says_so("bake hero.pose --report --platform mobile") && !says_so("bake hero.pose --report")
+    );
     assert!(!folder.join("hero.baked").exists());
     assert!(posec(folder, "bake std:mannequin --report --unit 50cm").1.contains("% saved"));
 

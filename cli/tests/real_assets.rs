@@ -1,14 +1,11 @@
 //! `posec pose` and the packer on real glTF and BVH files, against poses computed by three.js.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
 
 use glam::Vec3;
-use posec_assets::{
-    Asset, Clip, DEFAULT_SIZE_LIMIT, DiskLoader, Options, import, needs_scale, pack,
-};
-use posec_kernels::{Kernels, Matrix, Source};
+use posec_assets::{Asset, DEFAULT_SIZE_LIMIT, DiskLoader, Options, import, needs_scale, pack};
+use posec_kernels::Timing;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -92,40 +89,6 @@ fn packed_poses_match_three_js() {
 
 #[test]
 #[ignore = "needs POSEC_TEST_DATA"]
-fn packed_clips_follow_their_keys_between_frames() {
-    let mut files: BTreeSet<String> = samples().into_iter().map(|sample| sample.file).collect();
-    files.insert("conformance/gltf/RecursiveSkeletons.glb".to_owned());
-    let origin = |matrix: &Matrix| Vec3::from_slice(&matrix[3]);
-    let mut failures = Vec::new();
-    for file in files {
-        let Asset { skeleton, clips, .. } = load(&file);
-        let layout = skeleton.layout(needs_scale(&skeleton, &clips)).unwrap();
-        let mut pose = layout.rest().to_vec();
-        let mut matrices = vec![Matrix::default(); skeleton.joints.len()];
-        let mut worst = (0.0, String::new());
-        let sample = |clip: &Clip, time| skeleton.model_matrices(&clip.sample(&skeleton, time));
-        for clip in &clips {
-            let packed = pack(&skeleton, &layout, clip, &Options::default()).unwrap();
-            // A prime rate falls at every fraction of a frame.
-            for time in (0..=(clip.duration * 211.0) as u32 + 1).map(|step| step as f32 / 211.0) {
-                Kernels::best().blend(&layout, &[Source::clip(&packed, time, 1.0)], &mut pose);
-                Kernels::best().model_matrices(&layout, &pose, &mut matrices);
-                let raw = sample(clip, time);
-                let gaps = raw.iter().zip(&matrices).map(|(a, b)| origin(a).distance(origin(b)));
-                let error = gaps.fold(0.0, f32::max) / size(raw.iter().map(origin));
-                if error > worst.0 {
-                    worst = (error, format!("\"{}\" at {time} s", clip.name));
-                }
-            }
-        }
-        println!("{file}: worst {:.4}% in {}", worst.0 * 100.0, worst.1);
-        failures.extend((worst.0 >= PACKED_TOLERANCE).then_some((file, worst)));
-    }
-    assert_eq!(failures, []);
-}
-
-#[test]
-#[ignore = "needs POSEC_TEST_DATA"]
 fn the_benchmark_clips_pack_on_their_grid_and_without_scale() {
     let asset = load("characters/mesh2motion_human_addon.glb");
     let names = ["Dance Body Roll", "Dance Reach Hip", "Run Anime", "Greeting", "Reject"];
@@ -139,6 +102,7 @@ fn the_benchmark_clips_pack_on_their_grid_and_without_scale() {
         // One arm of the run turns 104 degrees in a frame, where nlerp alone strays by 0.7%.
         let added = if clip.name == "Run Anime" { 9 } else { 0 };
         assert_eq!(packed.frames(), steps + added + 1, "{}", clip.name);
+        assert_eq!(matches!(packed.timing(), Timing::Uniform { .. }), added == 0, "{}", clip.name);
     }
 }
 

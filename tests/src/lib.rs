@@ -17,7 +17,7 @@ use posec::{Engine, Error, MemoryLoader, Program};
 pub use self::batch::assert_batch_matches;
 pub use self::editor::Editor;
 pub use self::eight::Eight;
-pub use self::gltf::{Node, gltf};
+pub use self::gltf::{Node, gltf, gltf_of};
 pub use self::play::Play;
 pub use self::stir::stir;
 

@@ -82,29 +82,44 @@ fn curves_that_never_rest_shrink_by_more_than_two_and_a_half() {
 }
 
 #[test]
-fn any_keys_pack_to_within_a_five_hundredth_of_their_range() {
+fn any_keys_pack_to_within_a_thousandth_of_their_range_and_cubic_ones_to_twice_that() {
     let mut rng = fastrand::Rng::with_seed(3);
-    for case in 0..120 {
+    for case in 0..240 {
         let interpolation =
             [Interpolation::Linear, Interpolation::Step, Interpolation::Cubic][case % 3];
-        let gap =
-            |rng: &mut fastrand::Rng| if case % 2 == 0 { 1.0 / 32.0 } else { 0.01 + rng.f32() };
+        // Even keys, keys that wobble around an even grid, and uneven ones.
+        let (step, wobble) = [(0.03125, 0.0), (0.03125, 2.5e-5), (1.0, 0.9), (0.5, 0.0)][case % 4];
         let times: Vec<f32> = (0..rng.usize(1..60))
-            .scan(0.25, |time, _| Some(std::mem::replace(time, *time + gap(&mut rng))))
+            .map(|key| 0.25 + step * key as f32 + wobble * rng.f32())
             .collect();
-        let count = times.len() * if interpolation == Interpolation::Cubic { 3 } else { 1 };
-        let keys = Keys {
-            interpolation,
-            values: (0..count).map(|_| [rng.u8(..6) as f32 - 2.0]).collect(),
-            times,
+        let is_cubic = interpolation == Interpolation::Cubic;
+        // Some cubics are level at every key, and move only by their slopes.
+        let value = |at: usize| {
+            [if is_cubic && at % 3 == 1 && case % 5 == 0 { 0.0 } else { rng.u8(..6) as f32 - 2.0 }]
         };
+        let values = (0..times.len() * if is_cubic { 3 } else { 1 }).map(value).collect();
+        let keys = Keys { interpolation, values, times };
         let (from, to) = (rng.f32(), keys.times[keys.times.len() - 1] + 1.0);
         let packed = PackedCurve::new(&keys, (from, to), 0.5);
-        for time in (0..200).map(|_| rng.f32() * (to - from)) {
-            let error = packed.at(time) + 0.5 - keys.sample(from + time)[0];
-            assert!(error.abs() < 5.0 / 500.0 * 1.2, "case {case} at {time}: {error}");
+
+        let exact = |time: f64| crate::packing::exact::value(&keys, time).x;
+        let all = (0..4000).map(|at| exact(f64::from(to) * f64::from(at) / 4000.0));
+        let all = all.chain(keys.times.iter().map(|&time| exact(time.into())));
+        let range = all.clone().fold(f64::MIN, f64::max) - all.fold(f64::MAX, f64::min);
+        let near_keys = keys.times.iter().map(|key| key - from + 1e-5).filter(|time| *time > 0.0);
+        for time in (0..200).map(|_| rng.f32() * (to - from)).chain(near_keys) {
+            let error = f64::from(packed.at(time)) + 0.5 - exact(f64::from(from) + f64::from(time));
+            let allowed = range * if is_cubic { 2e-3 } else { 1e-3 } + 5e-5;
+            assert!(error.abs() < allowed, "case {case} at {time}: {error} of {range}");
         }
     }
+}
+
+#[test]
+fn a_cut_that_starts_within_rounding_of_a_step_starts_after_it() {
+    let (times, values) = (vec![0.0, 0.3, 1.0], vec![[0.0], [1.0], [2.0]]);
+    let keys = Keys { interpolation: Interpolation::Step, times, values };
+    assert_eq!(PackedCurve::new(&keys, (0.3f32.next_down(), 0.9), 0.0).at(0.0), 1.0);
 }
 
 /// A picture that can be cut into two rows of four cells.

@@ -1,75 +1,153 @@
-//! Weighs what a channel does by how far it moves the pose. Every amount here is a share of the
-//! skeleton's size, so a file packs alike in metres and in centimetres.
+//! Finds when a clip's channels have keys and jump, and which of them move the pose too little to need frames.
 
 use std::array;
 
 use glam::DVec3;
-use posec_kernels::JointId;
 
-use crate::asset::{Clip, Interpolation, Keys, Skeleton};
-use crate::sample::{dot, unit};
+use super::gauge::SHELL;
+use super::{SCALE_NOISE, varies};
+use crate::asset::{Clip, Interpolation, Keys, Skeleton, Track};
+use crate::sample::dot;
 use crate::space;
 
-/// A change smaller than this is an exporter's rounding.
-const NOISE: f64 = 5e-5;
-
-/// How far a joint's turn is taken to reach, at least and at most. Even the last joint of a chain
-/// carries skin, or a sword.
-const LEVERS: (f64, f64) = (0.25, 2.0);
-
-/// A channel of a clip that does not hold still.
-pub(super) trait Moving {
-    fn joint(&self) -> JointId;
-
-    fn times(&self) -> &[f32];
-
-    /// Adds each time at which the value changes at once.
-    fn list_jumps(&self, jumps: &mut Vec<f32>);
-
-    /// The worst error of the kernels' interpolation between two times that have no key between.
-    fn error(&self, from: f32, to: f32) -> f64;
-}
+/// A channel that moves the pose by less than this share of the bound holds only an exporter's rounding.
+const NOISE: f64 = 0.02;
 
 /// Whether two times differ by no more than rounding.
 pub(crate) fn same_instant(a: f32, b: f32) -> bool {
     (a - b).abs() <= 4.0 * f32::EPSILON * a.abs().max(b.abs())
 }
 
-pub(super) fn moving<'a>(skeleton: &Skeleton, clip: &'a Clip) -> Vec<Box<dyn Moving + 'a>> {
-    fn add<'a, const N: usize>(
-        list: &mut Vec<Box<dyn Moving + 'a>>,
-        joint: JointId,
-        keys: &'a Option<Keys<N>>,
-        weight: f64,
-    ) {
-        let channel = keys.as_ref().map(|keys| Channel { joint, keys, weight });
-        if let Some(channel) = channel.filter(Channel::moves) {
-            list.push(Box::new(channel));
-        }
-    }
-    let weights = weights(skeleton, clip);
-    let mut list = Vec::new();
-    for track in &clip.tracks {
-        let [position, rotation, scale] = weights[track.joint.index()];
-        add(&mut list, track.joint, &track.position, position);
-        add(&mut list, track.joint, &track.rotation, rotation);
-        add(&mut list, track.joint, &track.scale, scale);
-    }
-    list
+/// The times of some channels' keys, and those at which a value changes at once. Both are in order.
+#[derive(Default)]
+pub(super) struct KeyTimes {
+    pub keys: Vec<f32>,
+    pub jumps: Vec<f32>,
 }
 
-/// For each joint, how far the pose moves for a unit of its position, of its quaternion, and of
-/// its scale.
-fn weights(skeleton: &Skeleton, clip: &Clip) -> Vec<[f64; 3]> {
+/// What the channels of a clip do.
+#[derive(Default)]
+pub(super) struct Channels {
+    /// Of those that move the pose by more than noise.
+    pub moving: KeyTimes,
+    pub all: KeyTimes,
+    /// In metres, the most that the others can move any point, all together.
+    pub noise: f32,
+    pub has_cubic: bool,
+    /// Whether any scale changes by enough to move the pose, and whether by more than a graph without scale may ignore.
+    pub scale_moves: bool,
+    pub scale_counts: bool,
+}
+
+impl Channels {
+    pub fn of(skeleton: &Skeleton, clip: &Clip, bound: f32) -> Self {
+        let (mut channels, least) = (Self::default(), NOISE * f64::from(bound));
+        let (levers, mut noises) = (levers(skeleton, clip), vec![0.0; skeleton.joints.len()]);
+        for track in &clip.tracks {
+            let [position, rotation, scale] = levers[track.joint.index()];
+            let moves = [
+                channels.add(&track.position, position, least),
+                channels.add(&track.rotation, rotation, least),
+                channels.add(&track.scale, scale, least),
+            ];
+            noises[track.joint.index()] = moves.into_iter().filter(|&it| it <= least).sum();
+            channels.scale_moves |= moves[2] > least;
+            channels.scale_counts |= track.scale.as_ref().is_some_and(|keys| {
+                let size = space::vector(keys.value(0)).abs().min_element();
+                range(keys) > 4.0 * f64::from(SCALE_NOISE) * size
+            });
+        }
+        for (index, joint) in skeleton.joints.iter().enumerate() {
+            noises[index] += joint.parent.map_or(0.0, |parent| noises[parent.index()]);
+        }
+        // A frame may catch a channel at one end of its range, and the clip then go to the other.
+        channels.noise = 2.0 * noises.into_iter().fold(0.0, f64::max) as f32;
+        channels.moving.sort();
+        channels.all.sort();
+        channels
+    }
+
+    /// Gives how far the channel can move the pose.
+    fn add<const N: usize>(&mut self, keys: &Option<Keys<N>>, lever: f64, least: f64) -> f64 {
+        let Some(keys) = keys else { return 0.0 };
+        let moves = lever * range(keys);
+        self.all.add(keys);
+        if moves > least {
+            self.moving.add(keys);
+            self.has_cubic |= keys.interpolation == Interpolation::Cubic;
+        }
+        moves
+    }
+}
+
+impl KeyTimes {
+    fn add<const N: usize>(&mut self, keys: &Keys<N>) {
+        // In a baked clip, every channel has the same times.
+        if !self.keys.ends_with(&keys.times) {
+            self.keys.extend(&keys.times);
+        }
+        for (key, pair) in keys.times.windows(2).enumerate() {
+            let sudden =
+                keys.interpolation == Interpolation::Step || same_instant(pair[0], pair[1]);
+            if sudden && distance(keys.value(key), keys.value(key + 1)) > 0.0 {
+                self.jumps.push(pair[1]);
+            }
+        }
+    }
+
+    /// Adds the times of a track's channels.
+    pub fn include(&mut self, track: &Track) {
+        track.position.iter().chain(&track.scale).for_each(|keys| self.add(keys));
+        track.rotation.iter().for_each(|keys| self.add(keys));
+    }
+
+    pub fn sort(&mut self) {
+        for list in [&mut self.keys, &mut self.jumps] {
+            list.sort_by(f32::total_cmp);
+            list.dedup();
+        }
+    }
+
+    pub fn jumps_at(&self, instant: f64) -> bool {
+        self.jumps.binary_search_by(|&jump| f64::from(jump).total_cmp(&instant)).is_ok()
+    }
+}
+
+/// The channels of a clip that change between two times, with only the keys that bear on that span.
+pub(super) fn cropped(clip: &Clip, (from, to): (f32, f32)) -> Clip {
+    fn crop<const N: usize>(keys: &Option<Keys<N>>, from: f32, to: f32) -> Option<Keys<N>> {
+        let Keys { interpolation, times, values } = keys.as_ref()?;
+        // An end of the span may yet move onto a key that is within rounding of it.
+        let first = times.partition_point(|&time| time <= from).saturating_sub(2);
+        let end = (times.partition_point(|&time| time <= to) + 2).min(times.len());
+        let each = values.len() / times.len();
+        let values = &values[first * each..end * each];
+        (each > 1 || values.iter().any(|value| *value != values[0])).then(|| Keys {
+            interpolation: *interpolation,
+            times: times[first..end].to_vec(),
+            values: values.to_vec(),
+        })
+    }
+    let track = |track: &Track| Track {
+        joint: track.joint,
+        position: crop(&track.position, from, to),
+        rotation: crop(&track.rotation, from, to),
+        scale: crop(&track.scale, from, to),
+    };
+    let tracks = clip.tracks.iter().map(track).filter(varies).collect();
+    Clip { name: clip.name.clone(), duration: clip.duration, tracks, curves: Vec::new() }
+}
+
+/// For each joint, how many metres the pose can move for a unit of its position, of its quaternion, and of its scale.
+fn levers(skeleton: &Skeleton, clip: &Clip) -> Vec<[f64; 3]> {
     #[derive(Clone, Copy, Default)]
     struct Extent {
         /// The largest that the clip makes them, in the parent's units.
         bone: f64,
         scale: f64,
-        /// The parent's unit, and the farthest that a descendant can be, in model space.
+        /// The parent's unit, and the farthest that a vertex below it can be, in model space.
         unit: f64,
         reach: f64,
-        animated: bool,
     }
     let largest = |keys: Option<&Keys<3>>, rest, size: fn(DVec3) -> f64| match keys {
         Some(keys) => {
@@ -92,8 +170,7 @@ fn weights(skeleton: &Skeleton, clip: &Clip) -> Vec<[f64; 3]> {
             bone: largest(position, joint.rest.position, DVec3::length),
             scale: largest(scale, joint.rest.scale, |scale| scale.abs().max_element()),
             unit: parent.map_or(1.0, |parent| parent.unit * parent.scale),
-            reach: 0.0,
-            animated: track.is_some() || parent.is_some_and(|parent| parent.animated),
+            reach: SHELL.into(),
         });
     }
     for (index, joint) in skeleton.joints.iter().enumerate().rev() {
@@ -102,101 +179,32 @@ fn weights(skeleton: &Skeleton, clip: &Clip) -> Vec<[f64; 3]> {
             parent.reach = parent.reach.max(bone * unit + reach);
         }
     }
-
-    // The size is that of what the clip moves, at rest; a lone joint has only its travel.
-    let (mut low, mut high, mut travel) = (DVec3::MAX, DVec3::MIN, 0.0_f64);
-    let rest = skeleton.model_matrices(&skeleton.rest_pose());
-    for (matrix, extent) in rest.iter().zip(&extents).filter(|(_, extent)| extent.animated) {
-        let position = space::widen(matrix).w_axis.truncate();
-        (low, high) = (low.min(position), high.max(position));
-        travel = travel.max(extent.bone * extent.unit);
-    }
-    let size = (high - low).max_element().max(travel / 100.0).max(1e-9);
-
-    let weigh = |extent: &Extent| {
-        let lever = (extent.reach / size).max(LEVERS.0).min(LEVERS.1);
-        // A quaternion moves by half the angle that it turns.
-        [extent.unit / size, 2.0 * lever, lever / extent.scale.max(1e-9)]
-    };
-    extents.iter().map(weigh).collect()
+    // A quaternion moves by half the angle that it turns.
+    extents.iter().map(|it| [it.unit, 2.0 * it.reach, it.reach / it.scale.max(1e-9)]).collect()
 }
 
-struct Channel<'a, const N: usize> {
-    joint: JointId,
-    keys: &'a Keys<N>,
-    weight: f64,
-}
-
-impl<const N: usize> Channel<'_, N> {
-    fn differ(&self, a: [f32; N], b: [f32; N]) -> bool {
-        self.weight * distance(a, b) > NOISE
-    }
-
-    fn moves(&self) -> bool {
-        let keys = self.keys;
-        let sloped = |key: &[[f32; N]]| key[0] != [0.0; N] || key[2] != [0.0; N];
-        (1..keys.times.len()).any(|key| self.differ(keys.value(0), keys.value(key)))
-            || (keys.interpolation == Interpolation::Cubic && keys.values.chunks(3).any(sloped))
-    }
-}
-
-impl<const N: usize> Moving for Channel<'_, N> {
-    fn joint(&self) -> JointId {
-        self.joint
-    }
-
-    fn times(&self) -> &[f32] {
-        &self.keys.times
-    }
-
-    fn list_jumps(&self, jumps: &mut Vec<f32>) {
-        let keys = self.keys;
-        for (key, pair) in keys.times.windows(2).enumerate() {
-            let sudden =
-                keys.interpolation == Interpolation::Step || same_instant(pair[0], pair[1]);
-            if sudden && self.differ(keys.value(key), keys.value(key + 1)) {
-                jumps.push(pair[1]);
-            }
-        }
-    }
-
-    fn error(&self, from: f32, to: f32) -> f64 {
-        let ends = || (self.keys.sample(from), self.keys.sample(to));
-        let error = match self.keys.interpolation {
-            Interpolation::Linear if N == 4 => {
-                // The most that nlerp strays from slerp, to within a few percent up to a half turn.
-                let (a, b) = ends();
-                let chord = distance(a, b);
-                chord * chord * chord * (0.0161 + 0.0046 * chord * chord)
-            }
-            Interpolation::Step | Interpolation::Linear => 0.0,
-            Interpolation::Cubic => {
-                let (a, b) = ends();
-                let strays = [0.2, 0.5, 0.8].map(|t: f32| {
-                    distance(self.keys.sample(from + (to - from) * t), lerp(a, b, t.into()))
-                });
-                strays.into_iter().fold(0.0, f64::max)
-            }
+/// The furthest that a channel can get from its first key. A cubic stays among its Bézier points.
+fn range<const N: usize>(keys: &Keys<N>) -> f64 {
+    let cubic = keys.interpolation == Interpolation::Cubic;
+    let reach = |key: usize| {
+        let handle = |tangent: usize, other: usize| {
+            let span = keys.times.get(other).map_or(0.0, |time| (time - keys.times[key]).abs());
+            distance(keys.values[3 * key + tangent], [0.0; N]) * f64::from(span) / 3.0
         };
-        self.weight * error
-    }
+        let (first, value) = (keys.value(0), keys.value(key));
+        // A cubic does not take the short way from `q` to `-q`.
+        let flips = cubic && N == 4 && dot(first.map(f64::from), value.map(f64::from)) < 0.0;
+        let handles =
+            if cubic { handle(0, key.wrapping_sub(1)).max(handle(2, key + 1)) } else { 0.0 };
+        handles + if flips { 2.0 } else { distance(first, value) }
+    };
+    (0..keys.times.len()).map(reach).fold(0.0, f64::max)
 }
 
-/// Both values widened, and for rotations, the second on the same side as the first.
-fn aligned<const N: usize>(a: [f32; N], b: [f32; N]) -> ([f64; N], [f64; N]) {
-    let (a, b) = (a.map(f64::from), b.map(f64::from));
-    (a, if N == 4 && dot(a, b) < 0.0 { b.map(|x| -x) } else { b })
-}
-
+/// Between rotations, by the short way.
 fn distance<const N: usize>(a: [f32; N], b: [f32; N]) -> f64 {
-    let (a, b) = aligned(a, b);
-    let gap: [f64; N] = array::from_fn(|i| a[i] - b[i]);
+    let (a, b) = (a.map(f64::from), b.map(f64::from));
+    let sign = if N == 4 && dot(a, b) < 0.0 { -1.0 } else { 1.0 };
+    let gap: [f64; N] = array::from_fn(|i| a[i] - sign * b[i]);
     dot(gap, gap).sqrt()
-}
-
-/// As the kernels interpolate.
-fn lerp<const N: usize>(a: [f32; N], b: [f32; N], t: f64) -> [f32; N] {
-    let (from, to) = aligned(a, b);
-    let mixed = array::from_fn(|i| from[i] + (to[i] - from[i]) * t);
-    if N == 4 { unit(mixed).unwrap_or(a) } else { mixed.map(|x| x as f32) }
 }

@@ -6,13 +6,15 @@ use super::Frames;
 
 /// A way to store a clip's joints.
 ///
-/// Each clip is offered to every codec. What comes back is decoded, frame by frame, and measured; of those that stay
-/// within the clip's bound, the smallest is kept. posec keeps the frames' times, and interpolates between them.
+/// Each clip is offered to every codec. What comes back is decoded and measured, at the frames and between
+/// them; of those that stay within the clip's bound, the smallest is kept. posec keeps the frames' times, and
+/// interpolates between them.
 pub trait Codec: Send + Sync + 'static {
     /// What a baked file and a report call it. Change it whenever the bytes change their meaning.
     fn name(&self) -> &str;
 
-    /// The clip as bytes, or `None` if it does not suit this codec. `bound` is the error allowed, in metres.
+    /// The clip as bytes, or `None` if it does not suit this codec. `bound` is the error allowed in a frame, in
+    /// metres: the clip's bound, less what interpolation takes.
     fn encode(&self, frames: &Frames, bound: f32) -> Option<Vec<u8>>;
 
     /// Writes one frame of what [`encode`](Self::encode) gave. `pose` has a transform for each joint, and starts as the
@@ -20,7 +22,7 @@ pub trait Codec: Send + Sync + 'static {
     fn decode(&self, bytes: &[u8], frame: usize, pose: &mut [Transform]);
 }
 
-/// Ten floats for each joint in each frame. It has no error, so it is what is left when nothing else will do.
+/// Ten floats for each joint in each frame. It adds no error, so it is what is left when nothing else will do.
 pub(super) struct Raw;
 
 pub(super) const RAW_BYTES: usize = 40;

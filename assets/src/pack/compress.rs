@@ -3,11 +3,21 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use posec_kernels::{Kernels, Layout, PackedClip, Transform};
+use posec_kernels::{Layout, PackedClip};
 
 use super::codec::{Codec, RAW_BYTES, Raw};
-use super::gauge::Gauge;
-use super::{Encoded, Frames, PackError, Spare, small};
+use super::decoded::{error_at_frames, worst_error};
+use super::drift::Drift;
+use super::{Encoded, Frames, PackError, small};
+
+/// The share of the bound that interpolation may take beside a codec that trades bits for error.
+const SMALL_DRIFT_SHARE: f32 = 0.3;
+
+/// Past this share of the bound, the fast codec's own error leaves too little for interpolation.
+const MOST_FAST_SHARE: f32 = 0.9;
+
+/// The shares of its room that such a codec is given, in turn. It looks only at frames, and with its own arithmetic.
+const TRIES: [f32; 4] = [0.99, 0.95, 0.85, 0.5];
 
 /// What a clip is compressed for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,15 +36,15 @@ impl Default for Aim {
 
 pub struct Compressed {
     pub joints: Encoded,
-    /// The worst of any virtual vertex in any frame, in metres.
+    /// No less than the worst of any virtual vertex at any instant, in metres.
     pub error: f32,
     /// Ten floats for each joint in each authored frame.
     pub raw_bytes: usize,
 }
 
 pub(super) fn fast(frames: &Frames, layout: &Layout) -> Result<PackedClip, PackError> {
-    PackedClip::new(layout, frames.times(), &frames.transforms)
-        .map_err(|cause| PackError::Frames { clip: frames.name.clone(), cause })
+    PackedClip::new(layout, frames.schedule.times(), &frames.transforms)
+        .map_err(|cause| PackError::Frames { clip: frames.motion.clip.name.clone(), cause })
 }
 
 /// The frames as they are.
@@ -53,55 +63,96 @@ pub fn compress(
     aim: Aim,
     codecs: &[Arc<dyn Codec>],
 ) -> Compressed {
-    let mut best: Option<(Encoded, f32)> = None;
-    let offer = |best: &mut Option<(Encoded, f32)>, joints: Option<Encoded>| {
-        let least = best.as_ref().map_or(usize::MAX, |best| best.0.bytes());
-        if let Some(joints) = joints.filter(|joints| joints.bytes() < least)
-            && let error = worst_error(frames, layout, &joints)
-            && error <= aim.bound
-        {
-            *best = Some((joints, error));
-        }
-    };
-    let fast = || fast(frames, layout).ok().map(Encoded::Fast);
+    let mut contest = Contest { layout, bound: aim.bound, best: None };
     if !aim.small {
-        offer(&mut best, fast());
+        contest.offer_fast(frames);
     }
-    // The search has its own arithmetic. If the decoder's rounds otherwise, it needs more room.
-    for share in [0.995, 0.9, 0.5] {
-        if best.is_none() {
-            offer(&mut best, small::encode(frames, layout, share * aim.bound).map(Encoded::Small));
+    let codecs: Vec<_> = codecs.iter().filter(|it| !Encoded::is_built_in(it.name())).collect();
+    if contest.best.is_none() || !codecs.is_empty() {
+        let finer = frames.finer(SMALL_DRIFT_SHARE * aim.bound);
+        let finer = finer.as_ref().unwrap_or(frames);
+        let room = room(finer, aim.bound);
+        if contest.best.is_none() {
+            contest.offer_each(finer, |share| {
+                small::encode(finer, layout, share * aim.bound, &room).map(Encoded::Small)
+            });
+        }
+        let least = aim.bound * room.into_iter().fold(1.0, f32::min);
+        for codec in codecs {
+            let encode = |share: f32| {
+                let (bytes, timing) = (codec.encode(finer, share * least)?, finer.timing.clone());
+                Some(Encoded::Other { codec: codec.clone(), timing, bytes: bytes.into() })
+            };
+            let _ = catch_unwind(AssertUnwindSafe(|| contest.offer_each(finer, encode)));
         }
     }
     if aim.small {
-        offer(&mut best, fast());
+        contest.offer_fast(frames);
     }
-    for codec in codecs.iter().filter(|codec| !Encoded::is_built_in(codec.name())) {
-        let other = |bytes: Vec<u8>| Encoded::Other {
-            codec: codec.clone(),
-            timing: frames.timing.clone(),
-            bytes: bytes.into(),
-        };
-        let _ = catch_unwind(AssertUnwindSafe(|| {
-            offer(&mut best, codec.encode(frames, aim.bound).map(other))
-        }));
-    }
-    let (joints, error) = best.unwrap_or_else(|| (uncompressed(frames), 0.0));
-    Compressed { joints, error, raw_bytes: frames.authored * layout.joints() * RAW_BYTES }
+    let (joints, error) = contest.best.unwrap_or_else(|| {
+        let raw = uncompressed(frames);
+        let error = worst_error(frames, layout, &raw, f32::INFINITY);
+        (raw, error)
+    });
+    Compressed { joints, error, raw_bytes: frames.motion.knots.len() * layout.joints() * RAW_BYTES }
 }
 
-/// As a graph would decode it.
-fn worst_error(frames: &Frames, layout: &Layout, joints: &Encoded) -> f32 {
-    let (kernels, mut gauge, mut spare) = (Kernels::best(), Gauge::new(frames), Spare::default());
-    let mut pose = vec![Transform::IDENTITY; layout.joints()];
-    let (mut models, mut worst) = (Vec::new(), vec![0.0; pose.len()]);
-    for (index, truth) in frames.iter().enumerate() {
-        let rows = joints.sample(kernels, layout, ([index; 2], 0.0), &mut spare);
-        kernels.local_transforms(layout, rows, &mut pose);
-        models.clear();
-        gauge.place(truth, &mut models);
-        gauge.place(&pose, &mut models);
-        gauge.compare(&models, &models[pose.len()..], &mut worst);
+/// The smallest encoding so far that is within the bound, with its error.
+struct Contest<'a> {
+    layout: &'a Layout,
+    bound: f32,
+    best: Option<(Encoded, f32)>,
+}
+
+impl Contest<'_> {
+    /// Gives back an encoding that would have been the smallest, but passes the bound.
+    fn offer(&mut self, frames: &Frames, joints: Encoded) -> Option<Encoded> {
+        if self.best.as_ref().is_some_and(|best| best.0.bytes() <= joints.bytes()) {
+            return None;
+        }
+        // Where the frames themselves pass the bound, it limits what the codec adds to them.
+        let limit = if frames.can_hold(self.bound) { self.bound } else { f32::MAX };
+        if (limit == self.bound || error_at_frames(frames, self.layout, &joints) <= self.bound)
+            && let error = worst_error(frames, self.layout, &joints, limit)
+            && error <= limit
+        {
+            self.best = Some((joints, error));
+            return None;
+        }
+        Some(joints)
     }
-    worst.into_iter().fold(0.0, f32::max)
+
+    /// If its rounding and the interpolation pass the bound together, it is offered again with more frames.
+    fn offer_fast(&mut self, frames: &Frames) -> Option<Encoded> {
+        let layout = self.layout;
+        let failed = self.offer(frames, Encoded::Fast(fast(frames, layout).ok()?))?;
+        let share = error_at_frames(frames, layout, &failed) / self.bound;
+        let allowance = (share < MOST_FAST_SHARE).then_some((0.97 - 1.05 * share) * self.bound)?;
+        let finer = frames.finer(allowance)?;
+        self.offer(&finer, Encoded::Fast(fast(&finer, layout).ok()?))
+    }
+
+    /// Offers what a codec makes of ever less room, until one will do or it gives up.
+    fn offer_each(&mut self, frames: &Frames, encode: impl Fn(f32) -> Option<Encoded>) {
+        TRIES.into_iter().try_for_each(|share| self.offer(frames, encode(share)?).map(drop));
+    }
+}
+
+/// For each joint of each frame, the share of the bound that interpolation leaves on either side of it.
+fn room(frames: &Frames, bound: f32) -> Vec<f32> {
+    /// A closer figure than this share of the bound would save no bits.
+    const NEGLIGIBLE: f32 = 0.05;
+    let mut room = vec![1f32; frames.transforms.len()];
+    let mut meter = Drift::new(&frames.motion);
+    for (span, ends) in frames.spans().filter(|_| frames.can_hold(bound)) {
+        meter.measure(span, ends.map(|frame| frames.frame(frame)), NEGLIGIBLE * bound);
+        for frame in ends {
+            for (room, drift) in
+                room[frame * meter.by_joint.len()..].iter_mut().zip(&meter.by_joint)
+            {
+                *room = room.min(1.0 - drift / bound).max(NEGLIGIBLE);
+            }
+        }
+    }
+    room
 }

@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::same_instant;
 use super::schedule::grid_steps;
 use crate::asset::{Interpolation, Keys};
 
@@ -11,6 +12,7 @@ const TOLERANCE: f32 = 1e-3;
 
 /// The fewest bits whose rounding is within that.
 const BITS: usize = 9;
+const LEVELS: f32 = ((1 << BITS) - 1) as f32;
 
 /// The most pieces that the span between two keys of a cubic is cut into.
 const MAX_PIECES: usize = 256;
@@ -35,6 +37,9 @@ pub enum PackedCurve {
 impl PackedCurve {
     /// Packs the span of some keys between two times. The first becomes time zero, and `less` is taken off each value.
     pub fn new(keys: &Keys<1>, (from, to): (f32, f32), less: f32) -> Self {
+        // An end within rounding of a key moves onto that key, as it does for the joints.
+        let snap = |end| keys.times.iter().copied().rfind(|&key| same_instant(key, end));
+        let (from, to) = (snap(from).unwrap_or(from), snap(to).unwrap_or(to).max(to));
         let mut points = lines(keys);
         points.truncate(points.partition_point(|point| point.0 <= to) + 1);
         points.drain(..points.partition_point(|point| point.0 < from).saturating_sub(1));
@@ -48,9 +53,11 @@ impl PackedCurve {
         let is_smaller =
             |&steps: &usize| steps > 0 && steps.saturating_mul(BITS) / 8 < size_of_val(&*kept);
         let jumps = times.windows(2).any(|pair| pair[0] == pair[1]);
-        let Some(steps) =
-            grid_steps(&times).filter(is_smaller).filter(|_| !jumps && (high - low).is_finite())
-        else {
+        let is_true = |&steps: &usize| {
+            let spare = (TOLERANCE - 0.5 / LEVELS) * (high - low);
+            !jumps && (high - low).is_finite() && grid_error(&points, steps) <= f64::from(spare)
+        };
+        let Some(steps) = grid_steps(&times).filter(is_smaller).filter(is_true) else {
             return Self::Keys(
                 kept.iter().map(|&(time, value)| (time - from, value - less)).collect(),
             );
@@ -59,7 +66,7 @@ impl PackedCurve {
         for step in 0..=steps {
             let time = (f64::from(first) + f64::from(span) * step as f64 / steps as f64) as f32;
             let share = (between_keys(&points, time) - low) / (high - low);
-            let bits = ((share * ((1 << BITS) - 1) as f32 + 0.5) as u16) << (step * BITS % 8);
+            let bits = ((share * LEVELS + 0.5) as u16) << (step * BITS % 8);
             bytes[step * BITS / 8..]
                 .iter_mut()
                 .zip(bits.to_le_bytes())
@@ -85,8 +92,7 @@ impl PackedCurve {
                 let place = ((time - start) * rate).max(0.0).min(last as f32);
                 let index = place as u32;
                 let (from, to) = (sample(index), sample(index.saturating_add(1).min(last)));
-                let share =
-                    (from + (to - from) * (place - index as f32)) / ((1 << BITS) - 1) as f32;
+                let share = (from + (to - from) * (place - index as f32)) / LEVELS;
                 low * (1.0 - share) + high * share
             }
         }
@@ -106,6 +112,21 @@ fn range(values: impl Iterator<Item = f32>) -> (f32, f32) {
     values.fold((f32::MAX, f32::MIN), |(low, high), value| (low.min(value), high.max(value)))
 }
 
+/// How far even samples cut the corners of some points, beyond what the rounding of their times already does.
+fn grid_error(points: &[(f32, f32)], steps: usize) -> f64 {
+    let [first, last] = [0, points.len() - 1].map(|at| f64::from(points[at].0));
+    let step = (last - first) / steps as f64;
+    let off_grid = |time: f32| {
+        let place = (f64::from(time) - first) / step;
+        (place - place.round()).abs() * step - f64::from(time * f32::EPSILON)
+    };
+    let error = |&[a, b]: &[(f32, f32); 2]| {
+        off_grid(a.0).max(off_grid(b.0)) * f64::from((b.1 - a.1) / (b.0 - a.0)).abs()
+    };
+    // A corner has a slope on each side.
+    2.0 * points.array_windows().map(error).fold(0.0, f64::max)
+}
+
 fn between_keys(keys: &[(f32, f32)], time: f32) -> f32 {
     let next = keys.partition_point(|key| key.0 <= time);
     match (keys.get(next.saturating_sub(1)), keys.get(next)) {
@@ -119,7 +140,11 @@ fn between_keys(keys: &[(f32, f32)], time: f32) -> f32 {
 /// Any keys, as points with straight lines between them.
 fn lines(keys: &Keys<1>) -> Vec<(f32, f32)> {
     let value = |key| keys.value(key)[0];
-    let (low, high) = range((0..keys.times.len()).map(value));
+    // A cubic may swing past its keys. No more than its true range is wanted, so a few points will do.
+    let swings = keys.times.windows(2).filter(|_| keys.interpolation == Interpolation::Cubic);
+    let swings = swings.flat_map(|pair| [0.25, 0.75].map(|t| pair[0] + (pair[1] - pair[0]) * t));
+    let swings = swings.map(|time| keys.sample(time)[0]);
+    let (low, high) = range((0..keys.times.len()).map(value).chain(swings));
     let mut points = vec![(keys.times[0], value(0))];
     for (key, pair) in keys.times.windows(2).enumerate() {
         match keys.interpolation {
@@ -135,8 +160,7 @@ fn lines(keys: &Keys<1>) -> Vec<(f32, f32)> {
                     6.0 * rise - 4.0 * leaving - 2.0 * arriving,
                     2.0 * leaving + 4.0 * arriving - 6.0 * rise,
                 ];
-                let size = (high - low).max(leaving.abs().max(arriving.abs()) / 4.0);
-                let excess = bends[0].abs().max(bends[1].abs()) / (8.0 * TOLERANCE * size);
+                let excess = bends[0].abs().max(bends[1].abs()) / (8.0 * TOLERANCE * (high - low));
                 let pieces = (excess.sqrt().ceil() as usize).min(MAX_PIECES);
                 let times = (1..pieces).map(|piece| pair[0] + span * piece as f32 / pieces as f32);
                 points.extend(times.map(|time| (time, keys.sample(time)[0])));

@@ -129,7 +129,8 @@ impl Encoded {
     }
 }
 
-fn lerp(from: &Transform, to: &Transform, fraction: f32) -> Transform {
+/// As the kernels interpolate.
+pub(super) fn lerp(from: &Transform, to: &Transform, fraction: f32) -> Transform {
     let mix = |from, to| Vec3::from_array(from).lerp(Vec3::from_array(to), fraction).into();
     let (a, b) = (Vec4::from(from.rotation), Vec4::from(to.rotation));
     let rotation = a.lerp(if a.dot(b) < 0.0 { -b } else { b }, fraction);

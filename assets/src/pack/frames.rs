@@ -1,165 +1,170 @@
 //! Samples authored keys into whole frames, which is what every codec starts from.
 
-use glam::DQuat;
-use posec_kernels::{ClipError, JointId, Times, Timing, Transform};
+use std::sync::Arc;
 
+use posec_kernels::{ClipError, JointId, Timing, Transform};
+
+use super::drift::Drift;
+use super::motion::Motion;
+use super::peak::Span;
+use super::refine::{Refined, refine};
 use super::schedule::Schedule;
-use super::{MAX_TRANSFORMS, Options, PackError, is_unscaled, span, varies};
-use crate::asset::{Clip, Joint, Skeleton, Track};
-use crate::space;
+use super::{MAX_TRANSFORMS, Options, PackError};
+use crate::asset::{Clip, Skeleton};
+
+/// The share of the bound that interpolation may take at first. The fast codec seldom needs more than the rest.
+const DRIFT_SHARE: f32 = 0.9;
 
 /// A clip as a [`Codec`](crate::Codec) is given it: one or more frames, each with every joint's transform relative to its
 /// parent. In an additive clip, those are differences.
 #[derive(Clone, Debug)]
 pub struct Frames {
-    pub(super) name: String,
-    /// With its virtual bones.
-    pub(super) skeleton: Skeleton,
-    pub(super) times: Vec<f32>,
-    pub(super) uniform: bool,
+    pub(super) motion: Arc<Motion>,
+    pub(super) schedule: Schedule,
     pub(super) timing: Timing,
     pub(super) transforms: Vec<Transform>,
-    /// The pose that an additive clip is measured from, and whether its rotations are in model space.
-    pub(super) reference: Option<(Vec<Transform>, bool)>,
-    /// How many frames the clip was authored with.
-    pub(super) authored: usize,
+    /// In metres, no less than the worst that interpolating these frames strays from the motion.
+    drift: f32,
+    /// Whether a script chose their rate, so that none may be added.
+    is_fixed: bool,
 }
 
 impl Frames {
     /// Each joint's name, in the order that a frame has them.
     pub fn joints(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.skeleton.joints.iter().map(|joint| joint.name.as_str())
+        self.motion.skeleton.joints.iter().map(|joint| joint.name.as_str())
     }
 
     /// Each frame in turn.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Transform]> + Clone {
-        self.transforms.chunks(self.skeleton.joints.len())
+        self.transforms.chunks(self.motion.skeleton.joints.len())
     }
 
     pub(super) fn frame(&self, index: usize) -> &[Transform] {
-        let joints = self.skeleton.joints.len();
+        let joints = self.motion.skeleton.joints.len();
         &self.transforms[index * joints..][..joints]
     }
 
-    pub(super) fn times(&self) -> Times<'_> {
-        times(&self.times, self.uniform)
+    /// Each span of the clip, with the frames at its ends. The first frame holds before its time, and the last after.
+    pub(super) fn spans(&self) -> impl Iterator<Item = (Span, [usize; 2])> {
+        let (Schedule { instants, times, .. }, origin) =
+            (&self.schedule, f64::from(self.motion.origin));
+        let slip = move |frame: usize| {
+            let (time, rounding) = match self.timing {
+                // Finding the frame takes a subtraction and a product, and each rounds.
+                Timing::Uniform { start, rate, .. } if frame > 0 => {
+                    let time = f64::from(start) + frame as f64 / f64::from(rate);
+                    (time, times[frame] * f32::EPSILON * if start == 0.0 { 0.5 } else { 1.0 })
+                }
+                _ => (times[frame].into(), 0.0),
+            };
+            (time - (instants[frame] - origin)).abs() as f32 + rounding
+        };
+        let last = times.len() - 1;
+        let held = |from, to, frame| (Span { from, to, slip: 0.0 }, [frame; 2]);
+        let between = (0..last).map(move |frame| {
+            let (from, to) = (instants[frame], instants[frame + 1]);
+            (Span { from, to, slip: slip(frame).max(slip(frame + 1)) }, [frame, frame + 1])
+        });
+        let end = f64::from(self.motion.end);
+        [held(origin, instants[0], 0)].into_iter().chain(between).chain([held(
+            instants[last],
+            end,
+            last,
+        )])
+    }
+
+    /// Whether a codec can keep these frames within a bound at every instant.
+    pub(super) fn can_hold(&self, bound: f32) -> bool {
+        self.drift <= if self.is_fixed { DRIFT_SHARE * bound } else { bound }
+    }
+
+    /// The same clip with as many more frames as keep interpolation within an allowance, if it needs any and may have them.
+    pub(super) fn finer(&self, allowance: f32) -> Option<Self> {
+        let is_wanted = self.drift > allowance && !self.is_fixed;
+        is_wanted.then(|| Self::planned(&self.motion, allowance).ok()).flatten()
+    }
+
+    /// A frame on every key, and enough between them that interpolation strays by no more than `allowance` metres.
+    fn planned(motion: &Arc<Motion>, allowance: f32) -> Result<Self, PackError> {
+        let Motion { knots, origin, channels, .. } = &**motion;
+        let (limit, span) = (limit(motion), origin.next_up()..=knots[knots.len() - 1]);
+        let has_jumps = channels.moving.jumps.iter().any(|jump| span.contains(jump));
+        let grid = |finest, needed| {
+            let even = Schedule::on_grid(knots, *origin, finest, needed);
+            even.filter(|even| !has_jumps && even.times.len() <= limit)
+        };
+        let sound = |even| Self::sampled(motion, even).map(|it: Self| it.measured(allowance));
+        let plain = grid(f64::INFINITY, knots.len());
+        let tried = plain.as_ref().map(|even| even.times.len());
+        if let Some(frames) = plain.map(sound).transpose()?.filter(|it| it.drift <= allowance) {
+            return Ok(frames);
+        }
+        let refined = (knots.len() <= limit).then(|| refine(motion, allowance, limit)).flatten();
+        let Refined { schedule, drift, finest } = refined.ok_or_else(|| too_many(motion))?;
+        let even = grid(finest, schedule.times.len()).filter(|it| Some(it.times.len()) != tried);
+        match even.map(sound).transpose()?.filter(|it| it.drift <= allowance) {
+            Some(frames) => Ok(frames),
+            None => Ok(Self { drift, ..Self::sampled(motion, schedule)? }),
+        }
+    }
+
+    /// With its drift measured; or once that is known to pass `most`, with an infinite one.
+    fn measured(self, most: f32) -> Self {
+        let mut meter = Drift::new(&self.motion);
+        let drift = self.spans().try_fold(0f32, |worst, (span, ends)| {
+            let drift = meter.measure(span, ends.map(|frame| self.frame(frame)), most);
+            (drift <= most).then_some(worst.max(drift))
+        });
+        Self { drift: drift.unwrap_or(f32::INFINITY), ..self }
+    }
+
+    fn sampled(motion: &Arc<Motion>, schedule: Schedule) -> Result<Self, PackError> {
+        let (joints, count) = (motion.skeleton.joints.len(), schedule.times.len());
+        let (mut transforms, mut pose) = (Vec::with_capacity(count * joints), Vec::new());
+        for &instant in &schedule.instants {
+            motion.frame(instant, &mut pose);
+            transforms.extend_from_slice(&pose);
+        }
+        let refuse = |cause| PackError::Frames { clip: motion.clip.name.clone(), cause };
+        let is_finite = |it: &Transform| {
+            it.position.iter().chain(&it.rotation).chain(&it.scale).all(|value| value.is_finite())
+        };
+        if let Some(at) = transforms.iter().position(|transform| !is_finite(transform)) {
+            let joint = JointId((at % joints) as u16);
+            return Err(refuse(ClipError::NotFinite { joint, frame: at / joints }));
+        }
+        let timing = Timing::new(schedule.times(), count).map_err(refuse)?;
+        let (motion, drift) = (motion.clone(), f32::INFINITY);
+        Ok(Self { motion, schedule, timing, transforms, drift, is_fixed: false })
     }
 }
 
-fn times(times: &[f32], uniform: bool) -> Times<'_> {
-    if uniform {
-        Times::Uniform { start: times[0], end: times[times.len() - 1] }
-    } else {
-        Times::Listed(times)
-    }
-}
-
-/// A channel without keys is at rest, or the identity in an additive clip.
+/// A clip's frames. Played raw, they are within the bound at every instant, unless the options set their rate.
 pub fn frames(skeleton: &Skeleton, clip: &Clip, options: &Options) -> Result<Frames, PackError> {
-    let name = || clip.name.clone();
-    let whole = skeleton.with_virtuals(options.virtuals);
-    let joints = whole.joints.len();
-    let limit = MAX_TRANSFORMS / joints.max(1);
-    let (from, to) = span(clip, options.cut)?;
-    let schedule = match options.sample_rate {
-        Some(rate) => Schedule::at_rate(from, to, rate, limit).map(|even| Schedule {
-            authored: Schedule::authored(skeleton, clip, from, to),
-            ..even
-        }),
-        None => Schedule::plan(skeleton, clip, from, to, limit),
+    let motion = Arc::new(Motion::new(skeleton, clip, options)?);
+    let allowance = DRIFT_SHARE * options.aim.bound;
+    let halved = |schedule: &Schedule| schedule.halved(motion.origin).filter(|_| options.half_rate);
+    let fixed = match options.sample_rate {
+        Some(rate) => {
+            let even = Schedule::at_rate(motion.origin, motion.end, rate, limit(&motion));
+            let even = even.ok_or_else(|| too_many(&motion))?;
+            halved(&even).unwrap_or(even)
+        }
+        None => {
+            let planned = Frames::planned(&motion, allowance)?;
+            let Some(halved) = halved(&planned.schedule) else { return Ok(planned) };
+            halved
+        }
     };
-    let schedule =
-        schedule.ok_or_else(|| PackError::TooManyFrames { clip: name(), limit, joints })?;
-    let Schedule { instants, times: listed, uniform, authored } =
-        if options.half_rate { schedule.halved() } else { schedule };
-
-    let with_virtuals = |pose: &[Transform], frames: &mut Vec<Transform>| {
-        frames.extend_from_slice(pose);
-        frames.extend(options.virtuals.iter().map(|it| it.in_pose(skeleton, pose)));
-    };
-    let reference = options.additive.map(|(clip, time)| clip.sample(skeleton, time));
-    // Starting from the reference makes a channel without keys the identity.
-    let mut pose = reference.clone().unwrap_or_else(|| skeleton.rest_pose());
-    let mut tracks: Vec<&Track> = clip.tracks.iter().collect();
-    let mut frames = Vec::with_capacity(instants.len() * joints);
-    for instant in instants {
-        for track in &tracks {
-            let joint = &mut pose[track.joint.index()];
-            *joint = track.sample(joint, instant);
-        }
-        if frames.is_empty() {
-            tracks.retain(|track| varies(track));
-        }
-        with_virtuals(&pose, &mut frames);
-    }
-    let reference = reference.map(|real| {
-        let mut reference = Vec::new();
-        with_virtuals(&real, &mut reference);
-        for (transform, reference) in frames.iter_mut().zip(reference.iter().cycle()) {
-            *transform = difference(reference, transform);
-        }
-        if options.in_model {
-            turn_in_model(&whole, &reference, &mut frames);
-        }
-        (reference, options.in_model)
-    });
-    if frames.iter().all(|transform| is_unscaled(transform.scale)) {
-        frames.iter_mut().for_each(|transform| transform.scale = [1.0; 3]);
-    }
-
-    let refuse = |cause| PackError::Frames { clip: name(), cause };
-    let is_finite = |it: &Transform| {
-        it.position.iter().chain(&it.rotation).chain(&it.scale).all(|value| value.is_finite())
-    };
-    if let Some(at) = frames.iter().position(|transform| !is_finite(transform)) {
-        let joint = JointId((at % joints) as u16);
-        return Err(refuse(ClipError::NotFinite { joint, frame: at / joints }));
-    }
-    Ok(Frames {
-        name: name(),
-        skeleton: whole,
-        timing: Timing::new(times(&listed, uniform), listed.len()).map_err(refuse)?,
-        times: listed,
-        uniform,
-        transforms: frames,
-        reference,
-        authored,
-    })
+    Ok(Frames { is_fixed: true, ..Frames::sampled(&motion, fixed)?.measured(allowance) })
 }
 
-/// What the kernels' `add` must apply to `reference` to give `pose`.
-fn difference(reference: &Transform, pose: &Transform) -> Transform {
-    if reference == pose {
-        return Transform::IDENTITY;
-    }
-    let turn = space::quaternion(reference.rotation).conjugate() * space::quaternion(pose.rotation);
-    // Nothing can scale zero to anything else.
-    let ratio =
-        |axis: usize| Some(pose.scale[axis] / reference.scale[axis]).filter(|x| x.is_finite());
-    Transform {
-        position: [0, 1, 2].map(|axis| pose.position[axis] - reference.position[axis]),
-        rotation: turn.to_array().map(|x| x as f32),
-        scale: [0, 1, 2].map(|axis| ratio(axis).unwrap_or(1.0)),
-    }
+fn limit(motion: &Motion) -> usize {
+    MAX_TRANSFORMS / motion.skeleton.joints.len().max(1)
 }
 
-/// Changes the rotations of `frames` from local differences to differences in model space.
-fn turn_in_model(skeleton: &Skeleton, reference: &[Transform], frames: &mut [Transform]) {
-    let above = |turns: &[DQuat], joint: &Joint| {
-        joint.parent.map_or(DQuat::IDENTITY, |parent| turns[parent.index()])
-    };
-    let mut bases = Vec::with_capacity(reference.len());
-    for (joint, local) in skeleton.joints.iter().zip(reference) {
-        bases.push((above(&bases, joint) * space::quaternion(local.rotation)).normalize());
-    }
-    let mut turns = Vec::with_capacity(bases.len());
-    for frame in frames.chunks_mut(bases.len().max(1)) {
-        turns.clear();
-        for ((joint, base), local) in skeleton.joints.iter().zip(&bases).zip(frame) {
-            let own = *base * space::quaternion(local.rotation) * base.conjugate();
-            let turn = (above(&turns, joint) * own).normalize();
-            local.rotation = turn.to_array().map(|x| x as f32);
-            turns.push(turn);
-        }
-    }
+fn too_many(motion: &Motion) -> PackError {
+    let (clip, joints) = (motion.clip.name.clone(), motion.skeleton.joints.len());
+    PackError::TooManyFrames { clip, limit: limit(motion), joints }
 }

@@ -4,16 +4,26 @@ mod channel;
 mod codec;
 mod compress;
 mod curve;
+mod decoded;
 mod digest;
+mod drift;
 mod encoded;
 mod frames;
 mod gauge;
+mod motion;
+mod peak;
+mod reference;
+mod refine;
 mod schedule;
 mod small;
+
+use std::sync::Arc;
 
 use posec_kernels::{ClipError, Layout, LayoutError, PackedClip};
 
 use crate::asset::{Clip, Interpolation, Keys, Skeleton, Track};
+use crate::prepare::Removal;
+use crate::retarget::{Build, Retarget};
 use crate::virtuals::Virtual;
 pub(crate) use channel::same_instant;
 pub use codec::Codec;
@@ -33,7 +43,7 @@ const MAX_DURATION: f32 = 86_400.0;
 pub(crate) const MAX_TRANSFORMS: usize = 1 << 25;
 
 /// What to make of a clip as it is packed.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
     /// The span to keep, in seconds. Its start becomes time zero.
     pub cut: Option<(f32, f32)>,
@@ -48,6 +58,21 @@ pub struct Options<'a> {
     pub sample_rate: Option<f32>,
     /// Keeps every second frame, if there are more than ten.
     pub half_rate: bool,
+    /// Its bound decides how many frames there are between keys.
+    pub aim: Aim,
+    /// How the clip's travel was taken out, where its keys only come near that.
+    pub removal: Option<&'a Arc<Removal>>,
+    /// Packs the clip for another skeleton, which has its own virtual bones.
+    pub fitting: Option<Fitting<'a>>,
+}
+
+/// A retarget that is applied at load.
+#[derive(Clone, Copy)]
+pub struct Fitting<'a> {
+    pub retarget: &'a Arc<Retarget>,
+    pub build: &'a Build,
+    /// Of all that the retarget is made from.
+    pub digest: u128,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -17,6 +17,7 @@ mod treadmill;
 mod twins;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use posec_kernels::JointId;
 
@@ -25,8 +26,8 @@ use crate::pack::{self, PackError};
 pub(crate) use body::{Body, is_control};
 use course::Course;
 pub use gait::Gait;
+pub use remove::Removal;
 use trace::Trace;
-pub(crate) use trace::instants;
 pub use travel::{Stride, Travel};
 
 /// What to do about a clip's travel.
@@ -65,6 +66,8 @@ pub struct Prepared<'a> {
     pub travel: Option<Travel>,
     /// The joint whose keys hold that travel, unless it was found from the feet or given.
     pub carrier: Option<JointId>,
+    /// How the travel was taken out, if the keys only come near that between their instants.
+    pub removal: Option<Arc<Removal>>,
     /// For each of [`Edit::feet`], when it comes down, in rising seconds from the cut's start.
     pub plants: Vec<Vec<f32>>,
 }
@@ -102,7 +105,13 @@ pub fn prepare<'a>(
     }
     let wants_travel = edit.root != Root::Keep || edit.distance.is_some();
     if !wants_travel && edit.feet.is_empty() {
-        return Ok(Prepared { clip, travel: None, carrier: None, plants: Vec::new() });
+        return Ok(Prepared {
+            clip,
+            travel: None,
+            carrier: None,
+            removal: None,
+            plants: Vec::new(),
+        });
     }
 
     let body = Body::of(asset);
@@ -117,10 +126,13 @@ pub fn prepare<'a>(
     });
     let plants = plants.collect();
 
+    let mut removal = None;
     if let Some(course) = course.as_ref().filter(|_| edit.root == Root::Remove)
         && let Some(carrier) = course.carrier
     {
-        remove::remove(skeleton, clip.to_mut(), &body, carrier, &trace.instants, &course.places)?;
+        let (instants, places) = (&trace.instants, &course.places);
+        let made = remove::remove(skeleton, clip.to_mut(), &body, carrier, instants, places)?;
+        removal = made.is_curved().then(|| Arc::new(made));
     }
     let carrier =
         course.as_ref().and_then(|course| course.carrier).filter(|_| edit.distance.is_none());
@@ -130,5 +142,5 @@ pub fn prepare<'a>(
         let still = || Travel::new(&trace.times, &vec![Stride::default(); trace.times.len()]);
         travel = Some(travel.unwrap_or_else(still).stretched(distance.into()));
     }
-    Ok(Prepared { clip, travel, carrier, plants })
+    Ok(Prepared { clip, travel, carrier, removal, plants })
 }

@@ -1,7 +1,7 @@
 //! Takes a clip's travel out of its joints, so that the character stays at the origin.
 
-use glam::{DAffine3, DQuat};
-use posec_kernels::JointId;
+use glam::{DAffine3, DQuat, DVec3};
+use posec_kernels::{JointId, Transform};
 
 use super::PrepareError;
 use super::body::Body;
@@ -10,6 +10,74 @@ use super::travel::{Stride, locate, turned};
 use crate::asset::{Clip, Interpolation, Keys, Skeleton, Track};
 use crate::pack::{MAX_TRANSFORMS, PackError, varies};
 use crate::space;
+
+/// A path over the ground, and the joints that it is taken out of, at any instant.
+#[derive(Debug)]
+pub struct Removal {
+    times: Vec<f64>,
+    places: Vec<Stride>,
+    joints: Vec<Carried>,
+}
+
+/// A joint that travels, under a parent that does not.
+#[derive(Debug)]
+struct Carried {
+    /// As it was.
+    track: Track,
+    rest: Transform,
+    parent: DAffine3,
+    to_local: DAffine3,
+    /// Straight up, in the parent's space.
+    axis: DVec3,
+}
+
+impl Removal {
+    /// Sets the position and the rotation of each of its joints.
+    pub(crate) fn apply(&self, instant: f64, pose: &mut [Transform]) {
+        for joint in &self.joints {
+            let local = &mut pose[joint.track.joint.index()];
+            (local.position, local.rotation) = self.undo(joint, instant);
+        }
+    }
+
+    pub(crate) fn instants(&self) -> impl Iterator<Item = f32> {
+        self.times.iter().map(|&time| time as f32)
+    }
+
+    /// Its joints' keys, with the travel still in them.
+    pub(crate) fn tracks(&self) -> impl Iterator<Item = &Track> {
+        self.joints.iter().map(|joint| &joint.track)
+    }
+
+    /// Every number of the path.
+    pub(crate) fn path(&self) -> impl Iterator<Item = f64> {
+        let places = self.places.iter().flat_map(|it| it.position.into_iter().chain([it.yaw]));
+        self.times.iter().copied().chain(places)
+    }
+
+    /// Whether straight lines between the new keys leave the true motion, as they do under a turn or on cubic keys.
+    pub(super) fn is_curved(&self) -> bool {
+        let is_cubic = |track: &Track| {
+            let position = track.position.as_ref().map(|keys| keys.interpolation);
+            let rotation = track.rotation.as_ref().map(|keys| keys.interpolation);
+            [position, rotation].contains(&Some(Interpolation::Cubic))
+        };
+        self.places.iter().any(|place| place.yaw != self.places[0].yaw)
+            || self.tracks().any(is_cubic)
+    }
+
+    fn undo(&self, joint: &Carried, instant: f64) -> ([f32; 3], [f32; 4]) {
+        let Carried { track, rest, parent, to_local, axis } = joint;
+        let (before, after, share) = locate(&self.times, instant);
+        let place = self.places[before].lerp(self.places[after], share);
+        let local = track.sample(rest, instant);
+        let position = parent.transform_point3(space::vector(local.position));
+        let position = to_local.transform_point3(turned(position - place.offset(), -place.yaw));
+        let rotation =
+            DQuat::from_axis_angle(*axis, -place.yaw) * space::quaternion(local.rotation);
+        (position.as_vec3().to_array(), rotation.to_array().map(|x| x as f32))
+    }
+}
 
 /// Rewrites the keys from the first of `instants` to the last, so that each of `places` puts the
 /// new pose where the old one was.
@@ -20,7 +88,7 @@ pub(super) fn remove(
     carrier: JointId,
     instants: &[f32],
     places: &[Stride],
-) -> Result<(), PrepareError> {
+) -> Result<Removal, PrepareError> {
     let mut slots = vec![None; skeleton.joints.len()];
     for (slot, track) in clip.tracks.iter().enumerate() {
         slots[track.joint.index()] = Some(slot);
@@ -33,7 +101,8 @@ pub(super) fn remove(
         skeleton.above(skeleton.ids().filter(moves).chain(body.feet.iter().copied()).chain([top]));
     let still = skeleton.above(skeleton.joints[top.index()].parent);
 
-    let times: Vec<f64> = instants.iter().map(|&instant| instant.into()).collect();
+    let times = instants.iter().map(|&instant| instant.into()).collect();
+    let mut removal = Removal { times, places: places.to_vec(), joints: Vec::new() };
     let (from, to) = (instants[0], instants[instants.len() - 1]);
     let mut frames = vec![DAffine3::IDENTITY; still.len()];
     for (id, joint) in skeleton.ids().zip(&skeleton.joints) {
@@ -65,28 +134,21 @@ pub(super) fn remove(
         let to_local = parent.inverse();
         // A mirrored parent turns the other way.
         let axis = (to_local.matrix3.y_axis * parent.matrix3.determinant().signum()).normalize();
-        let undo = |&instant: &f32| {
-            let (before, after, share) = locate(&times, instant.into());
-            let place = places[before].lerp(places[after], share);
-            let local = track.sample(&joint.rest, instant);
-            let position = parent.transform_point3(space::vector(local.position));
-            let position = to_local.transform_point3(turned(position - place.offset(), -place.yaw));
-            let rotation =
-                DQuat::from_axis_angle(axis, -place.yaw) * space::quaternion(local.rotation);
-            (position.as_vec3().to_array(), rotation.to_array().map(|x| x as f32))
-        };
+        let carried = Carried { track: track.clone(), rest: joint.rest, parent, to_local, axis };
+        let undo = |&instant: &f32| removal.undo(&carried, instant.into());
         let (positions, rotations): (Vec<_>, Vec<_>) = keyed.iter().map(undo).unzip();
         if !positions.as_flattened().iter().chain(rotations.as_flattened()).all(|x| x.is_finite()) {
             return Err(PrepareError::Scale { clip: name(), joint: joint.name.clone() });
         }
         let (position, rotation) = (keys(&keyed, positions), keys(&keyed, rotations));
         let track = Track { joint: id, position, rotation, scale: track.scale.clone() };
+        removal.joints.push(carried);
         match slots[id.index()] {
             Some(slot) => clip.tracks[slot] = track,
             None => clip.tracks.push(track),
         }
     }
-    Ok(())
+    Ok(removal)
 }
 
 fn keys<const N: usize>(times: &[f32], values: Vec<[f32; N]>) -> Option<Keys<N>> {

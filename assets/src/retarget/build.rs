@@ -62,6 +62,12 @@ impl Build {
         floats.chain([self.ratio]).chain(self.ankle).all(|it| it.abs() < 1e12)
     }
 
+    /// The times at which the holds change course.
+    pub(crate) fn hold_times(&self) -> impl Iterator<Item = f32> {
+        let steps = self.holds.first().map_or(0, |holds| holds.len().saturating_sub(1));
+        (1..steps).map(move |step| self.duration * (step as f32 / steps as f32))
+    }
+
     pub(super) fn hold(&self, leg: usize, time: f32) -> DVec3 {
         let Some(holds) = self.holds.get(leg).filter(|it| it.len() > 1 && self.duration > 0.0)
         else {

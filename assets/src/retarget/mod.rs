@@ -14,9 +14,8 @@ use std::sync::Arc;
 
 use posec_kernels::{JointId, Kernels, Layout, LayoutError, Refit, Row, Transform};
 
-use crate::asset::{Clip, Interpolation, Joint, Keys, Skeleton, Track};
-use crate::pack::{MAX_TRANSFORMS, PackError, Spare};
-use crate::prepare::instants;
+use crate::asset::{Clip, Joint, Skeleton};
+use crate::pack::Spare;
 use crate::space::{quaternion, vector};
 use crate::virtuals::Virtual;
 pub use build::{Build, Passage};
@@ -169,52 +168,31 @@ impl Retarget {
     /// The target's local transforms, and then its virtual bones', at an instant of a clip of the source.
     /// `start` is that of the passage that `build` is of.
     pub fn sample(&self, clip: &Clip, build: &Build, start: f32, instant: f32) -> Vec<Transform> {
-        let mut source = clip.sample(&self.source.skeleton, instant);
+        self.pose(clip.sample(&self.source.skeleton, instant), build, instant - start)
+    }
+
+    /// The same, from the source's real joints at a time from the start of the passage.
+    pub(crate) fn pose(
+        &self,
+        mut source: Vec<Transform>,
+        build: &Build,
+        time: f32,
+    ) -> Vec<Transform> {
         source.resize(self.source.joints(), Transform::IDENTITY);
         self.source.derive(&mut source, |_| true);
         let mut out = vec![Transform::IDENTITY; self.target.joints()];
-        self.apply((build, instant - start, false), &source, &mut out, &mut Vec::new());
+        self.apply(
+            (build, time, false),
+            &source,
+            &mut out,
+            &mut Vec::with_capacity(2 * self.joints()),
+        );
         out
     }
 
-    /// A span of a clip of the source, as a clip of the target in which virtual bones have keys like any joint.
-    pub fn clip(
-        &self,
-        clip: &Clip,
-        build: &Build,
-        (from, to): (f32, f32),
-    ) -> Result<Clip, PackError> {
-        let (joints, name) = (self.target.joints(), clip.name.clone());
-        let limit = MAX_TRANSFORMS / self.joints();
-        let Some(times) = instants(clip.tracks.iter(), from, to, limit) else {
-            return Err(PackError::TooManyFrames { clip: name, limit, joints });
-        };
-        let poses: Vec<_> =
-            times.iter().map(|&time| self.sample(clip, build, from, time)).collect();
-        fn keys<const N: usize>(
-            times: &[f32],
-            values: impl Iterator<Item = [f32; N]>,
-        ) -> Option<Keys<N>> {
-            let values: Vec<_> = values.collect();
-            Some(match values.iter().all(|value| *value == values[0]) {
-                true => Keys::constant(values[0]),
-                false => {
-                    Keys { interpolation: Interpolation::Linear, times: times.to_vec(), values }
-                }
-            })
-        }
-        let track = |joint: usize| Track {
-            joint: JointId(joint as u16),
-            position: keys(&times, poses.iter().map(|pose| pose[joint].position)),
-            rotation: keys(&times, poses.iter().map(|pose| pose[joint].rotation)),
-            scale: keys(&times, poses.iter().map(|pose| pose[joint].scale)),
-        };
-        Ok(Clip {
-            name,
-            duration: clip.duration,
-            tracks: (0..joints).map(track).collect(),
-            curves: Vec::new(),
-        })
+    /// The target, with its virtual bones as joints.
+    pub(crate) fn target(&self) -> Skeleton {
+        self.target.skeleton.with_virtuals(&self.target.virtuals)
     }
 
     /// What a clip of the source is packed with, to be retargeted as it plays.

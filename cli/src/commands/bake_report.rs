@@ -68,6 +68,15 @@ pub fn write(out: &mut dyn Write, clips: &[BakedClip], as_json: bool) -> io::Res
             saved(raw_bytes, bytes)
         )?;
     }
+    let over = clips.iter().filter(|clip| clip.error > clip.bound).count();
+    if over > 0 {
+        writeln!(
+            out,
+            "Over their bound: {over} of {} clips. Either `sample_rate` or `half_rate` dropped frames that they need, or the \
+             bound is finer than 32-bit floats can hold.",
+            clips.len()
+        )?;
+    }
     if curve_bytes > 0 {
         let ratio = raw_curve_bytes as f64 / curve_bytes as f64;
         writeln!(out, "Curves: {curve_bytes} bytes of {raw_curve_bytes}, or {ratio:.1} to 1")?;

@@ -39,7 +39,7 @@ fn random(seed: u64, joints: usize, count: usize) -> Made {
 }
 
 #[test]
-fn random_clips_keep_within_any_bound_and_say_how_near_they_come() {
+fn every_frame_of_random_clips_keeps_within_any_bound() {
     let shapes = [
         (1, 1),
         (2, 2),
@@ -65,10 +65,7 @@ fn random_clips_keep_within_any_bound_and_say_how_near_they_come() {
                 "{seed}, {options}: {:?} says {}, and is {measured}",
                 clip.codec, clip.error
             );
-            assert!(
-                f64::from(clip.error) <= bound && (f64::from(clip.error) - measured).abs() < 1e-5,
-                "{case}"
-            );
+            assert!(measured <= bound && measured <= f64::from(clip.error), "{case}");
             assert!(options == "compress fast" || clip.codec.as_deref() == Some("small"), "{case}");
         }
     }

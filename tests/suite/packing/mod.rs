@@ -3,6 +3,9 @@
 mod baked;
 mod bounds;
 mod codecs;
+mod derived;
+pub mod exact;
+mod instants;
 mod options;
 mod sizes;
 
@@ -110,11 +113,18 @@ fn of_script(script: &str) -> Engine {
 
 /// Every number of a graph's poses and root motion over two seconds, and its checksum then.
 fn run(graph: &Graph) -> (Vec<f32>, u64) {
+    run_scaled(graph, 1.0)
+}
+
+/// The same, with each joint's axes multiplied by a length.
+fn run_scaled(graph: &Graph, length: f32) -> (Vec<f32>, u64) {
+    let scaled =
+        |it: &[[f32; 4]; 4]| Mat4::from_cols_array_2d(it) * Mat4::from_scale(Vec3::splat(length));
     let (mut hero, mut pose, mut numbers) = (graph.spawn(), graph.model_pose(), Vec::new());
     for _ in 0..50 {
         hero.update(0.04);
         hero.evaluate(&mut pose);
-        numbers.extend(pose.matrices().as_flattened().as_flattened());
+        numbers.extend(pose.matrices().iter().flat_map(|it| scaled(it).to_cols_array()));
         numbers.extend(pose.curves().iter().chain(&hero.root().position));
     }
     (numbers, hero.checksum())

@@ -1,30 +1,40 @@
 //! How small the real characters and captures become. `--show-output` prints the figures.
 
+use std::path::PathBuf;
+
 use posec_tests::data;
 
 use super::*;
 
-/// Each file in some folders of the data, declared at its true size.
-fn clips(folders: &[&str], options: &str) -> Vec<BakedClip> {
+/// Each file in some folders of the data, with the unit that gives it its true size, unless it says that itself.
+pub fn files(folders: &[&str]) -> Vec<(PathBuf, Option<f32>)> {
     let files = folders.iter().flat_map(|folder| std::fs::read_dir(data(folder)).unwrap());
-    let mut script = String::new();
-    for (index, path) in files.map(|entry| entry.unwrap().path()).enumerate() {
+    let sized = |path: PathBuf| {
         let unit = match path.to_str().unwrap() {
-            name if name.ends_with("/Fox.glb") || name.ends_with("/13_11.bvh") => 0.01,
-            name if name.contains("/mocap/cmu/") => 0.0254 / 0.45,
-            name if name.ends_with(".bvh") => 0.01,
-            name if name.ends_with(".glb") || name.ends_with(".gltf") => 1.0,
-            _ => continue,
+            name if name.contains("/Fox") || name.ends_with("/13_11.bvh") => Some(0.01),
+            name if name.contains("/mocap/cmu/") => Some(0.0254 / 0.45),
+            name if name.ends_with(".bvh") => Some(0.01),
+            name if name.ends_with(".glb") || name.ends_with(".gltf") => Some(1.0),
+            name if name.ends_with(".fbx") => None,
+            _ => return None,
         };
+        Some((path, unit))
+    };
+    let mut files: Vec<_> = files.filter_map(|entry| sized(entry.unwrap().path())).collect();
+    files.sort_by(|a, b| a.0.cmp(&b.0));
+    files
+}
+
+fn clips(folders: &[&str], options: &str) -> Vec<BakedClip> {
+    let mut script = String::new();
+    for (index, (path, unit)) in files(folders).into_iter().enumerate() {
+        let unit = unit.unwrap();
         script +=
             &format!("asset a{index} = \"{}\" {{ unit {unit}, {options} }}\n", path.display());
     }
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(SCRIPT), script).unwrap();
-    let clips =
-        internal::bake(&Engine::new(), &folder.path().join(SCRIPT), Vec::new()).unwrap().1.clips;
-    assert!(clips.iter().all(|clip| clip.error <= clip.bound));
-    clips
+    internal::bake(&Engine::new(), &folder.path().join(SCRIPT), Vec::new()).unwrap().1.clips
 }
 
 fn sum(clips: &[BakedClip], part: fn(&BakedClip) -> usize) -> f64 {
@@ -44,6 +54,7 @@ fn at_a_millimetre_the_profiles_save_what_they_promise() {
             clips.len(),
             100.0 - 100.0 * bytes / raw
         );
+        assert!(clips.iter().all(|clip| clip.error <= clip.bound));
         assert!(clips.len() > 200 && 1.0 - bytes / raw >= least);
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use posec_assets::retarget::{Build, Passage, positions};
 use posec_assets::{
-    Aim, Asset, Clip, Edit, Frames, Options, PackedCurve, Root, Skeleton, Travel, Virtual,
+    Aim, Asset, Clip, Edit, Fitting, Frames, Options, PackedCurve, Root, Skeleton, Travel, Virtual,
     compress, digest, frames, prepare, uncompressed,
 };
 use posec_kernels::{JointId, Layout};
@@ -151,8 +151,17 @@ impl<'a> Packer<'a> {
         let in_model = clip.additive.is_some_and(|from| from.in_model);
         let Packing { sample_rate, half_rate, .. } = clip.packing.or(self.defaults);
         let half_rate = half_rate == Some(true);
-        let options =
-            Options { cut: clip.cut, additive, in_model, virtuals, sample_rate, half_rate };
+        let options = Options {
+            cut: clip.cut,
+            additive,
+            in_model,
+            virtuals,
+            sample_rate,
+            half_rate,
+            aim: self.aim(clip),
+            removal: prepared.removal.as_ref(),
+            fitting: None,
+        };
         let span = clip.cut.unwrap_or((0.0, prepared.clip.duration));
         let travel =
             prepared.travel.as_ref().filter(|_| root == Root::Remove || prepared.carrier.is_none());
@@ -160,43 +169,20 @@ impl<'a> Packer<'a> {
         let build = fit.map(|fit| fit.retarget.build(passage));
         let fit = fit.zip(build.as_ref());
         let at_run_time = fit.filter(|(fit, _)| !fit.at_load[usize::from(additive.is_some())]);
-        let joints = match fit {
-            _ if self.engine.server => None,
-            None => Some(self.joints(
-                &asset.skeleton,
-                &prepared.clip,
-                &options,
-                self.aim(clip),
-                layout,
-            )?),
+        let (options, layout) = match fit {
+            None => (options, layout),
             Some((Fit { retarget, .. }, _)) if at_run_time.is_some() => {
                 let (virtuals, layout) = retarget.source();
-                Some(self.joints(
-                    &asset.skeleton,
-                    &prepared.clip,
-                    &Options { virtuals, ..options },
-                    self.aim(clip),
-                    layout,
-                )?)
+                (Options { virtuals, ..options }, layout)
             }
-            Some((Fit { retarget, skeleton, .. }, build)) => {
-                let from = additive
-                    .map(|(from, time)| retarget.clip(from, build, (time, time)))
-                    .transpose()?;
-                let options = Options {
-                    additive: from.as_ref().map(|from| (from, 0.0)),
-                    virtuals: &[],
-                    ..options
-                };
-                Some(self.joints(
-                    skeleton,
-                    &retarget.clip(&prepared.clip, build, span)?,
-                    &options,
-                    self.aim(clip),
-                    layout,
-                )?)
+            Some((Fit { retarget, digest, .. }, build)) => {
+                let fitting = Some(Fitting { retarget, build, digest: *digest });
+                (Options { virtuals: &[], fitting, ..options }, layout)
             }
         };
+        let joints = (!self.engine.server)
+            .then(|| self.joints(&asset.skeleton, &prepared.clip, &options, layout))
+            .transpose()?;
         let trace = |time: f32| match fit {
             Some((fit, build)) => positions(
                 &fit.skeleton,
@@ -224,11 +210,10 @@ impl<'a> Packer<'a> {
         skeleton: &Skeleton,
         clip: &Clip,
         options: &Options,
-        aim: Aim,
         layout: &Arc<Layout>,
     ) -> Made<Arc<Joints>> {
-        let codecs = &self.engine.codecs;
-        let digest = digest(skeleton, clip, options, aim, codecs);
+        let (codecs, aim) = (&self.engine.codecs, options.aim);
+        let digest = digest(skeleton, clip, options, codecs);
         if let Some(known) = lock(self.known).get(&digest) {
             return Ok(known.clone());
         }

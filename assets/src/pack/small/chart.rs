@@ -49,7 +49,7 @@ fn set(transform: &mut Transform, channel: Channel, value: Vec4) {
 }
 
 pub(super) fn sort(frames: &Frames, gauge: &mut Gauge, bound: f32) -> Sorted {
-    let joints = &frames.skeleton.joints;
+    let joints = &frames.motion.skeleton.joints;
     // The greatest that each joint's reach and its parent's unit become.
     let (mut reaches, mut units, mut models) =
         (vec![SHELL; joints.len()], vec![0f32; joints.len()], Vec::new());
@@ -67,12 +67,12 @@ pub(super) fn sort(frames: &Frames, gauge: &mut Gauge, bound: f32) -> Sorted {
         }
     }
 
-    let pose = match frames.reference {
+    let pose = match frames.motion.reference {
         Some(_) => vec![Transform::IDENTITY; joints.len()],
-        None => frames.skeleton.rest_pose(),
+        None => frames.motion.skeleton.rest_pose(),
     };
     let mut sorted = Sorted { stills: Vec::new(), charts: Vec::new(), pose };
-    for joint in frames.skeleton.ids() {
+    for joint in frames.motion.skeleton.ids() {
         for channel in [Channel::Rotation, Channel::Position, Channel::Scale] {
             let index = joint.index();
             let values: Vec<Vec4> =

@@ -37,6 +37,7 @@ struct Search<'a> {
     frames: &'a Frames,
     gauge: Gauge<'a>,
     bound: f32,
+    room: &'a [f32],
     /// What the decoder gives for each channel that does not move.
     pose: Vec<Transform>,
     moving: Vec<Moving>,
@@ -44,15 +45,20 @@ struct Search<'a> {
     prices: Vec<f64>,
 }
 
-/// `None` if it finds no way to keep within the bound.
-pub(super) fn encode(frames: &Frames, layout: &Layout, bound: f32) -> Option<CodedClip> {
-    let (count, mut gauge) = (frames.iter().len(), Gauge::new(frames));
+/// `room` is the share of the bound that each joint of each frame may take. `None` if it finds no way to keep within that.
+pub(super) fn encode(
+    frames: &Frames,
+    layout: &Layout,
+    bound: f32,
+    room: &[f32],
+) -> Option<CodedClip> {
+    let (count, mut gauge) = (frames.iter().len(), Gauge::new(&frames.motion));
     let chart::Sorted { stills, charts, pose } = chart::sort(frames, &mut gauge, bound);
     let moving = charts
         .into_iter()
         .map(|(chart, values)| Moving { chart, signals: values.map(Signal::new) });
     let prices = vec![FIRST_PRICE; pose.len()];
-    let mut search = Search { frames, gauge, bound, pose, moving: moving.collect(), prices };
+    let mut search = Search { frames, gauge, bound, room, pose, moving: moving.collect(), prices };
 
     let weights = search.settle(Part::Bases, &(0..count).step_by(SPAN).collect::<Vec<_>>())?;
     // Where the bases are few or alike, they ask for coarser steps than the frames between them can do with.
@@ -74,7 +80,7 @@ pub(super) fn encode(frames: &Frames, layout: &Layout, bound: f32) -> Option<Cod
     };
     let tracks = search.moving.into_iter().map(track).collect();
     Some(
-        Draft { additive: frames.reference.is_some(), stills, tracks }
+        Draft { additive: frames.motion.reference.is_some(), stills, tracks }
             .finish(layout, frames.timing.clone()),
     )
 }
@@ -134,7 +140,7 @@ impl Search<'_> {
     /// For each track, the sum over the joints that it moves of their prices times their levers squared.
     fn weights(&self, truth: &[Affine3A]) -> Vec<f32> {
         const LOOKS: usize = 4;
-        let joints = &self.frames.skeleton.joints;
+        let joints = &self.frames.motion.skeleton.joints;
         let looks = truth.chunks(joints.len());
         let looks = looks.clone().step_by(looks.len().div_ceil(LOOKS).max(1));
         let scale = 1.0 / (looks.len() as f64 * f64::from(self.bound).powi(2));
@@ -167,16 +173,22 @@ impl Search<'_> {
         weights
     }
 
-    /// Each joint's worst, as the strands now stand.
+    /// Each joint's worst as the strands now stand, over its share of the bound.
     fn errors(&mut self, frames: &[usize], truth: &[Affine3A]) -> Vec<f32> {
-        let (mut worst, mut models) = (vec![0.0; self.pose.len()], Vec::new());
+        let (mut worst, mut models) = (vec![0f32; self.pose.len()], Vec::new());
+        let mut errors = worst.clone();
         for (&frame, truth) in frames.iter().zip(truth.chunks(self.pose.len())) {
             for Moving { chart, signals: [a, b, c] } in &self.moving {
                 chart.write([a.decoded[frame], b.decoded[frame], c.decoded[frame]], &mut self.pose);
             }
             models.clear();
             self.gauge.place(&self.pose, &mut models);
-            self.gauge.compare(truth, &models, &mut worst);
+            errors.fill(0.0);
+            self.gauge.compare(truth, &models, &mut errors);
+            let room = &self.room[frame * errors.len()..];
+            for (worst, (error, room)) in worst.iter_mut().zip(errors.iter().zip(room)) {
+                *worst = worst.max(error / room);
+            }
         }
         worst
     }

@@ -1,0 +1,200 @@
+//! The true pose of a clip at any instant, after all that is done to it at load. Frames are samples of it, and every
+//! error is measured against it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::{Mat3A, Quat, Vec3, Vec3A};
+use posec_kernels::Transform;
+
+use super::channel::{self, Channels, same_instant};
+use super::gauge::Gauge;
+use super::reference::Reference;
+use super::{Options, PackError, SCALE_NOISE, span};
+use crate::asset::{Clip, Skeleton};
+use crate::prepare::Removal;
+use crate::retarget::{Build, Retarget};
+use crate::virtuals::Virtual;
+
+/// Scale noise is folded into the positions if ignoring it would cost this share of the bound.
+const WORTH_FOLDING: f32 = 0.1;
+
+/// What a frame holds of the true scales.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scales {
+    Kept,
+    /// They are all noise, so that a graph may have no scale at all.
+    Dropped,
+    /// As that, but each bone is stretched as the scales above it would have.
+    Folded,
+}
+
+pub(super) struct Motion {
+    /// With its virtual bones. For a retarget, it is the target.
+    pub skeleton: Skeleton,
+    pub reference: Option<Reference>,
+    /// The instant that is time zero of the packed clip, and its last.
+    pub origin: f32,
+    pub end: f32,
+    /// The instants that need a frame: every key, and either end where motion runs through it.
+    pub knots: Vec<f32>,
+    pub channels: Channels,
+    pub scales: Scales,
+    /// Whether each channel of a frame is one of the file's, and goes steadily from key to key.
+    pub is_straight: bool,
+    /// The channels that change, and the source's pose for the rest.
+    pub clip: Clip,
+    still: Vec<Transform>,
+    removal: Option<Arc<Removal>>,
+    retarget: Option<(Arc<Retarget>, Build)>,
+    virtuals: Vec<Virtual>,
+}
+
+impl Motion {
+    /// A channel without keys is at rest, or the identity in an additive clip.
+    pub fn new(source: &Skeleton, clip: &Clip, options: &Options) -> Result<Self, PackError> {
+        let (from, to) = span(clip, options.cut)?;
+        let (bound, fitting) = (options.aim.bound, options.fitting);
+        let mut still = match options.additive.filter(|_| fitting.is_none()) {
+            Some((clip, time)) => clip.sample(source, time),
+            None => source.rest_pose(),
+        };
+        for track in &clip.tracks {
+            let joint = &mut still[track.joint.index()];
+            *joint = track.sample(joint, from);
+        }
+        let clip = channel::cropped(clip, (from, to));
+        let mut posed = source.clone();
+        posed.joints.iter_mut().zip(&still).for_each(|(joint, still)| joint.rest = *still);
+        let mut channels = Channels::of(&posed, &clip, bound);
+
+        // An end within rounding of a key moves onto that key.
+        let keys = &channels.moving.keys;
+        let snap = |end| keys.iter().copied().rfind(|&key| same_instant(key, end)).unwrap_or(end);
+        let (origin, end) = (snap(from), snap(to).max(snap(from)));
+        let (first, last) = match keys.first().zip(keys.last()) {
+            _ if fitting.is_some() || options.removal.is_some() => (origin, end),
+            Some((first, last)) => (first.clamp(origin, end), last.clamp(origin, end)),
+            None => (origin, origin),
+        };
+        let within = keys.iter().copied().filter(|key| (origin..=end).contains(key));
+        let mut knots: Vec<f32> = [first].into_iter().chain(within).chain([last]).collect();
+        knots.dedup();
+
+        if let Some(removal) = options.removal {
+            channels.all.keys.extend(removal.instants());
+            removal.tracks().for_each(|track| channels.all.include(track));
+        }
+        let holds = fitting.iter().flat_map(|it| it.build.hold_times());
+        channels.all.keys.extend(holds.map(|time| origin + time));
+        channels.all.sort();
+
+        let skeleton = match fitting {
+            Some(fitting) => fitting.retarget.target(),
+            None => source.with_virtuals(options.virtuals),
+        };
+        let reference = options.additive.map(|(clip, time)| {
+            let pose = match fitting {
+                Some(fitting) => fitting.retarget.sample(clip, fitting.build, time, time),
+                None => {
+                    let mut pose = clip.sample(source, time);
+                    add_virtuals(&skeleton, options.virtuals, &mut pose);
+                    pose
+                }
+            };
+            Reference::new(&skeleton, pose, options.in_model)
+        });
+        let is_derived = fitting.is_some()
+            || options.removal.is_some()
+            || options.in_model
+            || !options.virtuals.is_empty();
+        let mut motion = Self {
+            skeleton,
+            reference,
+            origin,
+            end,
+            knots,
+            is_straight: !is_derived && !channels.has_cubic,
+            channels,
+            scales: Scales::Kept,
+            clip,
+            still,
+            removal: options.removal.cloned(),
+            retarget: fitting.map(|it| (it.retarget.clone(), it.build.clone())),
+            virtuals: options.virtuals.to_vec(),
+        };
+        motion.drop_scale_noise(bound);
+        Ok(motion)
+    }
+
+    fn drop_scale_noise(&mut self, bound: f32) {
+        let (mut truth, mut frame) = (Vec::new(), Vec::new());
+        self.pose(self.origin.into(), &mut truth);
+        // A retarget or an additive multiplies the noise of up to three scales.
+        let is_noise = |scale: f32| (scale - 1.0).abs() <= 4.0 * SCALE_NOISE;
+        let real = &truth[..truth.len() - self.virtuals.len()];
+        if self.channels.scale_counts || !real.iter().flat_map(|it| it.scale).all(is_noise) {
+            return;
+        }
+        self.scales = Scales::Dropped;
+        self.frame(self.origin.into(), &mut frame);
+        let mut worst = vec![0.0; truth.len()];
+        Gauge::new(self).compare_poses(&truth, &frame, &mut worst);
+        let costs = worst.into_iter().any(|error| error > WORTH_FOLDING * bound);
+        if self.reference.is_none() && (costs || self.channels.scale_moves) {
+            self.scales = Scales::Folded;
+        }
+        self.is_straight &= self.scales == Scales::Dropped && !self.channels.scale_moves;
+    }
+
+    /// Every joint's local transform, or in an additive clip its difference from the reference.
+    pub fn pose(&self, instant: f64, pose: &mut Vec<Transform>) {
+        pose.clone_from(&self.still);
+        for track in &self.clip.tracks {
+            let joint = &mut pose[track.joint.index()];
+            *joint = track.sample(joint, instant);
+        }
+        if let Some(removal) = &self.removal {
+            removal.apply(instant, pose);
+        }
+        if let Some((retarget, build)) = &self.retarget {
+            let time = (instant - f64::from(self.origin)) as f32;
+            *pose = retarget.pose(std::mem::take(pose), build, time);
+        }
+        add_virtuals(&self.skeleton, &self.virtuals, pose);
+        if let Some(reference) = &self.reference {
+            reference.subtract(&self.skeleton, pose);
+        }
+    }
+
+    /// The pose as a frame holds it.
+    pub fn frame(&self, instant: f64, pose: &mut Vec<Transform>) {
+        self.pose(instant, pose);
+        if self.scales == Scales::Folded {
+            // By joint, what is left of its matrix in model space once its rotation there is taken out.
+            let mut stretches: Vec<Mat3A> = Vec::with_capacity(pose.len());
+            for (joint, local) in self.skeleton.joints.iter().zip(pose.iter_mut()) {
+                let above = joint.parent.map_or(Mat3A::IDENTITY, |up| stretches[up.index()]);
+                let turn = Mat3A::from_quat(Quat::from_array(local.rotation));
+                let own = Mat3A::from_diagonal(Vec3::from(local.scale));
+                stretches.push(turn.transpose() * above * turn * own);
+                local.position = (above * Vec3A::from(local.position)).into();
+            }
+        }
+        if self.scales != Scales::Kept {
+            pose.iter_mut().for_each(|joint| joint.scale = [1.0; 3]);
+        }
+    }
+}
+
+impl fmt::Debug for Motion {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_tuple("Motion").field(&self.clip.name).finish_non_exhaustive()
+    }
+}
+
+fn add_virtuals(skeleton: &Skeleton, virtuals: &[Virtual], pose: &mut Vec<Transform>) {
+    for bone in virtuals {
+        pose.push(bone.in_pose(skeleton, pose));
+    }
+}
