@@ -125,10 +125,11 @@ pub struct Mesh {
     pub morphs: Vec<Morph>,
 }
 
-/// A vertex's `most` heaviest influences, heaviest first, with weights that sum to one. The rest are zeros.
+/// A vertex's `most` heaviest influences, heaviest first, with weights that sum to one. The rest are zeros. Of equals,
+/// the lower index comes first.
 pub fn heaviest(influences: [u16; 4], weights: [f32; 4], most: usize) -> ([u16; 4], [f32; 4]) {
     let mut pulls: [_; 4] = std::array::from_fn(|slot| (influences[slot], weights[slot]));
-    pulls.sort_by(|a, b| b.1.total_cmp(&a.1));
+    pulls.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
     pulls
         .iter_mut()
         .enumerate()

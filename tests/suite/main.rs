@@ -28,6 +28,7 @@ mod inertia;
 mod layers;
 mod library;
 mod limits;
+mod load_order;
 mod machines;
 mod matching;
 mod maths;

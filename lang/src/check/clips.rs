@@ -183,7 +183,9 @@ impl<'a> Body<'_, 'a> {
         let fits = |clip: &&hir::Clip| {
             asset.is_none_or(|asset| clip.asset == asset) && fits_wildcard(pattern, &clip.name)
         };
-        let clips: Vec<_> = self.program.clips[..takes].iter().filter(fits).cloned().collect();
+        let mut clips: Vec<_> = self.program.clips[..takes].iter().filter(fits).cloned().collect();
+        // The order in which assets are declared must not show.
+        clips.sort_by_key(|clip| &self.catalog.asset(clip.asset).name);
         if clips.is_empty() {
             if !self.missing_assets {
                 self.report(Diagnostic::new(

@@ -51,7 +51,6 @@ impl<'a> Checker<'a> {
 
     fn add_curve(&mut self, name: &str, default: Option<f32>) -> CurveId {
         let (id, folded) = (CurveId(self.program.curves.len() as u32), name.to_lowercase());
-        let default = default.or(self.morphs.get(&folded).map(|morph| morph.1)).unwrap_or(0.0);
         self.program.curves.push(Curve { name: name.into(), default, stepped: false });
         self.curve_ids.entry(folded).or_insert(id);
         id

@@ -104,8 +104,8 @@ pub struct Reference {
 #[derive(Clone, Debug)]
 pub struct Curve {
     pub name: String,
-    /// Its value in clips that lack it.
-    pub default: f32,
+    /// Its value in clips that lack it, if the script gives one.
+    pub default: Option<f32>,
     /// Whether it takes the heaviest pose's value, and never blends.
     pub stepped: bool,
 }

@@ -170,6 +170,24 @@ impl<'a> Clips<'a> {
         })
     }
 
+    /// Each curve's value in clips that lack it, for a graph on one asset: the script's, or else the weight at rest of that
+    /// asset's morph, or else of another's. Where several of those disagree, the least counts.
+    pub fn curve_defaults(&self, own: AssetId) -> Vec<f32> {
+        let mut rests = vec![None::<(bool, f32)>; self.program.curves.len()];
+        for (id, asset) in (0..).map(AssetId).zip(self.assets) {
+            for (name, rest) in &asset.morphs {
+                let Some(&index) = self.curves.get(&name.to_lowercase()) else { continue };
+                let offered = (id != own, *rest);
+                rests[index] = rests[index].filter(|known| *known <= offered).or(Some(offered));
+            }
+        }
+        let default = |curve: &hir::Curve| {
+            let rest = rests[self.curves[&curve.name.to_lowercase()]];
+            curve.default.or(rest.map(|it| it.1)).unwrap_or(0.0)
+        };
+        self.program.curves.iter().map(default).collect()
+    }
+
     /// The script's keys take the place of the asset's.
     fn curves(&self, clip: &hir::Clip, packed: &Packed) -> Vec<(usize, PackedCurve)> {
         let index = |name: &str| self.curves.get(&name.to_lowercase()).copied();

@@ -51,24 +51,33 @@ pub fn traced(
     Ok(joints)
 }
 
+/// The order of its clips decides ties and the rounding of sums, and that of its bones the rounding of costs. So both are
+/// sorted by what they are, and the order that they are listed in changes nothing.
 pub fn build<'a>(
-    program: &'a hir::Program,
+    program: &'a Shared,
     declared: &'a hir::Database,
     traced: &[JointId],
     packed: impl Fn(hir::ClipId) -> &'a Packed,
 ) -> Database {
-    let takes = declared.clips.iter().map(|&id| {
-        let (clip, Packed { paths, travel, .. }) = (program.clip(id), packed(id));
-        let (paths, duration) = (paths.chunks(traced.len()).collect(), clip.duration.into());
-        (
-            clip_handle(id),
-            clip,
-            Take { paths, travel: travel.as_ref(), duration, loops: clip.loops },
-        )
+    let mut ids = declared.clips.clone();
+    ids.sort_by_key(|&id| {
+        let hir::Clip { name, asset, take, cut, mirrored, .. } = program.clip(id);
+        let cut = cut.map(|(from, to)| [from, to].map(f32::to_bits));
+        (&program.catalog.asset(*asset).name, take, cut, mirrored, name)
     });
-    Database::new(
-        declared,
-        traced[..traced.len() - 1].iter().map(|joint| joint.0.into()).collect(),
-        takes,
-    )
+    let hips = traced.len() - 1;
+    let mut order: Vec<_> = (0..traced.len()).collect();
+    order[..hips].sort_by_key(|&at| traced[at]);
+    let sorted = |&id| {
+        let frames = packed(id).paths.chunks(traced.len());
+        frames.flat_map(|frame| order.iter().map(|&at| frame[at])).collect()
+    };
+    let paths: Vec<Vec<_>> = ids.iter().map(sorted).collect();
+
+    let takes = ids.iter().zip(&paths).map(|(&id, paths)| {
+        let (clip, travel) = (program.clip(id), packed(id).travel.as_ref());
+        let (paths, duration) = (paths.chunks(traced.len()).collect(), clip.duration.into());
+        (clip_handle(id), clip, Take { paths, travel, duration, loops: clip.loops })
+    });
+    Database::new(declared, order[..hips].iter().map(|&at| traced[at].0.into()).collect(), takes)
 }

@@ -176,7 +176,7 @@ impl<'a> Linker<'a> {
         user: User,
         layout: Arc<Layout>,
     ) -> Kitchen {
-        let curves: Vec<f32> = self.program.curves.iter().map(|curve| curve.default).collect();
+        let curves = self.clips.curve_defaults(user.asset);
         let mut clips =
             vec![None; held.last().map_or(0, |&last| layout::clip_handle(last) as usize + 1)];
         for &id in held {
