@@ -108,6 +108,27 @@ fn constants_externs_and_scenarios_keep_subnormal_numbers() {
 }
 
 #[test]
+fn a_rigs_state_is_the_same_bits() {
+    let script = r#"asset dummy = "std:mannequin"
+        rig settle() {
+            keep lift = 1e-36
+            lift /= 4
+            model["head"].position.y += lift
+        }
+        graph hero on dummy { "Idle" |> settle() }"#;
+    let saved = || {
+        let graph = posec_tests::load(script).unwrap().graph("hero").unwrap();
+        let mut hero = graph.spawn();
+        for _ in 0..6 {
+            hero.update(0.1);
+            hero.evaluate(&mut graph.local_pose());
+        }
+        hero.to_bytes()
+    };
+    assert!(flushing(saved) == saved());
+}
+
+#[test]
 fn the_hosts_mode_comes_back_after_a_panic() {
     let panics = || posec_kernels::with_standard_floats(|| assert!(flushes()));
     assert!(flushing(|| std::panic::catch_unwind(panics)).is_err());

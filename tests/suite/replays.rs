@@ -100,3 +100,38 @@ fn a_root_that_is_set_between_update_and_evaluate_is_replayed_there() {
         assert!(recording.cue_late(frame, &mut double).unwrap() && double.root() == at(z));
     }
 }
+
+#[test]
+fn a_replay_can_be_recorded_again() {
+    let ((_, recording, sums), graph) = (record(), graph(Engine::new(), SCOUT));
+    let (mut scout, mut copy) = (graph.spawn(), Recording::new());
+    for frame in 0..recording.len() {
+        let dt = recording.cue(frame, &mut scout).unwrap();
+        copy.update(&mut scout, dt);
+    }
+    assert_eq!(replay(&copy, &graph).1, sums);
+}
+
+/// These files were written by format 2, and must never be written again.
+#[test]
+fn the_second_format_still_opens_whole() {
+    let (mut scout, _, sums) = record();
+    let path = |name: &str| format!("{}/formats/{name}", env!("CARGO_MANIFEST_DIR"));
+    let file = |name| std::fs::read(path(name)).unwrap();
+    let recording = Recording::from_bytes(&file("scout.2.recording")).unwrap();
+    assert_eq!(replay(&recording, &graph(Engine::new(), SCOUT)).1, sums);
+
+    let edited = SCOUT
+        .replace("{ floor: Floor,", "{ floor: Floor, depth: int,")
+        .replace("(Stone,", "(Stone, 1,");
+    let graph = graph(Engine::new(), &edited.replace("(ahead.floor,", "(ahead.floor, 2,"));
+    let mut restored = graph.spawn();
+    restored.restore_bytes(&file("scout.2.state")).unwrap();
+    let [a, b] = [&mut scout, &mut restored].map(|it| {
+        let mut pose = it.graph().model_pose();
+        it.update(0.02);
+        it.evaluate(&mut pose);
+        [pose.matrices().as_flattened().as_flattened(), pose.curves(), &[climbed(it)]].concat()
+    });
+    assert!(a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1e-3));
+}

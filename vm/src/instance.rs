@@ -266,7 +266,10 @@ impl Instance {
         }
         // In a crowd, a character's matrices have left the cache since its last frame.
         posec_kernels::prefetch(pose.rows());
-        Workspace::with(self.code.needs, |workspace| {
+        // With no state and no externs, the mode can change only the last digits of one pose.
+        let any_mode =
+            self.code.cosmetic_words == cosmetic::HEADER as usize && self.code.externs.is_empty();
+        Workspace::with_floats(self.code.needs, any_mode, |workspace| {
             let start = self.cook(context, workspace, 0, |_| false);
             let cooked = self.finish_evaluate(&mut workspace.poses[start..], context);
             profile::task(&self.code.kitchen, Task::Output);

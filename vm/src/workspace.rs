@@ -71,8 +71,14 @@ impl Workspace {
     /// Runs code with standard floats in this thread's workspace; or in a new one, if an extern has come back in to
     /// run another instance, or the thread is ending.
     #[inline(always)]
-    pub fn with(needs: Needs, mut code: impl FnMut(&mut Workspace)) {
-        if !(has_standard_floats() && Self::with_shared(needs, &mut code)) {
+    pub fn with(needs: Needs, code: impl FnMut(&mut Workspace)) {
+        Self::with_floats(needs, false, code);
+    }
+
+    /// The same, but code that suits `any_mode` is spared the few nanoseconds that it takes to ask for the thread's.
+    #[inline(always)]
+    pub fn with_floats(needs: Needs, any_mode: bool, mut code: impl FnMut(&mut Workspace)) {
+        if !((any_mode || has_standard_floats()) && Self::with_shared(needs, &mut code)) {
             Self::with_any(needs, &mut code);
         }
     }

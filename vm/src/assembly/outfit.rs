@@ -215,15 +215,18 @@ impl Outfit {
     /// For a tool that has put an assembly together again from an edited program: each piece takes over the state of the
     /// one that had its graph.
     pub fn carry_on(&mut self, old: &Self, program: &Program) {
-        let mut left: Vec<_> = old.members.iter().map(|member| &member.instance).collect();
+        let mut left: Vec<&Member> = old.members.iter().collect();
         for member in &mut self.members {
-            if let Some(index) =
-                left.iter().position(|it| it.code.name == member.instance.code.name)
-            {
-                let mut instance = left.remove(index).clone();
-                if instance.code.id == member.instance.code.id || instance.reload(program).is_ok() {
-                    member.instance = instance;
+            let Code { id, name, .. } = &*member.instance.code;
+            let Some(index) = left.iter().position(|it| it.instance.code.name == *name) else {
+                continue;
+            };
+            let Member { mut instance, pose, place, grip, .. } = left.remove(index).clone();
+            if instance.code.id == *id || instance.reload(program).is_ok() {
+                if pose.is_made_as(&instance.code) {
+                    (member.pose, member.place, member.grip) = (pose, place, grip);
                 }
+                member.instance = instance;
             }
         }
     }

@@ -9,7 +9,6 @@ use std::ops::Range;
 use posec_compiler::layout::logic;
 use serde::{Deserialize, Serialize};
 
-use self::tape::Mode;
 pub use self::tape::Tape;
 use crate::state::names::Names;
 use crate::state::{Image, Types, changes, stored};
@@ -63,12 +62,9 @@ impl Recording {
         }
         self.graph.clone_from(&instance.code.name);
         let image = changes.unwrap_or_else(|| instance.image(&|_| true));
-        instance.tape = Some(Tape::record());
+        Tape::record(&mut instance.tape);
         instance.update_with(dt, context);
-        let answers = match instance.tape.take().map(|tape| tape.mode) {
-            Some(Mode::Record(answers)) => answers,
-            _ => Image::default(),
-        };
+        let answers = instance.tape.take().and_then(|tape| tape.recorded).unwrap_or_default();
         self.frames.push(Frame { dt, is_whole, image, answers, late: None });
         self.see(instance);
     }

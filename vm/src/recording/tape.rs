@@ -9,31 +9,28 @@ use crate::state::checksum::Digest;
 use crate::state::{Image, Types};
 
 /// It serves the one update that follows its being given to an instance.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Tape {
     has_started: bool,
-    pub mode: Mode,
+    /// In a replay: for each of the graph's externs, the answers that are left, last first.
+    answers: Vec<Vec<Answer>>,
+    /// If it is recording: a node for each call, in order. A node is named as the extern is, its hint is a digest of the
+    /// arguments, and it has no words if there was no answer.
+    pub recorded: Option<Image>,
 }
 
 #[derive(Clone)]
-pub enum Mode {
-    /// A node for each call, in order. It is named as the extern is, its hint is a digest of the arguments, and it has
-    /// no words if the host gave no answer.
-    Record(Image),
-    /// For each of the graph's externs, the answers that are left, last first.
-    Replay(Vec<Vec<Answer>>),
-}
-
-#[derive(Clone)]
-pub struct Answer {
+struct Answer {
     arguments: u32,
     /// As the result lies in memory.
     words: Option<Vec<u32>>,
 }
 
 impl Tape {
-    pub fn record() -> Box<Self> {
-        Box::new(Self { has_started: false, mode: Mode::Record(Image::default()) })
+    /// Has an instance's next update recorded, even if that is itself a replay.
+    pub fn record(tape: &mut Option<Box<Self>>) {
+        tape.take_if(|tape| tape.has_started);
+        tape.get_or_insert_default().recorded = Some(Image::default());
     }
 
     /// The recorded answers that fit a graph's externs. `None` if there are none to replay.
@@ -55,8 +52,9 @@ impl Tape {
             answers.reverse();
             answers
         };
-        let mode = || Mode::Replay(code.externs.iter().map(answers).collect());
-        (!recorded.nodes.is_empty()).then(|| Box::new(Self { has_started: false, mode: mode() }))
+        let tape =
+            || Self { answers: code.externs.iter().map(answers).collect(), ..Self::default() };
+        (!recorded.nodes.is_empty()).then(|| Box::new(tape()))
     }
 
     /// Called as an update starts. It drops a tape that an earlier one has used.
@@ -81,24 +79,20 @@ impl Tape {
             return ask(words);
         }
         let (arguments, at) = (digest(code, *args, words), code.schemas[*args].words as usize);
-        match &mut self.mode {
-            Mode::Record(image) => {
-                let is_answered = ask(words);
-                let mut reader = Reader { code, words, sink: Imager::default() };
-                reader.sink.open(name, code.schemas[*result].signature, arguments, is_answered);
-                reader.value(*result, at);
-                image.nodes.append(&mut reader.sink.image.nodes);
-                is_answered
-            }
-            Mode::Replay(answers) => {
-                let left = &mut answers[index];
-                let Some(next) = left.iter().rposition(|it| it.arguments == arguments) else {
-                    return ask(words);
-                };
-                let answer = left.remove(next).words;
-                answer.map(|answer| words[at..][..answer.len()].copy_from_slice(&answer)).is_some()
-            }
+        let replayed = self.answers.get_mut(index).and_then(|left| {
+            Some(left.remove(left.iter().rposition(|it| it.arguments == arguments)?).words)
+        });
+        let is_answered = match replayed {
+            Some(answer) => answer.map(|it| words[at..][..it.len()].copy_from_slice(&it)).is_some(),
+            None => ask(words),
+        };
+        if let Some(image) = &mut self.recorded {
+            let mut reader = Reader { code, words, sink: Imager::default() };
+            reader.sink.open(name, code.schemas[*result].signature, arguments, is_answered);
+            reader.value(*result, at);
+            image.nodes.append(&mut reader.sink.image.nodes);
         }
+        is_answered
     }
 }
 
