@@ -31,6 +31,10 @@ fn record() -> (Instance, Recording, Vec<u64>) {
     let mud = graph.variant("Floor", "Mud").unwrap();
     let frame = |frame| {
         scout.set(graph.input("aim").unwrap(), frame >= 18);
+        scout.set_root(Transform {
+            position: [0.0, 0.0, frame as f32 / 32.0],
+            ..Transform::IDENTITY
+        });
         recording.update_with(&mut scout, 0.02, if frame == 5 { &() } else { &mud });
         scout.evaluate(&mut pose);
         scout.checksum()
