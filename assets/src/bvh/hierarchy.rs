@@ -35,7 +35,8 @@ pub(super) fn read<'a>(
     words: &mut Words<'a, impl Lines<'a>>,
     warnings: &mut Vec<String>,
 ) -> Result<(Skeleton, Vec<Group>), Cause> {
-    words.one_of(&["HIERARCHY"])?;
+    // Until this is read, the file could be anything that a link leads to, and so it is not quoted.
+    words.one_of(&["HIERARCHY"]).map_err(|_| words.error("a BVH file starts with `HIERARCHY`"))?;
     let (mut joints, mut groups) = (Vec::<Joint>::new(), Vec::new());
     let mut has_channels = Vec::new();
     let mut open: Option<JointId> = None;

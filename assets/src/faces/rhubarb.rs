@@ -48,6 +48,13 @@ fn tsv(text: &str, budget: &mut Budget) -> Result<Vec<Cue>, Cause> {
         if row.is_empty() {
             continue;
         }
+        // Until a row starts with a time, the file could be anything that a link leads to, and so it is not quoted.
+        if cues.is_empty() && row.split(is_gap).next().and_then(text::number).is_none() {
+            return Err(Cause::at(
+                line,
+                "expected a time in seconds and a mouth shape, with no heading",
+            ));
+        }
         let read = || {
             let problem =
                 || format!("expected a time and a shape, but found {}", text::quoted(row));

@@ -43,8 +43,7 @@ impl DiskLoader {
 
 impl Loader for DiskLoader {
     fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-        refuse_disguise(path)?;
-        let path = self.admit(path)?;
+        let path = self.admit(path).and_then(|real| refuse_disguise(path).map(|()| real))?;
         // Asked before opening, because opening a FIFO waits for a writer.
         let size = regular_size(&fs::metadata(&path)?)?;
         check_size(size, limit)?;

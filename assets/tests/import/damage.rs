@@ -76,3 +76,12 @@ fn a_git_lfs_pointer_is_named_in_any_format() {
         assert!(error.contains("Git LFS pointer"), "{error}");
     }
 }
+
+#[test]
+fn a_file_that_has_only_the_name_of_a_format_is_not_quoted() {
+    for extension in ["bvh", "tsv", "csv", "fbx", "gltf", "json", "xml", "png"] {
+        let error =
+            crate::support::load(&format!("notes.{extension}"), "private = private\n").unwrap_err();
+        assert!(!error.contains("private"), "{error}");
+    }
+}
