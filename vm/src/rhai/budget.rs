@@ -18,7 +18,7 @@ const GRACE: usize = 10_000;
 /// In bytes.
 pub const LONGEST_TEXT: usize = 1 << 20;
 const MOST_ELEMENTS: usize = 10_000;
-/// A use of a variable may copy it, so a large one costs more. This keeps a runaway to seconds.
+/// A use of a variable may copy it, so a large one costs more. Rhai does not say which uses do, so an index costs the same.
 const ELEMENTS_PER_OPERATION: usize = 1_000;
 /// Measuring a variable visits each element. So one is trusted for a use for each so many elements, and reading it stays quick.
 const ELEMENTS_PER_TRUSTED_USE: usize = 64;
