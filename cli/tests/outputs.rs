@@ -90,6 +90,10 @@ fn nor_is_a_file_that_a_script_names_and_no_command_reads() {
     let skins =
         "asset b = \"std:mannequin\" {\nlod \"Far.gltf\"\nweights other = \"weights/*.glb\"\n}";
     let far = r#"{"buffers": [{"uri": "far%20data.bin"}], "images": [{"uri": "../skin.png"}]}"#;
+    let texture =
+        "Texture: 99, \"Texture::bark\", \"\" {\nRelativeFilename: \"lib\\bark.png\"\n}\n";
+    let arm = include_str!("../../assets/tests/import/samples/arm.fbx");
+    let arm = arm.replace("Objects:  {", &format!("Objects:  {{\n{texture}"));
     let sheet = r#"{"frames": [], "meta": {"image": "cells.png"}}"#;
     let project = project(&[
         ("b.pose", "use \"a.pose\"\nuse \"lib/skins.pose\"\nasset c = \"sheet.json\""),
@@ -98,6 +102,8 @@ fn nor_is_a_file_that_a_script_names_and_no_command_reads() {
         ("lib/far data.bin", "data"),
         ("lib/weights/legs.glb", "weights"),
         ("skin.png", "texture"),
+        ("arm.fbx", &arm),
+        ("lib/bark.png", "texture"),
         ("sheet.json", sheet),
         ("cells.png", "cells"),
     ]);
@@ -109,6 +115,7 @@ fn nor_is_a_file_that_a_script_names_and_no_command_reads() {
         "render b.pose -o skin.png",
         "render b.pose -o cells.png",
         "render lib/far.gltf -o skin.png",
+        "render arm.fbx -o lib/bark.png",
     ] {
         refused(project.path(), arguments, "would overwrite");
     }
