@@ -85,17 +85,17 @@ pub(super) fn worst_error(frames: &Frames, layout: &Layout, joints: &Encoded, li
     // Each span, with the most that its error can be.
     let mut spans: Vec<_> =
         frames.spans().map(|(span, ends)| (f32::INFINITY, span, ends)).collect();
-    if frames.motion.is_straight {
-        let (mut before, mut after) = Default::default();
-        for (most, span, ends) in &mut spans {
-            let (error, rounding) = decoder.frame(ends[1], &mut after);
-            if error > limit {
-                return error;
-            }
-            let decoded = [if ends[0] == ends[1] { &after } else { &before }, &after];
-            *most = rounding + drift.with_rounding(*span, ends.map(|it| frames.frame(it)), decoded);
-            std::mem::swap(&mut before, &mut after);
+    let (mut before, mut after) = Default::default();
+    for (index, (most, span, ends)) in spans.iter_mut().enumerate() {
+        let (error, rounding) = decoder.frame(ends[1], &mut after);
+        if error > limit {
+            return error;
         }
+        let decoded = [if ends[0] == ends[1] { &after } else { &before }, &after];
+        let known = frames.drifts.get(index).copied().unwrap_or(f32::INFINITY);
+        *most =
+            rounding + drift.with_rounding(*span, ends.map(|it| frames.frame(it)), decoded, known);
+        std::mem::swap(&mut before, &mut after);
     }
     // The worst are searched first, and those that cannot beat them are not searched at all.
     spans.sort_by(|a, b| b.0.total_cmp(&a.0));

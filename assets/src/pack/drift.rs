@@ -69,8 +69,8 @@ impl<'a> Drift<'a> {
         self.worst()
     }
 
-    /// No less than the worst error in a span, if it is played from two decoded frames. It is infinite where no formula
-    /// holds.
+    /// No less than the worst error in a span, if it is played from two decoded frames. `drift` is the span's, as far
+    /// as that is known.
     ///
     /// Each joint's rounding goes in a straight line from one frame to the next, and the joints above and below it turn
     /// that at no more than the sum of their rates. So the error's second derivative is bounded, and with it how far the
@@ -80,11 +80,16 @@ impl<'a> Drift<'a> {
         span: Span,
         frames: [&[Transform]; 2],
         decoded: [&Decoded; 2],
+        drift: f32,
     ) -> f32 {
-        if !self.has_formula(span) {
+        let in_model = self.motion.reference.as_ref().is_some_and(|it| it.bases.is_some());
+        if in_model || span.is_instant() {
             return f32::INFINITY;
         }
         self.estimate(span, frames);
+        if !self.has_formula(span) {
+            self.by_joint.fill(drift);
+        }
         self.roundings.clear();
         let mut worst = 0f32;
         for (index, joint) in self.motion.skeleton.joints.iter().enumerate() {

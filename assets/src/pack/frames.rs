@@ -25,6 +25,8 @@ pub struct Frames {
     pub(super) transforms: Vec<Transform>,
     /// In metres, no less than the worst that interpolating these frames strays from the motion.
     drift: f32,
+    /// The same for each of its spans, as far as they have been measured.
+    pub(super) drifts: Vec<f32>,
     /// Whether a script chose their rate, so that none may be added.
     is_fixed: bool,
 }
@@ -101,22 +103,24 @@ impl Frames {
             return Ok(frames);
         }
         let refined = (knots.len() <= limit).then(|| refine(motion, allowance, limit)).flatten();
-        let Refined { schedule, drift, finest } = refined.ok_or_else(|| too_many(motion))?;
+        let Refined { schedule, drift, drifts, finest } =
+            refined.ok_or_else(|| too_many(motion))?;
         let even = grid(finest, schedule.times.len()).filter(|it| Some(it.times.len()) != tried);
         match even.map(sound).transpose()?.filter(|it| it.drift <= allowance) {
             Some(frames) => Ok(frames),
-            None => Ok(Self { drift, ..Self::sampled(motion, schedule)? }),
+            None => Ok(Self { drift, drifts, ..Self::sampled(motion, schedule)? }),
         }
     }
 
     /// With its drift measured; or once that is known to pass `most`, with an infinite one.
     fn measured(self, most: f32) -> Self {
-        let mut meter = Drift::new(&self.motion);
+        let (mut meter, mut drifts) = (Drift::new(&self.motion), Vec::new());
         let drift = self.spans().try_fold(0f32, |worst, (span, ends)| {
             let drift = meter.measure(span, ends.map(|frame| self.frame(frame)), most);
+            drifts.push(drift);
             (drift <= most).then_some(worst.max(drift))
         });
-        Self { drift: drift.unwrap_or(f32::INFINITY), ..self }
+        Self { drift: drift.unwrap_or(f32::INFINITY), drifts, ..self }
     }
 
     fn sampled(motion: &Arc<Motion>, schedule: Schedule) -> Result<Self, PackError> {
@@ -136,7 +140,15 @@ impl Frames {
         }
         let timing = Timing::new(schedule.times(), count).map_err(refuse)?;
         let (motion, drift) = (motion.clone(), f32::INFINITY);
-        Ok(Self { motion, schedule, timing, transforms, drift, is_fixed: false })
+        Ok(Self {
+            motion,
+            schedule,
+            timing,
+            transforms,
+            drift,
+            drifts: Vec::new(),
+            is_fixed: false,
+        })
     }
 }
 

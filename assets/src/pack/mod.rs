@@ -111,7 +111,13 @@ impl Skeleton {
     /// Arranges the joints for the kernels. [`needs_scale`] tells what `scaled` should be.
     pub fn layout(&self, scaled: bool) -> Result<Layout, LayoutError> {
         let parents: Vec<_> = self.joints.iter().map(|joint| joint.parent).collect();
-        Layout::new(&parents, &self.rest_pose(), scaled)
+        // A small clip leaves a channel at rest, and must play the same whether or not its graph has scale. Joints with no
+        // children do not count, as virtual bones gather the noise of a whole chain.
+        let mut rest = self.rest_pose();
+        if parents.iter().flatten().all(|parent| is_unscaled(rest[parent.index()].scale)) {
+            rest.iter_mut().filter(|it| is_unscaled(it.scale)).for_each(|it| it.scale = [1.0; 3]);
+        }
+        Layout::new(&parents, &rest, scaled)
     }
 }
 

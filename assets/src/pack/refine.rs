@@ -16,6 +16,8 @@ pub(super) struct Refined {
     pub schedule: Schedule,
     /// In metres, no less than the worst that interpolation strays.
     pub drift: f32,
+    /// The same for the span that ends at each frame. It is infinite for the first, and for a jump.
+    pub drifts: Vec<f32>,
     /// In seconds, the shortest piece that any span was cut into.
     pub finest: f64,
 }
@@ -37,7 +39,7 @@ pub(super) fn refine(motion: &Motion, allowance: f32, limit: usize) -> Option<Re
         motion,
         meter: Drift::new(motion),
         allowance,
-        refined: Refined { schedule, drift: 0.0, finest: f64::INFINITY },
+        refined: Refined { schedule, drift: 0.0, drifts: Vec::new(), finest: f64::INFINITY },
         last: (f64::NAN, Vec::new()),
         next: Vec::new(),
     };
@@ -62,6 +64,7 @@ pub(super) fn refine(motion: &Motion, allowance: f32, limit: usize) -> Option<Re
             refiner.refined.schedule.push(instant.next_down(), time);
         }
         refiner.refined.schedule.push(instant, time);
+        refiner.refined.drifts.resize(refiner.refined.schedule.times.len(), f32::INFINITY);
         if refiner.refined.schedule.times.len() > limit {
             return None;
         }
@@ -101,7 +104,7 @@ impl Refiner<'_> {
 
         let is_cut = pieces.len() > 1;
         for Piece { span: piece, drift, excess } in pieces {
-            let Refined { schedule, drift: worst, finest } = &mut self.refined;
+            let Refined { schedule, drift: worst, drifts, finest } = &mut self.refined;
             if piece.from > span.from {
                 schedule.push(piece.from, (piece.from - f64::from(self.motion.origin)) as f32);
             }
@@ -112,6 +115,7 @@ impl Refiner<'_> {
                 self.fill(piece, most);
             } else {
                 *worst = worst.max(drift);
+                drifts.push(drift);
             }
         }
     }

@@ -8,7 +8,7 @@ use posec_assets::mannequin::mannequin;
 use posec_assets::retarget::{Method, Passage, Retarget, Side};
 use posec_assets::{
     Aim, Asset, Clip, DEFAULT_SIZE_LIMIT, DiskLoader, Edit, Fitting, Options, Root, Settings,
-    Skeleton, Spare, Stride, Virtual, compress, frames, import_all, prepare,
+    Skeleton, Spare, Stride, Virtual, compress, frames, import_all, needs_scale, prepare,
 };
 use posec_kernels::Kernels;
 
@@ -33,6 +33,9 @@ impl Tally {
     ) {
         let (layout, vertices) = (skeleton.layout(true).unwrap(), exact::vertices(skeleton));
         let packed = compress(&frames(source, clip, &options).unwrap(), &layout, options.aim, &[]);
+        // A graph has scale only where it must.
+        let layout =
+            skeleton.layout(needs_scale(source, [clip]) || needs_scale(skeleton, [])).unwrap();
         let (kernels, timing, mut spare) =
             (Kernels::best(), packed.joints.timing(), Spare::default());
         let mut played = vec![[[0.0; 4]; 4]; vertices.len()];

@@ -269,6 +269,7 @@ fn keys_off_their_grid_rounding_in_a_long_take_and_scale_noise_all_count() {
         ("one slow turn", vec![0.0, 1.0], 0.63, 1.0, "0.1mm"),
         ("jitter", jittery.collect(), 0.15, 1.0, "0.1mm"),
         ("ten minutes", steady(6001, 10.0).collect(), 0.2, 1.0, "0.1mm"),
+        ("slight scale noise", vec![0.0, 1.0], 1.0, 1.000_02, "1mm"),
         ("scale noise", vec![0.0, 1.0], 1.0, 1.000_045, "0.03mm"),
     ] {
         let span = (0.0, times[times.len() - 1]);

@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DQuat, DVec3, DVec4, Quat, Vec3, Vec4};
 use posec_kernels::coded::Still;
-use posec_kernels::{Channel, JointId, Transform};
+use posec_kernels::{Channel, JointId, Layout, Transform};
 
 use crate::pack::Frames;
 use crate::pack::gauge::{Gauge, SHELL, axis_lengths};
@@ -48,7 +48,7 @@ fn set(transform: &mut Transform, channel: Channel, value: Vec4) {
     }
 }
 
-pub(super) fn sort(frames: &Frames, gauge: &mut Gauge, bound: f32) -> Sorted {
+pub(super) fn sort(frames: &Frames, layout: &Layout, gauge: &mut Gauge, bound: f32) -> Sorted {
     let joints = &frames.motion.skeleton.joints;
     // The greatest that each joint's reach and its parent's unit become.
     let (mut reaches, mut units, mut models) =
@@ -69,7 +69,9 @@ pub(super) fn sort(frames: &Frames, gauge: &mut Gauge, bound: f32) -> Sorted {
 
     let pose = match frames.motion.reference {
         Some(_) => vec![Transform::IDENTITY; joints.len()],
-        None => frames.motion.skeleton.rest_pose(),
+        None => {
+            frames.motion.skeleton.ids().map(|joint| layout.get(layout.rest(), joint)).collect()
+        }
     };
     let mut sorted = Sorted { stills: Vec::new(), charts: Vec::new(), pose };
     for joint in frames.motion.skeleton.ids() {

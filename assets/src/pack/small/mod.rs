@@ -53,7 +53,7 @@ pub(super) fn encode(
     room: &[f32],
 ) -> Option<CodedClip> {
     let (count, mut gauge) = (frames.iter().len(), Gauge::new(&frames.motion));
-    let chart::Sorted { stills, charts, pose } = chart::sort(frames, &mut gauge, bound);
+    let chart::Sorted { stills, charts, pose } = chart::sort(frames, layout, &mut gauge, bound);
     let moving = charts
         .into_iter()
         .map(|(chart, values)| Moving { chart, signals: values.map(Signal::new) });
