@@ -64,7 +64,7 @@ impl<'a> Drift<'a> {
             }
         }
         // A joint that strays by less than this is not worth a closer look.
-        self.by_joint.fill(enough / 4.0);
+        self.by_joint.fill(enough / 2.0);
         self.peaks.search(span, &mut straight(frames), &mut self.by_joint);
         self.worst()
     }

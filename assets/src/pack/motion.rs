@@ -42,6 +42,10 @@ pub(super) struct Motion {
     pub scales: Scales,
     /// Whether each channel of a frame is one of the file's, and goes steadily from key to key.
     pub is_straight: bool,
+    /// Whether it may turn a corner between keys, as where IK meets the limit of a limb.
+    pub has_corners: bool,
+    /// In metres.
+    pub bound: f32,
     /// The channels that change, and the source's pose for the rest.
     pub clip: Clip,
     still: Vec<Transform>,
@@ -115,6 +119,8 @@ impl Motion {
             end,
             knots,
             is_straight: !is_derived && !channels.has_cubic,
+            has_corners: fitting.is_some(),
+            bound,
             channels,
             scales: Scales::Kept,
             clip,
@@ -123,11 +129,11 @@ impl Motion {
             retarget: fitting.map(|it| (it.retarget.clone(), it.build.clone())),
             virtuals: options.virtuals.to_vec(),
         };
-        motion.drop_scale_noise(bound);
+        motion.drop_scale_noise();
         Ok(motion)
     }
 
-    fn drop_scale_noise(&mut self, bound: f32) {
+    fn drop_scale_noise(&mut self) {
         let (mut truth, mut frame) = (Vec::new(), Vec::new());
         self.pose(self.origin.into(), &mut truth);
         // A retarget or an additive multiplies the noise of up to three scales.
@@ -140,7 +146,7 @@ impl Motion {
         self.frame(self.origin.into(), &mut frame);
         let mut worst = vec![0.0; truth.len()];
         Gauge::new(self).compare_poses(&truth, &frame, &mut worst);
-        let costs = worst.into_iter().any(|error| error > WORTH_FOLDING * bound);
+        let costs = worst.into_iter().any(|error| error > WORTH_FOLDING * self.bound);
         if self.reference.is_none() && (costs || self.channels.scale_moves) {
             self.scales = Scales::Folded;
         }

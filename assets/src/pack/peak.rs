@@ -3,6 +3,7 @@
 //! Between keys, each vertex's error is a smooth curve in space. Five samples give a quartic through it, and a quartic
 //! never leaves the hull of its Bézier points, which closes in on it as it is halved. The samples' fourth difference says
 //! how much the curve can differ from the quartic. That is added, and where it is not negligible the interval is halved.
+//! A corner can hide from the fourth difference but not from the third, so that counts too where a motion may have one.
 
 use std::array;
 
@@ -133,11 +134,17 @@ impl<'a> Peaks<'a> {
         let slip = (span.slip / ((to - from) / 4.0) as f32).min(1.0);
         let errors = self.samples.each_ref().map(|sample| &sample.errors[..count]);
         let played = self.samples.each_ref().map(|sample| &sample.played[..count]);
-        let mut is_rough = false;
+        let (has_corners, mut is_rough) = (self.motion.has_corners, false);
+        // Third differences shrink slowly, so small errors are not pinned down as closely with them.
+        let least = if has_corners { self.motion.bound } else { 0.0 };
         for vertex in 0..count {
             let [a, b, c, d, e] = array::from_fn(|index| errors[index][vertex]);
             let step = |at: usize| played[at][vertex].distance_squared(played[at + 1][vertex]);
-            let doubt = (a + e - 4.0 * (b + d) + 6.0 * c).length() / 4.0;
+            let thirds = [d - a + 3.0 * (b - c), e - b + 3.0 * (c - d)];
+            let mut doubt = thirds[0].distance(thirds[1]) / 4.0;
+            if has_corners {
+                doubt = doubt.max(0.6 * thirds[0].length().max(thirds[1].length()));
+            }
             let margin = doubt + rounding + slip * step(0).max(step(3)).sqrt();
             let hull = [
                 a,
@@ -150,7 +157,7 @@ impl<'a> Peaks<'a> {
             let error = furthest(hull, *worst - margin, HULL_HALVINGS) + margin;
             if error <= *worst {
                 continue;
-            } else if halvings > 0 && doubt > PRECISION * error + 2.0 * rounding {
+            } else if halvings > 0 && doubt > PRECISION * error.max(least) + 2.0 * rounding {
                 is_rough = true;
             } else {
                 raise(worst, error);
@@ -207,9 +214,9 @@ fn furthest(hull: [Vec3A; 5], enough: f32, halvings: u32) -> f32 {
 /// By de Casteljau's method.
 fn furthest_of_halves(mut right: [Vec3A; 5], enough: f32, halvings: u32) -> f32 {
     let mut left = right;
-    for level in 1..5 {
+    for (level, point) in left.iter_mut().enumerate().skip(1) {
         (0..5 - level).for_each(|at| right[at] = right[at].midpoint(right[at + 1]));
-        left[level] = right[0];
+        *point = right[0];
     }
     let first = furthest(left, enough, halvings);
     first.max(furthest(right, enough.max(first), halvings))

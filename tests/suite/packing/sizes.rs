@@ -11,7 +11,12 @@ pub fn files(folders: &[&str]) -> Vec<(PathBuf, Option<f32>)> {
     let files = folders.iter().flat_map(|folder| std::fs::read_dir(data(folder)).unwrap());
     let sized = |path: PathBuf| {
         let unit = match path.to_str().unwrap() {
-            name if name.contains("/Fox") || name.ends_with("/13_11.bvh") => Some(0.01),
+            name if name.contains("/Fox")
+                || name.contains("/Recursive")
+                || name.ends_with("/13_11.bvh") =>
+            {
+                Some(0.01)
+            }
             name if name.contains("/mocap/cmu/") => Some(0.0254 / 0.45),
             name if name.ends_with(".bvh") => Some(0.01),
             name if name.ends_with(".glb") || name.ends_with(".gltf") => Some(1.0),
