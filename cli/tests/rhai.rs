@@ -222,6 +222,7 @@ fn mistakes_and_runaways_stop_with_their_line() {
         "let list = [1]; loop { list += list }",
         "let list = []; loop { list = [list] }",
         "let map = #{}; let n = 0; loop { n += 1; map[`${n}`] = n }",
+        "let map = #{}; for n in 0..3000 { map[`${n}`] = `${n}` } loop { let copy = map }",
         "let f = || 1; loop { let g = f; f = || g }",
         r#"let f = Fn("f"); loop { f = f.curry(f) }"#,
         "loop { after(1, || 1) }",

@@ -4,8 +4,9 @@
 //! Rhai's own limits lose their line as they leave a function. So these are checked wherever a
 //! variable is used, and Rhai's are set wider, behind them.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use rhai::{Array, Dynamic, Engine, FnPtr, ImmutableString, Map};
 use rustc_hash::FxHashMap;
@@ -20,6 +21,9 @@ pub const LONGEST_TEXT: usize = 1 << 20;
 const MOST_ELEMENTS: usize = 10_000;
 /// A use of a variable may copy it, so a large one costs more. Rhai does not say which uses do, so an index costs the same.
 const ELEMENTS_PER_OPERATION: usize = 1_000;
+/// So copies are also timed. One copy counts for no more than the second of these, so that a pause of the thread does not stop a script.
+const MOST_COPYING: Duration = Duration::from_secs(2);
+const LONGEST_COPY: Duration = Duration::from_millis(20);
 /// Measuring a variable visits each element. So one is trusted for a use for each so many elements, and reading it stays quick.
 const ELEMENTS_PER_TRUSTED_USE: usize = 64;
 /// This bounds how deep a value can grow unseen.
@@ -27,11 +31,21 @@ const MOST_TRUSTED_USES: usize = 32;
 const DEEPEST: u32 = 32;
 
 pub const TOO_LONG: &str = "the script passed the limit of 1,000,000 operations";
+const TOO_SLOW: &str = "the script passed the limit of 2 seconds of copying large variables";
 pub const TOO_DEEP: &str = "calls passed the limit of 32 deep";
 
-/// The operations that a script has spent.
+/// What a script has spent.
 #[derive(Clone, Default)]
-pub struct Budget(Arc<AtomicUsize>);
+pub struct Budget(Arc<Spent>);
+
+#[derive(Default)]
+struct Spent {
+    operations: AtomicUsize,
+    /// Whether a large variable has been used since the last operation.
+    may_be_copying: AtomicBool,
+    /// The time from each such use to the next operation, and when the last began.
+    copying: Mutex<(Duration, Option<Instant>)>,
+}
 
 impl Budget {
     pub(super) fn impose(engine: &mut Engine) -> Self {
@@ -43,6 +57,7 @@ impl Budget {
         let budget = Self::default();
         let (steps, variables) = (budget.clone(), budget.clone());
         engine.on_progress(move |_| {
+            steps.end_copy();
             (steps.spend(1) > MOST_OPERATIONS + GRACE).then_some(Dynamic::UNIT)
         });
         let sizes = Mutex::new(Sizes::default());
@@ -56,6 +71,9 @@ impl Budget {
             if variables.spend(elements / ELEMENTS_PER_OPERATION) > MOST_OPERATIONS {
                 return Err(refusal(TOO_LONG));
             }
+            if elements >= ELEMENTS_PER_OPERATION / 10 && variables.start_copy() > MOST_COPYING {
+                return Err(refusal(TOO_SLOW));
+            }
             if context.call_level() > DEEPEST as usize {
                 return Err(refusal(TOO_DEEP));
             }
@@ -66,11 +84,29 @@ impl Budget {
 
     /// Starts the count again.
     pub fn renew(&self) {
-        self.0.store(0, Relaxed);
+        self.0.operations.store(0, Relaxed);
+        *lock(&self.0.copying) = Default::default();
     }
 
     fn spend(&self, operations: usize) -> usize {
-        self.0.fetch_add(operations, Relaxed) + operations
+        self.0.operations.fetch_add(operations, Relaxed) + operations
+    }
+
+    /// Gives the time that has gone on copies so far.
+    fn start_copy(&self) -> Duration {
+        self.end_copy();
+        self.0.may_be_copying.store(true, Relaxed);
+        let mut copying = lock(&self.0.copying);
+        copying.1 = Some(Instant::now());
+        copying.0
+    }
+
+    fn end_copy(&self) {
+        if self.0.may_be_copying.load(Relaxed) {
+            self.0.may_be_copying.store(false, Relaxed);
+            let (total, start) = &mut *lock(&self.0.copying);
+            *total += start.take().map_or(Duration::ZERO, |it| it.elapsed().min(LONGEST_COPY));
+        }
     }
 }
 
