@@ -135,11 +135,9 @@ fn another_programs_snapshot_is_refused() {
 #[test]
 fn a_server_holds_no_joints_and_cannot_evaluate() {
     let held = |server| {
-        let mut kept = None;
-        let bytes =
-            allocation_counter::measure(|| kept = Some(graph(Engine::new().server(server))))
-                .bytes_current;
-        let graph = kept.unwrap();
+        // Other threads share a load's work, and only this one's is counted. So this counts what is freed.
+        let [freed, graph] = [(); 2].map(|()| graph(Engine::new().server(server)));
+        let bytes = -allocation_counter::measure(|| drop(freed)).bytes_current;
         graph.spawn();
         let mut instance = None;
         let state = allocation_counter::measure(|| instance = Some(graph.spawn())).bytes_current;

@@ -129,7 +129,7 @@ impl Output {
             Err(cause) if is_link => Err(io::Error::other(format!("it is a broken link: {cause}"))),
             Ok(found) if !found.is_file() => {
                 let what = if found.is_dir() { "a folder" } else { "not a regular file" };
-                return Err(Error::Usage(format!("cannot write {shown}: it is {what}")));
+                Err(io::Error::other(format!("it is {what}")))
             }
             // A rename would replace it regardless, and so would root.
             Ok(found) if found.permissions().readonly() => Err(io::Error::other("it is read-only")),
