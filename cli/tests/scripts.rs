@@ -60,7 +60,7 @@ graph g(damage = 0.0, headshot = false, down = 3s, threat = false) on dummy {
         state note = "Idle"
         state moving = machine inner { state pace = walk }
         conduit gate
-        note -> gate when elapsed > 0.05s && damage < 1 && down<damage * 0 + 9
+        note -> gate when elapsed > 0.1s && damage < 1 && down<damage * 0 + 9
         gate -> moving
     } |> slot(Body)
 }

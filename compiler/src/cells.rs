@@ -41,6 +41,8 @@ pub enum Kind {
         fade: u32,
         stamp: u32,
         index: u32,
+        /// How many branches the fade has.
+        count: u32,
     },
     Sync {
         at: u32,

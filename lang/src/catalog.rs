@@ -7,12 +7,20 @@ use crate::{Packing, Span};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AssetId(pub u32);
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Catalog {
     pub assets: Vec<AssetInfo>,
     /// The asset that each path in the scripts names. One that failed to load is missing, and has
     /// been reported.
     pub paths: FxHashMap<Span, AssetId>,
+    /// A name with each word that names a side changed for the other, by the rule that pairs joints.
+    pub mirrored_name: fn(&str) -> String,
+}
+
+impl Default for Catalog {
+    fn default() -> Self {
+        Self { assets: Vec::new(), paths: FxHashMap::default(), mirrored_name: str::to_owned }
+    }
 }
 
 impl Catalog {

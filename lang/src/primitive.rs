@@ -55,6 +55,7 @@ primitives! {
     FullBody = "_full_body",
     RestPose = "rest_pose",
     Sample = "sample",
+    Bounce = "_bounce",
     Mix = "mix",
     Layer = "layer",
     Add = "add",
@@ -82,7 +83,7 @@ impl Primitive {
         match self {
             RestPose | Sample | Mix | Layer | Add | WithCurve | WithRootMotion | Inertialize
             | Jump => Some("make a pose"),
-            Slot | NewSync | SampleInStep | Join => Some("make a pose"),
+            Slot | Bounce | NewSync | SampleInStep | Join => Some("make a pose"),
             Service(Distance | DistanceAt | TimeAtDistance) => None,
             Service(Random | Recall | Remember) => Some("draw a random number"),
             Service(self::Service::Search | self::Service::Explain) => Some("make a pose"),
@@ -135,4 +136,11 @@ services! {
     Remember = "_remember",
     Search = "_search",
     Explain = "_explain",
+    // The compiler alone calls these.
+    Emit = "_emit",
+    StartFade = "_start_fade",
+    MayEnter = "_may_enter",
+    Switch = "_switch",
+    AdvanceFade = "_advance_fade",
+    MixFade = "_mix_fade",
 }

@@ -81,5 +81,9 @@ fn catalog(Asset { skeleton, clips, .. }: &Asset, span: Span) -> Catalog {
         morphs: Vec::new(),
         packing: Default::default(),
     };
-    Catalog { assets: vec![asset], paths: [(span, AssetId(0))].into_iter().collect() }
+    Catalog {
+        assets: vec![asset],
+        paths: [(span, AssetId(0))].into_iter().collect(),
+        ..Catalog::default()
+    }
 }

@@ -187,11 +187,12 @@ fn keys_in_a_line_blend_as_in_one_dimension() {
 }
 
 #[test]
-fn a_square_is_cut_through_its_earliest_corner() {
-    let mut keys = ring(4, 1.0);
+fn a_square_is_cut_the_same_way_however_it_is_listed() {
+    let (mut keys, mut shares) = (ring(4, 1.0), [0.0, 0.5, 0.0, 0.5]);
     for _ in 0..4 {
-        Space::new(&keys, false).expect(Vec2::ZERO, &[0.5, 0.0, 0.5, 0.0]);
+        Space::new(&keys, false).expect(Vec2::ZERO, &shares);
         keys.rotate_left(1);
+        shares.rotate_left(1);
     }
 }
 

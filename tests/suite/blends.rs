@@ -151,3 +151,35 @@ fn curves_blend_as_their_poses_do() {
         assert_eq!((play.curve("Grip"), play.curve("Blink")), (grip, 0.25));
     }
 }
+
+#[test]
+fn the_order_of_a_blends_samples_changes_nothing_however_far_apart_they_turn() {
+    let turns = [0.0f32, 130.0, -110.0].map(|degrees| {
+        [(0.0, crate::stick::turned(posec::Transform::IDENTITY, crate::stick::yaw(degrees)))]
+    });
+    let tracks = turns.each_ref().map(|keys| [(0, &keys[..])]);
+    let clips: Vec<_> = ["A", "B", "C"]
+        .into_iter()
+        .zip(&tracks)
+        .map(|(name, tracks)| (name, &tracks[..]))
+        .collect();
+    let file = posec_tests::gltf(&[("root", None, posec::Transform::IDENTITY)], &clips);
+    for (call, mut entries) in [
+        ("mix(", ["0.3: \"A\"", "0.36: \"B\"", "0.34: \"C\""]),
+        (
+            "blend2d(vec2(0.36, 0.34), ",
+            ["vec2(0): \"A\"", "vec2(1, 0): \"B\"", "vec2(0, 1): \"C\""],
+        ),
+    ] {
+        let poses = (0..6).map(|order| {
+            entries.swap(1, 2 * (order % 2));
+            let script =
+                format!("asset a = \"a.gltf\"\ngraph g on a {{ {call}[{}]) }}", entries.join(", "));
+            posec_tests::Play::with(posec::Engine::new(), &script, &[("a.gltf", &file)])
+                .step(0.1)
+                .joint("root")
+        });
+        let poses: Vec<_> = poses.collect();
+        assert!(poses.iter().all(|pose| *pose == poses[0]), "{call} {poses:?}");
+    }
+}

@@ -236,6 +236,7 @@ fn scrubbing_and_ping_pong_cross_events_both_ways() {
     }
     assert_eq!(steps("", "ping_pong(c)", &[0.5; 6]), "AB|C|B|A|B|C");
     assert_eq!(steps("", "ping_pong(c)", &[0.375; 8]), "A|B|C|B||A|B|C");
+    assert_eq!(steps("", "ping_pong(c)", &[1.75, 2.5]), "ABCB|ABCBA");
 }
 
 #[test]
@@ -261,4 +262,58 @@ fn a_cut_of_a_cut_keeps_the_events_on_its_ends() {
         assert!(!play.get::<bool>("open"), "after {skip}");
         assert_eq!(heard(&mut play, &[1.0]), "B", "after {skip}");
     }
+}
+
+#[test]
+fn a_mirrored_clip_names_the_other_side() {
+    let mut play = play(
+        "enum Limb { LeftHand, RightHand, Head }
+        struct Blow { by: [Limb; 2], damage: int }
+        event Hit(blow: Blow)\nevent LeftDown\nevent RightDown
+        window PlantL\nwindow PlantR\ncurve lock_l\ncurve lock_r
+        clip c = \"Ahead\" {
+            at 0.1s: Hit(Blow([LeftHand, Head], 7)), at 0.2s: LeftDown, at 0.3s: A
+            during 0s..1s: PlantL
+            curve lock_l = 1
+        }
+        clip other = mirror(c) { at 0.4s: LeftDown }
+        clip back = mirror(other)
+        graph g(clip: Clip) on body {
+            let p = play(clip)
+            output sides = [float(p.active(PlantL)), float(p.active(PlantR)), p.curve(lock_l), p.curve(lock_r)]
+            p
+        }",
+    );
+    for (clip, hand, events, sides) in [
+        ("other", "RightHand", "HitRightDownALeftDown", [0.0, 1.0, 0.0, 1.0f32]),
+        ("back", "LeftHand", "HitLeftDownARightDown", [1.0, 0.0, 1.0, 0.0]),
+    ] {
+        play.each(|graph, it| it.set(graph.input("clip").unwrap(), graph.clip(clip).unwrap()));
+        assert_eq!((heard(&mut play, &[0.5]).as_str(), play.get("sides")), (events, sides));
+        play.each(|graph, it| {
+            let hit = graph.event::<(([posec::Variant; 2], i32),)>("Hit").unwrap();
+            let by = [hand, "Head"].map(|name| graph.variant("Limb", name).unwrap());
+            assert_eq!(it.events().find_map(|event| event.payload(hit)), Some(((by, 7),)));
+        });
+    }
+}
+
+#[test]
+fn each_firing_of_a_trigger_with_a_payload_is_seen_in_an_update_of_its_own() {
+    let mut play = play(
+        "graph g(hit: trigger<int>, jump: trigger) on body {
+            output seen = if hit { hit.value } else { -int(jump) }
+            rest_pose()
+        }",
+    );
+    let seen = |play: &mut posec_tests::Play, count| {
+        Vec::from_iter((0..count).map(|_| play.update(0.1).get::<i32>("seen")))
+    };
+    assert_eq!(seen(play.fire("hit", 10).fire("hit", 25).fire("hit", 3), 1), [10]);
+    assert_eq!(seen(play.fire("hit", 4), 4), [25, 3, 4, 0]);
+    assert_eq!(seen(play.fire("jump", ()).fire("jump", ()), 2), [-1, 0]);
+
+    (1..=65).for_each(|number| _ = play.fire("hit", number));
+    assert!(play.faults().concat().contains("a firing of `hit` was lost"));
+    assert_eq!(seen(&mut play, 65), Vec::from_iter((1..=64).chain([0])));
 }

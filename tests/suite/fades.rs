@@ -71,7 +71,9 @@ fn the_old_branch_runs_on_muted() {
     // It still has weight, and starts afresh all the same.
     ticks(play.step(0.25).set("on", false).step(0.25), 1);
     assert_eq!([play.get::<i32>("ran"), play.get("heard")], [1, 1]);
-    assert_eq!(play.set("on", true).step(1.0).get::<i32>("ran"), 0);
+    // It runs through the update in which its weight goes, and no more.
+    assert_eq!(play.set("on", true).step(1.0).get::<i32>("ran"), 2);
+    assert_eq!(play.step(0.25).get::<i32>("ran"), 0);
 }
 
 #[test]

@@ -79,10 +79,10 @@ fn each_member_is_that_of_the_nearest_layers_that_give_it() {
     ];
     for (layers, facts, hand, drawn) in cases {
         let mut play = play(WEAPONS);
-        link(&mut play, layers).fire("go", ()).step(0.25);
+        link(&mut play, layers).step(0.25);
         assert_near(play.get::<[f32; 3]>("facts"), facts, 0.0);
         assert_at(&play, "hand", hand);
-        assert_at(play.step(0.5), "base", drawn);
+        assert_at(play.fire("go", ()).step(0.5), "base", drawn);
         assert_eq!(play.faults(), [""; 0]);
     }
     assert!(play(WEAPONS).graph().variant("Weapon", "Gun").is_err(), "it is incomplete");

@@ -94,8 +94,8 @@ fn weights_go_on_through_interruptions() {
 }
 
 #[test]
-fn a_condition_sees_the_clip_of_the_last_update() {
-    // Updates are an eighth of a second, and "X" lasts one.
+fn a_transition_is_taken_in_the_update_in_which_its_condition_comes_true() {
+    // Updates are an eighth of a second, and "X" lasts one. A moment between two updates belongs to the second.
     for (pose, condition, updates) in [
         ("play(\"X\", loop: false)", "done", 8),
         ("play(\"X\", loop: true)", "done", 8),
@@ -104,24 +104,24 @@ fn a_condition_sees_the_clip_of_the_last_update() {
         ("play(\"X\", loop: false, rate: 2)", "done over 0.25s", 2),
         ("play(\"X\", loop: false, rate: -1)", "done", 8),
         ("play(\"X\", loop: true, rate: -1)", "done", 8),
-        ("play(\"X\", loop: true, rate: 3)", "done", 3),
-        ("play(\"X\", loop: true, rate: 3)", "done over 0.01s", 3),
-        ("play(\"X\", loop: true, rate: 20)", "done", 1),
-        ("play(\"X\", loop: true)", "done && elapsed > 1.3s", 11),
-        ("blend1d(0.5, [0: \"X\", 1: \"X\"], rate: 3)", "done", 3),
-        ("\"Left\"", "done", 1),
+        ("play(\"X\", loop: true, rate: 3)", "done", 2),
+        ("play(\"X\", loop: true, rate: 3)", "done over 0.01s", 2),
+        ("play(\"X\", loop: true, rate: 20)", "done", 0),
+        ("play(\"X\", loop: true)", "done && elapsed > 1.3s", 10),
+        ("blend1d(0.5, [0: \"X\", 1: \"X\"], rate: 3)", "done", 2),
+        ("\"Left\"", "done", 0),
         ("play(\"X\", rate: 0.5)", "remaining <= 1s", 8),
         ("\"X\"", "elapsed >= 0.5s", 4),
-        ("noted", "fired(Step)", 3),
-        ("noted", "active(Open)", 5),
+        ("noted", "fired(Step)", 2),
+        ("noted", "active(Open)", 4),
     ] {
         let mut play = play(&format!(
             "event Step\nwindow Open
             clip noted = \"X\" {{ at 0.3s: Step, during 0.6s..0.9s: Open }}
-            graph g on stick {{
+            graph g(again: trigger) on stick {{
                 let pose = machine m {{
                     state a = {pose}\nstate b = rest_pose()
-                    a -> b when {condition}\nb -> a over 0s
+                    a -> b when {condition}\nb -> a when again over 0s
                 }}
                 output left = m is b
                 pose
@@ -130,6 +130,7 @@ fn a_condition_sees_the_clip_of_the_last_update() {
         for visit in 0..2 {
             let stayed = (0..30).take_while(|_| !play.step(0.125).get::<bool>("left")).count();
             assert_eq!(stayed, updates, "{pose} when {condition}, visit {visit}");
+            play.fire("again", ());
         }
     }
 }

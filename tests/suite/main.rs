@@ -49,6 +49,7 @@ mod short;
 mod solvers;
 mod soundness;
 mod state;
+mod steps;
 mod stick;
 mod structs;
 mod surface;

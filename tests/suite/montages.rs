@@ -79,7 +79,7 @@ fn a_dodge_is_invincible_for_nine_updates_and_a_parry_is_open_for_six_wherever_t
             for dt in [FRAME, 0.01666, 0.01668] {
                 command(&mut play, "m", Instance::start);
                 assert_eq!(open_updates(&mut play, dt), expected, "from Rust at {dt}: {montage}");
-                play.fire("go", ()).update(dt);
+                play.fire("go", ());
                 assert_eq!(open_updates(&mut play, dt), expected, "by the graph: {montage}");
             }
         }
@@ -119,7 +119,7 @@ fn a_window_closes_as_its_montage_is_interrupted() {
 fn a_montage_fades_in_and_out_within_its_own_length() {
     let mut play = staged(RIVALS, WEIGHTS);
     command(&mut play, "m", Instance::start);
-    let weights = [0.5, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.75, 0.5, 0.25, 0.0];
+    let weights = [0.5, 1.0, 1.0, 1.0, 1.0, 1.0, 0.75, 0.5, 0.25, 0.0, 0.0];
     for (update, weight) in (1..).zip(weights) {
         assert_weights(play.step(0.1), [weight, 0.0, 0.0]);
         assert_at(&play, "base", [weight * update as f32 / 10.0, 0.0, 0.0]);
@@ -226,7 +226,7 @@ fn rates_multiply_and_a_bad_one_starts_nothing() {
         assert!(play.faults().concat().contains("a montage's rate was negative"));
         play.each(|graph, it| assert!(!it.playing(graph.montage("m").unwrap())));
     }
-    play.set("rate", 1.5f32).fire("go", ()).update(0.1);
+    play.set("rate", 1.5f32).fire("go", ());
     assert_at(play.step(0.1), "base", [0.3, 0.0, 0.0]);
     play.each(|graph, it| it.start_at_rate(graph.montage("m").unwrap(), 0.25));
     assert_at(play.step(0.1), "base", [0.05, 0.0, 0.0]);
@@ -248,7 +248,7 @@ fn an_additive_montage_is_added_to_what_is_piped_in() {
 }
 
 #[test]
-fn a_command_in_the_graph_shows_in_the_next_update_unless_its_branch_is_fading_out() {
+fn playing_shows_a_command_in_the_next_update_unless_its_branch_is_fading_out() {
     let logic = "let _faded = if on over 1s {
             if go { m.start() }
             rest_pose()

@@ -21,6 +21,7 @@ clips turns = walker."*Turn" { root_motion, once }
 #[test]
 fn root_motion_blends_as_the_pose_does() {
     let ahead = |metres: f32| ([0.0, 0.0, metres * 0.7], 0.0);
+    let swing = 11.25f32.to_radians();
     for (pose, (way, degrees)) in [
         ("ahead", ahead(1.0)),
         ("\"Ahead\"", ahead(0.0)),
@@ -40,7 +41,9 @@ fn root_motion_blends_as_the_pose_does() {
         ("other_way", ([-1.0, 0.0, 1.0], -90.0)),
         ("turns.\"Turn\"", ([1.0, 0.0, 1.0], 90.0)),
         ("play(turns[turns.len - 1], rate: 5)", ([1.0, 0.0, 1.0], 90.0)),
-        ("blend(turn, other_way, 0.5)", ([0.0, 0.0, 1.0], 0.0)),
+        // The turns cancel, so it goes straight, as far as each goes ahead of itself. Its path has four chords, and its
+        // heading swings to each side of each.
+        ("blend(turn, other_way, 0.5)", ([0.0, 0.0, 8.0 * swing.sin().powi(2) / swing], 0.0)),
         ("with_root_motion(ahead, play(turn).root_motion)", ([1.0, 0.0, 1.0], 90.0)),
         (
             "blend(ahead, with_root_motion(long, transform(position: vec3(2, 4, 0))), 0.5)",

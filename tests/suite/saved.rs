@@ -6,6 +6,7 @@ use posec_compiler::cells::digest;
 use posec_tests::Editor;
 
 use crate::rollback::{graph, step};
+use crate::stick::assert_near;
 
 fn played(frames: usize) -> Instance {
     let graph = graph(Engine::new());
@@ -181,14 +182,38 @@ fn a_recording_names_what_an_edited_script_no_longer_has() {
 /// library's nodes and `keep`s too, so this fails if one is renamed.
 #[test]
 fn the_first_format_still_opens_whole() {
-    let (mut editor, _, sums) = keeper_run(36);
     let file = |name: &str| {
         std::fs::read(format!("{}/formats/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
     };
-    let mut restored = Editor::new(KEPT);
+    let place_of = |[.., [x, y, z, _]]: [[f32; 4]; 4]| [x, y, z];
+    // The figures are what the release that wrote the files gave for the last frame.
+    let assert_as_it_was = |editor: &mut Editor, within: f32| {
+        editor.hero.update(0.0);
+        editor.hero.evaluate(&mut editor.pose);
+        let (hero, graph) = (&editor.hero, editor.hero.graph());
+        assert_eq!(editor.get::<f32>("pain"), 4.0);
+        assert_eq!(hero.states().map(|it| it.1).collect::<Vec<_>>(), ["cycle"]);
+        assert!(hero.playing(graph.montage("wave").unwrap()));
+        assert_eq!(hero.root().position, [1.0, 0.0, 2.0]);
+        let place = |joint| place_of(editor.pose.matrices()[graph.joint(joint).unwrap()]);
+        assert_near(place("foot_l"), [0.430_799, 0.078_733, 0.123_971], within);
+        assert_near(place("hand_r"), [0.232_468, 1.449_494, 0.556_219], within);
+    };
+    let (mut restored, mut editor) = (Editor::new(KEPT), Editor::new(KEPT));
     restored.hero.restore_bytes(&file("keeper.1.state")).unwrap();
-    assert_eq!(restored.hero.checksum(), editor.hero.checksum());
-    assert_eq!(restored.run(1).pose.matrices()[0], editor.run(1).pose.matrices()[0]);
+    assert_as_it_was(&mut restored, 2e-4);
+
     let recording = Recording::from_bytes(&file("keeper.1.recording")).unwrap();
-    assert_eq!(replay(&recording, &mut restored.hero), sums);
+    for frame in 0..recording.len() {
+        let dt = recording.cue(frame, &mut editor.hero).unwrap();
+        editor.hero.update(dt);
+        editor.hero.evaluate(&mut editor.pose);
+    }
+    assert_as_it_was(&mut editor, 2e-3);
+
+    // Any state that had started afresh would part the two.
+    for _ in 0..30 {
+        let [a, b] = [&mut restored, &mut editor].map(|it| it.run(6).pose.matrices().to_vec());
+        a.iter().zip(b).for_each(|(a, b)| assert_near(place_of(*a), place_of(b), 5e-3));
+    }
 }

@@ -3,7 +3,7 @@
 use posec_tests::Play;
 
 use crate::stick::position;
-use crate::walker::{assert_close, assert_moved, heard, play};
+use crate::walker::{assert_close, assert_moved, graph, heard, play};
 
 /// Checks the times of a 1 s clip and a 2 s one, blended evenly, after each step.
 #[track_caller]
@@ -126,22 +126,23 @@ fn a_walk_and_a_run_stay_in_step_and_at_speed_as_it_sweeps() {
         clip run = "Run" { root_motion, markers from "foot_l", "foot_r", at 0s: Left }
         graph g(speed = 2.45) on dummy { blend1d(speed, [1.4: walk, 3.5: run], sync: stride(speed)) }"#,
     );
-    let (dt, mut strikes) = (1.0 / 60.0, [Vec::new(), Vec::new()]);
-    play.update(0.0);
+    let (dt, mut strikes) = (1.0 / 60.0, Vec::new());
     for update in 0..1200 {
         let speed = 2.45 + (update as f32 / 100.0).sin();
         let moved = play.set("speed", speed).update(dt).root_motion().position[2];
-        assert!((moved / dt / speed - 1.0).abs() < 0.01, "{} at {speed}", moved / dt);
+        assert!((moved / dt / speed - 1.0).abs() < 1e-3, "{} at {speed}", moved / dt);
         for (_, weight) in play.events().into_iter().filter(|_| update > 10) {
-            let is_run = (weight - (speed - 1.4) / 2.1).abs() < 1e-4;
-            strikes[usize::from(is_run)].push(update);
+            assert_close(weight, 1.0);
+            strikes.push(update);
             play.evaluate();
             assert!(position(&play, "foot_l").z > position(&play, "foot_r").z + 0.3);
         }
     }
-    let [walk, run]: [Vec<i32>; 2] = strikes;
-    assert!(walk.len() > 15 && walk.len() == run.len(), "{walk:?} {run:?}");
-    assert!(walk.iter().zip(&run).all(|(walk, run)| (walk - run).abs() <= 2), "{walk:?} {run:?}");
+    // A cycle takes from 0.73 to 1.07 seconds.
+    assert!(
+        strikes.len() > 15 && strikes.windows(2).all(|it| (43..66).contains(&(it[1] - it[0]))),
+        "{strikes:?}"
+    );
 }
 
 #[test]
@@ -179,4 +180,67 @@ fn a_blend_that_is_layered_over_itself_keeps_its_weights() {
         weights.extend(play.events().into_iter().map(|event| event.1));
     }
     assert!(!weights.is_empty() && weights.iter().all(|it| (it - 0.3).abs() < 1e-5), "{weights:?}");
+}
+
+const GAITS: &str = "enum Foot { Left, Right }
+    event Step(foot: Foot, volume: float) { min_weight 90% }
+    clip walk = \"Ahead\" { marker left at 0s, right at 0.5s\nat 0.05s: Step(Left, 0.2), at 0.6s: Step(Right, 0.2) }
+    clip run = \"Long\" { marker left at 0s, right at 1s\nat 1.9s: Step(Left, 1), at 1.05s: Step(Right, 1), at 0.5s: A }
+    clip limp = \"Stand\" { at 0.1s: Step(Left, 0.5), at 0.45s: Step(Right, 0.5) }";
+
+#[test]
+fn clips_in_step_send_one_event_for_each_step_however_their_weights_change() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for pose in [
+        "blend1d(x, [0: walk, 1: run])",
+        "blend2d(vec2(x, y), [vec2(0): walk, vec2(1, 0): run, vec2(0, 1): limp])",
+        "blend(play(walk, sync: group), play(run, sync: group), x)",
+        "if x > 0.5 over 0.1s { play(run, sync: group) } else { blend1d(y, [0: walk, 1: limp], sync: group) }",
+    ] {
+        let graph = graph(&format!(
+            "{GAITS}\ngraph g(x: float, y: float) on body {{ let group = sync()\n{pose} }}"
+        ));
+        let step = graph.event::<(posec::Variant, f32)>("Step").unwrap();
+        for changes_every in [1, 7, 10_000] {
+            let (mut instance, mut feet) = (graph.spawn(), Vec::new());
+            for update in 0..2400 {
+                for input in ["x", "y"].into_iter().filter(|_| update % changes_every == 0) {
+                    let value = [0.0, 1.0, 0.5, random.f32()][random.usize(..4)];
+                    instance.set(graph.input(input).unwrap(), value);
+                }
+                instance.update(1.0 / 60.0);
+                for event in instance.events().filter(|event| event.name() == "Step") {
+                    assert_close(event.weight(), 1.0);
+                    feet.push(event.payload(step).unwrap().0);
+                }
+            }
+            assert!(
+                feet.len() >= 39 && feet.windows(2).all(|it| it[0] != it[1]),
+                "{pose}, changed every {changes_every}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_shared_event_has_the_timing_and_the_payload_of_the_heaviest_clip() {
+    // A cycle takes 1.25 s and then 1.75 s. An event that only one clip has keeps that clip's weight.
+    for (x, volume, left_at, others) in
+        [(0.25f32, 0.2, 0.05 * 1.25, 0.25), (0.75, 1.0, 0.95 * 1.75, 0.75)]
+    {
+        let mut play = play(&format!(
+            "{GAITS}\ngraph g on body {{ let p = blend1d({x}, [0: walk, 1: run])\noutput stepped = p.fired(Step)\np }}"
+        ));
+        let earlier = play.update(left_at - 0.01).events();
+        assert!(earlier.iter().all(|it| it.0 == "Step" || it.1 == others), "{earlier:?}");
+        assert_eq!(play.update(0.02).events(), [("Step".to_owned(), 1.0)]);
+        assert!(play.get::<bool>("stepped"));
+        play.each(|graph, it| {
+            let step = graph.event::<(posec::Variant, f32)>("Step").unwrap();
+            assert_eq!(
+                it.events().find_map(|it| it.payload(step)),
+                Some((graph.variant("Foot", "Left").unwrap(), volume))
+            );
+        });
+    }
 }

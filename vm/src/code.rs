@@ -16,7 +16,9 @@ use crate::Reloader;
 use crate::evaluate::{Kitchen, WideRig};
 use crate::externs::{Extern, HostFunction};
 use crate::keys::{self, Key, Keys};
+use crate::load::Payload;
 use crate::logic::Notes;
+use crate::logic::triggers::TriggerQueue;
 use crate::matching::Database;
 use crate::schema::{Field, Kind, SchemaId, Schemas};
 use crate::skin::Shelf;
@@ -171,8 +173,7 @@ pub struct Code {
     /// Its `Pose` inputs, and where each lies in the cosmetic block.
     pub poses: Vec<(String, u32)>,
     pub outputs: Vec<Field>,
-    /// The words that say whether each trigger has fired.
-    pub triggers: Vec<u32>,
+    pub triggers: Vec<TriggerQueue>,
     pub externs: Vec<Extern>,
     pub masks: Vec<(String, u32)>,
     pub mask_keys: Keys,
@@ -189,9 +190,14 @@ pub struct Code {
     pub spenders: FxHashMap<u32, hir::FunctionId>,
     /// The type of each event's payload, and where in the tables those of clips' events lie.
     pub event_schemas: Vec<SchemaId>,
-    pub payloads: FxHashMap<hir::FunctionId, u32>,
-    /// Where montages' players start in the logic block.
+    pub payloads: FxHashMap<(hir::FunctionId, bool), Payload>,
+    /// The most events that one update can `emit`, and the words of their payloads.
+    pub emits: (usize, usize),
+    /// Where montages' players start in the logic block, and the slots, which follow them.
     pub players: u32,
+    pub slots: u32,
+    /// Where the root's inertia lies there, if the graph has root motion and can jump.
+    pub root_inertia: Option<u32>,
     /// Each mask's weight at the hips, which is a layer's share of the root motion.
     pub hips_in_masks: Vec<f32>,
     /// Whether its clips have events, whether it may have root motion, and whether it needs final
@@ -231,6 +237,21 @@ impl Code {
             Kind::Database => handle == 0 || self.database(handle).is_some(),
             _ => true,
         }
+    }
+
+    /// Each trigger that has a payload, with the payload's type.
+    pub fn queues(&self) -> impl Iterator<Item = (&Field, SchemaId, TriggerQueue)> {
+        self.inputs.iter().filter_map(|input| {
+            let Kind::Trigger(parts) = &self.schemas[input.schema].kind else { return None };
+            let queue = self.trigger_at(input.offset as usize).filter(|it| it.payload_words > 0)?;
+            Some((input, parts[1].schema, queue))
+        })
+    }
+
+    /// The trigger whose words start at an offset.
+    #[inline]
+    pub fn trigger_at(&self, offset: usize) -> Option<TriggerQueue> {
+        self.triggers.iter().copied().find(|trigger| trigger.fired == offset)
     }
 
     pub fn database(&self, handle: u32) -> Option<&Database> {

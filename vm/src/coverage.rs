@@ -63,21 +63,18 @@ impl Coverage {
     pub(crate) fn sight(&self, diagrams: &[Diagram], sight: Sight, value: &[u32]) {
         let Log { machines, trying, way } = &mut *self.0.borrow_mut();
         match sight {
-            Sight::Machine(id) => {
+            Sight::Machine(id) | Sight::MidStep(id) => {
                 *trying = id as usize;
                 mark(&mut tally(machines, &diagrams[*trying]).states, value[0]);
             }
             Sight::Verdict { transition, conduits } if value[0] != 0 => {
                 way.truncate(conduits as usize);
                 way.push(transition);
-                let diagram = &diagrams[*trying];
-                let to = diagram.arrows[transition as usize].1;
-                // The way into a conduit is taken only if one of its exits is.
-                if (to as usize) < diagram.states.len() {
-                    let tally = tally(machines, diagram);
-                    mark(&mut tally.states, to);
-                    way.iter().for_each(|&arrow| mark(&mut tally.arrows, arrow));
-                }
+            }
+            Sight::Taken => {
+                let tally = tally(machines, &diagrams[*trying]);
+                mark(&mut tally.states, value[0]);
+                way.iter().for_each(|&arrow| mark(&mut tally.arrows, arrow));
             }
             _ => {}
         }

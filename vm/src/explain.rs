@@ -38,9 +38,31 @@ struct Log {
     attempts: Vec<Attempt>,
     searches: Vec<Reasons>,
     path: Vec<String>,
+    /// An attempt at a later moment of the update. It counts only if a transition is taken.
+    mid_step: Option<Attempt>,
     /// The diagram of the machine whose transitions are being tried, and its state.
     trying: (usize, u32),
     values: Vec<(Span, SchemaId, Vec<u32>)>,
+}
+
+impl Log {
+    /// Puts what was tried at a later moment in place of the same transitions at the start of the update.
+    fn add_mid_step(&mut self, later: Attempt) {
+        let same = self.attempts.iter_mut().rfind(|known| known.machine == later.machine);
+        let Some(earlier) = same.filter(|known| known.state == later.state) else {
+            return self.attempts.push(later);
+        };
+        let taken = later.transitions.iter().rposition(|tried| tried.conduits == 0).unwrap_or(0);
+        let is_taken = |tried: &Tried| {
+            later
+                .transitions
+                .get(taken)
+                .is_some_and(|it| (&it.to, &it.condition) == (&tried.to, &tried.condition))
+        };
+        let before = earlier.transitions.iter().position(is_taken).unwrap_or(0);
+        earlier.transitions.truncate(before);
+        earlier.transitions.extend(later.transitions.into_iter().skip(taken));
+    }
 }
 
 /// What each machine would do in the next update, if that were `dt` long, and how each `match_motion` last chose.
@@ -75,17 +97,21 @@ pub fn sight(host: &Callbacks, index: u32, words: &[u32]) {
     let Some(log) = host.context.downcast_ref::<RefCell<Log>>() else { return };
     let log = &mut *log.borrow_mut();
     match sight {
-        Sight::Machine(id) => {
+        Sight::Machine(id) | Sight::MidStep(id) => {
             let diagram = &program.diagrams[id as usize];
             log.trying = (id as usize, value[0]);
             log.path.truncate(words[scratch::DEPTH as usize] as usize);
             log.path.push(diagram.name.clone());
             let state = diagram.states[value[0] as usize].clone();
-            log.attempts.push(Attempt {
-                machine: log.path.join("."),
-                state,
-                transitions: Vec::new(),
-            });
+            let attempt = Attempt { machine: log.path.join("."), state, transitions: Vec::new() };
+            log.mid_step = None;
+            match sight {
+                Sight::Machine(_) => log.attempts.push(attempt),
+                _ => log.mid_step = Some(attempt),
+            }
+        }
+        Sight::Taken => {
+            log.mid_step.take().into_iter().for_each(|attempt| log.add_mid_step(attempt))
         }
         Sight::Part(span) => {
             // Where several values have one text, the outermost is the one that was written.
@@ -107,8 +133,9 @@ pub fn sight(host: &Callbacks, index: u32, words: &[u32]) {
             };
             // `any` does not lead back to the state that it is in, so that is no way out.
             if let Some(attempt) = log
-                .attempts
-                .last_mut()
+                .mid_step
+                .as_mut()
+                .or(log.attempts.last_mut())
                 .filter(|_| *to != log.trying.1 || tried.holds || conduits > 0)
             {
                 attempt.transitions.push(tried);

@@ -12,7 +12,7 @@ use posec_lang::{Service, Span};
 use crate::code::Code;
 use crate::data::{Data, Form};
 use crate::fault::{Faults, Misuse};
-use crate::logic::serve;
+use crate::logic::{EventLog, serve};
 use crate::recording::Tape;
 use crate::schema::SchemaId;
 
@@ -77,6 +77,7 @@ pub struct Callbacks<'a> {
     pub faults: Faults<&'a mut [u32]>,
     pub context: &'a dyn Any,
     pub tape: Option<&'a mut Tape>,
+    pub events: Option<&'a mut EventLog>,
 }
 
 impl Host for Callbacks<'_> {

@@ -35,6 +35,8 @@ pub enum Misuse {
     NoContext = -14,
     Server = -15,
     ForeignCrowd = -16,
+    /// Its site is the input's index.
+    Firings = -17,
     Misfit = -20,
 }
 
@@ -124,6 +126,10 @@ impl<'a> Fault<'a> {
             }
             _ if self.is(Misuse::Input) => {
                 format!("the input `{}` was given {unsound}", self.code.inputs[self.site].name)
+            }
+            _ if self.is(Misuse::Firings) => {
+                let name = &self.code.inputs[self.site].name;
+                format!("a firing of `{name}` was lost, as too many were waiting for an update")
             }
             _ if self.is(Misuse::Panic) => format!("the host's `{}` panicked", called()),
             _ if self.is(Misuse::UnsoundAnswer) => {

@@ -1,31 +1,20 @@
-//! An instance's gameplay: its events, root motion, states and montages.
+//! An instance's gameplay: its root motion, states and montages.
 
-use posec_assets::Stride;
 use posec_compiler::layout::{list, logic, machine};
 use posec_kernels::{Transform, with_standard_floats};
 
 use crate::fault::Misuse;
-use crate::logic::montage::Track;
+use crate::logic::montage::{Command, Track};
+use crate::logic::travel::stride;
 use crate::logic::{Recipe, seed, transform};
-use crate::{Event, Instance, Montage, Section, event};
+use crate::{Instance, Montage, Section};
 
 impl Instance {
-    /// The events of the last update, in order of time.
-    pub fn events(&self) -> impl Iterator<Item = Event<'_>> {
-        let mut events = with_standard_floats(|| {
-            event::events(&self.code, &self.words, self.ended_by_reload(1))
-        });
-        std::iter::from_fn(move || with_standard_floats(|| events.next()))
-    }
-
     /// How the last update moved the character, in the frame that it started from: a move, and a
     /// turn about Y.
     pub fn root_motion(&self) -> Transform {
-        with_standard_floats(|| {
-            let [x, y, z, yaw] =
-                [0, 1, 2, 3].map(|part| Recipe(&self.words).float(logic::MOTION, part).into());
-            transform(Stride { position: [x, y, z], yaw })
-        })
+        let parts = [0, 1, 2, 3].map(|part| Recipe(&self.words).float(logic::MOTION, part));
+        with_standard_floats(|| transform(stride(parts)))
     }
 
     /// Each machine that ran in the last update and was not fading out, with its state. A nested
@@ -57,32 +46,22 @@ impl Instance {
         if !with_standard_floats(|| (0.0..=f32::MAX).contains(&rate)) {
             return self.misuse(Misuse::Rate, 0);
         }
-        self.command(montage, None, |track, logic, _| {
-            track.start(logic, rate);
-            true
-        });
+        self.command(montage, None, |_| Command::Start(rate));
     }
 
     /// Fades a montage out, if it is playing.
     pub fn stop(&mut self, montage: Montage) {
-        self.command(montage, None, |track, logic, _| {
-            track.stop(logic);
-            true
-        });
+        self.command(montage, None, |_| Command::Stop);
     }
 
     /// Sends a playing montage to the start of one of its sections.
     pub fn jump(&mut self, montage: Montage, section: Section) {
-        self.command(montage, Some(section), |track, logic, section| {
-            track.go_to(logic, section, true)
-        });
+        self.command(montage, Some(section), Command::Jump);
     }
 
     /// Says which section is to follow the one that is playing, this once.
     pub fn next(&mut self, montage: Montage, section: Section) {
-        self.command(montage, Some(section), |track, logic, section| {
-            track.go_to(logic, section, false)
-        });
+        self.command(montage, Some(section), Command::Next);
     }
 
     /// Whether a montage has been started, and has neither ended nor been interrupted.
@@ -105,20 +84,21 @@ impl Instance {
         Some(&program.sections[section as usize - 1])
     }
 
-    /// `act` tells whether the montage has the section that it was given.
+    /// `command` is given the section's handle.
     fn command(
         &mut self,
         montage: Montage,
         section: Option<Section>,
-        act: impl FnOnce(Track, &mut [u32], u32) -> bool,
+        command: impl FnOnce(u32) -> Command,
     ) {
         let program = &self.code.program;
         let is_own = section.is_none_or(|section| section.0.lineage == program.lineage);
         let handle = program.word(&program.montage_keys, montage.0).filter(|_| is_own);
         let section = section.and_then(|section| program.word(&program.section_keys, section.0));
         let track = handle.and_then(|handle| Track::new(&self.code, handle));
-        let act = |track: Track| (track.handle, act(track, &mut self.words, section.unwrap_or(0)));
-        match with_standard_floats(|| track.map(act)) {
+        let command = command(section.unwrap_or(0));
+        let obey = |track: Track| (track.handle, track.command(&mut self.words, command, None));
+        match with_standard_floats(|| track.map(obey)) {
             None if handle == Some(0) => {}
             None => self.misuse(Misuse::ForeignMontage, 0),
             Some((handle, false)) => self.misuse(Misuse::Section, handle),

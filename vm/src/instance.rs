@@ -13,7 +13,8 @@ use crate::data::Form;
 use crate::externs::Callbacks;
 use crate::fault::{self, Faults, Misuse};
 use crate::handle::{Among, Port};
-use crate::logic::{Scales, double, montage, set_double, settle};
+use crate::logic::triggers::TriggerQueue;
+use crate::logic::{EventLog, Lists, double, montage, set_double, settle};
 use crate::profile::{self, Task};
 use crate::recording::Tape;
 use crate::reload::Handover;
@@ -25,12 +26,15 @@ pub const LONGEST_STEP: f32 = 3600.0;
 
 /// One character running a graph. A clone goes on just as the original would.
 ///
-/// Once a thread has spawned or run one instance of a graph, no method here allocates on it.
+/// Once a thread has spawned or run one instance of a graph, no method here allocates on it. The exception is
+/// an update that sends more events than 32, and than any before it.
 #[derive(Clone)]
 pub struct Instance {
     pub(crate) code: Arc<Code>,
     /// The logic block, the cosmetic block, and the table of faults.
     pub(crate) words: Box<[u32]>,
+    /// The last update's. A graph that can send none has no log.
+    pub(crate) events: Option<Box<EventLog>>,
     pub(crate) handover: Option<Arc<Handover>>,
     /// What externs answer in the next update, if that is being recorded or replayed.
     pub(crate) tape: Option<Box<Tape>>,
@@ -69,11 +73,12 @@ impl Instance {
 
     pub(crate) fn new(code: Arc<Code>) -> Self {
         let words = vec![0; Self::word_count(&code)].into();
+        let events = EventLog::for_graph(&code);
         let mut instance =
-            Self { code, words, handover: None, tape: None, has_changed_lineage: false };
+            Self { code, words, events, handover: None, tape: None, has_changed_lineage: false };
         write_root(&mut instance.words, Transform::IDENTITY);
         if instance.code.weighs {
-            Scales::with(&instance.code, |_| ());
+            Lists::with(&instance.code, |_| ());
         }
         let mut parts = instance.parts();
         parts.logic[logic::TICK as usize] = FIRST_TICK;
@@ -110,7 +115,8 @@ impl Instance {
         let tape = self.tape.as_deref_mut().filter(|_| uses_tape);
         let (logic, rest) = self.words.split_at_mut(self.code.logic_words);
         let (cosmetic, faults) = rest.split_at_mut(self.code.cosmetic_words);
-        let host = Callbacks { code: &self.code, faults: Faults(faults), context, tape };
+        let events = self.events.as_deref_mut();
+        let host = Callbacks { code: &self.code, faults: Faults(faults), context, tape, events };
         Parts { logic, cosmetic, host, is_repeat: false }
     }
 
@@ -123,31 +129,46 @@ impl Instance {
     /// and is a fault.
     #[inline]
     pub fn set<T: Data>(&mut self, input: Input<T>, value: T) {
-        self.write(input.0.port(&self.code, Among::Inputs), 0, &value);
-    }
-
-    /// Makes a trigger true for the next update. Its payload stays until it is fired again.
-    pub fn fire<T: Data>(&mut self, trigger: Trigger<T>, payload: T) {
-        let port = trigger.0.port(&self.code, Among::Triggers);
-        if let Some(offset) = self.write(port, 1, &payload) {
-            self.words[offset] = 1;
+        if let Some(Port { offset, schema, .. }) =
+            self.accept(input.0.port(&self.code, Among::Inputs), &value)
+        {
+            value.write(Form { code: &self.code, id: schema }, &mut self.words[offset as usize..]);
         }
     }
 
-    /// Gives where the input starts, if it was written.
+    /// Makes a trigger true for the next update. Its payload stays until it is fired again. If a trigger with a payload
+    /// has been fired already, this firing waits its turn, so that each is seen in an update of its own.
+    pub fn fire<T: Data>(&mut self, trigger: Trigger<T>, payload: T) {
+        let Some(port) = self.accept(trigger.0.port(&self.code, Among::Triggers), &payload) else {
+            return;
+        };
+        let queue = self.code.trigger_at(port.offset as usize);
+        if let Some(at) = queue.and_then(|queue| self.fire_queue(queue, port.index)) {
+            payload.write(Form { code: &self.code, id: port.schema }, &mut self.words[at..]);
+        }
+    }
+
+    /// Fires the trigger that is some input, and gives where its payload is to be written.
+    pub(crate) fn fire_queue(&mut self, queue: TriggerQueue, input: u32) -> Option<usize> {
+        let place = queue.fire(&mut self.words);
+        if place.is_none() {
+            self.misuse(Misuse::Firings, input);
+        }
+        place
+    }
+
+    /// The port, if there is one and the value can be written to it. Otherwise there is a fault.
     #[inline]
-    fn write<T: Data>(&mut self, port: Option<Port>, skip: usize, value: &T) -> Option<usize> {
-        let Some(Port { index, offset, schema, .. }) = port else {
+    fn accept<T: Data>(&mut self, port: Option<Port>, value: &T) -> Option<Port> {
+        let Some(port) = port else {
             self.misuse(Misuse::ForeignHandle, 0);
             return None;
         };
-        let form = Form { code: &self.code, id: schema };
-        if !value.is_sound(form) {
-            self.misuse(Misuse::Input, index);
+        if !value.is_sound(Form { code: &self.code, id: port.schema }) {
+            self.misuse(Misuse::Input, port.index);
             return None;
         }
-        value.write(form, &mut self.words[offset as usize + skip..]);
-        Some(offset as usize)
+        Some(port)
     }
 
     /// The graph that it runs.
@@ -233,17 +254,28 @@ impl Instance {
         };
         let now = double(parts.logic, logic::TIME) + f64::from(dt);
         start_frame(parts.logic, logic::TICK, logic::TIME, now);
-        if !code.program.montages.is_empty() {
-            profile::task(&code.kitchen, Task::Montages);
-            montage::advance(code, parts.logic, dt);
+        scratch[scratch::STEP as usize] = dt.to_bits();
+        if code.weighs {
+            scratch[scratch::SEEN as usize..=scratch::REENTRIES as usize].fill(0);
+        }
+        if let Some(log) = &mut parts.host.events {
+            log.clear();
+            if !code.program.montages.is_empty() {
+                profile::task(&code.kitchen, Task::Montages);
+                montage::advance(code, parts.logic, dt, log);
+            }
         }
         profile::task(&code.kitchen, Task::Other);
         run_logic(&mut parts, code.update, scratch, dt);
         profile::task(&code.kitchen, Task::Weighing);
         if code.settles || parts.logic[logic::JUMPED as usize] != 0 {
-            settle(&mut parts);
+            settle(&mut parts, dt);
         }
-        code.triggers.iter().for_each(|&fired| parts.logic[fired as usize] = 0);
+        if let Some(log) = &mut parts.host.events {
+            montage::finish(code, parts.logic, log);
+            log.sort();
+        }
+        code.triggers.iter().for_each(|trigger| trigger.next(parts.logic));
     }
 
     /// Works out the joints of the last update, or before any, the rest pose. It can be skipped, and never

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use posec_kernels::with_standard_floats;
 
 use crate::code::Code;
+use crate::logic::EventLog;
 use crate::reload::Handover;
 use crate::state::apply::{Writer, has_cosmetic};
 use crate::state::capture::{Imager, Reader};
@@ -19,6 +20,7 @@ use crate::{Error, Instance, fault};
 pub struct Snapshot {
     graph: u32,
     words: Vec<u32>,
+    events: Option<Box<EventLog>>,
     handover: Option<Arc<Handover>>,
 }
 
@@ -38,6 +40,7 @@ impl Instance {
         Snapshot {
             graph: self.code.id,
             words: self.state().to_vec(),
+            events: self.events.clone(),
             handover: self.handover.clone(),
         }
     }
@@ -46,6 +49,7 @@ impl Instance {
     pub fn save(&self, snapshot: &mut Snapshot) {
         snapshot.graph = self.code.id;
         self.state().clone_into(&mut snapshot.words);
+        snapshot.events.clone_from(&self.events);
         snapshot.handover.clone_from(&self.handover);
     }
 
@@ -61,6 +65,7 @@ impl Instance {
             )));
         }
         self.words[..snapshot.words.len()].copy_from_slice(&snapshot.words);
+        self.events.clone_from(&snapshot.events);
         self.handover.clone_from(&snapshot.handover);
         Ok(())
     }
@@ -125,6 +130,7 @@ impl Instance {
             inertia::keep_cosmetic(&self.code, &self.words, &mut next.words);
         }
         self.words[..next.state().len()].copy_from_slice(next.state());
+        self.events.iter_mut().for_each(|log| log.clear());
         (self.handover, self.tape) = (next.handover, None);
     }
 }

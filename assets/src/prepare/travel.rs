@@ -39,6 +39,27 @@ impl Stride {
         Self::new(turned(to.offset() - self.offset(), -self.yaw), to.yaw - self.yaw)
     }
 
+    /// The same length of arc, as seen by one who turns steadily along it. Such moves can be weighted and added. The turn
+    /// must be well short of a whole one.
+    #[must_use]
+    pub fn straightened(self) -> Self {
+        let level = turned(self.offset(), -self.yaw / 2.0) / chord_per_arc(self.yaw);
+        Self::new(level.with_y(self.position[1]), self.yaw)
+    }
+
+    /// The reverse of [`straightened`](Self::straightened).
+    #[must_use]
+    pub fn curved(self) -> Self {
+        let level = turned(self.offset(), self.yaw / 2.0) * chord_per_arc(self.yaw);
+        Self::new(level.with_y(self.position[1]), self.yaw)
+    }
+
+    /// The sum of each part with that of another move, times a weight.
+    #[must_use]
+    pub fn plus(self, other: Self, weight: f64) -> Self {
+        Self::new(self.offset() + other.offset() * weight, self.yaw + other.yaw * weight)
+    }
+
     /// This move a whole number of times, which may be negative.
     pub(super) fn repeated(self, times: f64) -> Self {
         // The moves are equal chords of one circle, and so is their sum.
@@ -52,6 +73,10 @@ impl Stride {
         let position = self.offset() + (to.offset() - self.offset()) * share;
         Self::new(position, self.yaw + (to.yaw - self.yaw) * share)
     }
+}
+
+fn chord_per_arc(turn: f64) -> f64 {
+    if turn == 0.0 { 1.0 } else { libm::sin(turn / 2.0) / (turn / 2.0) }
 }
 
 /// `vector` turned about +Y.
@@ -170,6 +195,11 @@ impl Travel {
             0.0 => from.towards(to),
             laps => from.towards(self.places[self.places.len() - 1].repeated(laps).then(to)),
         }
+    }
+
+    /// Whether it turns anywhere.
+    pub fn turns(&self) -> bool {
+        self.places.iter().any(|place| place.yaw != 0.0)
     }
 
     /// The length of the whole path, along the ground.

@@ -77,7 +77,7 @@ struct Items<'a> {
 impl Items<'_> {
     fn all(mut self, found_markers: Vec<f32>) -> Vec<Value> {
         let (program, clip, mut items) = (self.program, self.clip, Vec::new());
-        for &(time, event, _) in &clip.events {
+        for &posec_lang::hir::ClipEvent { time, kind: event, .. } in &clip.events {
             let name = &program.events[event.0 as usize].name;
             let (line, [handle]) = self.find(Kind::At, name, [time]);
             let label = line

@@ -3,7 +3,7 @@
 use posec_lang::check::codes as checks;
 use posec_lang::hir::{Expr, FunctionId, Kind, LocalId};
 use posec_lang::limits::DEPTH;
-use posec_lang::{Span, Type};
+use posec_lang::{Primitive, Span, Type};
 
 use super::value::{Shape, Value, Word};
 use super::variables::Slot;
@@ -141,12 +141,16 @@ impl Specialiser<'_> {
 
     pub(super) fn call(&mut self, id: FunctionId, args: &[Option<Expr>], span: Span) -> Step {
         let function = self.program.function(id);
-        let given = self.given(args)?;
+        let (given, written) = (self.given(args)?, args);
         let blame = self.blame(id, span);
         let args = self.completed(id, given, blame)?;
         let smooth = function.result == Type::Pose
             && function.params.iter().zip(&args).all(|(param, arg)| self.is_smooth(&param.ty, arg));
         self.made_from(smooth, |this| match function.kind {
+            Kind::Builtin(Primitive::Mix) => {
+                let order = this.mix_order(written[0].as_ref(), args[0].len());
+                this.mix(&args[0], &order, span)
+            }
             Kind::Builtin(primitive) => this.primitive(primitive, function, &args, span),
             Kind::Extern => this.ask_host(id, args, span),
             _ => this

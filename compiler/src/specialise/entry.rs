@@ -163,6 +163,8 @@ impl<'a> Specialiser<'a> {
             profiles,
             supplied,
             watched: None,
+            moment: None,
+            easings: Default::default(),
             rolled: Default::default(),
             unrolled: Default::default(),
             unprovable: Default::default(),
@@ -258,7 +260,9 @@ impl<'a> Specialiser<'a> {
             .flat_map(|state| &state.clips)
             .try_for_each(|&(clip, span)| self.clip(clip, span).map(drop))?;
         self.check_work(span)?;
-        self.out.asks |= self.jumps > 0;
+        self.out.jumps = self.jumps > 0;
+        self.out.asks |= self.out.jumps;
+        self.count_emits(span)?;
         self.keep_promises(graph)?;
         self.work_out_payloads()?;
         self.end(graph.function)

@@ -7,7 +7,7 @@ use super::value::{Fix, Place, Shape, Value};
 use super::{Specialiser, Step};
 use crate::ir::algebra::IDENTITY;
 use crate::ir::{self, Address, Binary, Compare, Space, Unary, Val};
-use crate::layout::{logic, scratch};
+use crate::layout::logic;
 
 impl Specialiser<'_> {
     pub(super) fn word(&mut self, expr: &Expr) -> Step<Val> {
@@ -51,7 +51,8 @@ impl Specialiser<'_> {
             ExprKind::Context(context) => self.context(*context, span),
             ExprKind::Local(_) | ExprKind::Field(..) | ExprKind::Index(..) => {
                 let slot = self.locate(expr)?;
-                self.fetch(slot, span)
+                let value = self.fetch(slot, span)?;
+                Ok(self.at_moment(expr, value))
             }
             ExprKind::Constant(id) => self.constant(*id, span),
             ExprKind::Parts(parts) => {
@@ -133,9 +134,7 @@ impl Specialiser<'_> {
 
     pub(super) fn context(&mut self, context: Context, span: Span) -> Step {
         Ok(match context {
-            Context::Dt => {
-                self.unit.b.load(ir::Type::Float, Address::at(Space::Scratch, scratch::DT)).into()
-            }
+            Context::Dt => self.dt().into(),
             Context::Entered => self.frame().entered.map_or_else(|| self.fresh(span), Ok)?.into(),
             Context::Root => self.root(),
             Context::Lod => {

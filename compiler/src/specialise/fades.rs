@@ -1,21 +1,24 @@
 //! A fade: branches of which one is current, while those before it run on, muted, until their
 //! weight is gone. `if … over` steers one by a number, and a machine by its transitions.
+//!
+//! The code here runs the branches and the easings. It calls on the vm to switch between them and to share out the weight.
 
 use posec_lang::hir::{Blend, Expr, Fade, Steering};
-use posec_lang::{Span, Type};
+use posec_lang::{Service, Span, Type};
 
+use super::clocks::Clocks;
 use super::recipe::{NONE, WHOLE, pose};
+use super::signals::scratch_word;
 use super::state::Region;
 use super::value::{Place, Shape, Value, Word};
-use super::variables::Slot;
 use super::{Specialiser, Step};
 use crate::cells::Kind;
 use crate::ir::{self, Address, Binary, Compare, Space, Val};
 use crate::layout::fade::*;
-use crate::layout::{record, scratch};
+use crate::layout::{fade_shape, record, scratch};
 
-/// A fade that has less than this left is over, so that rounding never adds a frame to it.
-const SLACK: f32 = 1e-5;
+/// An archive has this many words more than its largest state needs, so that small states can run several times.
+const SPARE_ARCHIVE: u32 = 40;
 
 /// Where a fade's state lies.
 #[derive(Clone, Copy)]
@@ -25,22 +28,76 @@ pub struct Fader {
     pub span: Span,
     /// `None` if it starts afresh in every update.
     pub stamp: Option<u32>,
+    /// Where its [shape](fade_shape) lies in the tables.
+    shape: u32,
+    /// Whether it can switch in the course of an update.
+    pub is_timed: bool,
+    /// Whether a branch can run on without weight, to send its events.
+    pub has_tails: bool,
 }
 
 impl Fader {
-    fn shares(self) -> Place {
+    /// One of the lists that have a word for each branch.
+    pub fn list(self, which: u32) -> Place {
+        let word = if which == POSES { Word::Int } else { Word::Float };
         Place {
-            address: self.state.plus(BRANCHES),
-            shape: Shape::Array(Shape::Word(Word::Float).into(), self.count),
+            address: self.state.plus(list(which, self.count)),
+            shape: Shape::Array(Shape::Word(word).into(), self.count),
         }
+    }
+}
+
+/// A switch to another branch.
+#[derive(Clone, Copy)]
+pub struct Change {
+    pub to: Val,
+    pub lasts: Val,
+    /// An index into the fade's easings, or -1 for a straight line.
+    pub easing: Val,
+    pub is_inertial: Val,
+    /// Above zero if the old branch is left by `done`: the seconds that its clip has left.
+    pub tail: Val,
+}
+
+impl Change {
+    /// `to` is negative, and says why there is none.
+    pub fn none(to: Val) -> Self {
+        Self::from([to, NONE, Val::Int(-1), Val::Int(0), NONE])
     }
 
-    fn poses(self) -> Place {
-        Place {
-            address: self.state.plus(BRANCHES + self.count),
-            shape: Shape::Array(Shape::Word(Word::Int).into(), self.count),
-        }
+    pub fn words(self) -> [Val; 5] {
+        [self.to, self.lasts, self.easing, self.is_inertial, self.tail]
     }
+}
+
+impl From<[Val; 5]> for Change {
+    fn from([to, lasts, easing, is_inertial, tail]: [Val; 5]) -> Self {
+        Self { to, lasts, easing, is_inertial, tail }
+    }
+}
+
+impl From<Change> for Value {
+    fn from(change: Change) -> Self {
+        change.words().into_iter().map(Value::Word).collect()
+    }
+}
+
+/// Which branches to run.
+#[derive(Clone, Copy)]
+pub struct Pass {
+    /// The first pass of an update runs all that count, and a later one only the current one.
+    pub is_first: Val,
+    /// Whether even the current one is muted.
+    pub is_muted: Val,
+}
+
+/// What has been learnt from writing the branches' code.
+pub struct Branches {
+    /// Whether each is additive: in memory, and as far as that is known when compiling.
+    found: Place,
+    kinds: Vec<(Val, Span)>,
+    /// Where each one's words start, and where the last one's end.
+    bounds: Vec<u32>,
 }
 
 impl Specialiser<'_> {
@@ -54,204 +111,153 @@ impl Specialiser<'_> {
 
     pub(super) fn fade(&mut self, fade: &Fade, span: Span) -> Step {
         let count = fade.branches.len() as u32;
-        let fresh = self.fresh(span)?;
-        let fader = Fader {
-            state: self.reserve(Space::Logic, (BRANCHES + 2 * count).into(), span)?,
-            count,
-            span,
-            stamp: self.stamp(),
-        };
-        let (name, hint, diagram) = match &fade.steering {
+        let (name, hint, machine) = match &fade.steering {
             Steering::Machine(machine) => {
-                (&*self.program.diagrams[machine.id as usize].name, None, Some(machine.id))
+                (&*self.program.diagrams[machine.id as usize].name, None, Some(&**machine))
             }
             Steering::Select(selector, _) => ("over", Some(selector.span), None),
         };
-        let at = fader.state.offset;
+        let timed = machine.map_or(Vec::new(), |it| self.timed_transitions(it, count));
+        let is_timed = timed.contains(&true);
+        let words = list(STAGES, count) + STAGE_WORDS * if is_timed { MOST_STAGES } else { 1 };
+        let (fresh, shape) = (self.fresh(span)?, self.out.tables.len() as u32);
+        self.out.tables.resize((shape + fade_shape::BOUNDS + count + 1) as usize, 0);
+        let fader = Fader {
+            state: self.reserve(Space::Logic, words.into(), span)?,
+            count,
+            span,
+            stamp: self.stamp(),
+            shape,
+            is_timed,
+            has_tails: self.eventful && machine.is_some_and(|it| Clocks::of(it).done.is_some()),
+        };
+        let (at, diagram) = (fader.state.offset, machine.map(|machine| machine.id));
         let kind = fader.stamp.map_or(Kind::Call, |stamp| Kind::Fade { at, stamp, count, diagram });
-        self.named((name, hint), kind, |this| this.steer(fade, fader, fresh))
+        let outer = self.moment.take();
+        let pose = self.named((name, hint), kind, |this| this.steer(fade, (fader, timed), fresh));
+        self.moment = outer;
+        pose
     }
 
-    fn steer(&mut self, fade: &Fade, fader: Fader, fresh: Val) -> Step {
+    fn steer(&mut self, fade: &Fade, (fader, timed): (Fader, Vec<bool>), fresh: Val) -> Step {
         let (span, lacking) = (fader.span, self.int_at(fader.state.plus(LACKING)));
         let fresh = self.unit.b.binary(Binary::Or, fresh, lacking);
         self.unit.b.store(fader.state.plus(ENTERED), fresh);
         self.unit.b.store(fader.state.plus(JUMP), NONE);
         let (selector, blend) = match &fade.steering {
-            Steering::Machine(machine) => return self.machine(fade, machine, fader, fresh),
+            Steering::Machine(machine) => {
+                return self.machine(fade, machine, (fader, timed), fresh);
+            }
             Steering::Select(selector, blend) => (selector, blend),
         };
         let wanted = self.word(selector)?;
-        self.when(span, fresh, true, |this| this.start_fade(fader, wanted))?;
+        self.when(span, fresh, true, |this| {
+            this.ask_of_fade(Service::StartFade, fader, &[wanted]);
+            Ok(())
+        })?;
         let current = self.int_at(fader.state.plus(CURRENT));
         let changes = self.unit.b.compare(Compare::NotEqual, wanted, current);
         self.when(span, changes, true, |this| {
             let lasts = this.word(&blend.time)?;
-            this.plan_switch(fader, blend, lasts)?;
-            this.switch(fader, wanted, Val::Int(blend.inertial.into()))
+            let (change, step) = (this.change(wanted, blend, lasts)?, this.dt());
+            this.switch(fader, change, step, Val::Int(0));
+            Ok(())
         })?;
-        self.run_branches(fade, fader, |_| Ok(()), |_, _, _| Ok(()))
+        let (pass, mut branches) =
+            (Pass { is_first: Val::Int(1), is_muted: Val::Int(0) }, self.branches(fader)?);
+        self.run_branches((fade, fader), pass, &mut branches, |_| Ok(()))?;
+        self.advance_fade(fade, fader, NONE)?;
+        self.blend_branches(fade, fader, &branches)
     }
 
-    pub(super) fn start_fade(&mut self, fader: Fader, first: Val) -> Step<()> {
-        self.unit.b.store(fader.state.plus(CURRENT), first);
-        self.unit.b.store(fader.state.plus(LACKING), Val::Int(0));
-        self.end_fade(fader)
+    /// Calls one of the vm's services for fades, and gives where its result is.
+    pub(super) fn ask_of_fade(&mut self, service: Service, fader: Fader, args: &[Val]) -> Address {
+        let fade = [self.offset(fader.state), Val::Int(fader.shape as i32)];
+        self.unit.b.work += u64::from(fader.count);
+        self.ask_vm(service, &[&fade, args].concat())
     }
 
-    fn end_fade(&mut self, fader: Fader) -> Step<()> {
-        self.unit.b.store(fader.state.plus(WEIGHT), WHOLE);
-        self.unit.b.store(fader.state.plus(LASTS), NONE);
-        self.change_shares(fader, |_, _| NONE)
-    }
-
-    fn change_shares(
-        &mut self,
-        fader: Fader,
-        change: impl FnOnce(&mut Self, Val) -> Val,
-    ) -> Step<()> {
-        let each = |this: &mut Self, branch, _: &[Val]| {
-            let address = this.element(&fader.shares(), branch).address;
-            let share = this.float_at(address);
-            let share = change(this, share);
-            this.unit.b.store(address, share);
-            Ok(Vec::new())
-        };
-        self.repeat(fader.count, Vec::new(), each).map(|_| ())
-    }
-
-    /// Notes how the next switch is to blend.
-    pub(super) fn plan_switch(&mut self, fader: Fader, blend: &Blend, lasts: Val) -> Step<()> {
-        let lasts = self.finite(lasts, blend.time.span, "a fade's time")?;
-        self.unit.b.store(fader.state.plus(LASTS), lasts);
-        self.unit.b.store(
-            fader.state.plus(EASING),
-            Val::Int(blend.easing.map_or(-1, |easing| easing as i32)),
-        );
-        Ok(())
-    }
-
-    /// Makes a branch current. The fade goes on from the weights that it has; but a branch has one
-    /// copy of its state, so if this one still has weight, the others are dropped as if `inertial`.
-    pub(super) fn switch(&mut self, fader: Fader, to: Val, inertial: Val) -> Step<()> {
-        let Fader { state, span, .. } = fader;
-        let (from, weight, lasts) = (
-            self.int_at(state.plus(CURRENT)),
-            self.float_at(state.plus(WEIGHT)),
-            self.float_at(state.plus(LASTS)),
-        );
-        let share = self.element(&fader.shares(), to).address;
-        let share = self.float_at(share);
-        let b = &mut self.unit.b;
-        let (again, weighs) =
-            (b.compare(Compare::Equal, from, to), b.compare(Compare::Less, NONE, share));
-        let (running, instant) =
-            (b.binary(Binary::Or, again, weighs), b.compare(Compare::LessEqual, lasts, NONE));
-        let jumps = b.binary(Binary::Or, inertial, running);
-        let drops = b.binary(Binary::Or, jumps, instant);
-        b.store(state.plus(CURRENT), to);
-        b.store(state.plus(ENTERED), Val::Int(1));
-        let drop = |this: &mut Self| {
-            let seconds = this.unit.b.binary(Binary::Max, lasts, Val::float(record::CUT));
-            this.unit.b.store(state.plus(JUMP), seconds);
-            this.end_fade(fader).map(|()| Value::nothing())
-        };
-        let carry_on = |this: &mut Self| {
-            let rest = this.unit.b.subtract(WHOLE, weight);
-            this.change_shares(fader, |this, share| this.unit.b.multiply(share, rest))?;
-            let old = this.element(&fader.shares(), from).address;
-            this.unit.b.store(old, weight);
-            this.unit.b.store(state.plus(GONE), NONE);
-            Ok(Value::nothing())
-        };
-        self.branch((&Type::Nothing, span), drops, [false; 2], drop, carry_on).map(|_| ())
-    }
-
-    /// Moves the fade on by this update's step.
-    fn advance_fade(&mut self, fade: &Fade, fader: Fader) -> Step<()> {
-        let Fader { state, span, .. } = fader;
-        let lasts = self.float_at(state.plus(LASTS));
-        let fading = self.unit.b.compare(Compare::Less, NONE, lasts);
-        self.when(span, fading, false, |this| {
-            let (gone, dt) = (
-                this.float_at(state.plus(GONE)),
-                this.float_at(Address::at(Space::Scratch, scratch::DT)),
-            );
-            let b = &mut this.unit.b;
-            let gone = b.add(gone, dt);
-            b.store(state.plus(GONE), gone);
-            let nearly = b.add(gone, Val::float(SLACK));
-            let over = b.compare(Compare::LessEqual, lasts, nearly);
-            let ease = |this: &mut Self| {
-                let progress = this.unit.b.divide(gone, lasts);
-                let weight = this.eased(fade, fader, progress)?;
-                this.unit.b.store(state.plus(WEIGHT), weight);
-                Ok(Value::nothing())
-            };
-            this.branch(
-                (&Type::Nothing, span),
-                over,
-                [false; 2],
-                |this| this.end_fade(fader).map(|()| Value::nothing()),
-                ease,
-            )
-            .map(|_| ())
+    pub(super) fn change(&mut self, to: Val, blend: &Blend, lasts: Val) -> Step<Change> {
+        Ok(Change {
+            to,
+            lasts: self.finite(lasts, blend.time.span, "a fade's time")?,
+            easing: Val::Int(blend.easing.map_or(-1, |easing| easing as i32)),
+            is_inertial: Val::Int(blend.inertial.into()),
+            tail: NONE,
         })
     }
 
-    fn eased(&mut self, fade: &Fade, fader: Fader, progress: Val) -> Step<Val> {
-        *self.slot(fade.progress) = Slot::Value(progress.into());
-        let chosen = self.int_at(fader.state.plus(EASING));
-        let eased = self.joined(&Type::Float, fader.span, |this, join| {
-            for (index, easing) in (0..).zip(&fade.easings) {
-                let is_chosen = this.unit.b.compare(Compare::Equal, chosen, Val::Int(index));
-                this.fork(join, is_chosen, [false; 2], |this| {
-                    let eased = this.word(easing)?;
-                    this.weight(eased, Val::Int(1), easing.span).map(Value::Word)
-                })?;
-            }
-            Ok(progress.into())
-        });
-        Ok(eased?.word())
+    /// Makes a branch current from some moment. `has_run` is whether any branch has run in this update.
+    pub(super) fn switch(&mut self, fader: Fader, change: Change, moment: Val, has_run: Val) {
+        let change = Change { tail: if fader.has_tails { change.tail } else { NONE }, ..change };
+        self.ask_of_fade(
+            Service::Switch,
+            fader,
+            &[&change.words()[..], &[moment, has_run]].concat(),
+        );
     }
 
-    /// Runs each branch that counts, and blends them. `before` runs as a part of each, and `after` is
-    /// given the current one and its pose.
+    /// Moves the fade on to a moment.
+    pub(super) fn advance_fade(&mut self, fade: &Fade, fader: Fader, moment: Val) -> Step<()> {
+        let Fader { state, span, .. } = fader;
+        let is_busy = self.int_at(state.plus(BUSY));
+        self.when(span, is_busy, false, |this| {
+            this.ask_of_fade(Service::AdvanceFade, fader, &[moment]);
+            let [lasts, gone] = [LASTS, GONE].map(|field| this.float_at(state.plus(field)));
+            let is_fading = this.unit.b.compare(Compare::Less, NONE, lasts);
+            this.when(span, is_fading, false, |this| {
+                let progress = this.unit.b.divide(gone, lasts);
+                let weight = this.eased(fade, fader, progress)?;
+                this.unit.b.store(state.plus(WEIGHT), weight);
+                Ok(())
+            })
+        })
+    }
+
+    pub(super) fn branches(&mut self, fader: Fader) -> Step<Branches> {
+        let found = self.temporary(fader.list(POSES).shape, fader.span)?;
+        Ok(Branches { found, kinds: Vec::new(), bounds: Vec::new() })
+    }
+
+    /// Runs each branch that counts. `before` runs as a part of each.
     pub(super) fn run_branches(
         &mut self,
-        fade: &Fade,
-        fader: Fader,
+        (fade, fader): (&Fade, Fader),
+        pass: Pass,
+        branches: &mut Branches,
         before: impl Fn(&mut Self) -> Step<()>,
-        after: impl Fn(&mut Self, usize, &Value) -> Step<()>,
-    ) -> Step {
+    ) -> Step<()> {
         let Fader { state, span, .. } = fader;
-        self.advance_fade(fade, fader)?;
-        let muted_at = Address::at(Space::Scratch, scratch::MUTED);
+        let muted_at = scratch_word(scratch::MUTED);
         let [current, entered, muted] = [state.plus(CURRENT), state.plus(ENTERED), muted_at]
             .map(|address| self.int_at(address));
-        let (found, mut kinds) = (self.temporary(fader.poses().shape, span)?, Vec::new());
+        let mutes_current = self.unit.b.binary(Binary::Or, muted, pass.is_muted);
         for (index, branch) in (0..).zip(&fade.branches) {
-            let share = self.float_at(fader.shares().part(index).address);
+            branches.bounds.push(self.base()[0]);
+            let mut counts = self.float_at(fader.list(SHARES).part(index).address);
+            if fader.has_tails {
+                let tail = self.float_at(fader.list(TAILS).part(index).address);
+                counts = self.unit.b.binary(Binary::Max, counts, tail);
+            }
             let b = &mut self.unit.b;
-            let (is_current, weighs) = (
-                b.compare(Compare::Equal, current, Val::Int(index as i32)),
-                b.compare(Compare::Less, NONE, share),
-            );
-            let runs = b.binary(Binary::Or, is_current, weighs);
+            let is_current = b.compare(Compare::Equal, current, Val::Int(index as i32));
+            let counts = b.compare(Compare::Less, NONE, counts);
+            let runs_on = b.binary(Binary::And, counts, pass.is_first);
+            let runs = b.binary(Binary::Or, is_current, runs_on);
             let run = |this: &mut Self| {
                 let b = &mut this.unit.b;
                 let (starts, mutes) = (
                     b.binary(Binary::And, is_current, entered),
-                    b.select(is_current, muted, Val::Int(1)),
+                    b.select(is_current, mutes_current, Val::Int(1)),
                 );
                 b.store(muted_at, mutes);
                 let value =
                     this.afresh(starts, |this| before(this).and_then(|()| this.expr(branch)))?;
                 let [at, kind] = value.words();
-                kinds.push((kind, branch.span));
-                this.unit.b.store(fader.poses().part(index).address, at);
-                this.unit.b.store(found.part(index).address, kind);
-                this.when(span, is_current, false, |this| after(this, index as usize, &value))
+                branches.kinds.push((kind, branch.span));
+                this.unit.b.store(fader.list(POSES).part(index).address, at);
+                this.unit.b.store(branches.found.part(index).address, kind);
+                Ok(())
             };
             let label = match &fade.steering {
                 Steering::Machine(machine) => {
@@ -259,17 +265,63 @@ impl Specialiser<'_> {
                 }
                 Steering::Select(..) => ("branch", Some(branch.span)),
             };
-            let kind = |stamp| Kind::Branch { fade: state.offset, stamp, index };
+            let kind =
+                |stamp| Kind::Branch { fade: state.offset, stamp, index, count: fader.count };
             self.named(label, fader.stamp.map_or(Kind::Call, kind), |this| {
                 this.when(span, runs, false, run)
             })?;
         }
+        branches.bounds.push(self.base()[0]);
         self.unit.b.store(muted_at, muted);
-        let kind = self.common_kind(fader, &kinds, &found, current)?;
-        let (blended, jump) =
-            (self.blend_branches(fader, current)?, self.float_at(state.plus(JUMP)));
+        Ok(())
+    }
+
+    /// The current branch's pose; or if others have counted in this update, a mix that has it first.
+    pub(super) fn blend_branches(
+        &mut self,
+        fade: &Fade,
+        fader: Fader,
+        branches: &Branches,
+    ) -> Step {
+        let Fader { state, count, span, .. } = fader;
+        self.describe(fade, fader, &branches.bounds)?;
+        let current = self.int_at(state.plus(CURRENT));
+        let kind = self.common_kind(fader, &branches.kinds, &branches.found, current)?;
+        let (staged, now) = (self.int_at(state.plus(TICK)), self.tick());
+        let has_stages = self.unit.b.compare(Compare::Equal, staged, now);
+        let mix = |this: &mut Self| {
+            let (kind, entries) = (record::MIX | record::FADES, u64::from(count) + 1);
+            let number = Val::Int(entries as i32);
+            let address = this.record(kind, number, 2 + 2 * entries, entries, span)?;
+            let mix = this.offset(address);
+            this.ask_of_fade(Service::MixFade, fader, &[mix]);
+            Ok(mix.into())
+        };
+        let own = |this: &mut Self| {
+            let own = this.element(&fader.list(POSES), current).address;
+            Ok(this.int_at(own).into())
+        };
+        let blended = self.branch((&Type::Int, span), has_stages, [false; 2], mix, own)?.word();
+        let jump = self.float_at(state.plus(JUMP));
         let jumped = self.unit.b.compare(Compare::Less, NONE, jump);
-        self.jump(&pose(blended, kind), jumped, jump, span)
+        self.jump(&pose(blended, kind), [jumped, jump, Val::float(-1.0)], span)
+    }
+
+    /// Makes room for the archive, and writes the fade's shape.
+    fn describe(&mut self, fade: &Fade, fader: Fader, bounds: &[u32]) -> Step<()> {
+        let largest = bounds.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(0);
+        let room = largest.min(fade_shape::MOST_ARCHIVED) + SPARE_ARCHIVE;
+        let room = if fader.is_timed { room } else { 0 };
+        let archive = self.reserve(Space::Logic, room.into(), fader.span)?.offset;
+        let values: Vec<u32> =
+            fade.easings.iter().flat_map(|easing| self.easing_values(fade, easing)).collect();
+        let (tables, start) = (&mut self.out.tables, fader.state.offset);
+        let (easings, first_value) = (fade.easings.len() as u32, tables.len() as u32);
+        tables.extend(values);
+        let head = [fader.count, easings, first_value, archive - start, room];
+        let shape = head.into_iter().chain(bounds.iter().map(|bound| bound - start));
+        tables[fader.shape as usize..].iter_mut().zip(shape).for_each(|(word, it)| *word = it);
+        Ok(())
     }
 
     /// Runs code whose state starts afresh if a condition holds.
@@ -311,7 +363,7 @@ impl Specialiser<'_> {
         self.when(fader.span, fading, false, |this| {
             let fits = this.repeat(fader.count, vec![Val::Int(1)], |this, branch, so_far| {
                 let [share, kind] =
-                    [&fader.shares(), found].map(|array| this.element(array, branch).address);
+                    [&fader.list(SHARES), found].map(|array| this.element(array, branch).address);
                 let (share, kind) = (this.float_at(share), this.int_at(kind));
                 let b = &mut this.unit.b;
                 let (idle, same) =
@@ -321,43 +373,12 @@ impl Specialiser<'_> {
             })?[0];
             this.demand(fits, fader.span, CLASH)?;
             let clashes = this.unit.b.not(fits);
-            this.when(fader.span, clashes, true, |this| this.end_fade(fader))
+            this.when(fader.span, clashes, true, |this| {
+                this.ask_of_fade(Service::StartFade, fader, &[current]);
+                Ok(())
+            })
         })?;
         Ok(own)
-    }
-
-    /// The current branch's pose; or while others have weight, a mix that has it first.
-    fn blend_branches(&mut self, fader: Fader, current: Val) -> Step<Val> {
-        let Fader { state, count, span, .. } = fader;
-        let own = self.element(&fader.poses(), current).address;
-        let (own, weight) = (self.int_at(own), self.float_at(state.plus(WEIGHT)));
-        let fading = self.unit.b.compare(Compare::Less, weight, WHOLE);
-        let mix = |this: &mut Self| {
-            let entries = u64::from(count) + 1;
-            let address = this.record(
-                record::MIX | record::FADES,
-                Val::Int(entries as i32),
-                1 + 2 * entries,
-                entries,
-                span,
-            )?;
-            this.unit.b.store(address.plus(1), weight);
-            this.unit.b.store(address.plus(2), own);
-            let rest = this.unit.b.subtract(WHOLE, weight);
-            let pair = Shape::Parts([Word::Float, Word::Int].map(Shape::Word).into());
-            let pairs = Place { address: address.plus(3), shape: Shape::Array(pair.into(), count) };
-            this.repeat(count, Vec::new(), |this, branch, _| {
-                let [share, pose, pair] = [&fader.shares(), &fader.poses(), &pairs]
-                    .map(|array| this.element(array, branch).address);
-                let (share, pose) = (this.float_at(share), this.int_at(pose));
-                let weight = this.unit.b.multiply(share, rest);
-                this.unit.b.store(pair, weight);
-                this.unit.b.store(pair.plus(1), pose);
-                Ok(Vec::new())
-            })?;
-            Ok(this.offset(address).into())
-        };
-        Ok(self.branch((&Type::Int, span), fading, [false; 2], mix, |_| Ok(own.into()))?.word())
     }
 
     /// Whether a machine is in a state, or that state's weight.
@@ -369,7 +390,7 @@ impl Specialiser<'_> {
             return Ok(is_current.into());
         }
         let (weight, share) =
-            (self.float_at(state.plus(WEIGHT)), self.float_at(state.plus(BRANCHES + branch)));
+            (self.float_at(state.plus(WEIGHT)), self.float_at(state.plus(LISTS + branch)));
         let b = &mut self.unit.b;
         let rest = b.subtract(WHOLE, weight);
         let fading = b.multiply(share, rest);

@@ -62,6 +62,9 @@ pub struct Cost {
     /// Operations that the recipe asks of evaluate.
     pub evaluate: u64,
     pub records: u64,
+    /// Events that are emitted, and the words of their payloads.
+    pub emits: u64,
+    pub emitted_words: u64,
 }
 
 impl Cost {
@@ -70,6 +73,8 @@ impl Cost {
             work: combine(self.work, other.work),
             evaluate: combine(self.evaluate, other.evaluate),
             records: combine(self.records, other.records),
+            emits: combine(self.emits, other.emits),
+            emitted_words: combine(self.emitted_words, other.emitted_words),
         }
     }
 }

@@ -38,14 +38,19 @@ impl Specialiser<'_> {
     }
 
     /// If a pose has just jumped, asks the next `inertialize` to hide that over some seconds, or
-    /// with none, tells it of a cut.
-    pub(super) fn jump(&mut self, base: &Value, jumped: Val, seconds: Val, span: Span) -> Step {
+    /// with none, tells it of a cut. The root's speed is blended from the jump's moment.
+    pub(super) fn jump(
+        &mut self,
+        base: &Value,
+        [jumped, seconds, moment]: [Val; 3],
+        span: Span,
+    ) -> Step {
         let ask = |this: &mut Self| {
             let hides = this.unit.b.compare(Compare::Less, NONE, seconds);
             this.jumps += u64::from(hides != Val::Int(0));
             let seconds = this.unit.b.select(hides, seconds, Val::float(record::CUT));
             this.unit.b.store(Address::at(Space::Logic, logic::JUMPED), Val::Int(1));
-            this.note(base, record::JUMP, &[seconds], span)
+            this.note(base, record::JUMP, &[seconds, moment], span)
         };
         self.branch((&Type::Pose, span), jumped, [true, false], ask, |_| Ok(base.clone()))
     }

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use posec_lang::hir::{ExprKind, Loop};
+use posec_lang::hir::{ExprKind, LocalId, Loop};
 use posec_lang::limits::WORK;
 use posec_lang::{Span, Type};
 
@@ -144,11 +144,7 @@ impl Specialiser<'_> {
             }
             start => start.clone(),
         };
-        let vars = each.assigned.iter().filter_map(|&local| match self.slot(local) {
-            Slot::Var(index) => Some(*index),
-            _ => None,
-        });
-        let vars: Vec<usize> = vars.collect();
+        let vars = self.vars_among(each.assigned.iter().copied());
         let outer = [self.unit.logic, self.unit.cosmetic];
         let mut first = vec![Val::Int(0), self.offset(outer[0].next), self.offset(outer[1].next)];
         first.extend(self.words_of(&vars));
@@ -158,10 +154,8 @@ impl Specialiser<'_> {
         let params: Vec<_> = first.iter().map(|word| unit.b.register(word.ty())).collect();
         let mut words = params.clone().into_iter().map(Val::Register);
         let [turn, logic, cosmetic] = [(); 3].map(|()| words.next().unwrap_or(Val::Int(0)));
-        for &var in &vars {
-            let carried = unit.flow.vars.get(var).map(&mut |word| words.next().unwrap_or(word));
-            unit.flow.vars.set(var, carried);
-        }
+        self.carry(&vars, words);
+        let unit = &mut self.unit;
         unit.b.push(Inst::Jump(head, first));
         unit.b.block(head, params, false);
         let more = unit.b.compare(Compare::Less, turn, Val::Int(count as i32));
@@ -222,6 +216,51 @@ impl Specialiser<'_> {
         let element = self.element(&array, turn);
         self.store(&element, value, turns.span)?;
         Ok(array)
+    }
+
+    /// Runs code, which cannot leave early, once and then for as long as it asks to. Each turn is given the words that the
+    /// last gave. Its state is the same in every turn, and its cost is counted once. `assigned` has the locals that it may change.
+    pub(super) fn do_while(
+        &mut self,
+        assigned: impl Iterator<Item = LocalId>,
+        mut first: Vec<Val>,
+        code: impl FnOnce(&mut Self, &[Val]) -> Step<(Val, Vec<Val>)>,
+    ) -> Step<()> {
+        let (vars, own) = (self.vars_among(assigned), first.len());
+        first.extend(self.words_of(&vars));
+        let unit = &mut self.unit;
+        let [head, again, done] = [(); 3].map(|()| unit.b.label());
+        let params: Vec<_> = first.iter().map(|word| unit.b.register(word.ty())).collect();
+        let words: Vec<Val> = params.iter().copied().map(Val::Register).collect();
+        self.carry(&vars, words[own..].iter().copied());
+        self.unit.b.push(Inst::Jump(head, first));
+        self.unit.b.block(head, params, false);
+        let (more, mut next) = code(self, &words[..own])?;
+        next.extend(self.words_of(&vars));
+        let b = &mut self.unit.b;
+        b.push(Inst::Branch(more, again, done));
+        b.block(again, Vec::new(), false);
+        b.push(Inst::Jump(head, next));
+        b.block(done, Vec::new(), false);
+        Ok(())
+    }
+
+    /// Those of some locals that are `var`s in registers.
+    fn vars_among(&mut self, locals: impl Iterator<Item = LocalId>) -> Vec<usize> {
+        let vars = locals.filter_map(|local| match self.slot(local) {
+            Slot::Var(index) => Some(*index),
+            _ => None,
+        });
+        vars.collect()
+    }
+
+    /// Makes some `var`s hold the parameters of a loop's head.
+    fn carry(&mut self, vars: &[usize], mut words: impl Iterator<Item = Val>) {
+        let held = &mut self.unit.flow.vars;
+        for &var in vars {
+            let carried = held.get(var).map(&mut |word| words.next().unwrap_or(word));
+            held.set(var, carried);
+        }
     }
 
     fn words_of(&self, vars: &[usize]) -> Vec<ir::Val> {

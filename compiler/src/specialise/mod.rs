@@ -4,7 +4,9 @@
 //! and what depends on a frame's values is written down as instructions.
 
 mod calls;
+mod clocks;
 pub mod codes;
+mod easings;
 mod entry;
 mod expr;
 mod fades;
@@ -26,6 +28,7 @@ mod rigs;
 mod signals;
 mod skeleton;
 mod state;
+mod transitions;
 mod value;
 mod variables;
 mod vars;
@@ -40,6 +43,7 @@ use posec_lang::{AssetInfo, Catalog, Code, Diagnostic, Sources, Span, Type, hir}
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::calls::Frame;
+use self::clocks::Moment;
 use self::flow::Unit;
 use self::outline::Outlines;
 use self::rigs::RigKey;
@@ -103,6 +107,13 @@ pub struct Compiled {
     pub payloads: FxHashMap<FunctionId, u32>,
     /// Where montages' players start in the logic block.
     pub players: u32,
+    /// Where its slots start there.
+    pub slots: u32,
+    /// The most events that one update can `emit`, and the words of their payloads.
+    pub emits: usize,
+    pub emitted_words: usize,
+    /// Whether it has a pose that can jump.
+    pub jumps: bool,
     /// Whether it asks how far clips travel.
     pub measures: bool,
     /// Whether it has a sync group that needs its members' final weights.
@@ -193,6 +204,10 @@ struct Specialiser<'a> {
     supplied: &'a [String],
     /// In an observed condition: how many frames there are, and the text not to report.
     watched: Option<(usize, Option<Span>)>,
+    /// In a transition's condition, the moment that it is tried at.
+    moment: Option<Moment>,
+    /// The values of each easing that is a plain function.
+    easings: FxHashMap<FunctionId, Vec<u32>>,
     /// Loops, with their counts, found too long to unroll; and those found to need it.
     rolled: FxHashSet<(Span, u32)>,
     unrolled: FxHashSet<(Span, u32)>,
@@ -209,7 +224,7 @@ struct Specialiser<'a> {
     jumps: u64,
     /// The first of the rigs that the graph ends with. Jumps are hidden before it, so that what it solves holds.
     first_last_rig: Option<Span>,
-    /// Whether any clip has events, so that a sample needs room to be listed.
+    /// Whether any clip has events.
     eventful: bool,
     scratch: u32,
     /// Instructions in the functions that are finished or set aside.

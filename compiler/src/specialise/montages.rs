@@ -4,10 +4,14 @@
 use posec_lang::Span;
 
 use super::recipe::{NONE, WHOLE, pose};
+use super::signals::scratch_word;
 use super::value::Value;
 use super::{Specialiser, Step};
 use crate::ir::{self, Address, Binary, Space, Val};
-use crate::layout::{FULL_BODY, player, record};
+use crate::layout::{self, FULL_BODY, player, record, scratch};
+
+/// The least weight of an additive montage that is present, which keeps its record in the recipe.
+const TRACE: f32 = 1e-9;
 
 impl Specialiser<'_> {
     /// Makes room for each montage's player, and for the words that random choosers keep.
@@ -24,6 +28,13 @@ impl Specialiser<'_> {
         let players = if montages.is_empty() { 0 } else { montages.len() as u64 + 1 };
         self.out.players =
             self.reserve(Space::Logic, players * u64::from(player::WORDS), span)?.offset;
+        self.out.slots = self
+            .reserve(
+                Space::Logic,
+                self.program.slots.len() as u64 * u64::from(layout::slot::WORDS),
+                span,
+            )?
+            .offset;
         Ok(())
     }
 
@@ -41,43 +52,74 @@ impl Specialiser<'_> {
         )
     }
 
+    /// A word that says where a montage is at the end of this update. The script has then seen any change on the way there.
+    pub(super) fn told(&mut self, montage: Val, field: u32) -> Val {
+        if !self.program.montages.is_empty() {
+            let changed = self.published(montage, player::CHANGED, ir::Type::Float);
+            let seen = self.float_at(scratch_word(scratch::SEEN));
+            let seen = self.unit.b.binary(Binary::Max, seen, changed);
+            self.unit.b.store(scratch_word(scratch::SEEN), seen);
+        }
+        self.published(montage, field, ir::Type::Int)
+    }
+
+    /// In a transition's condition, this is about the moment that it is tried at.
+    pub(super) fn is_playing(&mut self, montage: Val) -> Val {
+        let Some(moment) = self.moment_here() else { return self.told(montage, player::PLAYING) };
+        let plays_on = self.published(montage, player::PLAYING, ir::Type::Int);
+        let changed = self.published(montage, player::CHANGED, ir::Type::Float);
+        let step = self.float_at(scratch_word(scratch::STEP));
+        let b = &mut self.unit.b;
+        let ended = b.subtract(step, changed);
+        let since = b.subtract(ended, moment.at);
+        let has_ended = self.has_passed(moment, since, NONE, false);
+        let was_playing = self.unit.b.not(has_ended);
+        self.unit.b.binary(Binary::Or, plays_on, was_playing)
+    }
+
     /// A base pose, under whatever montages are playing in a slot.
     pub(super) fn slot_pose(&mut self, args: &[Value], span: Span) -> Step {
         let Val::Int(slot) = args[1].word() else { return self.unknown(span, "the slot") };
         self.slots.insert(slot as u32);
-        let (mut full, mut additive, mut left, mut jumped) =
-            (Vec::new(), Vec::new(), WHOLE, Val::Int(0));
+        let now = self.tick();
+        let own = Address::at(Space::Logic, self.out.slots + slot as u32 * layout::slot::WORDS);
+        self.unit.b.store(own.plus(layout::slot::TICK), now);
+        self.unit.b.store(own.plus(layout::slot::OVER), args[2].word());
+        let (mut full, mut additive) = (Vec::new(), Vec::new());
+        let (mut left, mut plays, mut jumped) = (WHOLE, Val::Int(0), Val::Int(0));
         for (handle, montage) in (1..).zip(&self.program.montages) {
             let clip = self.program.clip(montage.sections[0].clip);
             if montage.slot != slot as u32 || !self.program.plays_on(clip, self.skeleton.asset) {
                 continue;
             }
             let start = Address::at(Space::Logic, self.out.players + handle * player::WORDS);
-            let (weight, jumps) = (
-                self.float_at(start.plus(player::WEIGHT)),
-                self.int_at(start.plus(player::JUMPED)),
-            );
-            jumped = self.unit.b.binary(Binary::Or, jumped, jumps);
+            let weight = self.float_at(start.plus(player::WEIGHT));
+            let [present, jumps] =
+                [player::PRESENT, player::JUMPED].map(|at| self.int_at(start.plus(at)));
             let sample =
                 pose(self.offset(start.plus(player::SAMPLE)), Val::Int(clip.kind() as i32));
+            let b = &mut self.unit.b;
+            jumped = b.binary(Binary::Or, jumped, jumps);
             if clip.additive.is_some() {
-                additive.push((sample, weight));
+                let least = b.select(present, Val::float(TRACE), NONE);
+                additive.push((sample, b.binary(Binary::Max, weight, least)));
             } else {
-                left = self.unit.b.subtract(left, weight);
+                left = b.subtract(left, weight);
+                plays = b.binary(Binary::Or, plays, present);
                 full.push([weight.into(), sample].into_iter().collect());
             }
         }
         let mut result = args[0].clone();
         if !full.is_empty() {
-            let entries = std::iter::once([left.into(), result.clone()].into_iter().collect())
-                .chain(full)
-                .collect();
-            let plays = self.unit.b.compare(ir::Compare::Less, left, WHOLE);
+            let entries: Value =
+                std::iter::once([left.into(), result.clone()].into_iter().collect())
+                    .chain(full)
+                    .collect();
             result = self.branch(
                 (&posec_lang::Type::Pose, span),
                 plays,
                 [false; 2],
-                |this| this.mix(&entries, span),
+                |this| this.mix(&entries, &this.mix_order(None, entries.len()), span),
                 |_| Ok(result),
             )?;
         }
@@ -88,6 +130,6 @@ impl Specialiser<'_> {
                 span,
             )?;
         }
-        self.jump(&result, jumped, args[2].word(), span)
+        self.jump(&result, [jumped, args[2].word(), Val::float(-1.0)], span)
     }
 }

@@ -22,6 +22,10 @@ pub struct Sighting {
 pub enum Sight {
     /// The machine of some diagram is about to try its transitions. The value is its state.
     Machine(u32),
+    /// It is about to try them again, at a later moment of the same update.
+    MidStep(u32),
+    /// It has taken the last transition that held.
+    Taken,
     /// A part of a condition.
     Part(Span),
     /// Whether a transition's condition held, and how many conduits led to it.

@@ -39,6 +39,9 @@ impl Specialiser<'_> {
             return value;
         }
         let b = self.expr(right)?;
+        if let Some(holds) = self.compare_clock(operator, [(left, &a), (right, &b)]) {
+            return Ok(holds.into());
+        }
         let builder = &mut self.unit.b;
         let word = match (operator, &left.ty, &right.ty) {
             (Equal | NotEqual, ty, _) => {

@@ -71,6 +71,7 @@ impl Specialiser<'_> {
                 return Ok(super::recipe::pose(Val::Int(record::REST as i32), Val::Int(0)));
             }
             Primitive::Sample => return self.sample([0, 1, 2, 3, 4].map(arg), span),
+            Primitive::Bounce => return self.bounce([0, 1, 2, 3, 4].map(arg), span),
             Primitive::SampleInStep => return self.sample_in_step([0, 1, 2, 3].map(arg), span),
             Primitive::NoSync => Val::Int(0),
             Primitive::NewSync => self.new_sync(span)?,
@@ -86,18 +87,24 @@ impl Specialiser<'_> {
             }
             Primitive::WithRootMotion => {
                 self.out.moves = true;
-                return self.note(&args[0], record::MOTION, &[1, 2, 3, 4].map(arg), span);
+                let values = [arg(1), arg(2), arg(3), arg(4), self.dt()];
+                return self.note(&args[0], record::MOTION, &values, span);
             }
             Primitive::Inertialize => return self.inertialize(&args[0], span),
-            Primitive::Jump => return self.jump(&args[0], arg(1), arg(2), span),
+            Primitive::Jump => {
+                let moment = self.dt();
+                return self.jump(&args[0], [arg(1), arg(2), moment], span);
+            }
             Primitive::Changed => self.changed(arg(0), &function.params[0].ty, span)?,
             Primitive::Slot => return self.slot_pose(args, span),
-            Primitive::Playing => self.published(arg(0), player::PLAYING, ir::Type::Int),
-            Primitive::Section => self.published(arg(0), player::SECTION, ir::Type::Int),
+            Primitive::Playing => self.is_playing(arg(0)),
+            Primitive::Section => self.told(arg(0), player::SECTION),
             Primitive::MontageWeight => self.published(arg(0), player::WEIGHT, ir::Type::Float),
             Primitive::Muted => self.muted(),
             Primitive::Service(service) => return self.service(service, function, args, span),
-            Primitive::Mix => return self.mix(&args[0], span),
+            Primitive::Mix => {
+                unreachable!("a mix is made by its call, which knows how it is written")
+            }
             Primitive::Layer => return self.overlay(record::LAYER, args, span),
             Primitive::Add => return self.overlay(record::ADD, args, span),
             Primitive::Curve => unreachable!("the checker gives `curve` an expression of its own"),

@@ -1,6 +1,7 @@
 //! The primitives that make poses. Each writes a record of the recipe, and touches no joint.
 
 use posec_lang::Span;
+use posec_lang::hir::{Expr, ExprKind};
 
 use super::flow::Cost;
 use super::state::Region;
@@ -32,7 +33,11 @@ impl Specialiser<'_> {
         let header = self.unit.b.add(number, Val::Int(kind as i32));
         self.unit.b.store(address, header);
         let evaluate = passes * u64::from(self.pose.words);
-        self.unit.charge(Cost { work: 0, evaluate, records: (kind != record::SAMPLE).into() });
+        self.unit.charge(Cost {
+            evaluate,
+            records: (kind != record::SAMPLE).into(),
+            ..Cost::default()
+        });
         Ok(address)
     }
 
@@ -59,35 +64,43 @@ impl Specialiser<'_> {
         pose(self.unit.b.select(counts, edit, base), additive)
     }
 
-    /// The record of a sample, with some flags besides those that every sample has.
-    fn sample_record(
-        &mut self,
-        [clip, loops, restarts]: [Val; 3],
-        flags: Val,
-        span: Span,
-    ) -> Step<Address> {
-        let starts = if self.eventful || !self.program.windows.is_empty() {
-            self.fresh(span)?
-        } else {
-            Val::Int(0)
-        };
-        let b = &mut self.unit.b;
-        let first = if self.eventful || !self.program.windows.is_empty() {
-            b.binary(Binary::Or, starts, restarts)
-        } else {
-            starts
-        };
-        let first = b.multiply(first, Val::Int(sample::FIRST as i32));
-        let own = b.add(loops, first);
-        let number = b.add(own, flags);
-        let words = if self.eventful || flags != Val::Int(0) {
-            record::SAMPLE_WORDS
-        } else {
-            record::SAMPLE_SOURCE
-        };
-        let address = self.record(record::SAMPLE, number, words.into(), 1, span)?;
+    /// The record of a sample. Of its flags, `fixed` has those that say how long it is.
+    fn sample_record(&mut self, clip: Val, fixed: u32, flags: Val, span: Span) -> Step<Address> {
+        let fixed = fixed | if self.program.fades { sample::TIMED } else { 0 };
+        let number = self.unit.b.add(flags, Val::Int(fixed as i32));
+        let address = self.record(record::SAMPLE, number, sample::words(fixed).into(), 1, span)?;
         self.unit.b.store(address.plus(record::SAMPLE_CLIP), clip);
+        if self.program.fades {
+            let step = self.dt();
+            self.unit.b.store(address.plus(record::SAMPLE_STEP), step);
+        }
         Ok(address)
+    }
+
+    /// The flag of a sample that starts in this update, if the program has any note that it matters to.
+    fn first_flag(&mut self, restarts: Val, span: Span) -> Step<Val> {
+        if !self.eventful && self.program.windows.is_empty() {
+            return Ok(Val::Int(0));
+        }
+        let starts = self.fresh(span)?;
+        let first = self.unit.b.binary(Binary::Or, starts, restarts);
+        Ok(self.unit.b.multiply(first, Val::Int(sample::FIRST as i32)))
+    }
+
+    /// A sample that turns round at each end of its clip. It shows `time`, and `from` and `to` count on through the turns.
+    pub(super) fn bounce(
+        &mut self,
+        [clip, from, to, time, restarts]: [Val; 5],
+        span: Span,
+    ) -> Step {
+        let first = self.first_flag(restarts, span)?;
+        let address = self.sample_record(clip, sample::BOUNCES, first, span)?;
+        let fields = [record::SAMPLE_FROM, record::SAMPLE_SOURCE, record::SAMPLE_TO];
+        for (field, time) in fields.into_iter().zip([from, to, time]) {
+            let time = self.finite(time, span, "a clip's time")?;
+            self.unit.b.store(address.plus(field), time);
+        }
+        Ok(pose(self.offset(address), self.clip_facts(clip).additive))
     }
 
     pub(super) fn sample(
@@ -95,7 +108,9 @@ impl Specialiser<'_> {
         [clip, from, to, loops, restarts]: [Val; 5],
         span: Span,
     ) -> Step {
-        let address = self.sample_record([clip, loops, restarts], Val::Int(0), span)?;
+        let first = self.first_flag(restarts, span)?;
+        let flags = self.unit.b.add(loops, first);
+        let address = self.sample_record(clip, 0, flags, span)?;
         let end = self.finite(to, span, "a clip's time")?;
         let start = if from == to { end } else { self.finite(from, span, "a clip's time")? };
         self.unit.b.store(address.plus(record::SAMPLE_FROM), start);
@@ -112,8 +127,9 @@ impl Specialiser<'_> {
         let is_shared = shared != Val::Int(0);
         self.out.syncs |= is_shared;
         let shared = self.unit.b.multiply(shared, Val::Int(sample::SHARED as i32));
-        let flags = self.unit.b.add(shared, Val::Int(sample::IN_STEP as i32));
-        let address = self.sample_record([clip, loops, Val::Int(0)], flags, span)?;
+        let first = self.first_flag(Val::Int(0), span)?;
+        let flags = [shared, first].into_iter().fold(loops, |sum, flag| self.unit.b.add(sum, flag));
+        let address = self.sample_record(clip, sample::IN_STEP, flags, span)?;
         self.unit.b.store(address.plus(record::SAMPLE_SOURCE), group);
         if is_shared {
             self.mark("member", Kind::Member(address.offset));
@@ -143,14 +159,29 @@ impl Specialiser<'_> {
         self.unit.b.store(group.plus(sync::MEMBERS), member);
     }
 
-    pub(super) fn mix(&mut self, entries: &Value, span: Span) -> Step {
+    /// The indices of a mix's entries in the order to blend them. Rotations that are far apart blend differently in different
+    /// orders, so entries that are written out go by their text, and not by where they stand.
+    pub(super) fn mix_order(&self, written: Option<&Expr>, count: u32) -> Vec<u32> {
+        let mut order: Vec<u32> = (0..count).collect();
+        if let Some(Expr { kind: ExprKind::Parts(entries), .. }) = written {
+            let text =
+                |expr: &Expr| self.sources.text(expr.span).split_whitespace().collect::<String>();
+            order.sort_by_cached_key(|&index| match &entries[index as usize].kind {
+                ExprKind::Parts(entry) => entry.iter().rev().map(text).collect(),
+                _ => vec![text(&entries[index as usize])],
+            });
+        }
+        order
+    }
+
+    pub(super) fn mix(&mut self, entries: &Value, order: &[u32], span: Span) -> Step {
         let count = entries.len();
         if count == 0 {
             return self.error(super::codes::WRONG_LENGTH, span, "a mix needs at least one pose");
         }
         self.spend(count.into(), span)?;
-        let entries: Vec<Value> = (0..count).map(|index| self.part(entries, index)).collect();
-        let [first, additive] = entries[0].parts()[1].words();
+        let [first, additive] = self.part(entries, 0).parts()[1].words();
+        let entries: Vec<Value> = order.iter().map(|&index| self.part(entries, index)).collect();
         let mut weights = Vec::new();
         for entry in &entries {
             let [_, kind] = entry.parts()[1].words();

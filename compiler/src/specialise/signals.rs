@@ -1,29 +1,38 @@
-//! What the logic tells the vm and asks of it: events, lists, and the library's services.
+//! What the logic tells the vm and asks of it: events, and the library's services.
 
 use posec_lang::hir::{EventId, Expr, Function};
 use posec_lang::{Service, Span, Type};
 
-use super::state::Region;
+use super::flow::Cost;
 use super::value::{Place, Shape, Value};
 use super::{Specialiser, Step};
 use crate::ir::{Address, Inst, Space, Val};
-use crate::layout::{self, emitted, list, logic, scratch};
+use crate::layout::{self, logic, scratch};
+
+/// The words that the vm keeps for an event, besides its payload.
+const EVENT_WORDS: u64 = 6;
+
+pub fn scratch_word(offset: u32) -> Address {
+    Address::at(Space::Scratch, offset)
+}
 
 impl Specialiser<'_> {
     /// What every update starts with, if the program has a use for it.
     pub(super) fn prologue(&mut self) {
+        let b = &mut self.unit.b;
         if self.program.fades {
-            self.unit.b.store(Address::at(Space::Scratch, scratch::MUTED), Val::Int(0));
-            self.unit.b.store(Address::at(Space::Scratch, scratch::DEPTH), Val::Int(0));
+            b.store(scratch_word(scratch::MUTED), Val::Int(0));
+            b.store(scratch_word(scratch::DEPTH), Val::Int(0));
         }
-        let lists = [
-            (self.program.emits, logic::EMITTED, scratch::EMITTED_END),
-            (!self.program.diagrams.is_empty(), logic::MACHINES, scratch::MACHINES_END),
-        ];
-        for (_, head, end) in lists.into_iter().filter(|list| list.0) {
-            self.unit.b.store(Address::at(Space::Logic, head), Val::Int(0));
-            self.unit.b.store(Address::at(Space::Scratch, end), Val::Int(head as i32));
+        if !self.program.diagrams.is_empty() {
+            b.store(Address::at(Space::Logic, logic::MACHINES), Val::Int(0));
+            b.store(scratch_word(scratch::MACHINES_END), Val::Int(logic::MACHINES as i32));
         }
+    }
+
+    /// The step of the code that is running.
+    pub(super) fn dt(&mut self) -> Val {
+        self.float_at(scratch_word(scratch::DT))
     }
 
     /// Whether this code is in a branch that is fading out.
@@ -45,42 +54,32 @@ impl Specialiser<'_> {
         self.when(span, heard, false, code)
     }
 
-    /// Unless muted, adds this call site's entry to the list whose last link is noted at `end`.
-    pub(super) fn append(
-        &mut self,
-        end: u32,
-        words: u64,
-        span: Span,
-        fill: impl FnOnce(&mut Self, Address) -> Step<()>,
-    ) -> Step<()> {
+    pub(super) fn emit(&mut self, event: EventId, payload: &Expr, span: Span) -> Step<()> {
+        let (value, shape) = (self.expr(payload)?, Shape::of_type(self.program, &payload.ty));
         self.unless_muted(span, |this| {
-            let (entry, end) =
-                (this.reserve(Space::Logic, words, span)?, Address::at(Space::Scratch, end));
-            let (last, own) = (this.int_at(end), this.offset(entry.plus(list::NEXT)));
-            this.unit.b.store(entry.plus(list::NEXT), Val::Int(0));
-            this.unit.b.store(Region::new(Space::Logic, last).next, own);
-            this.unit.b.store(end, own);
-            fill(this, entry)
+            let (words, place) = (shape.words(), this.temporary(shape, span)?);
+            this.store_finite(&place, &value, true, span, "an event")?;
+            this.unit.charge(Cost { emits: 1, emitted_words: words, ..Cost::default() });
+            let args = [event.0, place.address.offset, words as u32];
+            this.ask_vm(Service::Emit, &args.map(|word| Val::Int(word as i32)));
+            Ok(())
         })
     }
 
-    pub(super) fn emit(&mut self, event: EventId, payload: &Expr, span: Span) -> Step<()> {
-        let (value, shape) = (self.expr(payload)?, Shape::of_type(self.program, &payload.ty));
-        self.append(
-            scratch::EMITTED_END,
-            u64::from(emitted::PAYLOAD) + shape.words(),
-            span,
-            |this, entry| {
-                this.unit.b.store(entry.plus(emitted::EVENT), Val::Int(event.0 as i32));
-                this.store_finite(
-                    &Place { address: entry.plus(emitted::PAYLOAD), shape },
-                    &value,
-                    true,
-                    span,
-                    "an event",
-                )
-            },
-        )
+    /// Notes the room that an instance needs for what one update can emit.
+    pub(super) fn count_emits(&mut self, span: Span) -> Step<()> {
+        let Cost { emits, emitted_words, .. } = self.unit.flow.cost;
+        (self.out.emits, self.out.emitted_words) = (emits as usize, emitted_words as usize);
+        self.check_room(emits.saturating_mul(EVENT_WORDS).saturating_add(emitted_words), span)
+    }
+
+    /// Calls a service with some words, and gives where its result is.
+    pub(super) fn ask_vm(&mut self, service: Service, words: &[Val]) -> Address {
+        self.out.asks = true;
+        let address = scratch_word(scratch::SERVICE);
+        (0..).zip(words).for_each(|(at, &word)| self.unit.b.store(address.plus(at), word));
+        self.unit.b.push(Inst::Extern(layout::FIRST_SERVICE + service as u32));
+        address
     }
 
     /// Each argument is a word: of a pose, its record, and of a struct, where it lies in the scratch space. An array is
@@ -100,7 +99,6 @@ impl Specialiser<'_> {
         if service == Service::Explain && !self.observes {
             return Ok(Value::nothing());
         }
-        self.out.asks = true;
         let mut words = Vec::new();
         for (arg, param) in args.iter().zip(&function.params) {
             if let Type::Struct(_) | Type::Array(..) = &param.ty {
@@ -124,9 +122,7 @@ impl Specialiser<'_> {
                 _ => arg.word(),
             });
         }
-        let address = Address::at(Space::Scratch, scratch::SERVICE);
-        (0..).zip(words).for_each(|(at, word)| self.unit.b.store(address.plus(at), word));
-        self.unit.b.push(Inst::Extern(layout::FIRST_SERVICE + service as u32));
+        let address = self.ask_vm(service, &words);
         // A question walks the recipe so far, at worst.
         self.unit.b.work += 20 * self.unit.flow.cost.records;
         Ok(self.view(&Place { address, shape: Shape::of_type(self.program, &function.result) }))
@@ -139,7 +135,7 @@ impl Specialiser<'_> {
             done = self.out.clips.len();
             let events: Vec<_> =
                 self.out.clips.iter().flat_map(|&clip| &self.program.clip(clip).events).collect();
-            for &(_, _, payload) in events {
+            for (payload, _) in events.into_iter().map(|event| event.payload) {
                 if !self.out.payloads.contains_key(&payload) {
                     let value = self.constant(payload, self.program.function(payload).span)?;
                     self.out.payloads.insert(payload, self.out.tables.len() as u32);

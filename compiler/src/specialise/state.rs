@@ -32,14 +32,21 @@ impl Region {
 }
 
 impl Specialiser<'_> {
-    pub(super) fn reserve(&mut self, space: Space, words: u64, span: Span) -> Step<Address> {
-        let unit = &mut self.unit;
+    /// Refuses some more words that an instance has no room for.
+    pub(super) fn check_room(&self, words: u64, span: Span) -> Step<()> {
+        let unit = &self.unit;
         if (unit.logic.used() + unit.cosmetic.used()).saturating_add(words) > STATE_BYTES / 4 {
             let message =
                 format!("an instance's state grows past the limit of {} MiB", STATE_BYTES >> 20);
             let help = "each call of a node, and each turn of a loop, has `keep`s of its own";
             return Err(self.diagnostic(checks::TOO_MUCH_STATE, span, message).help(help).into());
         }
+        Ok(())
+    }
+
+    pub(super) fn reserve(&mut self, space: Space, words: u64, span: Span) -> Step<Address> {
+        self.check_room(words, span)?;
+        let unit = &mut self.unit;
         let region = if space == Space::Logic { &mut unit.logic } else { &mut unit.cosmetic };
         let address = region.next;
         region.next.offset += words as u32;

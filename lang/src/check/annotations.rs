@@ -118,7 +118,6 @@ impl<'a> Body<'_, 'a> {
             return error(span);
         };
         self.does_logic(span, "emit an event");
-        self.program.emits = true;
         Expr {
             kind: ExprKind::Emit(id, Box::new(self.payload(id, event))),
             ty: Type::Nothing,
@@ -152,7 +151,8 @@ impl<'a> Body<'_, 'a> {
             }
             ClipOption::Event { at, event } => {
                 let (time, id) = (self.time(clip, at)?, self.event_of(event)?);
-                clip.events.push((time, id, self.payload_constant(id, event)?));
+                let payload = (self.payload_constant(id, event)?, false);
+                clip.events.push(hir::ClipEvent { time, kind: id, payload });
             }
             ClipOption::Window { during, window } => {
                 let id = self.handle_named(Handle::Window, &window.text, window.span)?;

@@ -22,7 +22,7 @@ impl<'a> Body<'_, 'a> {
                     && args.len() == 1 =>
             {
                 let mut clip = crate::deeper(|| self.edited_clip(&args[0].value))?;
-                clip.mirror();
+                self.mirror(&mut clip, source.span);
                 Some(clip)
             }
             _ => self.fixed_clip(source, None),
@@ -44,7 +44,7 @@ impl<'a> Body<'_, 'a> {
         for (span, option) in &declared.options {
             self.apply(&mut clip, *span, option);
         }
-        clip.events.sort_by(|a, b| a.0.total_cmp(&b.0));
+        clip.events.sort_by(|a, b| a.time.total_cmp(&b.time));
         clip
     }
 
@@ -118,7 +118,7 @@ impl<'a> Body<'_, 'a> {
             *time = at_an_end.unwrap_or(*time) - start;
             (0.0..=end - start).contains(time)
         };
-        clip.events.retain_mut(|event| keeps(&mut event.0));
+        clip.events.retain_mut(|event| keeps(&mut event.time));
         clip.markers.retain_mut(|marker| keeps(&mut marker.0));
         clip.windows.retain_mut(|window| {
             (window.0, window.1) = (window.0.max(start) - start, window.1.min(end) - start);

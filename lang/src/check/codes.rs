@@ -24,6 +24,7 @@ crate::codes! {
     BAD_ASSEMBLY = "E0312",
     BAD_CROWD = "E0313",
     BAD_SKIN = "E0314",
+    NO_TWIN = "W0301",
     MISMATCH = "E0401",
     BAD_OPERANDS = "E0402",
     BAD_ARGUMENTS = "E0403",

@@ -41,7 +41,9 @@ impl<'a> Body<'_, 'a> {
                 clip.root = Root::Sent;
             }
             let mut twin = hir::Clip { name: format!("mirror({})", clip.name), ..clip.clone() };
-            twin.mirror();
+            if written.mirror {
+                self.mirror(&mut twin, written.name.span);
+            }
             for clip in [clip].into_iter().chain(written.mirror.then_some(twin)) {
                 let hir::Program { clips, databases, .. } = &mut self.program;
                 databases[index].tags.extend(clip.windows.iter().map(|window| window.2));

@@ -7,7 +7,9 @@ use super::overload::Argument;
 use super::wiring::Wiring;
 use super::{codes, error, listed};
 use crate::ast::{self, Binary, BindingKind, Name};
-use crate::hir::{Blend, Expr, ExprKind, Fade, LocalId, Machine, Probe, Steering, Transition};
+use crate::hir::{
+    Blend, Expr, ExprKind, Fade, LocalId, Machine, Probe, ProbeKind, Steering, Transition,
+};
 use crate::{Diagnostic, Span, Type};
 
 /// What the transitions of the machine being checked can see, and what they have asked for.
@@ -134,7 +136,7 @@ impl<'a> Body<'_, 'a> {
             return when;
         }
         let truth = |value: bool| Expr { kind: ExprKind::Int(value.into()), ty: Type::Bool, span };
-        let has_run = self.probe("has run", truth(false), |_, _| truth(true));
+        let has_run = self.probe(("has run", ProbeKind::HasRun), truth(false), |_, _| truth(true));
         let when = when.unwrap_or_else(|| truth(true));
         let kind = ExprKind::If(Box::new(has_run), Box::new(when), Some(Box::new(truth(false))));
         Some(Expr { kind, ty: Type::Bool, span })
@@ -181,7 +183,8 @@ impl<'a> Body<'_, 'a> {
         let Sight { pose, lasts, .. } =
             *self.sight.as_ref().filter(|_| matches!(name, "done" | "remaining"))?;
         let far = Expr { kind: ExprKind::Float(f32::MAX), ty: Type::Float, span };
-        let left = self.probe(name, far, |body, own| {
+        let kind = if name == "done" { ProbeKind::Done } else { ProbeKind::Remaining };
+        let left = self.probe((name, kind), far, |body, own| {
             let args = [pose, own].map(|local| Argument::placed(body.local(local, span)));
             match name {
                 "done" => body.call_library("_first_pass_left", args.into(), span, span),
@@ -218,14 +221,14 @@ impl<'a> Body<'_, 'a> {
             )));
         }
         args.insert(0, Argument::placed(self.local(pose, span)));
-        Some(self.probe(text, no, |body, _| {
+        Some(self.probe((text, ProbeKind::Note), no, |body, _| {
             body.call_library(&format!("_pose_{name}"), std::mem::take(args), span, span)
         }))
     }
 
     fn probe(
         &mut self,
-        text: &str,
+        (text, kind): (&str, ProbeKind),
         first: Expr,
         update: impl FnOnce(&mut Self, LocalId) -> Expr,
     ) -> Expr {
@@ -235,6 +238,7 @@ impl<'a> Body<'_, 'a> {
             let local = self.temporary(first.ty.clone(), span);
             let probe = Probe {
                 name: text.into(),
+                kind,
                 local,
                 first,
                 update: update(self, local),

@@ -28,6 +28,7 @@ mod instance;
 mod layers;
 mod lookup;
 mod machines;
+mod mirrors;
 mod mismatch;
 mod montages;
 mod names;

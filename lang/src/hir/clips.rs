@@ -22,8 +22,8 @@ pub struct Clip {
     pub distance: Option<f32>,
     /// Times and values, in order of time. In an additive clip, the values are what is added.
     pub curves: Vec<(CurveId, Vec<(f32, f32)>)>,
-    /// Each one's time, its kind, and the constant that gives its payload.
-    pub events: Vec<(f32, EventId, FunctionId)>,
+    /// In order of time.
+    pub events: Vec<ClipEvent>,
     /// Each one's start, end and index.
     pub windows: Vec<(f32, f32, u32)>,
     /// Each one's time and name, and whether that is to be mirrored.
@@ -35,6 +35,14 @@ pub struct Clip {
     /// Whether it has curves alone.
     pub bodiless: bool,
     pub packing: Packing,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ClipEvent {
+    pub time: f32,
+    pub kind: EventId,
+    /// The constant that gives its payload, and whether the sides in that are to be swapped.
+    pub payload: (FunctionId, bool),
 }
 
 /// What becomes of a clip's travel.
@@ -75,13 +83,6 @@ impl Clip {
             bodiless,
             packing: catalog.asset(asset).packing,
         }
-    }
-
-    /// The same, from the other side.
-    pub(crate) fn mirror(&mut self) {
-        self.mirrored ^= true;
-        self.additive.iter_mut().for_each(|from| from.mirrored ^= true);
-        self.markers.iter_mut().for_each(|marker| marker.2 ^= true);
     }
 
     /// 0 for a full pose, 1 for an additive one, and 2 for one that is additive in model space.

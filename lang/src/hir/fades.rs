@@ -48,17 +48,28 @@ pub struct Machine {
     pub transitions: Vec<Transition>,
 }
 
-/// Something that a condition asks of the current state's pose. It is kept from the last update.
+/// Something that a condition asks of the current state's pose. At the start of an update, it has the last one's answer.
 #[derive(Clone, Debug)]
 pub struct Probe {
     /// As it is written.
     pub name: String,
+    pub kind: ProbeKind,
     pub local: LocalId,
     /// Its value on entering a state.
     pub first: Expr,
     pub update: Expr,
     /// For each state, whether a way out of it asks.
     pub states: Vec<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProbeKind {
+    /// The seconds left of the first pass, which `done` compares with the transition's length.
+    Done,
+    Remaining,
+    /// `fired` or `active`.
+    Note,
+    HasRun,
 }
 
 /// States are numbered from zero, and conduits after them.

@@ -12,9 +12,11 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 pub use self::bodies::{Assembly, COSTS, Database, Piece, Retarget, Translation};
-pub use self::clips::{Clip, Curve, Event, EventId, Montage, Reference, Root, Section, Slot};
+pub use self::clips::{
+    Clip, ClipEvent, Curve, Event, EventId, Montage, Reference, Root, Section, Slot,
+};
 pub use self::crowds::{Crowd, SharedState, Skin};
-pub use self::fades::{Blend, Diagram, Fade, Machine, Probe, Steering, Transition};
+pub use self::fades::{Blend, Diagram, Fade, Machine, Probe, ProbeKind, Steering, Transition};
 pub use crate::ast::{Binary, BindingKind, MemberKind, Unary};
 use crate::ast::{Demand, Name};
 use crate::types::NAMED;
@@ -63,7 +65,6 @@ pub struct Program {
     pub tables: BTreeMap<Span, Table>,
     /// Whether anything fades, so that code can be muted.
     pub fades: bool,
-    pub emits: bool,
     /// The names of the random choosers that remember their last draw.
     pub memories: Vec<String>,
 }

@@ -39,7 +39,7 @@ impl Expr {
             }
             Loop(each) => parts.extend([&each.over, &each.body]),
             Fade(fade) => {
-                parts.extend(&fade.branches);
+                parts.extend(fade.branches.iter().chain(&fade.easings));
                 match &fade.steering {
                     Steering::Select(index, blend) => parts.extend([index, &blend.time]),
                     Steering::Machine(machine) => {

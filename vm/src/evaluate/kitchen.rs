@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use posec_assets::retarget::{Build, Retarget};
 use posec_assets::{PackedCurve, Spare};
-use posec_compiler::layout::{PoseLayout, record, sample, sync};
+use posec_compiler::layout::{PoseLayout, record, sample};
 use posec_kernels::{Channel, JointId, Kernels, Layout, Mask, PackedClip, Row, Source};
 
 use super::Joints;
+use crate::logic::sync::Group;
 use crate::logic::{Notes, Recipe, in_step_time};
 
 const ROW: usize = size_of::<Row>() / size_of::<f32>();
@@ -105,15 +106,27 @@ impl Kitchen {
         let Some(clip) = self.clip(recipe.word(at, record::SAMPLE_CLIP)) else {
             return Ingredient::Rest;
         };
-        let lead = if self.stepped.is_some() { CELL_LEAD } else { 0.0 };
         if recipe.is(at, sample::IN_STEP) {
-            return Ingredient::Sample(clip, time_in_step(recipe, at, &clip.notes, lead));
+            let phase = Group::new(recipe, recipe.word(at, record::SAMPLE_SOURCE)).phase();
+            return Ingredient::Sample(clip, self.time_in_step(recipe, at, &clip.notes, phase));
         }
-        let time = recipe.float(at, record::SAMPLE_TO) + lead;
+        let time = recipe.float(at, record::SAMPLE_TO) + self.lead();
         let wraps = !(0.0..=clip.duration).contains(&time)
             && recipe.is(at, sample::LOOPS)
             && clip.duration > 0.0;
         Ingredient::Sample(clip, if wraps { time.rem_euclid(clip.duration) } else { time })
+    }
+
+    #[inline(always)]
+    fn lead(&self) -> f32 {
+        if self.stepped.is_some() { CELL_LEAD } else { 0.0 }
+    }
+
+    /// The time to show of a sample that is in step, at some phase.
+    pub fn time_in_step(&self, recipe: Recipe, at: u32, clip: &Notes, phase: f64) -> f32 {
+        let time = in_step_time(recipe, at, clip, phase) + f64::from(self.lead());
+        let wraps = recipe.is(at, sample::LOOPS) && clip.duration > 0.0;
+        (if wraps { time - (time / clip.duration).floor() * clip.duration } else { time }) as f32
     }
 
     /// For an ingredient that needs no decoding.
@@ -244,9 +257,3 @@ impl Kitchen {
 /// A flipbook is sampled this many seconds ahead. Updates often end on the very start of a cell or of a lap, and this
 /// keeps rounding from showing the cell before.
 const CELL_LEAD: f32 = 1e-4;
-
-fn time_in_step(recipe: Recipe, at: u32, clip: &Notes, lead: f32) -> f32 {
-    let time = in_step_time(recipe, at, clip, sync::PHASE) + f64::from(lead);
-    let wraps = recipe.is(at, sample::LOOPS) && clip.duration > 0.0;
-    (if wraps { time - (time / clip.duration).floor() * clip.duration } else { time }) as f32
-}

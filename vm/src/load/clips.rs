@@ -224,10 +224,12 @@ impl<'a> Clips<'a> {
             events: clip
                 .events
                 .iter()
-                .map(|&(time, event, payload)| Cue { time: time.into(), event, payload })
+                .map(|it| Cue { time: it.time.into(), event: it.kind, payload: it.payload })
                 .collect(),
             windows: clip.windows.clone(),
             sends: clip.root == hir::Root::Sent,
+            turns: clip.root == hir::Root::Sent
+                && packed.travel.as_ref().is_some_and(|it| it.turns()),
             phases: Phases::new(clip.duration.into(), markers),
             travel: packed.travel.clone(),
         };

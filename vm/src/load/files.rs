@@ -62,7 +62,8 @@ impl Files {
 
     fn read_scripts(reloader: &mut Reloader) -> Self {
         let path = &reloader.path.clone();
-        let mut files = Self { sources: LIBRARY.0.clone(), ..Self::default() };
+        let catalog = Catalog { mirrored_name: posec_assets::mirrored_name, ..Catalog::default() };
+        let mut files = Self { sources: LIBRARY.0.clone(), catalog, ..Self::default() };
         let mut seen = HashSet::from([normalize(path)]);
         let mut pending = VecDeque::from([(path.to_owned(), None)]);
         let (mut ids, mut uses) = (HashMap::new(), Vec::new());

@@ -17,12 +17,15 @@ use super::clips::{Clips, User, virtuals};
 use super::fits::Fit;
 use super::imported::Imported;
 use super::packer::Packer;
+use super::payloads::add_payloads;
 use super::{codes, databases};
 use crate::code::{Body, Code, Shared};
 use crate::data::Form;
 use crate::evaluate::{Kitchen, WideRig, pose_layout, stride};
 use crate::externs::Extern;
 use crate::keys::{self, Keys};
+use crate::logic::travel::RootInertia;
+use crate::logic::triggers::TriggerQueue;
 use crate::matching::Database;
 use crate::schema::{Field, Kind, Schemas};
 use crate::workspace::Needs;
@@ -260,9 +263,6 @@ pub fn assemble(
         };
         ports.iter().map(field).collect::<Vec<_>>()
     });
-    let triggers =
-        inputs.iter().filter(|input| matches!(schemas[input.schema].kind, Kind::Trigger(_)));
-    let triggers = triggers.map(|input| input.offset).collect();
     let externs = compiled
         .externs
         .iter()
@@ -289,6 +289,19 @@ pub fn assemble(
     let settles = eventful || travels || compiled.syncs;
 
     let mut sizes = compiled.module.sizes.map(|words| words as usize);
+    // What only the vm reads follows the words that the compiler has laid out.
+    let logic_words = &mut sizes[Space::Logic as usize];
+    let root_inertia = (travels && compiled.jumps).then_some(*logic_words as u32);
+    *logic_words += root_inertia.map_or(0, |_| RootInertia::WORDS);
+    let trigger = |input: &Field| {
+        let Kind::Trigger(parts) = &schemas[input.schema].kind else { return None };
+        let payload_words = schemas[parts[1].schema].words as usize;
+        let queue =
+            TriggerQueue { fired: input.offset as usize, payload_words, count: *logic_words };
+        *logic_words = queue.words().end;
+        Some(queue)
+    };
+    let triggers = inputs.iter().filter_map(trigger).collect();
     if server {
         (sizes[Space::Cosmetic as usize], sizes[Space::Poses as usize]) =
             (layout::cosmetic::HEADER as usize, 0);
@@ -310,7 +323,7 @@ pub fn assemble(
                 Transform { position: [x, y, z], rotation, scale: [a, b, c] },
             )
         };
-    let code = Code {
+    let mut code = Code {
         id: new_id(),
         name: name.clone(),
         span: *span,
@@ -357,15 +370,19 @@ pub fn assemble(
         sites: compiled.sites,
         spenders: compiled.spenders,
         event_schemas,
-        payloads: compiled.payloads,
+        payloads: Default::default(),
+        emits: (compiled.emits, compiled.emitted_words),
         players: compiled.players,
+        slots: compiled.slots,
+        root_inertia,
         hips_in_masks: compiled.masks.iter().map(|mask| mask[hips]).collect(),
         eventful,
         travels,
         settles,
-        weighs: settles || compiled.asks,
+        weighs: settles || compiled.asks || !program.montages.is_empty(),
         inspected,
     };
+    add_payloads(&mut code, &compiled.payloads);
     check_externs(&code).map(|()| code)
 }
 

@@ -14,6 +14,7 @@ mod imported;
 mod link;
 mod packer;
 mod parallel;
+mod payloads;
 pub mod text;
 
 use std::collections::HashSet;
@@ -28,6 +29,7 @@ use self::files::Files;
 use self::link::Linker;
 pub use self::link::new_id;
 use self::packer::Packer;
+pub use self::payloads::Payload;
 use crate::code::Shared;
 use crate::{Diagnostic, Error, Program, Reloader};
 

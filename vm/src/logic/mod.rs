@@ -1,23 +1,47 @@
 //! The vm's share of update: montages before the body, the library's questions during it, and
 //! root motion, events and sync after it. It touches no joint, and all its arithmetic is exact
 //! or `libm`'s, so it gives the same bits on every machine.
+//!
+//! A *moment* of an update is a number of seconds before its end, so a later moment is a smaller number.
 
+mod archive;
+mod cues;
+pub mod fade;
+mod log;
 pub mod montage;
 mod notes;
 mod queries;
 mod services;
 mod settle;
+mod shared_cues;
+mod slices;
 mod span;
-mod sync;
+mod stages;
+pub mod sync;
+pub mod travel;
+pub mod triggers;
 mod weigh;
+mod windows;
 
 use posec_compiler::layout::record;
 
+pub use self::log::{EventLog, MOST_EVENTS};
 pub use self::notes::{Cue, Notes, Phases};
 pub use self::services::{seed, serve};
-pub use self::settle::{MOST_EVENTS, settle, transform};
+pub use self::settle::settle;
+pub use self::slices::Lists;
 pub use self::span::{Span, in_step_time};
-pub use self::weigh::Scales;
+pub use self::travel::transform;
+use crate::code::Code;
+
+/// An update that is under way, as far as its script has run.
+#[derive(Clone, Copy)]
+pub struct Update<'a> {
+    pub code: &'a Code,
+    pub recipe: Recipe<'a>,
+    /// In seconds.
+    pub step: f32,
+}
 
 /// The logic block, read as records.
 #[derive(Clone, Copy)]
@@ -49,6 +73,25 @@ impl<'a> Recipe<'a> {
     #[inline]
     pub fn float(self, at: u32, field: u32) -> f32 {
         f32::from_bits(self.word(at, field))
+    }
+
+    /// Whether a record is a sample with a flag.
+    #[inline]
+    pub fn is_sample(self, at: u32, flag: u32) -> bool {
+        at != record::REST && self.kind(at) == record::SAMPLE && self.is(at, flag)
+    }
+
+    /// Whether a record is a note of some kind.
+    #[inline]
+    pub fn is_note(self, at: u32, kind: u32) -> bool {
+        self.kind(at) == record::NOTE && self.number(at) == kind as usize
+    }
+
+    /// If a record is the mix of a fade, where the fade's state lies.
+    #[inline]
+    pub fn fade_of(self, at: u32) -> Option<u32> {
+        (self.kind(at) == record::MIX && self.word(at, 0) & record::FADES != 0)
+            .then(|| self.word(at, 1 + 2 * self.number(at) as u32))
     }
 
     /// The poses of a mix, with their weights.

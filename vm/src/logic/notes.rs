@@ -13,6 +13,8 @@ pub struct Notes {
     pub travel: Option<Travel>,
     /// Whether its travel moves the character.
     pub sends: bool,
+    /// Whether it turns the character too.
+    pub turns: bool,
     pub phases: Phases,
 }
 
@@ -21,7 +23,8 @@ pub struct Notes {
 pub struct Cue {
     pub time: f64,
     pub event: EventId,
-    pub payload: FunctionId,
+    /// The constant that gives its payload, and whether that is to be mirrored.
+    pub payload: (FunctionId, bool),
 }
 
 /// How a looping clip's time follows a sync group's phase. A cycle of phase is one round of the
@@ -43,7 +46,7 @@ impl Phases {
             .iter_mut()
             .filter(|marker| f64::from(marker.0) >= duration)
             .for_each(|marker| marker.0 = 0.0);
-        markers.sort_by(|a, b| a.0.total_cmp(&b.0));
+        markers.sort_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(&b.1)));
         markers.dedup_by_key(|marker| marker.0);
         let count = markers.len();
         let Some(first) = (0..count).min_by_key(|&index| &markers[index].1) else {
@@ -74,6 +77,25 @@ impl Phases {
     pub fn time(&self, phase: f64) -> f64 {
         let (number, start, end) = self.interval(phase);
         start + (phase * self.per_cycle - number) * (end - start)
+    }
+
+    /// The reverse of [`time`](Self::time).
+    pub fn phase(&self, time: f64) -> f64 {
+        let count = self.times.len() - 1;
+        let duration = self.times[count] - self.times[0];
+        if duration <= 0.0 {
+            return 0.0;
+        }
+        let laps = ((time - self.times[0]) / duration).floor();
+        let time = time - laps * duration;
+        let index = self.times[1..count].partition_point(|&marker| marker <= time);
+        let within = (time - self.times[index]) / (self.times[index + 1] - self.times[index]);
+        (laps * count as f64 + index as f64 + within) / self.per_cycle
+    }
+
+    /// How many cycles one lap of the clip has.
+    pub fn cycles(&self) -> f64 {
+        (self.times.len() - 1) as f64 / self.per_cycle
     }
 
     /// The seconds that a cycle takes at the pace of this phase, and the phases between which that holds.

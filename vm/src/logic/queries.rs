@@ -1,11 +1,15 @@
-//! What a pose tells of this update.
+//! What a pose tells of this update, or of a moment in it.
 
 use posec_assets::Stride;
 use posec_compiler::layout::{record, sample};
 
-use super::weigh::Share;
-use super::{Recipe, Scales, Span, montage};
-use crate::code::Code;
+use super::cues::{Crossed, Listener};
+use super::montage::Track;
+use super::slices::Walk;
+use super::sync::Group;
+use super::travel::Moves;
+use super::weigh::{Share, Weighed, When};
+use super::{Lists, Span, Update};
 use crate::evaluate::Ingredient;
 
 /// A span shorter than this, in seconds, shows a direction but no rate.
@@ -14,73 +18,77 @@ const PAUSED: f64 = 1e-6;
 /// A pose that is being asked something.
 #[derive(Clone, Copy)]
 pub struct Asked<'a> {
-    pub code: &'a Code,
-    pub recipe: Recipe<'a>,
+    pub update: Update<'a>,
     pub pose: u32,
-    /// The update's step, in seconds.
+    /// The step of the code that asks.
     pub dt: f32,
+    /// What the question is about. Only a machine asks about another moment than the end.
+    pub moment: f32,
 }
 
-/// Adds a record's share to some root motion. Each clip's travel is in its own frame.
-pub fn add_travel(code: &Code, recipe: Recipe, at: u32, share: Share, sum: &mut Stride) {
-    let mut own = Stride::default();
-    if share.travel == 0.0 {
-        return;
-    } else if recipe.kind(at) == record::SAMPLE {
-        Span::each(code, recipe, at, |span| own = own.then(span.travel()));
-    } else if recipe.number(at) as u32 == record::MOTION {
-        let [x, y, z, yaw] =
-            [0, 1, 2, 3].map(|field| recipe.float(at, record::NOTE_VALUES + field).into());
-        own = Stride { position: [x, y, z], yaw };
-    }
-    let weight = f64::from(share.travel);
-    sum.position.iter_mut().zip(own.position).for_each(|(sum, own)| *sum += own * weight);
-    sum.yaw += own.yaw * weight;
+/// An answer about a moment, and the next moment at which it may change, or zero.
+pub struct Timed {
+    pub holds: bool,
+    pub changes: f32,
 }
 
-/// Whether a record gives a curve a value, and not something to add to one.
-fn holds_curve(code: &Code, recipe: Recipe, at: u32, curve: u32) -> bool {
-    match recipe.kind(at) {
-        record::SAMPLE => {
-            !matches!(code.kitchen.uncooked(recipe, at), Ingredient::Sample(clip, _) if clip.additive)
-        }
-        _ => recipe.number(at) as u32 == record::CURVE + curve,
-    }
+/// Some of a clip's seconds as the game's, at the rate that it is playing. `None` if it is paused.
+fn at_its_rate(span: &Span, seconds: f64) -> Option<f64> {
+    let (played, took) = ((span.to - span.from).abs(), span.during[0] - span.during[1]);
+    (played > PAUSED && took > 0.0).then(|| seconds * took / played)
+}
+
+fn narrow(seconds: f64) -> f32 {
+    seconds.clamp(0.0, f32::MAX.into()) as f32
 }
 
 impl<'a> Asked<'a> {
-    fn weigh(self, curve: Option<u32>, mut visit: impl FnMut(u32, Share)) {
-        Scales::with(self.code, |scales| {
-            scales.weigh(self.code, self.recipe, self.pose, curve, &mut visit)
+    fn weigh(self, when: When, curve: Option<u32>, mut visit: impl FnMut(u32, Share)) {
+        Lists::with(self.update.code, |lists| {
+            lists.weigher.weigh(self.update, self.pose, when, curve, &mut visit)
         });
     }
 
-    fn spans(self, mut visit: impl FnMut(u32, Share, Span<'a>)) {
-        self.weigh(None, |at, share| {
-            if self.recipe.kind(at) == record::SAMPLE {
-                Span::each(self.code, self.recipe, at, |span| visit(at, share, span));
+    fn spans(self, when: When, mut visit: impl FnMut(Share, Span<'a>)) {
+        self.weigh(when, None, |at, share| {
+            if self.update.recipe.kind(at) == record::SAMPLE {
+                self.update.spans(at, |span| visit(share, span));
             }
         });
     }
 
+    /// Moments this near are the same.
+    fn rounding(self) -> f32 {
+        2e-6 + 4e-7 * self.update.step
+    }
+
+    fn walk(self, travels: bool) -> Walk<'a> {
+        Walk { update: self.update, pose: self.pose, start: self.dt, is_final: false, travels }
+    }
+
     pub fn curve(self, curve: u32) -> f32 {
-        let (Self { code, recipe, .. }, mut sum) = (self, 0.0);
+        let (Update { code, recipe, .. }, mut sum) = (self.update, 0.0);
         let mut heaviest = (0.0, 0.0);
-        self.weigh(Some(curve), |at, share| {
-            let value = match recipe.kind(at) {
+        self.weigh(When::End, Some(curve), |at, share| {
+            // With whether it gives the curve a value, and not something to add to one.
+            let (value, holds) = match recipe.kind(at) {
                 record::SAMPLE => match code.kitchen.uncooked(recipe, at) {
                     Ingredient::Sample(clip, time) => {
-                        code.kitchen.curve_at(clip, curve as usize, time)
+                        let group = Group::of(recipe, at).filter(|group| group.is_shared());
+                        let time = group.map_or(time, |it| {
+                            code.kitchen.time_in_step(recipe, at, &clip.notes, it.asked()[1])
+                        });
+                        (code.kitchen.curve_at(clip, curve as usize, time), !clip.additive)
                     }
-                    _ => code.kitchen.curves[curve as usize],
+                    _ => (code.kitchen.curves[curve as usize], true),
                 },
-                _ if recipe.number(at) as u32 == record::CURVE + curve => {
-                    recipe.float(at, record::NOTE_VALUES)
+                _ if recipe.is_note(at, record::CURVE + curve) => {
+                    (recipe.float(at, record::NOTE_VALUES), true)
                 }
-                _ => 0.0,
+                _ => return,
             };
             sum += value * share.curve;
-            if share.curve > heaviest.0 && holds_curve(code, recipe, at, curve) {
+            if holds && share.curve > 0.0 && (share.curve, value) > heaviest {
                 heaviest = (share.curve, value);
             }
         });
@@ -88,62 +96,109 @@ impl<'a> Asked<'a> {
     }
 
     pub fn root_motion(self) -> Stride {
-        let mut sum = Stride::default();
-        self.weigh(None, |at, share| add_travel(self.code, self.recipe, at, share, &mut sum));
+        let (walk, mut sum) = (self.walk(true), Stride::default());
+        Lists::with(self.update.code, |lists| {
+            lists.survey(walk);
+            lists.slices(walk, |slice, _| {
+                if !slice.is_last_call {
+                    sum = sum.then(Moves::of(slice).total());
+                }
+            });
+        });
         sum
     }
 
-    /// Some of a clip's seconds as the game's, at the rate that it is playing.
-    fn at_its_rate(self, span: &Span, seconds: f64) -> f32 {
-        let (played, took) =
-            ((span.to - span.from).abs(), f64::from(self.dt) * (span.during[1] - span.during[0]));
-        (if played > PAUSED && took > 0.0 { seconds * took / played } else { seconds })
-            .min(f32::MAX.into()) as f32
-    }
-
-    /// Of the heaviest base clip.
+    /// Of the heaviest base clip, and of equals the longest.
     pub fn remaining(self) -> f32 {
-        let mut heaviest = (0.0, 0.0);
-        self.spans(|at, share, span| {
-            if share.base >= heaviest.0 && share.base > 0.0 {
-                let left = match self.recipe.is(at, sample::MONTAGE) {
-                    true => montage::left(self.code, self.recipe, at),
-                    false => span.left_in_pass(),
-                };
-                heaviest = (share.base, self.at_its_rate(&span, left));
-            }
-        });
-        heaviest.1
+        let (update, pose) = (self.update, self.pose);
+        if update.recipe.kind(pose) == record::SAMPLE {
+            return self.left_of(pose, &[Weighed { at: pose, share: Share::WHOLE }]);
+        }
+        // A nested machine may leave a clip at the very moment that it ends.
+        let just_before = When::At((self.moment + self.rounding()).min(self.dt));
+        let when = if self.moment > 0.0 { just_before } else { When::End };
+        Lists::with(update.code, |Lists { weigher, at_end: records, .. }| {
+            weigher.list(update, pose, when, records);
+            let samples = records.iter().filter(|it| update.recipe.kind(it.at) == record::SAMPLE);
+            let most = samples.clone().map(|it| it.share.base).fold(0.0, f32::max);
+            let heaviest = samples.filter(|it| most > 0.0 && it.share.base == most);
+            heaviest.map(|it| self.left_of(it.at, records)).fold(0.0, f32::max)
+        })
     }
 
-    pub fn fired(self, event: u32) -> bool {
-        let (least, mut fired) = (self.code.program.events[event as usize].min_weight, false);
-        self.spans(|_, share, span| {
-            let crossings = span.crossings();
-            let mut one_lap = 0..crossings.count.min(span.clip.events.len() as u64);
-            fired |= share.weight() > 0.0
-                && share.weight() >= least
-                && one_lap.any(|index| crossings.nth(index).0.event.0 == event);
+    /// The seconds from the moment to the end of the pass that a sample began this update in.
+    fn left_of(self, at: u32, records: &[Weighed]) -> f32 {
+        let (update, moment) = (self.update, f64::from(self.moment));
+        if let Some(track) = Track::of_sample(update.code, at) {
+            return narrow(track.left_at(update.recipe.0, self.moment));
+        }
+        let mut first = None;
+        update.spans(at, |span| _ = first.get_or_insert(span));
+        let Some(span) = first else { return 0.0 };
+        let end = span.end_of_pass();
+        let in_step = Group::of(update.recipe, at).and_then(|group| {
+            let phase = span.clip.phase_at(end, update.recipe.is(at, sample::LOOPS));
+            let seconds = update.pacing(group, records).seconds(group.last(), phase)?;
+            (span.from != span.to).then(|| seconds - f64::from(group.step()))
         });
-        fired
+        let left = if span.is_forwards() { end - span.to } else { span.to - end };
+        let at_the_end = in_step.or_else(|| Some(at_its_rate(&span, left)? - span.during[1]));
+        narrow(at_the_end.map_or(left, |left| left + moment))
     }
 
-    /// The heaviest span in which a window is active, and the time at which it closes there.
-    pub fn window(self, window: u32) -> Option<(Span<'a>, f64)> {
-        let mut heaviest = (-1.0, None);
-        self.spans(|_, share, span| {
-            if let Some(end) =
-                span.window_end(window).filter(|_| share.current && share.weight() >= heaviest.0)
-            {
-                heaviest = (share.weight(), Some((span, end)));
+    /// Whether an event has been crossed by the moment, and if so the last moment at which it was.
+    pub fn fired(self, event: u32) -> (Timed, f32) {
+        let (walk, now) = (self.walk(false), self.moment - self.rounding());
+        let (mut fired, mut last) = (Timed { holds: false, changes: 0.0 }, self.update.step);
+        let hear = |Crossed { cue, moment, .. }: Crossed| match cue.event.0 == event {
+            true if moment >= now => (fired.holds, last) = (true, last.min(moment)),
+            true => fired.changes = fired.changes.max(moment),
+            false => {}
+        };
+        let mut listener = Listener { hear, count: 0 };
+        Lists::with(self.update.code, |lists| {
+            lists.survey(walk);
+            lists.slices(walk, |slice, weigher| listener.listen(slice, weigher));
+        });
+        (fired, last)
+    }
+
+    pub fn active(self, window: u32) -> Timed {
+        if self.moment == 0.0 {
+            return Timed { holds: self.window(window).is_some(), changes: 0.0 };
+        }
+        let (now, mut active) =
+            ((self.moment - self.rounding()).max(0.0), Timed { holds: false, changes: 0.0 });
+        self.spans(When::At(now), |share, span| {
+            let (holds, changes) =
+                if share.current { span.window_at(window, now.into()) } else { return };
+            active =
+                Timed { holds: active.holds || holds, changes: active.changes.max(changes as f32) };
+        });
+        active
+    }
+
+    /// The heaviest span in which a window is active, and the time at which it closes there. Of equals, it is the one
+    /// that closes last.
+    fn window(self, window: u32) -> Option<(Span<'a>, f64)> {
+        let mut heaviest = ((-1.0, 0.0), None);
+        self.spans(When::End, |share, span| {
+            if let Some(end) = span.window_end(window, self.update.step).filter(|_| share.current) {
+                let rank = (share.weight(), (end - span.to).abs());
+                if rank >= heaviest.0 {
+                    heaviest = (rank, Some((span, end)));
+                }
             }
         });
         heaviest.1
     }
 
     pub fn time_left(self, window: u32) -> f32 {
-        self.window(window)
-            .map_or(0.0, |(span, end)| self.at_its_rate(&span, (end - span.to).abs()))
+        let left = |(span, end): (Span, f64)| {
+            let seconds = (end - span.to).abs();
+            narrow(at_its_rate(&span, seconds).unwrap_or(seconds))
+        };
+        self.window(window).map_or(0.0, left)
     }
 
     pub fn travel_left(self, window: u32) -> Stride {

@@ -4,58 +4,138 @@
 use posec_compiler::layout::{VECTOR, logic, scratch};
 use posec_kernels::Transform;
 use posec_lang::Service;
+use posec_lang::hir::EventId;
 
-use super::montage::Track;
-use super::queries::Asked;
-use super::{Recipe, double, set_double, sync, transform};
+use super::fade::{Change, Fade};
+use super::montage::{Command, During, Track};
+use super::queries::{Asked, Timed};
+use super::{Recipe, Update, double, set_double, sync, transform};
 use crate::externs::Callbacks;
 use crate::fault::Misuse;
 use crate::{explain, matching};
 
-pub fn serve(host: &mut Callbacks, service: Service, scratch: &mut [u32], logic: &mut [u32]) {
-    let (code, dt) = (host.code, f32::from_bits(scratch[scratch::DT as usize]));
-    if matches!(service, Service::Search | Service::Explain) {
-        let args = [0, 1, 2].map(|at| scratch[scratch::SERVICE as usize + at]);
-        if service == Service::Explain {
-            return explain::search(host, scratch, args);
-        }
-        let found = matching::search(code, scratch, args);
-        return scratch[scratch::SERVICE as usize..][..found.len()].copy_from_slice(&found);
+/// The scratch space, as a service sees it.
+struct Scratch<'a>(&'a mut [u32]);
+
+impl Scratch<'_> {
+    fn float(&self, at: u32) -> f32 {
+        f32::from_bits(self.0[at as usize])
     }
-    let words = &mut scratch[scratch::SERVICE as usize..];
-    let (first, second, number) = (words[0], words[1], f32::from_bits(words[1]));
-    let asked = Asked { code, recipe: Recipe(logic), pose: first, dt };
+
+    fn arg(&self, index: u32) -> u32 {
+        self.0[(scratch::SERVICE + index) as usize]
+    }
+
+    fn number(&self, index: u32) -> f32 {
+        f32::from_bits(self.arg(index))
+    }
+
+    fn result(&mut self) -> &mut [u32] {
+        &mut self.0[scratch::SERVICE as usize..]
+    }
+
+    fn raise(&mut self, at: u32, least: f32) {
+        self.0[at as usize] = self.float(at).max(least).to_bits();
+    }
+
+    fn timed(&mut self, Timed { holds, changes }: Timed) -> u32 {
+        self.raise(scratch::NEXT_MOMENT, changes);
+        holds.into()
+    }
+}
+
+pub fn serve(host: &mut Callbacks, service: Service, words: &mut [u32], logic: &mut [u32]) {
+    let (code, mut scratch) = (host.code, Scratch(words));
+    let [dt, step, moment] =
+        [scratch::DT, scratch::STEP, scratch::MOMENT].map(|at| scratch.float(at));
+    let (first, second, number) = (scratch.arg(0), scratch.arg(1), scratch.number(1));
+    let asked =
+        Asked { update: Update { code, recipe: Recipe(logic), step }, pose: first, dt, moment };
     let measure = |ask: &dyn Fn(&posec_assets::Travel) -> f64| {
         (code.notes(first).and_then(|clip| clip.travel.as_ref()).map_or(0.0, ask) as f32).to_bits()
     };
-    words[0] = match service {
+    let fade = || Fade::new(code, first, second);
+    scratch.result()[0] = match service {
         Service::Curve => asked.curve(second).to_bits(),
-        Service::RootMotion => return write(words, transform(asked.root_motion())),
+        Service::RootMotion => return write(scratch.result(), transform(asked.root_motion())),
         Service::Remaining => asked.remaining().to_bits(),
-        Service::Fired => asked.fired(second).into(),
-        Service::Active => asked.window(second).is_some().into(),
+        Service::Fired => {
+            let (fired, last) = asked.fired(second);
+            scratch.raise(scratch::SEEN, step - last);
+            scratch.timed(fired)
+        }
+        Service::Active => scratch.timed(asked.active(second)),
         Service::TimeLeft => asked.time_left(second).to_bits(),
-        Service::TravelLeft => return write(words, transform(asked.travel_left(second))),
+        Service::TravelLeft => {
+            return write(scratch.result(), transform(asked.travel_left(second)));
+        }
         Service::Distance => measure(&|travel| travel.distance()),
         Service::DistanceAt => measure(&|travel| travel.distance_at(number.into())),
         Service::TimeAtDistance => measure(&|travel| travel.time_at_distance(number.into())),
-        Service::Advance => return sync::advance(code, logic, first, number, words[2] != 0, dt),
-        Service::Start | Service::Stop | Service::JumpTo | Service::Next => {
-            match (Track::new(code, first), service) {
-                (None, _) if first == 0 => {}
-                (None, _) => host.faults.misuse(Misuse::ForeignMontage, 0),
-                (Some(track), Service::Start) => track.start(logic, number),
-                (Some(track), Service::Stop) => track.stop(logic),
-                (Some(track), _) if track.go_to(logic, second, service == Service::JumpTo) => {}
-                (Some(_), _) => host.faults.misuse(Misuse::Section, first),
-            }
-            return;
+        Service::Advance => {
+            return sync::advance(
+                code,
+                logic,
+                first,
+                number,
+                [2, 3].map(|it| scratch.arg(it) != 0),
+                dt,
+            );
         }
-        Service::Search | Service::Explain => return,
+        Service::Start => return command(host, &scratch, logic, Command::Start(number)),
+        Service::Stop => return command(host, &scratch, logic, Command::Stop),
+        Service::JumpTo => return command(host, &scratch, logic, Command::Jump(second)),
+        Service::Next => return command(host, &scratch, logic, Command::Next(second)),
+        Service::Search => {
+            let found = matching::search(code, scratch.0, [first, second, scratch.arg(2)]);
+            return scratch.result()[..found.len()].copy_from_slice(&found);
+        }
+        Service::Explain => {
+            return explain::search(host, scratch.0, [first, second, scratch.arg(2)]);
+        }
         Service::Random => random(logic).to_bits(),
         Service::Recall => logic[(logic::HEADER + first) as usize],
         Service::Remember => return logic[(logic::HEADER + first) as usize] = second,
+        Service::Emit => {
+            let payload = &scratch.0[second as usize..][..scratch.arg(2) as usize];
+            return host.events.iter_mut().for_each(|log| log.emit(EventId(first), dt, payload));
+        }
+        Service::StartFade => return fade().start(logic, scratch.arg(2)),
+        Service::MayEnter => {
+            let (is_done, is_new) = (scratch.number(3) > 0.0, scratch.arg(4) != 0);
+            let reentries = scratch.0[scratch::REENTRIES as usize];
+            fade().may_enter(logic, scratch.arg(2), [is_done, is_new], reentries).into()
+        }
+        Service::Switch => {
+            let change = Change {
+                to: scratch.arg(2),
+                lasts: scratch.number(3),
+                easing: scratch.arg(4),
+                is_inertial: scratch.arg(5) != 0,
+                tail: scratch.number(6),
+                moment: scratch.number(7),
+                has_run: scratch.arg(8) != 0,
+            };
+            let runs_again = fade().switch(code, logic, &change, step);
+            return scratch.0[scratch::REENTRIES as usize] += u32::from(runs_again);
+        }
+        Service::AdvanceFade => return fade().advance(logic, scratch.number(2), dt),
+        Service::MixFade => return fade().mix(logic, scratch.arg(2)),
     };
+}
+
+/// A command is dated from the start of the code that gives it, or from the last change that the script has seen.
+fn command(host: &mut Callbacks, scratch: &Scratch, logic: &mut [u32], command: Command) {
+    let (handle, step) = (scratch.arg(0), scratch.float(scratch::STEP));
+    let seen = scratch.float(scratch::SEEN);
+    let moment =
+        scratch.float(scratch::DT).min(if seen > 0.0 { (step - seen).next_down() } else { step });
+    let during = host.events.as_deref_mut().map(|log| During { step, moment, log });
+    match Track::new(host.code, handle).map(|track| track.command(logic, command, during)) {
+        None if handle != 0 => host.faults.misuse(Misuse::ForeignMontage, 0),
+        Some(false) => host.faults.misuse(Misuse::Section, handle),
+        _ => {}
+    }
 }
 
 fn write(words: &mut [u32], Transform { position, rotation, scale }: Transform) {

@@ -9,11 +9,13 @@ use super::capture::{key, type_of};
 use super::image::Found;
 use super::structs::Saved;
 use super::{
-    EVALUATED, HEADER, Image, LOD, Number, TRAVELLED, Types, each, inertia, leaves, length, locate,
-    tick, ty,
+    EVALUATED, HEADER, Image, LOD, Number, ROOT_INERTIA, TRAVELLED, Types, each, inertia, leaves,
+    length, locate, tick, ty,
 };
 use crate::code::Code;
+use crate::logic::fade::GONE_REST;
 use crate::logic::montage::{self, Track, tracks};
+use crate::logic::sync::{ASKED, FLAGS, HAS_PLAYED, SENDERS};
 use crate::logic::{double, set_double};
 use crate::schema::{self, Field, SchemaId};
 
@@ -36,6 +38,10 @@ fn float(word: u32) -> f32 {
 
 fn is_share(word: u32) -> bool {
     (0.0..=1.0).contains(&float(word))
+}
+
+fn is_time(word: u32) -> bool {
+    (0.0..=f32::MAX).contains(&float(word))
 }
 
 pub fn name(low: u32, high: u32) -> u64 {
@@ -80,6 +86,7 @@ impl<'a> Writer<'a> {
             self.header(top, part, 0);
         }
         self.fields(top.child(key("inputs", ty::GROUP)), &code.inputs);
+        self.waiting_firings(top.child(key("firings", ty::GROUP)));
         let names =
             tracks(code).map(Track::name).chain(code.program.gone.iter().map(String::as_str));
         let handles: FxHashMap<u64, u32> =
@@ -95,6 +102,25 @@ impl<'a> Writer<'a> {
         }
         owed.truncate(crate::logic::MOST_EVENTS as usize);
         owed
+    }
+
+    fn waiting_firings(&mut self, all: Found) {
+        for (input, payload, queue) in self.code.queues() {
+            let firings = all.child(key(&input.name, ty::GROUP));
+            if firings.words.is_none() {
+                continue;
+            }
+            let mut count = 0;
+            for (_, firing) in firings.children().take(queue.room()) {
+                // A field that the payload has gained starts as it is in the trigger.
+                let own = queue.fired + 1..=queue.fired + queue.payload_words;
+                self.words.copy_within(own, queue.place(count));
+                count += usize::from(
+                    self.value(&input.name, payload, queue.place(count), firing).contains(&1),
+                );
+            }
+            self.words[queue.count] = count as u32;
+        }
     }
 
     /// The key of each input and montage that [`hosts_part`](Self::hosts_part) would leave out, and what
@@ -121,6 +147,9 @@ impl<'a> Writer<'a> {
     pub fn own_part(mut self, image: &Image) {
         let (code, top) = (self.code, image.top());
         self.header(top, TRAVELLED, 0);
+        code.root_inertia
+            .into_iter()
+            .for_each(|at| _ = self.header(top, ROOT_INERTIA, at as usize));
         if !self.header(top, EVALUATED, code.logic_words) {
             let now = double(self.words, logic::TIME);
             set_double(&mut self.words[code.logic_words..], cosmetic::TIME, now);
@@ -273,18 +302,21 @@ impl<'a> Writer<'a> {
                 let carries = self.fade(own(at), count, found);
                 return self.live.extend(carries.then(|| own(stamp)));
             }
-            (Kind::Branch { fade: at, index, .. }, Some(&[is_current, share])) => {
+            // The first format had no tail.
+            (
+                Kind::Branch { fade: at, index, count, .. },
+                Some(&[is_current, share, ref tail @ ..]),
+            ) => {
                 if is_current != 0 {
                     self.words[own(at + fade::CURRENT)] = index;
                 } else if is_share(share) {
-                    self.words[own(at + fade::BRANCHES + index)] = share;
+                    let tail = tail.first().copied().filter(|&tail| is_time(tail)).unwrap_or(0);
+                    for (list, word) in [(fade::SHARES, share), (fade::TAILS, tail)] {
+                        self.words[own(at + fade::list(list, count) + index)] = word;
+                    }
                 }
             }
-            (Kind::Sync { at, stamp }, Some(saved @ &[_, _, owed]))
-                if (double(saved, 0) as f32).is_finite() && float(owed).is_finite() =>
-            {
-                set_double(self.words, base[0] + at + sync::PHASE, double(saved, 0));
-                self.words[own(at + sync::OWED)] = owed;
+            (Kind::Sync { at, stamp }, Some(saved)) if self.sync(base[0] + at, saved) => {
                 self.live.push(own(stamp));
                 self.groups.insert(found.index, own(at));
             }
@@ -295,6 +327,7 @@ impl<'a> Writer<'a> {
                     self.words[own(at)] = record::SAMPLE | flags << record::SHIFT;
                     self.words[own(at + record::SAMPLE_CLIP)] = clip;
                     self.words[own(at + record::SAMPLE_WEIGHT)] = weight;
+                    self.words[group + FLAGS as usize] = HAS_PLAYED;
                     self.members.push((own(at), group));
                 }
             }
@@ -323,10 +356,33 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Writes a sync group, but for its members. False if it does not fit.
+    fn sync(&mut self, at: u32, saved: &[u32]) -> bool {
+        let (phases, has_played, senders) = match *saved {
+            // The first format had one phase.
+            [_, _, _] => ([0, 0], double(saved, 0) != 0.0, &[][..]),
+            [_, _, _, _, has_played, ref senders @ ..] => ([0, 2], has_played != 0, senders),
+            _ => return false,
+        };
+        let [phase, asked] = phases.map(|at| double(saved, at));
+        if !((phase as f32).is_finite() && (asked as f32).is_finite()) {
+            return false;
+        }
+        set_double(self.words, at + sync::PHASE, phase);
+        set_double(self.words, at + ASKED + 2, asked);
+        self.words[(at + FLAGS) as usize] = if has_played { HAS_PLAYED } else { 0 };
+        let clips = &self.code.program.clip_keys;
+        let senders =
+            senders.as_chunks().0.iter().filter_map(|&[low, high]| clips.word(name(low, high)));
+        let places = &mut self.words[(at + SENDERS) as usize..(at + sync::WORDS) as usize];
+        places.iter_mut().zip(senders).for_each(|(place, sender)| *place = sender);
+        true
+    }
+
     /// Completes a fade whose branches have been written. False if its current one is gone, and then it
     /// starts afresh. The weight of any other that is gone passes to the rest.
     fn fade(&mut self, at: usize, count: u32, found: Found) -> bool {
-        let (state, shares) = self.words[at..].split_at_mut(fade::BRANCHES as usize);
+        let (state, shares) = self.words[at..].split_at_mut(fade::LISTS as usize);
         let shares = &mut shares[..count as usize];
         let current = state[fade::CURRENT as usize] as usize;
         if found.words.is_none() || current >= shares.len() {
@@ -334,9 +390,8 @@ impl<'a> Writer<'a> {
             return false;
         }
         let sum: f32 = shares.iter().copied().map(float).sum();
-        let is_time = |word| (0.0..=f32::MAX).contains(&float(word));
         let words = match found.words {
-            Some(&[weight, lasts, gone, easing])
+            Some(&[weight, lasts, gone, easing, ref rest @ ..])
                 if sum > 1e-6
                     && is_share(weight)
                     && is_time(gone)
@@ -347,18 +402,22 @@ impl<'a> Writer<'a> {
                 if (sum - 1.0).abs() > 1e-3 {
                     shares.iter_mut().for_each(|share| *share = (float(*share) / sum).to_bits());
                 }
-                [weight, lasts, gone, easing]
+                let rest = rest.first().copied().filter(|&rest| float(rest).abs() <= float(gone));
+                [weight, lasts, gone, easing, rest.unwrap_or(0)]
             }
             _ => {
                 shares.fill(0);
-                [1f32.to_bits(), 0, 0, 0]
+                [1f32.to_bits(), 0, 0, 0, 0]
             }
         };
         for (field, word) in
-            [fade::WEIGHT, fade::LASTS, fade::GONE, fade::EASING].into_iter().zip(words)
+            [fade::WEIGHT, fade::LASTS, fade::GONE, fade::EASING, GONE_REST].into_iter().zip(words)
         {
             state[field as usize] = word;
         }
+        let tails = &self.words[at + fade::list(fade::TAILS, count) as usize..][..count as usize];
+        let is_busy = words[1] != 0 || tails.iter().any(|&tail| tail != 0);
+        self.words[at + fade::BUSY as usize] = is_busy.into();
         true
     }
 }

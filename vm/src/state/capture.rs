@@ -5,13 +5,15 @@ use posec_compiler::layout::{fade, logic, record, sample, sync};
 use rustc_hash::FxHashMap;
 
 use super::{
-    EVALUATED, HEADER, Image, LOD, Node, TRAVELLED, each, inertia, is_live, leaves, length, locate,
-    ty,
+    EVALUATED, HEADER, Image, LOD, Node, ROOT_INERTIA, TRAVELLED, each, inertia, is_live, leaves,
+    length, locate, ty,
 };
 use crate::code::Code;
 use crate::keys;
 use crate::logic::Recipe;
+use crate::logic::fade::GONE_REST;
 use crate::logic::montage::{ended, tracks};
+use crate::logic::sync::Group;
 use crate::schema::{Field, SchemaId};
 
 /// What state is read into.
@@ -99,6 +101,7 @@ impl<S: Sink> Reader<'_, S> {
             )
         };
         self.fields("inputs", code.inputs.iter().filter(is_changed));
+        self.waiting_firings(changed);
         self.sink.open("montages", ty::GROUP, 0, false);
         for track in tracks(code).filter(|track| changed(track.own_words())) {
             if let Some(words) = track.save(self.words) {
@@ -111,11 +114,29 @@ impl<S: Sink> Reader<'_, S> {
         self.sink.close();
     }
 
+    /// For each trigger, the payloads of the firings that wait behind the next.
+    fn waiting_firings(&mut self, changed: &impl Fn(std::ops::Range<usize>) -> bool) {
+        self.sink.open("firings", ty::GROUP, 0, false);
+        for (input, payload, queue) in self.code.queues().filter(|it| changed(it.2.words())) {
+            self.sink.open(&input.name, ty::GROUP, 0, true);
+            for index in 0..queue.waiting(self.words) {
+                self.sink.open(&input.name, self.code.schemas[payload].signature, 0, true);
+                self.value(payload, queue.place(index));
+                self.sink.close();
+            }
+            self.sink.close();
+        }
+        self.sink.close();
+    }
+
     /// All that a host cannot write.
     pub fn own_part(&mut self) {
         let (code, words) = (self.code, self.words);
         let cosmetic = (!S::LOGIC_ONLY && !code.server).then_some((EVALUATED, code.logic_words));
-        for ((name, at, numbers), block) in [(TRAVELLED, 0)].into_iter().chain(cosmetic) {
+        let inertia = code.root_inertia.map(|at| (ROOT_INERTIA, at as usize));
+        for ((name, at, numbers), block) in
+            [(TRAVELLED, 0)].into_iter().chain(inertia).chain(cosmetic)
+        {
             self.node(
                 name,
                 ty::WORDS,
@@ -192,22 +213,32 @@ impl<S: Sink> Reader<'_, S> {
             }
             Kind::Fade { at, stamp, .. } => {
                 if open(fades(at, stamp)) {
-                    // The last two mean nothing between fades.
-                    let count = if f32::from_bits(word(at + fade::LASTS)) > 0.0 { 4 } else { 2 };
-                    let fields = &[fade::WEIGHT, fade::LASTS, fade::GONE, fade::EASING][..count];
+                    // The last three mean nothing between fades.
+                    let count = if f32::from_bits(word(at + fade::LASTS)) > 0.0 { 5 } else { 2 };
+                    let fields =
+                        &[fade::WEIGHT, fade::LASTS, fade::GONE, fade::EASING, GONE_REST][..count];
                     fields.iter().for_each(|field| self.sink.word(word(at + field)));
                 }
             }
-            Kind::Branch { fade: at, stamp, index } => {
+            Kind::Branch { fade: at, stamp, index, count } => {
                 if open(fades(at, stamp)) {
                     self.sink.word((word(at + fade::CURRENT) == index).into());
-                    self.sink.word(word(at + fade::BRANCHES + index));
+                    let [share, tail] = [fade::SHARES, fade::TAILS]
+                        .map(|it| word(at + fade::list(it, count) + index));
+                    self.sink.word(share);
+                    self.sink.word(if f32::from_bits(tail) > 0.0 { tail } else { 0 });
                 }
             }
             Kind::Sync { at, stamp } => {
                 if open(ran(stamp)) {
-                    let fields = [sync::PHASE, sync::PHASE + 1, sync::OWED];
-                    fields.into_iter().for_each(|field| self.sink.word(word(at + field)));
+                    let group = Group::new(Recipe(words), base[0] + at);
+                    [group.phase(), group.asked()[1]]
+                        .into_iter()
+                        .for_each(|phase| self.sink.name(phase.to_bits()));
+                    self.sink.word(group.has_played().into());
+                    for sender in group.senders() {
+                        self.sink.name(code.program.clip_keys.name(sender));
+                    }
                     let members = base[0] + at + sync::MEMBERS;
                     for member in Recipe(words).list(members, record::SAMPLE_MEMBER) {
                         if S::LOGIC_ONLY { self.member(member) } else { self.sink.lists(member) }

@@ -66,7 +66,7 @@ fn is_live(code: &Code, words: &[u32], stamp: usize) -> bool {
 }
 
 /// Visits the words of a value that are in use, with their types.
-fn leaves(code: &Code, id: SchemaId, at: usize, visit: &mut impl FnMut(usize, &schema::Kind)) {
+pub fn leaves(code: &Code, id: SchemaId, at: usize, visit: &mut impl FnMut(usize, &schema::Kind)) {
     use schema::Kind::{Array, Struct, Transform, Trigger, Vector};
     let schema = &code.schemas[id];
     if !matches!(schema.kind, Array(..) | Struct(_) | Transform(_) | Trigger(_) | Vector(_)) {
@@ -94,6 +94,9 @@ const HEADER: [(&str, u32, &[Number]); 5] = {
 const LOD: (&str, u32, &[Number]) = ("lod", posec_compiler::layout::logic::LOD, &[Number::Byte]);
 const TRAVELLED: (&str, u32, &[Number]) =
     ("travelled", posec_compiler::layout::logic::TRAVELLED, &[Number::Double; 4]);
+/// The root's inertia, which lies wherever the graph's code says.
+const ROOT_INERTIA: (&str, u32, &[Number]) =
+    ("root inertia", 0, &[Number::Float; crate::logic::travel::RootInertia::WORDS]);
 /// The same for the cosmetic block.
 const EVALUATED: (&str, u32, &[Number]) = ("evaluated", 0, &[Number::Any, Number::Double]);
 

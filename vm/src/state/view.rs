@@ -76,7 +76,7 @@ pub fn state_weights(instance: &Instance) -> Vec<(String, Vec<(&str, f32)>)> {
             let own = recipe.float(at, fade::WEIGHT);
             let states = (0..).zip(&code.program.diagrams[diagram as usize].states);
             let weights = states.filter_map(|(index, name)| {
-                let fading = recipe.float(at, fade::BRANCHES + index) * (1.0 - own);
+                let fading = recipe.float(at, fade::LISTS + index) * (1.0 - own);
                 let is_current = recipe.word(at, fade::CURRENT) == index;
                 (is_current || fading > 0.0)
                     .then_some((name.as_str(), if is_current { own } else { fading }))

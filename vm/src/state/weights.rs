@@ -3,11 +3,12 @@
 
 use std::collections::BTreeMap;
 
-use posec_compiler::layout::{logic, record, sample, sync};
+use posec_compiler::layout::{logic, record, sample};
 use posec_kernels::{JointId, Source, Transform};
 
 use crate::Instance;
 use crate::code::Code;
+use crate::logic::sync::Group;
 use crate::logic::{Recipe, in_step_time};
 
 /// A clip in the last update's pose.
@@ -30,9 +31,9 @@ pub fn weights(instance: &Instance) -> Vec<ClipWeight<'_>> {
         shares.retain(|&share| share > 0.0);
         let handle = recipe.word(at, record::SAMPLE_CLIP);
         let notes = code.notes(handle)?;
-        let time = match recipe.is(at, sample::IN_STEP) {
-            true => in_step_time(recipe, at, notes, sync::PHASE),
-            false => recipe.float(at, record::SAMPLE_TO).into(),
+        let time = match Group::of(recipe, at) {
+            Some(group) => in_step_time(recipe, at, notes, group.phase()),
+            None => recipe.float(at, record::SAMPLE_TO).into(),
         };
         let time = match recipe.is(at, sample::LOOPS) && notes.duration > 0.0 {
             true => time.rem_euclid(notes.duration),

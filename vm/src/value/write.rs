@@ -2,14 +2,24 @@
 
 use super::Value;
 use crate::data::{Form, Words};
-use crate::schema::{Kind, Schema, SchemaId};
+use crate::schema::{Field, Kind, Schema, SchemaId};
 use crate::{Error, Graph, Instance};
 
 /// Sets an input, or a part of one such as `targets[2].y`, as [`write`] does.
 pub fn set_input(instance: &mut Instance, path: &str, value: &Value) -> Result<Vec<String>, Error> {
     let graph = Graph(instance.code.clone());
     let port = graph.0.port("input", &graph.0.inputs, path)?;
-    write(&graph, path, port.schema, value, &mut instance.words[port.offset as usize..])
+    let at = port.offset as usize;
+    let is_named = |it: &(&Field, _, _)| it.0.name == path;
+    let Some((_, _, trigger)) = graph.0.queues().find(is_named) else {
+        return write(&graph, path, port.schema, value, &mut instance.words[at..]);
+    };
+    let mut words = instance.words[at..=at + trigger.payload_words].to_vec();
+    let unitless = write(&graph, path, port.schema, value, &mut words)?;
+    if let Some(at) = instance.fire_queue(trigger, port.index) {
+        instance.words[at..][..trigger.payload_words].copy_from_slice(&words[1..]);
+    }
+    Ok(unitless)
 }
 
 /// Overwrites the start of `words`, which messages call `path`; after an error, they are as they were.

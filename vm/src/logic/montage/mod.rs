@@ -1,62 +1,65 @@
-//! Plays montages. A command changes a player at once, and the graph sees that after the next advance.
+//! Plays montages. They move on before the graph's body runs, and a command from the body plays that update over again.
 
+mod commands;
+mod run;
 mod saved;
 
 use bytemuck::{Pod, Zeroable};
-use posec_compiler::layout::{clip_handle, player, record, sample};
+use posec_compiler::layout::{clip_handle, player, record, sample, slot};
 use posec_lang::hir::Montage;
 
+pub use self::commands::{Command, During};
+use self::run::{ASLEEP, LEAVING, OVER, PLAYING, Run};
 pub use self::saved::{ended, unanswered};
-use super::{Recipe, Span};
+use super::slices::Timeline;
+use super::{EventLog, Span, Update};
 use crate::code::Code;
 
-/// How many sections one update can pass through. One that loops to itself counts once.
-const MOST_SECTIONS: u32 = 1024;
-/// A section with less than this left is over, so that rounding never adds a frame to it.
-const SLACK: f64 = 1e-5;
-/// An update that goes no further than this into a section leaves that part to the next update.
-/// It is as long as a window lags, so that one at a section's start does not open an update early.
-const SLIVER: f64 = super::span::WINDOW_LAG;
-
-const ASLEEP: u32 = 0;
-const PLAYING: u32 = 1;
-/// Interrupted, and fading out.
-const LEAVING: u32 = 2;
-/// Over, with what it last published still to be cleared.
-const OVER: u32 = 3;
-
-/// A place in a montage.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Cursor {
-    time: f64,
-    section: u32,
-    /// One more than the section to go to in place of the usual one, or zero.
-    next: u16,
-    /// Whether the section is yet to be played from its first instant up to `time`.
-    first: u16,
-}
+/// How many runs an update can have: one from its start, and one from each later moment at which there is a command.
+const MOST_RUNS: usize = 3;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Player {
-    status: u32,
-    rate: f32,
-    at: Cursor,
-    /// Where the last update began, and the montage's seconds that it covered.
-    began: Cursor,
-    played: f64,
-    weight: f32,
-    /// The seconds in which it fades out, once interrupted.
-    leaves_in: f32,
+struct Player {
+    /// At the end of the last update, with whatever has been commanded since.
+    now: Run,
+    /// The runs of that update, and the moment from which each played. One that would start at zero is not in use.
+    runs: [Run; MOST_RUNS],
+    starts: [f32; MOST_RUNS],
+    /// Whether the next update has a jump to hide, and how many interruptions it must answer for.
     jumps: u32,
-    /// Interruptions since the last update, and the `Ended` events of that update.
     owed: u32,
-    pub interrupted: u32,
-    pub finished: u32,
+    /// The last update in which a command was put off until its end. Any later one in it must be too.
+    closed_in: u32,
 }
 
 const _: () = assert!(size_of::<Player>() == 4 * (player::WORDS - player::OWN) as usize);
+
+impl Player {
+    fn last(&self) -> usize {
+        self.starts.iter().rposition(|&start| start > 0.0).unwrap_or(0)
+    }
+
+    /// The runs of the last update that play, each with the moments between which it does.
+    fn each_run(&self) -> impl Iterator<Item = (Run, [f32; 2])> {
+        let during =
+            |index: usize| [self.starts[index], self.starts.get(index + 1).copied().unwrap_or(0.0)];
+        let runs = (0..=self.last()).map(move |index| (self.runs[index], during(index)));
+        runs.filter(|it| matches!(it.0.status, PLAYING | LEAVING))
+    }
+
+    /// The run that plays at a moment, and the seconds for which it has.
+    fn run_at(&self, moment: f32) -> (Run, f64) {
+        let index =
+            self.starts[..=self.last()].iter().rposition(|&start| start >= moment).unwrap_or(0);
+        (self.runs[index], seconds([self.starts[index], moment]).max(0.0))
+    }
+}
+
+/// From one moment to another.
+fn seconds([start, end]: [f32; 2]) -> f64 {
+    f64::from(start) - f64::from(end)
+}
 
 /// One montage of one graph.
 #[derive(Clone, Copy)]
@@ -77,6 +80,13 @@ impl<'a> Track<'a> {
         code.notes(clip_handle(montage.sections[0].clip)).map(|_| Self { code, handle, montage })
     }
 
+    /// The one whose player holds a record.
+    #[inline]
+    pub fn of_sample(code: &'a Code, at: u32) -> Option<Self> {
+        let is_player = (code.players..code.slots).contains(&at);
+        is_player.then(|| Self::new(code, (at - code.players) / player::WORDS)).flatten()
+    }
+
     fn start_word(self) -> usize {
         (self.code.players + self.handle * player::WORDS) as usize
     }
@@ -89,13 +99,11 @@ impl<'a> Track<'a> {
         self.start_word() + player::OWN as usize..self.start_word() + player::WORDS as usize
     }
 
-    pub fn read(self, logic: &[u32]) -> Player {
+    fn read(self, logic: &[u32]) -> Player {
         bytemuck::pod_read_unaligned(bytemuck::cast_slice(&logic[self.own_words()]))
     }
 
-    fn change(self, logic: &mut [u32], change: impl FnOnce(&mut Player)) {
-        let mut player = self.read(logic);
-        change(&mut player);
+    fn write(self, logic: &mut [u32], player: Player) {
         logic[self.own_words()].copy_from_slice(bytemuck::cast_slice(&[player]));
     }
 
@@ -103,218 +111,152 @@ impl<'a> Track<'a> {
         logic[self.own_words().start]
     }
 
+    fn is_awake(self, logic: &[u32]) -> bool {
+        self.status(logic) != ASLEEP
+    }
+
     pub fn is_playing(self, logic: &[u32]) -> bool {
         self.status(logic) == PLAYING
+    }
+
+    /// Whether it has played or faded at some moment of this update.
+    pub fn is_present(self, logic: &[u32]) -> bool {
+        logic[self.start_word() + player::PRESENT as usize] != 0
+    }
+
+    /// Whether it has been interrupted, by the end of this update.
+    pub fn is_leaving(self, logic: &[u32]) -> bool {
+        self.read(logic).run_at(0.0).0.status == LEAVING
     }
 
     /// The handle of the section that is playing, or zero.
     pub fn section(self, logic: &[u32]) -> u32 {
         if self.is_playing(logic) {
-            self.montage.sections[self.read(logic).at.section as usize].name
+            self.montage.sections[self.read(logic).now.at.section as usize].name
         } else {
             0
         }
     }
 
-    /// `rate` multiplies its own, and is finite and not negative.
-    pub fn start(self, logic: &mut [u32], rate: f32) {
-        let group = |track: Track| self.code.program.slots[track.montage.slot as usize].group;
-        for other in tracks(self.code).filter(|&other| group(other) == group(self)) {
-            other.interrupt(logic, self.montage.fade_in);
-        }
-        self.change(logic, |player| {
-            player.jumps = (player.weight > 0.0).into();
-            player.at = Cursor { first: 1, ..Cursor::zeroed() };
-            (player.status, player.rate) = (PLAYING, (self.montage.rate * rate).min(f32::MAX));
-        });
+    /// Its weight at a moment of this update, and that of its events.
+    pub fn weights_at(self, logic: &[u32], moment: f32) -> [f32; 2] {
+        let (run, seconds) = self.read(logic).run_at(moment);
+        self.weights_after(run, seconds)
     }
 
-    pub fn stop(self, logic: &mut [u32]) {
-        if self.is_playing(logic) {
-            self.interrupt(logic, self.montage.fade_out);
-        }
+    /// The game's seconds from a moment of this update to its end, or its own if it is paused.
+    pub fn left_at(self, logic: &[u32], moment: f32) -> f64 {
+        let (run, seconds) = self.read(logic).run_at(moment);
+        if run.rate > 0.0 { self.ends_in(run) - seconds } else { self.left(run.at) }
     }
 
-    /// One that is already leaving is hurried, so that a group's weights never pass one together.
-    fn interrupt(self, logic: &mut [u32], fade: f32) {
-        self.change(logic, |player| match player.status {
-            PLAYING => {
-                (player.status, player.leaves_in, player.owed) =
-                    (LEAVING, fade, player.owed.saturating_add(1))
-            }
-            _ => player.leaves_in = player.leaves_in.min(fade),
-        });
+    /// The moment of each of its jumps in this update, with the seconds that its slot hides them over.
+    pub fn jumps(self, logic: &[u32]) -> impl Iterator<Item = (f32, f32)> {
+        let (starts, jumps) =
+            (self.read(logic).starts, logic[self.start_word() + player::JUMPS as usize]);
+        let over = f32::from_bits(
+            logic[(self.code.slots + self.montage.slot * slot::WORDS + slot::OVER) as usize],
+        );
+        (0..MOST_RUNS).filter(move |run| jumps >> run & 1 != 0).map(move |run| (starts[run], over))
     }
 
-    /// Goes to a section, `now` or when this one ends. False if it has none of that name.
-    pub fn go_to(self, logic: &mut [u32], name: u32, now: bool) -> bool {
-        let Some(section) = self.montage.sections.iter().position(|section| section.name == name)
-        else {
-            return false;
-        };
-        if self.is_playing(logic) {
-            self.change(logic, |player| match now {
-                true => {
-                    (player.at, player.jumps) = (
-                        Cursor { time: 0.0, section: section as u32, next: 0, first: 1 },
-                        (player.weight > 0.0).into(),
-                    )
-                }
-                false => {
-                    let before = self.most_weight(player);
-                    player.at.next = section as u16 + 1;
-                    player.jumps |= u32::from(self.most_weight(player) < before.min(player.weight));
-                }
-            });
-        }
-        true
-    }
-
-    fn following(self, at: Cursor) -> Option<u32> {
-        at.next.checked_sub(1).map(u32::from).or(self.montage.sections[at.section as usize].next)
-    }
-
-    /// Plays on from a place for some seconds. Gives where that ends, and whether the montage has.
-    fn travel(
-        self,
-        mut at: Cursor,
-        seconds: f64,
-        mut visit: impl FnMut(Span<'a>),
-    ) -> (Cursor, bool) {
-        let (mut left, fraction) =
-            (seconds, |left: f64| if seconds > 0.0 { 1.0 - left / seconds } else { 0.0 });
-        for _ in 0..MOST_SECTIONS {
-            let Some(clip) =
-                self.code.notes(clip_handle(self.montage.sections[at.section as usize].clip))
-            else {
-                break;
-            };
-            let following = self.following(at);
-            let stays = at.next == 0 && following == Some(at.section);
-            let loops = stays && clip.duration > 0.0;
-            let ends = !stays && at.time + left + SLACK >= clip.duration;
-            let to = if ends { (at.time + left).max(clip.duration) } else { at.time + left };
-            let during = [fraction(left), if seconds > 0.0 { 1.0 } else { 0.0 }];
-            let first = at.first != 0;
-            visit(Span { clip, from: if first { 0.0 } else { at.time }, to, loops, first, during });
-            match (ends, following) {
-                (false, _) => {
-                    let time = if loops { libm::fmod(to, clip.duration) } else { to };
-                    return (Cursor { time: time.min(clip.duration), first: 0, ..at }, false);
-                }
-                (true, None) => return (Cursor { time: clip.duration, first: 0, ..at }, true),
-                (true, Some(section)) => {
-                    (at, left) =
-                        (Cursor { time: 0.0, section, next: 0, first: 1 }, to - clip.duration);
-                    if left <= SLIVER {
-                        return (Cursor { time: left, ..at }, false);
-                    }
-                }
+    /// Tells a timeline when its weight changes in this update.
+    pub fn note_changes(self, logic: &[u32], timeline: &mut Timeline) {
+        let player = self.read(logic);
+        for (run, [start, end]) in player.each_run() {
+            let last = self.after(run, seconds([start, end]));
+            if player.last() > 0 || run.weight < 1.0 || last.weight < 1.0 || last.status != PLAYING
+            {
+                timeline.vary([start, end]);
+                let points =
+                    self.turning_points(run).map(|seconds| (f64::from(start) - seconds) as f32);
+                points.into_iter().for_each(|moment| timeline.cut(moment));
             }
         }
-        (at, false)
     }
 
-    /// The montage's seconds from a place to its end, which a loop never comes to.
-    fn left(self, at: Cursor) -> f64 {
-        let sections = &self.montage.sections;
-        let duration = |section: u32| {
-            self.code
-                .notes(clip_handle(sections[section as usize].clip))
-                .map_or(0.0, |clip| clip.duration)
-        };
-        let mut rest =
-            std::iter::successors(self.following(at), |&section| sections[section as usize].next);
-        let sum: f64 = rest.by_ref().take(sections.len()).map(duration).sum();
-        if rest.next().is_some() { f64::INFINITY } else { duration(at.section) - at.time + sum }
+    fn publish<const N: usize>(self, logic: &mut [u32], words: [(u32, u32); N]) {
+        words.into_iter().for_each(|(at, word)| logic[self.start_word() + at as usize] = word);
     }
 
-    /// What its own fade-out allows, this near to its end.
-    fn most_weight(self, player: &Player) -> f32 {
-        let fade = f64::from(self.montage.fade_out) * f64::from(player.rate);
-        let left = self.left(player.at);
-        if left < fade { (left / fade) as f32 } else { 1.0 }
-    }
-
-    fn advance(self, player: &mut Player, dt: f32) {
-        let step = |seconds: f32| if seconds > 0.0 { dt / seconds } else { 1.0 };
-        (player.interrupted, player.finished) = (std::mem::take(&mut player.owed), 0);
-        player.weight = match player.status {
-            // By where the step began, so that the step which ends it still has weight.
-            PLAYING => (player.weight + step(self.montage.fade_in)).min(self.most_weight(player)),
-            LEAVING => (player.weight - step(player.leaves_in)).max(0.0),
-            _ => 0.0,
-        };
-        (player.began, player.played) = (player.at, f64::from(dt) * f64::from(player.rate));
-        let (at, ended) = self.travel(player.at, player.played, |_| {});
-        player.at = at;
-        player.status = match player.status {
-            PLAYING if ended => {
-                player.finished = 1;
-                OVER
-            }
-            LEAVING if player.weight < SLACK as f32 => {
-                player.weight = 0.0;
-                OVER
-            }
-            OVER => ASLEEP,
-            status => status,
-        };
-    }
-
-    fn publish(self, logic: &mut [u32], jumped: u32, interrupted: bool) {
-        let (player, section) = (self.read(logic), self.section(logic));
-        let words = &mut logic[self.start_word()..];
-        let published = [
-            (player::PLAYING, (player.status == PLAYING).into()),
-            (player::SECTION, section),
-            (player::WEIGHT, player.weight.to_bits()),
-            (player::JUMPED, jumped),
+    /// Writes what its slot reads.
+    fn publish_pose(self, logic: &mut [u32], player: &Player) {
+        let Run { at, weight, .. } = player.now;
+        let clip = clip_handle(self.montage.sections[at.section as usize].clip);
+        let words = [
+            (player::WEIGHT, weight.to_bits()),
+            (player::PRESENT, player.each_run().next().is_some().into()),
+            (player::SAMPLE, record::SAMPLE | sample::MONTAGE << record::SHIFT),
+            (player::SAMPLE + record::SAMPLE_CLIP, clip),
+            (player::SAMPLE + record::SAMPLE_TO, (at.time as f32).to_bits()),
         ];
-        let flags = sample::MONTAGE | if interrupted { sample::INTERRUPTED } else { 0 };
-        let sample = [
-            (0, record::SAMPLE | flags << record::SHIFT),
-            (
-                record::SAMPLE_CLIP,
-                clip_handle(self.montage.sections[player.at.section as usize].clip),
-            ),
-            (record::SAMPLE_TO, (player.at.time as f32).to_bits()),
-            (record::SAMPLE_SOURCE, self.handle),
+        self.publish(logic, words);
+    }
+
+    fn advance(self, logic: &mut [u32], step: f32, log: &mut EventLog) {
+        let Player { now, jumps, owed, .. } = self.read(logic);
+        (0..owed).for_each(|_| log.ended(self.code, self.handle, step, [true, true]));
+        let run = if now.status == OVER { Run::zeroed() } else { now };
+        let mut player = Player { now: self.after(run, step.into()), ..Player::zeroed() };
+        (player.runs[0], player.starts[0]) = (run, step);
+        self.write(logic, player);
+        self.publish_pose(logic, &player);
+
+        let mut changed = 0.0;
+        if run.status == PLAYING && player.now.status == OVER {
+            changed = self.ends_in(run);
+        } else if run.status == PLAYING {
+            let (at, _) = self
+                .play(run, [step.into(), 0.0], |span| changed = f64::from(step) - span.during[0]);
+            changed = if at.first != 0 { step.into() } else { changed };
+        }
+        let changed = if changed > 0.0 { (changed as f32).next_up().min(step) } else { 0.0 };
+        let words = [
+            (player::PLAYING, (player.now.status == PLAYING).into()),
+            (player::SECTION, self.section(logic)),
+            (player::JUMPED, jumps),
+            (player::JUMPS, jumps),
+            (player::CHANGED, changed.to_bits()),
         ];
-        for (at, word) in
-            published.into_iter().chain(sample.map(|(at, word)| (player::SAMPLE + at, word)))
-        {
-            words[at as usize] = word;
+        self.publish(logic, words);
+    }
+
+    /// Logs its `Ended`, if it came to its end in this update.
+    fn finish(self, logic: &[u32], log: &mut EventLog) {
+        let (run, start) = self.read(logic).run_at(0.0);
+        if run.status == PLAYING && self.after(run, start).status == OVER {
+            // Rounding must not put it before the events at the montage's last instant.
+            let end = start - self.ends_in(run);
+            let late = ((end - 2e-5) * (1.0 - 1e-6)).max(0.0) as f32;
+            // Nor after the first events of one that its ending started.
+            let others =
+                tracks(self.code).filter(|it| it.handle != self.handle && it.is_present(logic));
+            let mut starts = others.flat_map(|it| it.read(logic).starts);
+            let next = starts.find(|&it| it > 0.0 && it >= late && f64::from(it) <= end + 1e-6);
+            log.ended(self.code, self.handle, next.unwrap_or(late), [false, next.is_some()]);
         }
     }
 }
 
 /// Moves every montage on, before the graph's body runs.
-pub fn advance(code: &Code, logic: &mut [u32], dt: f32) {
+pub fn advance(code: &Code, logic: &mut [u32], step: f32, log: &mut EventLog) {
     for track in tracks(code) {
-        let (status, mut jumped) = (track.status(logic), 0);
-        if status != ASLEEP {
-            track.change(logic, |player| {
-                jumped = std::mem::take(&mut player.jumps);
-                track.advance(player, dt);
-            });
-            track.publish(logic, jumped, status == LEAVING);
+        if track.is_awake(logic) {
+            track.advance(logic, step, log);
         }
     }
 }
 
-/// The spans that a montage's sample went through in this update.
-pub fn spans<'a>(code: &'a Code, recipe: Recipe, at: u32, visit: impl FnMut(Span<'a>)) {
-    if let Some(track) = Track::new(code, recipe.word(at, record::SAMPLE_SOURCE)) {
-        let player = track.read(recipe.0);
-        track.travel(player.began, player.played, visit);
-    }
+/// Once the body has run, answers for the montages that have come to their ends.
+pub fn finish(code: &Code, logic: &[u32], log: &mut EventLog) {
+    tracks(code).filter(|track| track.is_present(logic)).for_each(|track| track.finish(logic, log));
 }
 
-/// The seconds left of the montage that a sample plays, as this update left it.
-pub fn left(code: &Code, recipe: Recipe, at: u32) -> f64 {
-    Track::new(code, recipe.word(at, record::SAMPLE_SOURCE)).map_or(0.0, |track| {
-        let player = track.read(recipe.0);
-        track.left(track.travel(player.began, player.played, |_| {}).0)
-    })
+/// The spans that a montage's sample went through in this update.
+pub fn spans<'a>(update: Update<'a>, at: u32, mut visit: impl FnMut(Span<'a>)) {
+    let Some(track) = Track::of_sample(update.code, at) else { return };
+    let player = track.read(update.recipe.0);
+    for (run, [start, end]) in player.each_run() {
+        track.play(run, [start, end].map(f64::from), &mut visit);
+    }
 }

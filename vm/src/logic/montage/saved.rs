@@ -2,7 +2,8 @@
 
 use bytemuck::Zeroable;
 
-use super::{ASLEEP, Cursor, LEAVING, OVER, PLAYING, Player, Track};
+use super::run::{ASLEEP, Cursor, LEAVING, OVER, PLAYING, Run, SLIVER};
+use super::{Player, Track};
 use crate::logic::{MOST_EVENTS, double};
 use crate::state::apply::name;
 
@@ -25,7 +26,8 @@ pub fn unanswered(saved: &Saved) -> usize {
 impl Track<'_> {
     /// `None` while it is asleep.
     pub fn save(self, logic: &[u32]) -> Option<Saved> {
-        let Player { status, rate, at, weight, leaves_in, jumps, owed, .. } = self.read(logic);
+        let Player { now: Run { status, rate, at, weight, leaves_in }, jumps, owed, .. } =
+            self.read(logic);
         let key = |section: u32| {
             self.code.program.section_keys.name(self.montage.sections[section as usize].name)
         };
@@ -69,16 +71,20 @@ impl Track<'_> {
                 let duration = self.code.program.clip(self.montage.sections[index].clip).duration;
                 let at = Cursor {
                     // A section that has just begun may be a sliver past the end of a very short clip.
-                    time: time.min(f64::from(duration).max(super::SLIVER)),
+                    time: time.min(f64::from(duration).max(SLIVER)),
                     section: index as u32,
                     next: section(11).map_or(0, |next| next as u16 + 1),
                     first: (first != 0).into(),
                 };
                 let (jumps, owed) = (jumps.min(1), owed.min(MOST_EVENTS as u32));
-                Player { status, rate, at, weight, leaves_in, jumps, owed, ..Player::zeroed() }
+                let now = Run { status, rate, at, weight, leaves_in };
+                Player { now, jumps, owed, ..Player::zeroed() }
             }
-            None => Player { status: LEAVING, owed: unanswered(saved) as u32, ..Player::zeroed() },
+            None => {
+                let now = Run { status: LEAVING, ..Run::zeroed() };
+                Player { now, owed: unanswered(saved) as u32, ..Player::zeroed() }
+            }
         };
-        self.change(logic, |own| *own = player);
+        self.write(logic, player);
     }
 }
