@@ -71,10 +71,13 @@ pub mod scratch {
     pub const MOMENT: u32 = 8;
     /// The first moment after that one at which an answer, or a comparison with a clock, will change.
     pub const NEXT_MOMENT: u32 = 9;
+    /// Zero, unless a machine is asking. Then it is the moment of the machine's last turn, negated if that found no
+    /// transition to take. What is over by then no longer holds.
+    pub const LAST_TURN: u32 = 10;
     /// How many states have run for a second time in this update.
-    pub const REENTRIES: u32 = 10;
+    pub const REENTRIES: u32 = 11;
     /// A service's arguments, and then its result.
-    pub const SERVICE: u32 = 11;
+    pub const SERVICE: u32 = 12;
     pub const HEADER: u32 = SERVICE + 3 * super::VECTOR;
 }
 

@@ -140,6 +140,7 @@ services! {
     Emit = "_emit",
     StartFade = "_start_fade",
     MayEnter = "_may_enter",
+    PlaysAt = "_plays_at",
     Switch = "_switch",
     AdvanceFade = "_advance_fade",
     MixFade = "_mix_fade",

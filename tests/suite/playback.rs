@@ -1,6 +1,6 @@
 //! Clocks: `play`, `blend1d`, `fade` and `damp`.
 
-use posec::Engine;
+use posec::{Engine, internal};
 use posec_tests::load_with;
 
 use crate::stick::{self, assert_at, assert_near, play, position};
@@ -173,4 +173,15 @@ fn before_any_update_the_pose_is_at_rest() {
         position(play("graph g on stick { \"Bent\" }").evaluate(), "hand"),
         [0.0, 0.0, 2.0].into()
     );
+}
+
+/// A call costs as much as the rest of a player's update.
+#[test]
+fn play_is_copied_into_its_caller() {
+    let script =
+        "asset dummy = \"std:mannequin\"\ngraph g(rate = 1.0) on dummy { play(\"Walk\", rate) }";
+    let program = load_with(internal::inspectable(Engine::new()), script, &[]).unwrap();
+    let graph = &program.graphs()[0];
+    let functions = &internal::inspect(graph).unwrap().1.functions;
+    assert_eq!(functions.len(), 2, "only the start and the update are wanted");
 }

@@ -200,7 +200,12 @@ impl Specialiser<'_> {
         let moment = self.next_moment(running, turn, change, runs)?;
         self.when(span, goes_on, false, |this| {
             this.advance_fade(fade, fader, moment)?;
-            this.ask_pose(running, since, moment)
+            let b = &mut this.unit.b;
+            let waits = b.compare(Compare::Equal, change.to, WAITS);
+            let (is_open, tried) =
+                (b.binary(Binary::Or, runs, waits), b.subtract(NONE, turn.moment));
+            let last_turn = b.select(is_open, turn.moment, tried);
+            this.ask_pose(running, [since, moment], last_turn)
         })?;
         let b = &mut self.unit.b;
         let is_mid_step = b.compare(Compare::Less, NONE, moment);
@@ -303,9 +308,16 @@ impl Specialiser<'_> {
     }
 
     /// Asks the current state's pose what its transitions want to know, about the time from one moment to another.
-    fn ask_pose(&mut self, running: &Running, since: Val, moment: Val) -> Step<()> {
+    /// `last_turn` is as [`scratch::LAST_TURN`] has it.
+    fn ask_pose(
+        &mut self,
+        running: &Running,
+        [since, moment]: [Val; 2],
+        last_turn: Val,
+    ) -> Step<()> {
         let Running { machine, fader, .. } = *running;
-        let [moment_at, seen_at] = [scratch::MOMENT, scratch::SEEN].map(scratch_word);
+        let [moment_at, seen_at, turn_at] =
+            [scratch::MOMENT, scratch::SEEN, scratch::LAST_TURN].map(scratch_word);
         if fader.is_timed {
             self.unit.b.store(scratch_word(scratch::NEXT_MOMENT), NONE);
             self.unit.b.store(scratch_word(scratch::DT), since);
@@ -314,6 +326,7 @@ impl Specialiser<'_> {
             return Ok(());
         }
         self.unit.b.store(moment_at, moment);
+        self.unit.b.store(turn_at, last_turn);
         let (current, seen) = (self.int_at(fader.state.plus(CURRENT)), self.float_at(seen_at));
         let record = self.element(&fader.list(POSES), current).address;
         *self.slot(machine.pose) = Slot::Value(pose(self.int_at(record), Val::Int(0)));
@@ -324,6 +337,7 @@ impl Specialiser<'_> {
             self.when(fader.span, asks, false, |this| this.set(place, &probe.update))?;
         }
         self.unit.b.store(moment_at, NONE);
+        self.unit.b.store(turn_at, NONE);
         self.unit.b.store(seen_at, seen);
         Ok(())
     }

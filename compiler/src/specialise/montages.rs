@@ -1,7 +1,7 @@
 //! The graph's side of montages. The vm plays them, before the body runs, and a slot reads the
 //! records that it left.
 
-use posec_lang::Span;
+use posec_lang::{Service, Span};
 
 use super::recipe::{NONE, WHOLE, pose};
 use super::signals::scratch_word;
@@ -66,15 +66,8 @@ impl Specialiser<'_> {
     /// In a transition's condition, this is about the moment that it is tried at.
     pub(super) fn is_playing(&mut self, montage: Val) -> Val {
         let Some(moment) = self.moment_here() else { return self.told(montage, player::PLAYING) };
-        let plays_on = self.published(montage, player::PLAYING, ir::Type::Int);
-        let changed = self.published(montage, player::CHANGED, ir::Type::Float);
-        let step = self.float_at(scratch_word(scratch::STEP));
-        let b = &mut self.unit.b;
-        let ended = b.subtract(step, changed);
-        let since = b.subtract(ended, moment.at);
-        let has_ended = self.has_passed(moment, since, NONE, false);
-        let was_playing = self.unit.b.not(has_ended);
-        self.unit.b.binary(Binary::Or, plays_on, was_playing)
+        let answer = self.ask_vm(Service::PlaysAt, &[montage, moment.at]);
+        self.int_at(answer)
     }
 
     /// A base pose, under whatever montages are playing in a slot.

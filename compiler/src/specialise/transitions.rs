@@ -105,7 +105,7 @@ impl Specialiser<'_> {
     /// Whether a change can be made now, or must wait for the next update.
     fn may_enter(&mut self, attempt: Attempt, change: Change) -> Step<Val> {
         let ask = |this: &mut Self| {
-            let args = [change.to, change.tail, attempt.is_entry];
+            let args = [change.to, change.tail, attempt.is_entry, attempt.moment.at];
             let answer = this.ask_of_fade(Service::MayEnter, attempt.fader, &args);
             Ok(this.int_at(answer).into())
         };

@@ -10,7 +10,7 @@ use crate::limits::DEPTH;
 use crate::{Diagnostic, Span, Type};
 
 /// The most expressions that a function may have, with those it inlines, and be inlined itself.
-const SMALL: u64 = 240;
+const SMALL: u64 = 340;
 
 /// What a function does, with all that it calls.
 #[derive(Clone, Copy, Default)]

@@ -369,3 +369,98 @@ fn a_jump_of_motion_matching_blends_the_speed_of_the_root() {
         assert!((speed - expected).abs() < 0.05, "{speed} for {expected} in frame {frame}");
     }
 }
+
+/// What a graph sends in two seconds is the same at each rate.
+fn assert_sends(graph: &str, expected: &str) {
+    for rate in RATES {
+        let mut play = play(graph);
+        let sent = heard(play.fire("go", ()), &vec![1.0 / rate as f32; 2 * rate as usize]);
+        assert_eq!(sent.replace('|', ""), expected, "at {rate}");
+    }
+}
+
+#[test]
+fn a_transition_sees_an_event_only_at_its_instant() {
+    assert_sends(
+        "clip c = \"Ahead\" { at 0.42s: A, at 0.95s: A }
+        graph g(go: trigger) on body { machine m {
+            state a = c
+            state b = \"Stand\"
+            a -> b when fired(A) && elapsed > 0.43s do { emit B }
+        } }",
+        "AAB",
+    );
+}
+
+#[test]
+fn a_transition_does_not_see_a_window_that_has_closed() {
+    let mut play = play(
+        "window Cancel\nclip c = \"Ahead\" { during 0.1s..0.2s: Cancel }
+        graph g(go: trigger) on body { machine m {
+            state a = c
+            state b = \"Stand\"
+            a -> b when active(Cancel) && go do { emit B }
+        } }",
+    );
+    assert_eq!(heard(play.update(0.25).fire("go", ()), &[0.9]), "");
+    assert_eq!(heard(play.fire("go", ()), &[0.25]), "B");
+}
+
+#[test]
+fn a_transition_sees_a_montage_that_has_just_been_started() {
+    assert_sends(
+        "slot Body\nmontage m in Body { section all = \"Ahead\"[0s..0.93s] { at 0.9s: C } }
+        graph g(go: trigger) on body { machine k {
+            state a = \"Stand\"
+            state b = \"Stand\"
+            state c = \"Stand\"
+            a -> b when elapsed > 0.3s do { m.start() }
+            b -> c when !m.playing && elapsed > 0.1s do { emit A }
+        } |> slot(Body) }",
+        "CEndedA",
+    );
+}
+
+#[test]
+fn a_state_that_is_done_as_it_is_entered_goes_back_at_once() {
+    for rate in RATES {
+        let mut play = play(
+            "clip run = \"Ahead\" { root_motion }\nclip flinch = \"Stand\"[0s..0.2s] { once, at 0.1s: B }
+            graph g(go: trigger) on body { machine m over 0.2s {
+                state a = run
+                state b = flinch
+                a -> b when go
+                b -> a when done do { emit A }
+            } }",
+        );
+        play.update(0.5).fire("go", ());
+        let sent = heard(&mut play, &vec![1.0 / rate as f32; rate as usize]);
+        assert!(sent.starts_with('A') && sent.replace('|', "") == "AB", "{sent} at {rate}");
+        assert_moved(play.root(), [0.0, 0.0, 1.5], 0.0);
+    }
+}
+
+#[test]
+fn a_layer_that_plays_once_sends_its_events_through_an_exit_by_done() {
+    assert_sends(
+        "clip swing = \"Ahead\"[0s..0.5s] { once, at 0.4s: A }\nclip legs = \"Ahead\"[0s..0.5s]
+        graph g(go: trigger) on body { machine m {
+            state a = play(legs) |> layer(swing, mask: \"hips\"..)
+            state b = \"Stand\"
+            a -> b when done over 0.2s inertial
+        } }",
+        "A",
+    );
+}
+
+#[test]
+fn motion_matching_leaves_a_clip_before_a_long_step_would_pass_its_end() {
+    let script = "asset dummy = \"std:mannequin\"
+        clip run = \"Run\" { once }
+        database running from run
+        graph g on dummy { match_motion(running, predict_trajectory(vec3(0, 0, 3.5))) }";
+    let mut instance = load_with(Engine::new(), script, &[]).unwrap().graphs()[0].spawn();
+    (0..16).for_each(|_| instance.update(0.25));
+    let gone = instance.root().position[2];
+    assert!((gone - 14.0).abs() < 0.01, "{gone}");
+}

@@ -197,12 +197,12 @@ impl<'a> Fade<'a> {
         start..end
     }
 
-    /// Whether a transition can be taken in the course of an update, or must wait for the next. A state that `is_new` is
-    /// left at once only by `done`, and only for one that has not run, so that states which take no time cannot go round.
+    /// Whether a transition can be taken at a moment of an update, or must wait for the next. A state that `is_new` is left
+    /// at once only by `done`, and not for one that was entered at that moment too, so that states which take no time cannot go round.
     pub fn may_enter(
         self,
         logic: &[u32],
-        to: u32,
+        (to, moment): (u32, f32),
         [is_done, is_new]: [bool; 2],
         reentries: u32,
     ) -> bool {
@@ -211,9 +211,13 @@ impl<'a> Fade<'a> {
             let needs = (self.region(to).len() as u32).min(fade_shape::MOST_ARCHIVED);
             used(ARCHIVED) + needs <= self.fixed(fade_shape::ARCHIVE_WORDS)
         };
+        let goes_round = || match self.has_stages(logic) {
+            true => self.stages(logic).iter().any(|it| it.branch == to && it.moment == moment),
+            false => to == self.current(logic),
+        };
         used(STAGE_COUNT) < MOST_STAGES
-            && (is_done || !is_new)
-            && (!self.has_run(logic, to) || (!is_new && reentries < MOST_REENTRIES && fits()))
+            && (!is_new || (is_done && !goes_round()))
+            && (!self.has_run(logic, to) || (reentries < MOST_REENTRIES && fits()))
     }
 
     /// Makes a branch current. The fade goes on from the weights that it has; but a branch has one copy of its state, so

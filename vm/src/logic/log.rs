@@ -19,6 +19,8 @@ enum Rank {
     Emitted,
     Crossed,
     Finished,
+    /// Emitted as a montage finished.
+    Answered,
 }
 
 #[derive(Clone, Copy)]
@@ -101,6 +103,15 @@ impl EventLog {
         let rank = if is_early { Rank::Interrupted } else { Rank::Finished };
         if let Some(event) = code.program.ended {
             self.add(event, (moment, rank), &[montage, is_interrupted.into()]);
+        }
+    }
+
+    /// Puts what was emitted between two moments after a montage's `Ended` at the second.
+    pub fn defer_emits(&mut self, [start, end]: [f32; 2]) {
+        let is_between =
+            |it: &&mut Entry| it.rank == Rank::Emitted && (end..=start).contains(&it.moment);
+        for entry in self.entries.iter_mut().filter(is_between) {
+            (entry.moment, entry.rank) = (end, Rank::Answered);
         }
     }
 

@@ -24,6 +24,8 @@ pub struct Asked<'a> {
     pub dt: f32,
     /// What the question is about. Only a machine asks about another moment than the end.
     pub moment: f32,
+    /// As [`scratch::LAST_TURN`](posec_compiler::layout::scratch::LAST_TURN) has it.
+    pub last_turn: f32,
 }
 
 /// An answer about a moment, and the next moment at which it may change, or zero.
@@ -58,7 +60,7 @@ impl<'a> Asked<'a> {
     }
 
     /// Moments this near are the same.
-    fn rounding(self) -> f32 {
+    pub fn rounding(self) -> f32 {
         2e-6 + 4e-7 * self.update.step
     }
 
@@ -146,15 +148,20 @@ impl<'a> Asked<'a> {
         narrow(at_the_end.map_or(left, |left| left + moment))
     }
 
-    /// Whether an event has been crossed by the moment, and if so the last moment at which it was.
+    /// Whether an event has been crossed by the moment, and if so the last moment at which it was. A machine is told of each only once.
     pub fn fired(self, event: u32) -> (Timed, f32) {
         let (walk, now) = (self.walk(false), self.moment - self.rounding());
         let (mut fired, mut last) = (Timed { holds: false, changes: 0.0 }, self.update.step);
-        let hear = |Crossed { cue, moment, .. }: Crossed| match cue.event.0 == event {
-            true if moment >= now => (fired.holds, last) = (true, last.min(moment)),
-            true => fired.changes = fired.changes.max(moment),
-            false => {}
+        let told = match self.last_turn {
+            0.0 => f32::INFINITY,
+            turn => turn.abs() + self.rounding().copysign(turn),
         };
+        let hear =
+            |Crossed { cue, moment, .. }: Crossed| match cue.event.0 == event && moment < told {
+                true if moment >= now => (fired.holds, last) = (true, last.min(moment)),
+                true => fired.changes = fired.changes.max(moment),
+                false => {}
+            };
         let mut listener = Listener { hear, count: 0 };
         Lists::with(self.update.code, |lists| {
             lists.survey(walk);
@@ -164,7 +171,7 @@ impl<'a> Asked<'a> {
     }
 
     pub fn active(self, window: u32) -> Timed {
-        if self.moment == 0.0 {
+        if self.moment == 0.0 && self.last_turn >= 0.0 {
             return Timed { holds: self.window(window).is_some(), changes: 0.0 };
         }
         let (now, mut active) =

@@ -46,11 +46,17 @@ impl Scratch<'_> {
 
 pub fn serve(host: &mut Callbacks, service: Service, words: &mut [u32], logic: &mut [u32]) {
     let (code, mut scratch) = (host.code, Scratch(words));
-    let [dt, step, moment] =
-        [scratch::DT, scratch::STEP, scratch::MOMENT].map(|at| scratch.float(at));
+    let [dt, step, moment, last_turn] =
+        [scratch::DT, scratch::STEP, scratch::MOMENT, scratch::LAST_TURN]
+            .map(|at| scratch.float(at));
     let (first, second, number) = (scratch.arg(0), scratch.arg(1), scratch.number(1));
-    let asked =
-        Asked { update: Update { code, recipe: Recipe(logic), step }, pose: first, dt, moment };
+    let asked = Asked {
+        update: Update { code, recipe: Recipe(logic), step },
+        pose: first,
+        dt,
+        moment,
+        last_turn,
+    };
     let measure = |ask: &dyn Fn(&posec_assets::Travel) -> f64| {
         (code.notes(first).and_then(|clip| clip.travel.as_ref()).map_or(0.0, ask) as f32).to_bits()
     };
@@ -104,7 +110,12 @@ pub fn serve(host: &mut Callbacks, service: Service, words: &mut [u32], logic: &
         Service::MayEnter => {
             let (is_done, is_new) = (scratch.number(3) > 0.0, scratch.arg(4) != 0);
             let reentries = scratch.0[scratch::REENTRIES as usize];
-            fade().may_enter(logic, scratch.arg(2), [is_done, is_new], reentries).into()
+            let entry = (scratch.arg(2), scratch.number(5));
+            fade().may_enter(logic, entry, [is_done, is_new], reentries).into()
+        }
+        Service::PlaysAt => {
+            let plays = |track: Track| track.plays_at(logic, number - asked.rounding());
+            Track::new(code, first).map_or(0, |track| scratch.timed(plays(track)))
         }
         Service::Switch => {
             let change = Change {

@@ -36,9 +36,9 @@ pub struct Share {
     pub base: f32,
     pub travel: f32,
     pub curve: f32,
-    /// What it would weigh as a base clip, if what is playing to its end did not fade out.
+    /// What it would weigh, if what is playing to its end did not fade out.
     pub finishing: f32,
-    /// The same for what stops running at this moment, and must send the events that it has left.
+    /// The same for a base clip that stops running at this moment, and must send the events that it has left.
     pub stopping: f32,
     /// Whether some way to it is not fading out.
     pub current: bool,
@@ -70,7 +70,7 @@ impl Share {
             base: self.base * base,
             travel: self.travel * travel,
             curve: self.curve * curve,
-            finishing: self.finishing * base,
+            finishing: self.finishing * weight,
             stopping: self.stopping * base,
             ..self
         }

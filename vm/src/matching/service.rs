@@ -1,9 +1,9 @@
 //! The searches that `match_motion` asks for. The words here follow its `_Asked` and its `_Found`.
 
-use posec_compiler::layout::VECTOR;
+use posec_compiler::layout::{VECTOR, scratch::DT};
 use posec_kernels::search::Nearest;
 
-use super::{Database, Features, features, scaled};
+use super::{Database, Entry, Features, features, scaled};
 use crate::code::Code;
 
 /// In seconds. A winner this near to what is playing is not worth a jump.
@@ -77,7 +77,9 @@ impl<'a> Search<'a> {
         let row: Features = row;
         let query = scaled(&row[..size], &database.means, &database.scales);
 
-        let has_time = database.clips.get(&clip).is_some_and(|entry| time < entry.until());
+        let end = time + f32::from_bits(scratch[DT as usize]);
+        let lasts = |entry: &Entry| time < entry.until() && (entry.loops || end <= entry.duration);
+        let has_time = database.clips.get(&clip).is_some_and(lasts);
         let is_allowed = |frame: &(_, u32)| {
             has_time && database.filter(tags).is_some_and(|it| it.allows(frame.1))
         };

@@ -5,12 +5,13 @@ mod run;
 mod saved;
 
 use bytemuck::{Pod, Zeroable};
-use posec_compiler::layout::{clip_handle, player, record, sample, slot};
+use posec_compiler::layout::{clip_handle, logic, player, record, sample, slot};
 use posec_lang::hir::Montage;
 
 pub use self::commands::{Command, During};
 use self::run::{ASLEEP, LEAVING, OVER, PLAYING, Run};
 pub use self::saved::{ended, unanswered};
+use super::queries::Timed;
 use super::slices::Timeline;
 use super::{EventLog, Span, Update};
 use crate::code::Code;
@@ -117,6 +118,19 @@ impl<'a> Track<'a> {
 
     pub fn is_playing(self, logic: &[u32]) -> bool {
         self.status(logic) == PLAYING
+    }
+
+    /// Whether it is playing at a moment of this update. A command that has been put off until the end counts at once.
+    pub fn plays_at(self, logic: &[u32], moment: f32) -> Timed {
+        let player = self.read(logic);
+        if !self.is_present(logic) || player.closed_in == logic[logic::TICK as usize] {
+            return Timed { holds: self.is_playing(logic), changes: 0.0 };
+        }
+        let (run, played) = player.run_at(moment);
+        let left = if run.status == PLAYING { self.ends_in(run) - played } else { 0.0 };
+        let end = if left > 0.0 { (f64::from(moment) - left).max(0.0) as f32 } else { 0.0 };
+        let later_starts = player.starts.into_iter().filter(|&start| start < moment);
+        Timed { holds: left > 0.0, changes: later_starts.fold(end, f32::max) }
     }
 
     /// Whether it has played or faded at some moment of this update.
@@ -233,6 +247,9 @@ impl<'a> Track<'a> {
                 tracks(self.code).filter(|it| it.handle != self.handle && it.is_present(logic));
             let mut starts = others.flat_map(|it| it.read(logic).starts);
             let next = starts.find(|&it| it > 0.0 && it >= late && f64::from(it) <= end + 1e-6);
+            if next.is_none() && end < start {
+                log.defer_emits([(end + 5e-6) as f32, late]);
+            }
             log.ended(self.code, self.handle, next.unwrap_or(late), [false, next.is_some()]);
         }
     }
