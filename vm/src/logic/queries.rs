@@ -9,7 +9,7 @@ use super::slices::Walk;
 use super::sync::Group;
 use super::travel::Moves;
 use super::weigh::{Share, Weighed, When};
-use super::{Lists, Span, Update};
+use super::{Lists, Notes, Span, Update};
 use crate::evaluate::Ingredient;
 
 /// A span shorter than this, in seconds, shows a direction but no rate.
@@ -165,9 +165,18 @@ impl<'a> Asked<'a> {
         let mut listener = Listener { hear, count: 0 };
         Lists::with(self.update.code, |lists| {
             lists.survey(walk);
-            lists.slices(walk, |slice, weigher| listener.listen(slice, weigher));
+            if lists.at_end.iter().any(|it| self.may_send(it.at, event)) {
+                lists.slices(walk, |slice, weigher| listener.listen(slice, weigher));
+            }
         });
         (fired, last)
+    }
+
+    fn may_send(self, at: u32, event: u32) -> bool {
+        let Update { code, recipe, .. } = self.update;
+        let has_event = |clip: &Notes| clip.events.iter().any(|cue| cue.event.0 == event);
+        recipe.kind(at) == record::SAMPLE
+            && (Track::of_sample(code, at).is_some() || self.update.clip(at).is_some_and(has_event))
     }
 
     pub fn active(self, window: u32) -> Timed {

@@ -171,6 +171,9 @@ impl<'s, 'a> InStep<'s, 'a> {
     }
 }
 
+/// Ranks a member with its weight. The least comes first.
+type Order = fn(&(Member, f32)) -> (u32, u64);
+
 /// The senders of a group from now on, given its samples with their weights. Its phase lies somewhere between two.
 pub fn next_senders(
     update: Update,
@@ -182,7 +185,7 @@ pub fn next_senders(
     let (old, Some((any, _))) = (group.senders(), members.clone().next()) else {
         return group.senders();
     };
-    let fill = |mut senders: [u32; MOST_SENDERS], order: &dyn Fn(&(Member, f32)) -> (u32, u64)| {
+    let fill = |mut senders: [u32; MOST_SENDERS], order: Order| {
         while let Some(free) = senders.iter().position(|&handle| handle == 0)
             && let Some((next, _)) =
                 members.clone().filter(|it| !senders.contains(&it.0.handle)).min_by_key(order)
@@ -191,7 +194,7 @@ pub fn next_senders(
         }
         senders
     };
-    let wanted = fill([0; MOST_SENDERS], &|it| (!it.1.to_bits(), it.0.key()));
+    let wanted = fill([0; MOST_SENDERS], |it| (!it.1.to_bits(), it.0.key()));
     if wanted == old || old[0] == 0 && group.is_first() && !group.is_shared() {
         return wanted;
     }
@@ -205,5 +208,5 @@ pub fn next_senders(
             twins.any(|(_, twin)| own < twin && own <= latest && twin >= earliest)
         })
     });
-    if is_between_twins { fill(old, &|it| (0, it.0.key())) } else { wanted }
+    if is_between_twins { fill(old, |it| (0, it.0.key())) } else { wanted }
 }
