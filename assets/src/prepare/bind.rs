@@ -1,61 +1,69 @@
-//! Some exporters save whatever frame was showing as the rest pose. A mirror needs a symmetric
-//! pose to work from, and then finds it in the one that the skin was bound in.
+//! Some exporters save whatever frame was showing as the rest pose. The pose that the skin was
+//! bound in is then found from the inverse bind matrices.
 
-use glam::{DMat4, DVec3};
-use posec_kernels::{JointId, Transform};
+use std::cmp::Reverse;
 
-use crate::asset::{Asset, Clip, Keys, Skeleton, Track};
+use glam::DMat4;
+use posec_kernels::JointId;
+
+use super::model_pose::ModelPose;
+use crate::asset::Asset;
 use crate::space;
 
-/// As a share of a pose's size: twins further than this from each other's reflection are lopsided.
-const LOPSIDED: f64 = 0.01;
+/// Where a skin goes that shares no joint with the others. Files do not say.
+#[derive(Clone, Copy)]
+pub(super) enum SeparateSkin {
+    /// Its top joint keeps its rest transform.
+    AtRest,
+    /// It was bound in the space of the skin before it.
+    SameSpace,
+}
 
-/// The local transforms of the bind pose, if the rest pose is lopsided and it is much less so.
-pub(super) fn bind_pose(asset: &Asset, twins: &[JointId]) -> Option<Vec<Transform>> {
+/// The bind pose, stood so that its plane of symmetry is the model's X plane.
+pub(super) fn bind_pose<'a>(
+    asset: &'a Asset,
+    twins: &'a [JointId],
+    separate: SeparateSkin,
+) -> Option<ModelPose<'a>> {
     let skeleton = &asset.skeleton;
-    let mut pose = skeleton.rest_pose();
-    let at_rest = asymmetry(skeleton, &pose, twins);
-    if at_rest <= LOPSIDED {
-        return None;
+    let mut skins: Vec<Vec<(usize, DMat4)>> = Vec::new();
+    let mut has_mesh = vec![false; twins.len()];
+    for mesh in &asset.meshes {
+        let bindings = mesh.bindings.iter().filter_map(|binding| {
+            Some((binding.joint?.index(), space::widen(&binding.inverse_bind)))
+        });
+        let mut skin: Vec<_> = bindings.filter(|(_, it)| it.inverse().is_finite()).collect();
+        skin.sort_by_key(|&(joint, _)| joint);
+        skin.iter().for_each(|&(joint, _)| has_mesh[joint] = true);
+        skins.push(skin);
     }
-    // Each mesh has a space of its own, so only two bindings of one mesh can be compared.
-    for mesh in asset.meshes.iter().filter(|mesh| mesh.bindings.len() > 1) {
-        let mut bound: Vec<Option<DMat4>> = vec![None; pose.len()];
-        for binding in &mesh.bindings {
-            if let Some(joint) = binding.joint {
-                bound[joint.index()] = Some(space::widen(&binding.inverse_bind));
-            }
-        }
-        for (index, joint) in skeleton.joints.iter().enumerate() {
-            let parent = joint.parent.and_then(|parent| bound[parent.index()]);
-            let local = parent.zip(bound[index]).map(|(parent, own)| parent * own.inverse());
-            if let Some(local) = local.filter(|local| local.as_mat4().is_finite()) {
-                pose[index] = space::decompose(&space::narrow(&local));
-            }
-        }
-    }
-    (asymmetry(skeleton, &pose, twins) < at_rest / 2.0).then_some(pose)
-}
+    skins.retain(|skin| skin.len() > 1);
+    skins.sort_by_key(|skin| Reverse(skin.len()));
 
-pub(super) fn asymmetry(skeleton: &Skeleton, pose: &[Transform], twins: &[JointId]) -> f64 {
-    let matrices = skeleton.model_matrices(pose);
-    let at = |id: JointId| space::widen(&matrices[id.index()]).w_axis.truncate();
-    let pairs = skeleton.ids().zip(twins).filter(|(id, twin)| id != *twin);
-    let gaps = pairs.map(|(id, &twin)| at(id).distance(at(twin) * DVec3::new(-1.0, 1.0, 1.0)));
-    let size = skeleton.ids().map(|id| at(id).length()).fold(f64::MIN_POSITIVE, f64::max);
-    gaps.fold(0.0, f64::max) / size
-}
+    // Each mesh has a space of its own, so skins are fitted together at a joint that they share.
+    let mut pose = ModelPose::new(skeleton, twins, &skeleton.rest_pose());
+    let mut bound = vec![None; twins.len()];
+    let mut last_space = None;
+    while !skins.is_empty() {
+        let shared = skins.iter().enumerate().find_map(|(index, skin)| {
+            Some((index, *skin.iter().find(|(joint, _)| bound[*joint].is_some())?))
+        });
+        let (index, (anchor, inverse_bind)) = shared.unwrap_or((0, skins[0][0]));
+        let to_model = match (shared, separate, last_space) {
+            (None, SeparateSkin::SameSpace, Some(space)) => space,
+            _ => pose.matrices[anchor] * inverse_bind,
+        };
+        last_space = Some(to_model);
+        for (joint, inverse_bind) in skins.remove(index) {
+            bound[joint].get_or_insert(to_model * inverse_bind.inverse());
+        }
+        skins.retain(|skin| skin.iter().any(|(joint, _)| bound[*joint].is_none()));
+        pose.place(&bound);
+    }
 
-/// The clip's tracks with every channel keyed, since a lopsided rest must be mirrored too.
-pub(super) fn fully_keyed(skeleton: &Skeleton, clip: &Clip) -> Vec<Track> {
-    let mut tracks: Vec<Track> = skeleton.ids().map(Track::new).collect();
-    for track in &clip.tracks {
-        tracks[track.joint.index()] = track.clone();
-    }
-    for (track, joint) in tracks.iter_mut().zip(&skeleton.joints) {
-        track.position.get_or_insert_with(|| Keys::constant(joint.rest.position));
-        track.rotation.get_or_insert_with(|| Keys::constant(joint.rest.rotation));
-        track.scale.get_or_insert_with(|| Keys::constant(joint.rest.scale));
-    }
-    tracks
+    // The top joint is still at its rest, which may be turned or aside like any other's.
+    let bound: Vec<JointId> = skeleton.ids().filter(|id| bound[id.index()].is_some()).collect();
+    pose.centre(&bound)?;
+    pose.even_out(&has_mesh);
+    Some(pose)
 }

@@ -6,10 +6,9 @@ use glam::{DMat3, DQuat, DVec3};
 use posec_kernels::JointId;
 
 use super::PrepareError;
-use super::bind::{bind_pose, fully_keyed};
-use super::symmetry::symmetric_pose;
+use super::neutral::{Asymmetric, neutral_pose};
 use super::twins::twins;
-use crate::asset::{Asset, Clip, Interpolation, Keys, Track};
+use crate::asset::{Asset, Clip, Interpolation, Keys, Skeleton, Track};
 use crate::space::{affine, quaternion, vector};
 
 const REFLECTION: DMat3 = DMat3::from_diagonal(DVec3::new(-1.0, 1.0, 1.0));
@@ -29,8 +28,11 @@ pub(super) fn mirror(asset: &Asset, clip: &Clip) -> Result<Clip, PrepareError> {
         let [one, other] = pair.map(|id| joint(id).name.clone());
         PrepareError::Lopsided { clip: clip.name.clone(), one, other }
     })?;
-    let bind = bind_pose(asset, &twins).or_else(|| symmetric_pose(asset, &twins));
-    let neutral = |id: JointId| bind.as_ref().map_or(&joint(id).rest, |pose| &pose[id.index()]);
+    let posed = neutral_pose(asset, &twins).map_err(|Asymmetric { pair, gap }| {
+        let [one, other] = pair.map(|id| joint(id).name.clone());
+        PrepareError::Asymmetric { clip: clip.name.clone(), one, other, gap }
+    })?;
+    let neutral = |id: JointId| posed.as_ref().map_or(&joint(id).rest, |pose| &pose[id.index()]);
     let above = |axes: &[Axes], id| joint(id).parent.map_or(Axes::default(), |up| axes[up.index()]);
     let mut axes = Vec::with_capacity(twins.len());
     // What only one side has, such as a sword in one hand, keeps its own keys.
@@ -80,7 +82,7 @@ pub(super) fn mirror(asset: &Asset, clip: &Clip) -> Result<Clip, PrepareError> {
         });
         Track { joint: to, position, rotation, scale }
     };
-    let tracks = match bind {
+    let tracks = match posed {
         None => clip.tracks.iter().map(reflect).collect(),
         Some(_) => fully_keyed(skeleton, clip).iter().map(reflect).collect(),
     };
@@ -90,6 +92,20 @@ pub(super) fn mirror(asset: &Asset, clip: &Clip) -> Result<Clip, PrepareError> {
         tracks,
         curves: clip.curves.clone(),
     })
+}
+
+/// The clip's tracks with every channel keyed, since a lopsided rest must be mirrored too.
+fn fully_keyed(skeleton: &Skeleton, clip: &Clip) -> Vec<Track> {
+    let mut tracks: Vec<Track> = skeleton.ids().map(Track::new).collect();
+    for track in &clip.tracks {
+        tracks[track.joint.index()] = track.clone();
+    }
+    for (track, joint) in tracks.iter_mut().zip(&skeleton.joints) {
+        track.position.get_or_insert_with(|| Keys::constant(joint.rest.position));
+        track.rotation.get_or_insert_with(|| Keys::constant(joint.rest.rotation));
+        track.scale.get_or_insert_with(|| Keys::constant(joint.rest.scale));
+    }
+    tracks
 }
 
 /// Changes every value; `change` is told which are a cubic's tangents.

@@ -8,6 +8,8 @@ mod contacts;
 mod course;
 mod gait;
 mod mirror;
+mod model_pose;
+mod neutral;
 mod remove;
 mod smooth;
 mod symmetry;
@@ -84,6 +86,12 @@ pub enum PrepareError {
          their parents are not"
     )]
     Lopsided { clip: String, one: String, other: String },
+    #[error(
+        "clip \"{clip}\" cannot be mirrored: the skeleton has no symmetric pose, and at best joint \
+         \"{one}\" is {gap:.2} m from the reflection of \"{other}\"; export it with a T-pose or an \
+         A-pose as its rest pose"
+    )]
+    Asymmetric { clip: String, one: String, other: String, gap: f64 },
     #[error("clip \"{clip}\" cannot be measured: joint \"{joint}\" is scaled to zero or too far")]
     Scale { clip: String, joint: String },
 }

@@ -125,6 +125,24 @@ fn what_only_one_hand_holds_keeps_its_keys() {
 }
 
 #[test]
+fn without_a_skin_the_bones_settle_what_a_lopsided_clip_does_not() {
+    let original = mannequin();
+    let mut posed = Asset { meshes: Vec::new(), ..original.clone() };
+    let bend = |name, angle| (find(&original, name).index(), Quat::from_rotation_x(angle));
+    for (joint, bend) in [bend("thigh_l", -0.65), bend("upperarm_r", 0.7)] {
+        posed.skeleton.joints[joint].rest.rotation = bend.to_array();
+    }
+    let still = Clip { name: "rest".into(), duration: 1.0, tracks: Vec::new(), curves: Vec::new() };
+    posed.clips = vec![still.clone()];
+    let flip = DMat4::from_scale(DVec3::new(-1.0, 1.0, 1.0));
+    let (old, new) = (model(&posed, &still, 0.0), model(&posed, &mirrored(&posed, &still), 0.0));
+    for id in posed.skeleton.ids() {
+        let expected = flip * old[by_name(&posed)(id).index()] * flip;
+        assert!(new[id.index()].abs_diff_eq(expected, 1e-4), "{id:?}");
+    }
+}
+
+#[test]
 fn a_rest_pose_caught_in_mid_stride_gives_way_to_the_bind_pose() {
     let original = mannequin();
     let mut posed = original.clone();

@@ -7,6 +7,7 @@ mod containers;
 mod document;
 mod merging;
 mod meshes;
+mod mirroring;
 mod morphs;
 mod mutation;
 mod skeletons;
