@@ -122,11 +122,11 @@ impl Output {
 
     /// Refuses to replace what is there now, if that is not this output's to replace.
     fn vet(&self) -> Result<(), Error> {
-        let shown = self.path.display();
-        let is_link = self.path.is_symlink() || self.target.is_symlink();
+        let is_link = self.is_link();
         let found = match fs::metadata(&self.target) {
             Err(cause) if cause.kind() == ErrorKind::NotFound && !is_link => return Ok(()),
             Err(cause) if is_link => Err(io::Error::other(format!("it is a broken link: {cause}"))),
+            Ok(found) if !found.is_file() && self.kind == Kind::Baked => return Err(self.foreign()),
             Ok(found) if !found.is_file() => {
                 let what = if found.is_dir() { "a folder" } else { "not a regular file" };
                 Err(io::Error::other(format!("it is {what}")))
@@ -142,17 +142,27 @@ impl Output {
             Name::Derived => true,
             Name::Edited => false,
         };
-        if !must_be_own || self.is_own()? {
-            return Ok(());
-        }
-        let link =
-            if is_link { format!(", a link to {},", self.target.display()) } else { String::new() };
-        Err(match self.kind.noun() {
+        if must_be_own && !self.is_own()? { Err(self.foreign()) } else { Ok(()) }
+    }
+
+    fn is_link(&self) -> bool {
+        self.path.is_symlink() || self.target.is_symlink()
+    }
+
+    /// The refusal to replace what posec did not make.
+    fn foreign(&self) -> Error {
+        let shown = self.path.display();
+        let link = if self.is_link() {
+            format!(", a link to {},", self.target.display())
+        } else {
+            String::new()
+        };
+        match self.kind.noun() {
             Some(noun) => Error::Usage(format!(
                 "{shown}{link} is not {noun} that posec made, so it is not written over; move it, or give another name"
             )),
             None => Error::Files(format!("{shown} is there already, and is left as it is")),
-        })
+        }
     }
 
     fn is_own(&self) -> Result<bool, Error> {
