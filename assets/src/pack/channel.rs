@@ -18,6 +18,11 @@ pub(crate) fn same_instant(a: f32, b: f32) -> bool {
     (a - b).abs() <= 4.0 * f32::EPSILON * a.abs().max(b.abs())
 }
 
+/// The last of some keys that is within rounding of a time. An end of a cut moves onto it.
+pub(super) fn key_at(keys: &[f32], time: f32) -> Option<f32> {
+    keys.iter().copied().rfind(|&key| same_instant(key, time))
+}
+
 /// The times of some channels' keys, and those at which a value changes at once. Both are in order.
 #[derive(Default)]
 pub(super) struct KeyTimes {

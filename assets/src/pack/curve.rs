@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::same_instant;
+use super::channel::key_at;
 use super::schedule::grid_steps;
 use crate::asset::{Interpolation, Keys};
 
@@ -37,8 +37,7 @@ pub enum PackedCurve {
 impl PackedCurve {
     /// Packs the span of some keys between two times. The first becomes time zero, and `less` is taken off each value.
     pub fn new(keys: &Keys<1>, (from, to): (f32, f32), less: f32) -> Self {
-        // An end within rounding of a key moves onto that key, as it does for the joints.
-        let snap = |end| keys.times.iter().copied().rfind(|&key| same_instant(key, end));
+        let snap = |end| key_at(&keys.times, end);
         let (from, to) = (snap(from).unwrap_or(from), snap(to).unwrap_or(to).max(to));
         let mut points = lines(keys);
         points.truncate(points.partition_point(|point| point.0 <= to) + 1);

@@ -1,10 +1,10 @@
 //! Measures an encoded clip as a graph would decode it.
 
-use glam::{Affine3A, Vec3, Vec4};
+use glam::{Affine3A, Vec3};
 use posec_kernels::{Kernels, Layout, Moment, Transform};
 
 use super::drift::Drift;
-use super::gauge::{Gauge, ROUNDING};
+use super::gauge::{Gauge, ROUNDING, chord_squared};
 use super::peak::Peaks;
 use super::{Encoded, Frames, Spare};
 
@@ -62,9 +62,8 @@ impl<'a> Decoder<'a> {
         self.gauge.compare(exact, played, &mut self.errors);
 
         let rounding = |((truth, played), &error): ((&Transform, &Transform), _)| {
-            let [a, b] = [truth, played].map(|it| Vec4::from(it.rotation));
             let [s, t] = [truth, played].map(|it| Vec3::from(it.scale));
-            let angle = 2.0 * a.distance_squared(b).min(a.distance_squared(-b)).sqrt();
+            let angle = 2.0 * chord_squared(truth, played).sqrt();
             let swell = ((s - t).abs() / s.abs().max(Vec3::splat(1e-30))).max_element();
             let position = Vec3::from(truth.position).distance(played.position.into());
             Rounding { error, position, turn: angle + swell }

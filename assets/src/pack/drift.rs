@@ -1,11 +1,12 @@
 //! How far straight interpolation between two frames strays from the motion. A formula settles most spans at once, and
 //! the others are searched.
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 use posec_kernels::Transform;
 
 use super::decoded::Decoded;
 use super::encoded::lerp;
+use super::gauge::chord_squared;
 use super::motion::{Motion, Scales};
 use super::peak::{Peaks, Span};
 
@@ -140,8 +141,7 @@ impl<'a> Drift<'a> {
             skeleton.joints.iter().zip(from.iter().zip(to)).enumerate()
         {
             let base = reference.as_ref().map_or(&Transform::IDENTITY, |it| &it.pose[index]);
-            let [a, b] = [from, to].map(|it| Vec4::from(it.rotation));
-            let square = a.distance_squared(b).min(a.distance_squared(-b));
+            let square = chord_squared(from, to);
             let chord = square.sqrt();
             // In radians: the most that nlerp strays from slerp, up to a half turn, and how fast it turns.
             let (strays, turns) =

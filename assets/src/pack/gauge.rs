@@ -11,6 +11,12 @@ pub(super) const SHELL: f32 = 0.03;
 /// What the kernels' own rounding may add to an error, as a share of the distance from the origin.
 pub(super) const ROUNDING: f32 = 2.0 * f32::EPSILON;
 
+/// The square of the distance between two transforms' quaternions, by the short way.
+pub(super) fn chord_squared(a: &Transform, b: &Transform) -> f32 {
+    let [a, b] = [a, b].map(|it| glam::Vec4::from(it.rotation));
+    a.distance_squared(b).min(a.distance_squared(-b))
+}
+
 pub(super) struct Gauge<'a> {
     motion: &'a Motion,
     /// By joint: [`SHELL`] in its own units.

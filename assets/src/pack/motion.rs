@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{Mat3A, Quat, Vec3, Vec3A};
 use posec_kernels::Transform;
 
-use super::channel::{self, Channels, same_instant};
+use super::channel::{self, Channels, key_at};
 use super::gauge::Gauge;
 use super::reference::Reference;
 use super::{Options, PackError, SCALE_NOISE, span};
@@ -72,9 +72,8 @@ impl Motion {
         posed.joints.iter_mut().zip(&still).for_each(|(joint, still)| joint.rest = *still);
         let mut channels = Channels::of(&posed, &clip, bound);
 
-        // An end within rounding of a key moves onto that key.
         let keys = &channels.moving.keys;
-        let snap = |end| keys.iter().copied().rfind(|&key| same_instant(key, end)).unwrap_or(end);
+        let snap = |end| key_at(keys, end).unwrap_or(end);
         let (origin, end) = (snap(from), snap(to).max(snap(from)));
         let (first, last) = match keys.first().zip(keys.last()) {
             _ if fitting.is_some() || options.removal.is_some() => (origin, end),

@@ -211,10 +211,9 @@ impl<'a> Fade<'a> {
             let needs = (self.region(to).len() as u32).min(fade_shape::MOST_ARCHIVED);
             used(ARCHIVED) + needs <= self.fixed(fade_shape::ARCHIVE_WORDS)
         };
-        let goes_round = || match self.has_stages(logic) {
-            true => self.stages(logic).iter().any(|it| it.branch == to && it.moment == moment),
-            false => to == self.current(logic),
-        };
+        // Entering the new state has given the fade stages in this update.
+        let goes_round =
+            || self.stages(logic).iter().any(|it| it.branch == to && it.moment == moment);
         used(STAGE_COUNT) < MOST_STAGES
             && (!is_new || (is_done && !goes_round()))
             && (!self.has_run(logic, to) || (reentries < MOST_REENTRIES && fits()))

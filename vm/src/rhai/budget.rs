@@ -24,6 +24,8 @@ const ELEMENTS_PER_OPERATION: usize = 1_000;
 /// So copies are also timed. One copy counts for no more than the second of these, so that a pause of the thread does not stop a script.
 const MOST_COPYING: Duration = Duration::from_secs(2);
 const LONGEST_COPY: Duration = Duration::from_millis(20);
+/// The fewest elements of a variable whose copies are timed.
+const LEAST_TIMED: usize = 100;
 /// Measuring a variable visits each element. So one is trusted for a use for each so many elements, and reading it stays quick.
 const ELEMENTS_PER_TRUSTED_USE: usize = 64;
 /// This bounds how deep a value can grow unseen.
@@ -71,7 +73,7 @@ impl Budget {
             if variables.spend(elements / ELEMENTS_PER_OPERATION) > MOST_OPERATIONS {
                 return Err(refusal(TOO_LONG));
             }
-            if elements >= ELEMENTS_PER_OPERATION / 10 && variables.start_copy() > MOST_COPYING {
+            if elements >= LEAST_TIMED && variables.start_copy() > MOST_COPYING {
                 return Err(refusal(TOO_SLOW));
             }
             if context.call_level() > DEEPEST as usize {
