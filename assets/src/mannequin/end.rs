@@ -87,6 +87,6 @@ impl<'a> End<'a> {
     /// A foot that was placed from the root, on the route's ground.
     fn carried(&self, foot: Foot, frame: f64) -> Foot {
         let velocity = self.cycle.as_ref().map_or(DVec3::ZERO, Cycle::velocity);
-        Foot { at: foot.at + self.root + velocity * (frame - self.frame), ..foot }
+        foot.moved(self.root + velocity * (frame - self.frame))
     }
 }

@@ -1,4 +1,4 @@
-//! Walking and running in place, in any direction, from a handful of numbers.
+//! Walking and running, in place or round a circle, from a handful of numbers.
 //!
 //! A planted foot slides back at the gait's speed while it rolls from heel to toe.
 
@@ -12,6 +12,9 @@ use super::solve::hip;
 use super::stance::{Arm, Foot, RELAXED, Stance, turn};
 use crate::Clip;
 
+/// In metres a second squared.
+const GRAVITY: f64 = 9.81;
+
 /// A cycle of two steps, which begins as the left foot strikes. Lengths are in metres.
 #[derive(Clone, Copy, Debug)]
 pub struct Gait {
@@ -21,6 +24,8 @@ pub struct Gait {
     pub direction: f64,
     /// The yaw of the feet. The hips turn nearly as far, and the chest a little.
     pub facing: f64,
+    /// In degrees a second, to the left. The root of a gait that turns travels round its circle.
+    pub turning: f64,
     /// In the cycle; even, so that the right foot too strikes on a key.
     pub frames: u32,
     /// The frames for which each foot is down: over half the cycle in a walk, and under half in a
@@ -62,7 +67,32 @@ impl Gait {
     /// With a change to each frame, above the hips.
     pub fn styled(self, figure: &Figure, name: &str, style: impl Fn(Stance) -> Stance) -> Clip {
         let cycle = Cycle::new(self, figure);
-        bake(figure, name, self.frames, |phase| style(cycle.stance(phase)))
+        bake(figure, name, self.frames, |phase| self.carried(style(cycle.stance(phase)), phase))
+    }
+
+    /// Where the root has gone after a share of the cycle, and its yaw there.
+    fn path(&self, phase: f64) -> (DVec3, f64) {
+        let seconds = phase * f64::from(self.frames) / FPS;
+        let yaw = self.turning * seconds;
+        let half = yaw.to_radians() / 2.0;
+        let chord = self.speed * seconds * if half == 0.0 { 1.0 } else { libm::sin(half) / half };
+        (turn(DVec3::Y * (self.direction + yaw / 2.0)) * DVec3::Z * chord, yaw)
+    }
+
+    /// A stance set down on the circle. A straight gait stays in place.
+    fn carried(&self, stance: Stance, phase: f64) -> Stance {
+        if self.turning == 0.0 {
+            return stance;
+        }
+        let (root, heading) = self.path(phase);
+        let feet = stance.feet.map(|foot| foot.turned(heading).moved(root));
+        Stance { root, heading, feet, ..stance }
+    }
+
+    /// The body's roll into a turn. It is a share of the angle that would balance a rigid pole,
+    /// since the feet also step wide.
+    fn bank(&self) -> f64 {
+        -0.55 * libm::atan(self.speed * self.turning.to_radians() / GRAVITY).to_degrees()
     }
 }
 
@@ -132,17 +162,28 @@ impl<'a> Cycle<'a> {
         let support = wave(phase, self.duty / 2.0);
         let bounce = |lag: f64| wave(2.0 * (phase - lag), 2.0 * highest);
         let stride = |lag: f64| self.stride(phase - lag);
+        let bank = self.gait.bank();
+        // The chest and the head face where the root will, this many seconds on.
+        let [chest_leads, head_leads] = [0.07, 0.22].map(|seconds| seconds * self.gait.turning);
         let hip_drop = 3.5 * wave(phase, 0.16);
         Stance {
             pelvis: turn(DVec3::Y * facing)
                 * dvec3(sway * support, self.rise + bob * bounce(0.0), 0.0),
-            hips: dvec3(0.7 * lean + 1.0, 0.85 * facing - twist[0] * stride(0.0), hip_drop),
+            hips: dvec3(
+                0.7 * lean + 1.0,
+                0.85 * facing - twist[0] * stride(0.0),
+                hip_drop + 0.6 * bank,
+            ),
             chest: dvec3(
                 lean - 30.0 * bob * bounce(0.04),
-                0.3 * facing + twist[1] * stride(0.01),
-                -1.2 * support,
+                0.3 * facing + twist[1] * stride(0.01) + chest_leads,
+                bank - 1.2 * support,
             ),
-            head: dvec3(0.4 * lean - 20.0 * bob * bounce(0.1), 0.15 * twist[1] * stride(0.05), 0.0),
+            head: dvec3(
+                0.4 * lean - 20.0 * bob * bounce(0.1),
+                0.15 * twist[1] * stride(0.05) + head_leads,
+                0.5 * bank,
+            ),
             ..self.standing
         }
     }
@@ -161,11 +202,11 @@ impl<'a> Cycle<'a> {
 
     /// A foot on the floor, `step` of a cycle after its strike.
     pub fn planted(&self, side: usize, step: f64) -> Foot {
-        let Gait { speed, frames, ahead, width, pitch, flat, facing, .. } = self.gait;
-        let stride = speed * f64::from(frames) / FPS;
+        let Gait { ahead, width, pitch, flat, facing, .. } = self.gait;
         let home = Foot::flat(OUTWARD[side] * width / 2.0, 0.0, OUTWARD[side] * 5.0).turned(facing);
-        let at = home.at + self.heading * stride * (ahead * self.duty - step);
-        rolled(Foot { at, ..home }, step / self.duty, pitch, flat)
+        let wide = 0.7 * self.figure.body.leg() * libm::tan(self.gait.bank().to_radians());
+        let (at, yaw) = self.gait.path(ahead * self.duty - step);
+        rolled(home.moved(DVec3::X * wide).turned(yaw).moved(at), step / self.duty, pitch, flat)
     }
 
     fn hip(&self, side: usize, step: f64) -> DVec3 {
@@ -183,7 +224,7 @@ impl<'a> Cycle<'a> {
             legs: steps.map(|step| self.planted_leg(side, step)),
             instants: (1.0 - self.duty) / INSTANT,
             tuck: self.gait.tuck,
-            last: self.planted(side, self.duty),
+            feet: [self.duty, 0.0].map(|step| self.planted(side, step)),
         }
     }
 

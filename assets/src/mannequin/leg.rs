@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 
-use super::ease::{ease_in, ease_out, keys, smooth, spline};
+use super::ease::{Mix, ease_in, ease_out, keys, smooth, spline};
 use super::figure::{Figure, LEFT};
 use super::stance::{Foot, turn};
 
@@ -64,14 +64,16 @@ pub struct Swing {
     pub instants: f64,
     /// The most that the knee bends, and the share of the swing at which it does.
     pub tuck: (f64, f64),
-    /// The foot as it lifts.
-    pub last: Foot,
+    /// The foot as it lifts, and as it lands.
+    pub feet: [Foot; 2],
 }
 
 impl Swing {
     /// The foot once the share `t` of the swing has passed.
     pub fn foot(&self, figure: &Figure, t: f64, hip: DVec3) -> Foot {
-        let Self { legs: [before, off, on, after], instants, tuck: (tuck, peak), last } = *self;
+        let Self { legs: [before, off, on, after], instants, tuck: (tuck, peak), feet } = *self;
+        let Foot { yaw, facing, .. } = feet[0].mix(feet[1], smooth(t));
+        let last = Foot { yaw, facing, ..feet[0] };
         let leaving = (off.span - before.span) * instants;
         let arriving = (after.span - on.span) * instants * 0.6;
         let line = spline(t, (off.span, leaving), (on.span, arriving)).normalize();

@@ -239,7 +239,7 @@ impl<'a> Walker<'a> {
             }),
             instants: (land - lift) / INSTANT,
             tuck: step.tuck,
-            last: off.at(lift),
+            feet: [off.at(lift), on.at(land)],
         }
     }
 
@@ -251,10 +251,7 @@ impl<'a> Walker<'a> {
             return plant.at(frame);
         };
         let t = (frame - lift) / (next.frames[0] - lift);
-        let mut swing = self.swings[side][index];
-        swing.last.yaw = plant.foot.yaw.mix(next.foot.yaw, smooth(t));
-        swing.last.facing = plant.foot.facing.mix(next.foot.facing, smooth(t));
-        swing.foot(self.figure, t, hip(self.figure, body, side))
+        self.swings[side][index].foot(self.figure, t, hip(self.figure, body, side))
     }
 
     /// Near an end, a foot gives way to that end's own. No lift or landing falls within the seam,

@@ -125,6 +125,10 @@ impl Foot {
         Self { at, yaw: self.yaw + yaw, facing: self.facing + yaw, ..self }
     }
 
+    pub fn moved(self, by: DVec3) -> Self {
+        Self { at: self.at + by, ..self }
+    }
+
     pub fn rotation(&self) -> DQuat {
         turn(dvec3(self.pitch, self.yaw, 0.0))
     }

@@ -3,6 +3,7 @@
 
 mod joins;
 mod routes;
+mod turns;
 
 use glam::{Mat4, Quat, Vec3};
 

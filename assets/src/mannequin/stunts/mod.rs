@@ -6,6 +6,7 @@ mod falls;
 mod gaits;
 mod postures;
 mod strafing;
+mod turns;
 
 use glam::{DVec3, dvec3};
 
@@ -16,7 +17,7 @@ use super::stance::{Arm, Stance, hand};
 use crate::Clip;
 
 pub fn all(figure: &Figure) -> Vec<Clip> {
-    [strafing::all, gaits::all, postures::all, combat::all, falls::all]
+    [strafing::all, gaits::all, postures::all, combat::all, falls::all, turns::all]
         .iter()
         .flat_map(|all| all(figure))
         .collect()
