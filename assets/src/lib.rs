@@ -60,5 +60,5 @@ pub use prepare::{Edit, Gait, PrepareError, Prepared, Removal, Root, prepare};
 pub use rest::RestSource;
 pub use rest::unit::written_length;
 pub use slide::{Foot, Slide};
-pub use terrain::Terrain;
+pub use terrain::{Face, Surface, Terrain};
 pub use virtuals::Virtual;

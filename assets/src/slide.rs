@@ -66,14 +66,14 @@ impl Slide {
         Self { feet: feet.iter().map(foot).collect(), touching: TOUCHING * body.leg }
     }
 
-    /// Takes the next frame: every joint's matrix in the world.
+    /// Takes the next frame: every joint's matrix in the ground's own space.
     pub fn observe(&mut self, joints: &[Matrix], ground: Terrain) {
         for foot in &mut self.feet {
             let was_planted = foot.is_planted();
             let (mut least, mut lowest) = (None::<DVec2>, f64::MAX);
             for (&(joint, point), last) in foot.sole.iter().zip(&mut foot.last) {
                 let point = space::widen(&joints[joint.index()]).transform_point3(point);
-                let height = point.y - f64::from(ground.height(point.z as f32));
+                let height = point.y - f64::from(ground.height(point.as_vec3().into()));
                 let now = (height < self.touching).then_some(point.xz());
                 if let Some(step) = now.zip(*last).map(|(now, last)| now - last) {
                     least = Some(least.filter(|it| it.length() < step.length()).unwrap_or(step));

@@ -1,9 +1,11 @@
 //! `--ground`: the command line's part as a game. It answers traces, and carries the character over
-//! the ground.
+//! the ground, and along with it if it moves.
+
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{Mat4, Quat, Vec3};
 use posec::{Engine, Instance, Matrix, ModelPose, Transform};
-use posec_assets::Terrain;
+use posec_assets::{Surface, Terrain};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Ground {
@@ -12,6 +14,12 @@ pub enum Ground {
     Slope,
     /// Steps 15 cm high and 35 cm deep, likewise
     Stairs,
+    /// Bumps, cross slopes and ledges up to 12 cm high, in every direction
+    Rough,
+    /// A level floor that moves to and fro, sideways, and up and down
+    Platform,
+    /// A level floor that turns by 20° a second
+    Turntable,
 }
 
 impl From<Ground> for Terrain {
@@ -20,42 +28,98 @@ impl From<Ground> for Terrain {
             Ground::Flat => Self::Flat,
             Ground::Slope => Self::Slope,
             Ground::Stairs => Self::Stairs,
+            Ground::Rough => Self::Rough,
+            Ground::Platform => Self::Platform,
+            Ground::Turntable => Self::Turntable,
         }
     }
 }
 
-pub fn with_traces(engine: Engine, terrain: Terrain) -> Engine {
-    engine.define("trace_ground", move |(from, depth): ([f32; 3], f32)| terrain.trace(from, depth))
+/// The surface that an engine's traces hit. A clone is the same one, and a [`Carrier`] keeps it at its character's time.
+#[derive(Clone, Default)]
+pub struct TracedSurface(Arc<Mutex<Option<Surface>>>);
+
+impl TracedSurface {
+    pub fn set(&self, surface: Option<Surface>) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = surface;
+    }
+
+    /// Supplies `trace_ground`. While there is no surface, it answers as the library's fallback does.
+    pub fn answer(&self, engine: Engine) -> Engine {
+        let shared = self.0.clone();
+        engine.define("trace_ground", move |(from, depth): ([f32; 3], f32)| {
+            let surface = *shared.lock().unwrap_or_else(PoisonError::into_inner);
+            surface.map_or((false, from, [0.0, 1.0, 0.0], [0.0; 3]), |it| it.trace(from, depth))
+        })
+    }
 }
 
-/// Keeps a character on the ground as it moves.
+/// Keeps a character on the ground as it moves. The ground goes by the character's own time, so it is rewound with it.
 pub struct Carrier {
-    pub terrain: Terrain,
+    terrain: Terrain,
+    traced: TracedSurface,
     /// Where it last put the root.
     placed: Option<Transform>,
+    /// How far a moving floor has taken the root in all, along X and Z.
+    pub carried: Vec3,
 }
 
 impl Carrier {
-    pub fn new(terrain: Terrain) -> Self {
-        Self { terrain, placed: None }
+    pub fn new(terrain: Terrain, traced: &TracedSurface) -> Self {
+        Self { terrain, traced: traced.clone(), placed: None, carried: Vec3::ZERO }
     }
 
-    /// Takes a root as one that stands on the ground already.
-    pub fn adopt(&mut self, root: Transform) {
-        self.placed = Some(root);
+    /// The ground under a character, as it is now.
+    pub fn surface(&self, instance: &Instance) -> Surface {
+        self.terrain.at(instance.time())
     }
 
-    /// Runs an update. The character follows its root motion, unless a scenario has just placed it; then
+    /// Has traces hit the ground as it is for a character now.
+    pub fn show(&self, instance: &Instance) {
+        self.traced.set(Some(self.surface(instance)));
+    }
+
+    /// Takes a character as one that stands on the ground already.
+    pub fn adopt(&mut self, instance: &Instance) {
+        self.placed = Some(instance.root());
+        self.show(instance);
+    }
+
+    /// Runs an update of `dt` seconds. The character follows its root motion, unless a scenario has just placed it; then
     /// the height that it was given counts from the ground.
-    pub fn update(&mut self, instance: &mut Instance, update: impl FnOnce(&mut Instance)) {
+    pub fn update(&mut self, instance: &mut Instance, dt: f32, update: impl FnOnce(&mut Instance)) {
         let mut root = instance.root();
         let follows = self.follows(root);
         if self.placed != Some(root) {
-            root.position[1] += self.terrain.floor(root.position[2]);
+            root.position[1] += self.surface(instance).floor(root.position);
             instance.set_root(root);
         }
+        let root = self.move_ground(instance, dt, true).unwrap_or(root);
         update(instance);
         self.carry(instance, follows.then_some(root));
+    }
+
+    /// Moves the ground on to the end of an update that is about to run. If that moves a character who `rides` it, gives its new root.
+    pub fn move_ground(
+        &mut self,
+        instance: &mut Instance,
+        dt: f32,
+        rides: bool,
+    ) -> Option<Transform> {
+        let (before, after) =
+            (self.surface(instance), self.terrain.at(instance.time() + f64::from(dt)));
+        self.traced.set(Some(after));
+        if !rides || before == after {
+            return None;
+        }
+        let mut root = instance.root();
+        let position = after.to_world().transform_point3(before.local(root.position)).as_vec3();
+        self.carried += (position - Vec3::from(root.position)).with_y(0.0);
+        let turn = Quat::from_rotation_y((after.yaw - before.yaw) as f32);
+        root.position = position.into();
+        root.rotation = (turn * Quat::from_array(root.rotation)).into();
+        instance.set_root(root);
+        Some(root)
     }
 
     /// Whether a root is where it was left.
@@ -65,16 +129,16 @@ impl Carrier {
 
     /// After an update, moves the character by its root motion, if it is given the root to move it `from`.
     pub fn carry(&mut self, instance: &mut Instance, from: Option<Transform>) {
-        let floor = |root: &Transform| self.terrain.floor(root.position[2]);
         if let Some(mut root) = from {
-            let (motion, before) = (instance.root_motion(), floor(&root));
+            let (motion, surface) = (instance.root_motion(), self.surface(instance));
+            let before = surface.floor(root.position);
             root.position = matrix(root).transform_point3(motion.position.into()).into();
-            root.position[1] += floor(&root) - before;
+            root.position[1] += surface.floor(root.position) - before;
             root.rotation =
                 (Quat::from_array(root.rotation) * Quat::from_array(motion.rotation)).into();
             instance.set_root(root);
         }
-        self.placed = Some(instance.root());
+        self.adopt(instance);
     }
 }
 
@@ -86,9 +150,9 @@ pub fn matrix(Transform { position, rotation, scale }: Transform) -> Mat4 {
     )
 }
 
-/// Every joint's matrix in the world.
-pub fn in_world(instance: &Instance, pose: &ModelPose) -> Vec<Matrix> {
-    let root = matrix(instance.root());
+/// Every joint's matrix in the ground's own space.
+pub fn on_ground(instance: &Instance, pose: &ModelPose, surface: &Surface) -> Vec<Matrix> {
+    let root = Mat4::from(surface.to_world().inverse().as_affine3()) * matrix(instance.root());
     pose.matrices()
         .iter()
         .map(|joint| (root * Mat4::from_cols_array_2d(joint)).to_cols_array_2d())

@@ -8,7 +8,7 @@ use posec_assets::{Terrain, has_extension};
 
 use crate::driver::Driver;
 use crate::error::{Error, message};
-use crate::ground::{Carrier, Ground, with_traces};
+use crate::ground::{Ground, TracedSurface};
 use crate::progress::with_bar;
 use crate::{pieces, values};
 
@@ -39,6 +39,9 @@ pub struct Play {
     /// Test ground, which answers `trace_ground` and carries the character
     #[arg(long, value_enum)]
     pub ground: Option<Ground>,
+    /// What joins the engine's traces to the ground of the character that is started.
+    #[arg(skip)]
+    traced: TracedSurface,
     /// The level of detail, which also picks the mesh that is drawn [default: 0]
     #[arg(long, value_name = "LEVEL")]
     pub lod: Option<u8>,
@@ -71,7 +74,8 @@ impl Play {
 
     pub fn engine(&self) -> Engine {
         let engine = self.platform.iter().fold(engine(), |engine, name| engine.platform(name));
-        self.terrain().into_iter().fold(engine.interpret(self.interpret), with_traces)
+        let engine = engine.interpret(self.interpret);
+        if self.ground.is_some() { self.traced.answer(engine) } else { engine }
     }
 
     /// The scenario, the recording, and all that a script or a baked file names.
@@ -107,7 +111,7 @@ impl Play {
                 .map_err(|error| Error::Usage(format!("--start: {error}")))?;
         }
         let mut driver = Driver::new(program, character);
-        driver.carrier = self.terrain().map(Carrier::new);
+        self.terrain().into_iter().for_each(|terrain| driver.stand_on(terrain, &self.traced));
         self.script.iter().try_for_each(|script| driver.drive(script))?;
         self.replay.iter().try_for_each(|recording| driver.replay(recording))?;
         Ok(driver)

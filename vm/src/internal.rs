@@ -29,7 +29,7 @@ pub use crate::reloader::LONGEST_SCRIPT;
 pub use crate::rhai::{
     advice::{Role, Setting as RhaiSetting},
     budget::Budget,
-    character::{exchange, expect_event, find_event, whole},
+    character::{exchange, expect_event, find_event, set_carried, whole},
     console::Console as RhaiConsole,
     functions::Functions as RhaiFunctions,
     sandbox::{compile as compile_rhai, engine as rhai_sandbox, located, or_at},

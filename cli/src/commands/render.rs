@@ -148,7 +148,10 @@ fn render_graph(args: &Args, format: Format, output: Output) -> Result<(), Error
             played += 1;
         }
         let root = show.driver.character.root().position;
-        let ground = args.play.terrain().map(|terrain| (terrain, root.into()));
+        let ground = args
+            .play
+            .terrain()
+            .map(|terrain| (terrain.at(show.driver.character.time()), root.into()));
         let frame =
             Frame { time: show.driver.time(), lines: take_lines(), ground, ..Frame::default() };
         moments.push((frame, posed.clone(), model.curves().to_vec()));

@@ -11,7 +11,7 @@ use super::run_report::{Report, write_slides};
 use super::write_json;
 use crate::driver::Driver;
 use crate::error::Error;
-use crate::ground::in_world;
+use crate::ground::on_ground;
 use crate::output::{Kind, Name, Output};
 use crate::pieces;
 use crate::script::{Play, is_rhai, is_script, parse_fps, refuse_scenario, replay_frames, shown};
@@ -174,7 +174,8 @@ impl<'a> Printer<'a> {
             instance.evaluate(&mut self.pose);
         }
         if let Some(slide) = &mut self.slide {
-            slide.observe(&in_world(instance, &self.pose), args.play.terrain().unwrap_or_default());
+            let surface = args.play.terrain().unwrap_or_default().at(instance.time());
+            slide.observe(&on_ground(instance, &self.pose, &surface), surface.terrain);
         }
         let (pose, bones) = ((!args.no_pose).then_some(&self.pose), self.places(instance));
         let report = Report { frame, time, instance, pose, bones, slide: self.slide.as_ref() };

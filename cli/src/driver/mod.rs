@@ -13,11 +13,12 @@ use std::sync::Once;
 use posec::internal::{self, Coverage, History};
 use posec::rhai::{Character, Scenario};
 use posec::{DiskLoader, Fault, Instance, Loader, Program, Recording};
+use posec_assets::Terrain;
 
 use self::clock::{Clock, rate};
 use self::crowd::SmallCrowd;
 use crate::error::{Error, message};
-use crate::ground::Carrier;
+use crate::ground::{Carrier, TracedSurface};
 
 /// In bytes.
 const LONGEST_SCRIPT: u64 = 1 << 20;
@@ -32,7 +33,7 @@ pub struct Driver<T = ()> {
     pub hero: Character,
     /// It is given each update.
     pub recording: Option<Recording>,
-    pub carrier: Option<Carrier>,
+    carrier: Option<Carrier>,
     /// It is told what machines do, if their graph is observed.
     pub coverage: Option<Rc<Coverage>>,
     /// The frames that [`remember`](Self::remember) was called for.
@@ -73,6 +74,16 @@ impl<T> Driver<T> {
             control: Control::None,
             clock: Clock::default(),
         }
+    }
+
+    /// Has test ground carry the character from now on. `traced` is what its engine's traces hit.
+    pub fn stand_on(&mut self, terrain: Terrain, traced: &TracedSurface) {
+        self.carrier.insert(Carrier::new(terrain, traced)).show(&self.character);
+    }
+
+    /// Has traces hit this character's ground, if another driver of the same engine has run since this one did.
+    pub fn show_ground(&self) {
+        self.carrier.iter().for_each(|carrier| carrier.show(&self.character));
     }
 
     /// Has a scenario drive the character from now on. One that fails to start changes nothing.
@@ -157,7 +168,10 @@ impl<T> Driver<T> {
             }
         };
         let mut on_ground = |character: &mut Instance| match carrier {
-            Some(carrier) => carrier.update(character, |it| advance(it, dt)),
+            Some(carrier) => {
+                carrier.update(character, dt, |it| advance(it, dt));
+                internal::set_carried(hero, carrier.carried.into());
+            }
             None => advance(character, dt),
         };
         let updated = match control {
@@ -174,13 +188,19 @@ impl<T> Driver<T> {
             Control::Replay(recording, name, next) => {
                 let frame = std::mem::replace(next, (*next + 1) % recording.len().max(1));
                 let cued = recording.cue(frame, character).and_then(|dt| {
-                    let root = character.root();
+                    let mut root = character.root();
+                    let follows = carrier.as_ref().is_some_and(|it| it.follows(root));
+                    if let Some(carrier) = carrier {
+                        root = carrier
+                            .move_ground(character, dt, follows && frame > 0)
+                            .unwrap_or(root);
+                    }
                     around(character, &mut |it| advance(it, dt));
                     // A recorded root stands on its ground already. The carrier moves it only if the recording does
                     // not say where the update left it.
                     let is_placed = recording.cue_late(frame, character)?;
                     if let Some(carrier) = carrier {
-                        let follows = !is_placed && (frame == 0 || carrier.follows(root));
+                        let follows = !is_placed && (frame == 0 || follows);
                         carrier.carry(character, follows.then_some(root));
                     }
                     Ok(())
@@ -212,6 +232,7 @@ impl<T> Driver<T> {
     pub fn replace(&mut self, program: &Program, character: Instance) {
         warn_of_fallback(&character);
         (self.program, self.character) = (program.clone(), character);
+        self.show_ground();
         if !self.crowd.as_ref().is_some_and(|crowd| crowd.is_for(&self.character)) {
             self.fill_crowd(self.crowd.as_ref().map_or(1, SmallCrowd::count));
         }
@@ -233,7 +254,7 @@ impl<T> Driver<T> {
         let Some(moment) = self.history.get(frame) else { return Ok(()) };
         let character = moment.resume(&self.program)?;
         self.crowd.clone_from(&moment.note.crowd);
-        self.carrier.iter_mut().for_each(|carrier| carrier.adopt(character.root()));
+        self.carrier.iter_mut().for_each(|carrier| carrier.adopt(&character));
         self.replace(&self.program.clone(), character);
         Ok(())
     }

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use glam::{Mat3, Quat, Vec2, Vec3, vec2, vec3};
+use posec_assets::Surface;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum View {
@@ -70,6 +71,8 @@ pub struct Camera {
     pub floor: f32,
     /// Between the lines of the ground's grid, on the stage.
     pub spacing: f32,
+    /// Where that grid's origin is along X and Z, and how far it has turned about +Y, in radians.
+    pub grid: (Vec2, f32),
     /// In pixels.
     pub focal_length: f32,
     /// The pixel that the target falls on.
@@ -77,6 +80,13 @@ pub struct Camera {
 }
 
 impl Camera {
+    /// Puts the floor and its grid under some test ground.
+    pub fn stand_on(&mut self, surface: &Surface) {
+        let origin = surface.origin.as_vec3();
+        self.floor += origin.y + surface.terrain.base();
+        self.grid = (vec2(origin.x, origin.z), surface.yaw as f32);
+    }
+
     pub fn scene(&self, stage: Vec3) -> Vec3 {
         (stage - self.target) / self.radius
     }
@@ -143,6 +153,7 @@ impl Framing {
             radius: held.size().length().max(size) / 2.0,
             floor,
             spacing: round_step(size / 4.0),
+            grid: (Vec2::ZERO, 0.0),
             focal_length: 1.0,
             centre: Vec2::ZERO,
         };

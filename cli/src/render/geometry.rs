@@ -1,7 +1,7 @@
 //! The triangles of a posed character: its skinned meshes, or its bones if it has none.
 
 use glam::{Affine3A, Mat4, Vec3, Vec3A};
-use posec_assets::{Asset, Mesh, Skeleton, Terrain};
+use posec_assets::{Asset, Face, Mesh, Skeleton, Terrain};
 use posec_kernels::Matrix;
 
 /// A vertex further out than this is left undrawn, like a NaN, so that no later product overflows.
@@ -13,6 +13,8 @@ const JOINT_COLOR: Vec3 = Vec3::new(0.95, 0.26, 0.03);
 const TERRAIN_COLORS: [Vec3; 2] = [Vec3::new(0.3, 0.42, 0.3), Vec3::new(0.13, 0.19, 0.14)];
 /// How far the test ground is drawn to each side of the character, and before and behind it, in metres.
 const TERRAIN_REACH: [f32; 2] = [0.45, 5.0];
+/// The same for ground that varies along X too. More of it would hide the feet from a low camera.
+const TILED_REACH: [f32; 2] = [1.0, 1.5];
 
 #[derive(Default)]
 pub struct Geometry {
@@ -56,34 +58,20 @@ impl Geometry {
         }
     }
 
-    /// Adds a strip of the test ground, as solid blocks on the floor, beneath a point.
+    /// Adds a strip of the test ground, as a solid block on the floor, beneath a point.
     pub fn add_terrain(&mut self, terrain: Terrain, at: Vec3) {
-        let ([side, reach], [top, wall]) = (TERRAIN_REACH, TERRAIN_COLORS);
-        let (from, to) = (at.z - reach, at.z + reach);
-        let edges: Vec<f32> =
-            [from].into_iter().chain(terrain.corners(from, to)).chain([to]).collect();
-        for pair in edges.windows(2) {
-            // Just inside each end, as the height steps at the very edge.
-            let heights = [pair[0] + 1e-3, pair[1] - 1e-3].map(|z| terrain.height(z));
-            if heights == [0.0; 2] {
+        let reach = if terrain.tile().is_some() { TILED_REACH } else { TERRAIN_REACH };
+        let [from, to] = [-1.0, 1.0].map(|way| [at.x + way * reach[0], at.z + way * reach[1]]);
+        let base = terrain.base();
+        for Face { corners, is_wall } in terrain.faces(from, to, Some(base)) {
+            if corners.iter().all(|corner| corner.y == base) {
                 continue;
             }
-            let corner = |x: usize, y: usize, z: usize| {
-                Vec3::new(at.x + [-side, side][x], [0.0, heights[z]][y], pair[z])
-            };
-            self.add_quad(top, |x, z| corner(x, 1, z));
-            for end in 0..2 {
-                self.add_quad(wall, |y, z| corner(end, y, z));
-                self.add_quad(wall, |x, y| corner(x, y, end));
-            }
+            let (first, color) = (self.positions.len(), TERRAIN_COLORS[usize::from(is_wall)]);
+            corners.into_iter().for_each(|corner| self.add_vertex(corner, Vec3::ZERO));
+            let half = |at| Triangle { corners: [at, at + 1, at + 2], color };
+            self.triangles.extend([first, first + 1].map(half));
         }
-    }
-
-    fn add_quad(&mut self, color: Vec3, corner: impl Fn(usize, usize) -> Vec3) {
-        let first = self.positions.len();
-        (0..4).for_each(|index| self.add_vertex(corner(index / 2, index % 2), Vec3::ZERO));
-        let halves = [first, first + 1].map(|at| Triangle { corners: [at, at + 1, at + 2], color });
-        self.triangles.extend(halves);
     }
 
     fn add_vertex(&mut self, position: Vec3, normal: Vec3) {

@@ -19,6 +19,8 @@ pub struct Ground<'a> {
     camera: &'a Camera,
     /// In the scene.
     pub height: f32,
+    /// The turn from the X and Z of the stage to those of the grid.
+    unturn: Vec2,
     /// For each pixel, from 0 in the light to 1 in full shadow.
     shadow: Grid<f32>,
 }
@@ -43,12 +45,13 @@ impl<'a> Ground<'a> {
         let softness = camera.height.div_ceil(200);
         let shadow =
             blur_and_transpose(&blur_and_transpose(&shadow, softness), softness.div_ceil(3));
-        Self { camera, height, shadow }
+        Self { camera, height, unturn: Vec2::from_angle(camera.grid.1), shadow }
     }
 
     /// The light that reaches a pixel.
     pub fn light(&self, x: usize, y: usize) -> Vec3 {
-        let Camera { target, radius, spacing, axes, focal_length, .. } = *self.camera;
+        let Camera { target, radius, spacing, grid: (origin, _), axes, focal_length, .. } =
+            *self.camera;
         let (eye, ray) = (self.camera.eye(), self.camera.ray(Vec2::new(x as f32, y as f32) + 0.5));
         let depth = (self.height - eye.y) / ray.y;
         if !(0.0..1e3).contains(&depth) {
@@ -57,8 +60,11 @@ impl<'a> Ground<'a> {
         let hit = (eye + ray * depth).xz();
 
         // A line is about a pixel wide, and fades out where the lines crowd together.
-        let squares = (target.xz() / spacing).fract() + hit * radius / spacing;
-        let slide = |axis: Vec3| (axis - ray * (axis.y / ray.y)).xz().abs() * depth / focal_length;
+        let on_grid = |way: Vec2| self.unturn.rotate(way);
+        let squares =
+            (on_grid(target.xz() - origin) / spacing).fract() + on_grid(hit) * radius / spacing;
+        let slide =
+            |axis: Vec3| on_grid((axis - ray * (axis.y / ray.y)).xz()).abs() * depth / focal_length;
         let per_pixel = (slide(axes.x_axis) + slide(axes.y_axis)) * radius / spacing;
         let pixels_off = (0.5 - (squares.fract().abs() - 0.5).abs()) / per_pixel;
         let cover = (1.0 - pixels_off).max(Vec2::ZERO) * (1.0 - 4.0 * per_pixel).max(Vec2::ZERO);

@@ -24,7 +24,7 @@ mod terminal;
 mod tests;
 
 use glam::Vec3;
-use posec_assets::{Asset, Terrain};
+use posec_assets::{Asset, Surface};
 use posec_kernels::Matrix;
 
 pub use camera::View;
@@ -50,7 +50,7 @@ pub struct Frame {
     pub look: Look,
     pub lines: Vec<Line>,
     /// The test ground, and where on it the character is.
-    pub ground: Option<(Terrain, Vec3)>,
+    pub ground: Option<(Surface, Vec3)>,
 }
 
 /// Draws `frames`, one for each of the schedule's.

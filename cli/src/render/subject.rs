@@ -60,24 +60,28 @@ impl<'a> Subject<'a> {
             points
         };
         let climbs =
-            frames.iter().any(|frame| frame.ground.is_some_and(|it| it.0 != Terrain::Flat));
+            frames.iter().any(|frame| frame.ground.is_some_and(|it| it.0.terrain != Terrain::Flat));
         let footing = if climbs { Footing::Climbing } else { Footing::Level };
         Framing::new(&times, points, self.view, height, aspects, footing)
     }
 
     pub fn draw(&self, frame: &Frame, camera: &Camera) -> Image {
         let (mut geometry, mut drawn) = (self.geometry(frame), frame.lines.clone());
+        let mut camera = *camera;
         match (&self.face, frame.ground) {
             (Some(face), _) => {
                 let steadying = face.steadying(&frame.joints);
                 let ends = drawn.iter_mut().flat_map(|line| &mut line.ends);
                 ends.for_each(|end| *end = steadying.transform_point3(*end));
             }
-            (None, Some((terrain, at))) => geometry.add_terrain(terrain, at),
+            (None, Some((surface, at))) => {
+                geometry.add_terrain(surface.terrain, at);
+                camera.stand_on(&surface);
+            }
             (None, None) => {}
         }
-        let mut image = paint::paint(&geometry, camera);
-        lines::draw(&mut image, camera, &drawn);
+        let mut image = paint::paint(&geometry, &camera);
+        lines::draw(&mut image, &camera, &drawn);
         image
     }
 }

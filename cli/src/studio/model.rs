@@ -35,14 +35,6 @@ pub fn model(asset: &Asset, terrain: Terrain) -> Value {
         .joints
         .iter()
         .map(|joint| json!([joint.name, joint.parent.map(|parent| parent.0)]));
-    // Just to each side of a corner, as the height steps at the very edge.
-    let edges = terrain.corners(GROUND[0], GROUND[1]).flat_map(|z| [z - 1e-3, z + 1e-3]);
-    let ground: Vec<[f32; 2]> = [GROUND[0]]
-        .into_iter()
-        .chain(edges)
-        .chain([GROUND[1]])
-        .map(|z| [z, terrain.height(z)])
-        .collect();
     let sheet = match &asset.kind {
         Kind::Flipbook(sheet) => {
             let cells = sheet.cells.iter().map(|Cell { at, size, offset, whole }| json!({"at": at, "size": size, "offset": offset, "whole": whole}));
@@ -60,8 +52,21 @@ pub fn model(asset: &Asset, terrain: Terrain) -> Value {
     });
     json!({
         "kind": "model", "joints": joints.collect::<Value>(), "meshes": asset.meshes.iter().map(mesh).collect::<Value>(),
-        "ground": packed(&ground), "sheet": sheet, "bounds": low.cmple(high).all().then_some([low.to_array(), high.to_array()]),
+        "ground": ground(terrain), "tile": terrain.tile(), "sheet": sheet, "bounds": low.cmple(high).all().then_some([low.to_array(), high.to_array()]),
     })
+}
+
+/// Triangles for one tile of the ground, or else for a strip that the page stretches along X.
+fn ground(terrain: Terrain) -> String {
+    // A tile's edges have no steps, so they need no walls.
+    let [from, to] = match terrain.tile() {
+        Some(side) => [[-side / 2.0; 2], [side / 2.0; 2]],
+        None => [[-1.0, GROUND[0]], [1.0, GROUND[1]]],
+    };
+    let faces = terrain.faces(from, to, None);
+    let corners =
+        faces.iter().flat_map(|face| [0, 1, 2, 1, 3, 2].map(|at| face.corners[at].to_array()));
+    packed(&corners.collect::<Vec<_>>())
 }
 
 fn mesh(mesh: &Mesh) -> Value {

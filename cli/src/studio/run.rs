@@ -16,7 +16,7 @@ use super::steering::Steering;
 use super::{model, outline};
 use crate::driver::Driver;
 use crate::error::Error;
-use crate::ground::{Carrier, Ground};
+use crate::ground::Ground;
 use crate::pieces;
 use crate::render_model::{ModelFrame, RenderModel};
 use crate::script::Play;
@@ -53,33 +53,38 @@ impl Options {
         }
     }
 
+    fn ground(&self) -> Ground {
+        Ground::from_str(&self.ground, true).unwrap_or(Ground::Flat)
+    }
+
     pub fn terrain(&self) -> Terrain {
-        Ground::from_str(&self.ground, true).map_or(Terrain::Flat, Terrain::from)
+        self.ground().into()
     }
 }
 
-/// What a script's externs reach: the ground, and the lines that it draws.
+/// What a script's externs reach: the lines that it draws.
 #[derive(Clone, Default)]
-pub struct World(Arc<Mutex<(Terrain, Vec<Line>)>>);
+pub struct World(Arc<Mutex<Vec<Line>>>);
 
 /// Two ends and a colour.
 type Line = [[f32; 3]; 3];
 
 impl World {
-    fn open(&self) -> MutexGuard<'_, (Terrain, Vec<Line>)> {
+    fn open(&self) -> MutexGuard<'_, Vec<Line>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn engine(&self, play: &Play) -> Engine {
-        let [ground, canvas] = [(); 2].map(|()| self.clone());
-        internal::previewing(internal::observed(play.engine()))
-            .define("trace_ground", move |(from, depth): ([f32; 3], f32)| {
-                ground.open().0.trace(from, depth)
-            })
-            .define("debug_line", move |(from, to, color): ([f32; 3], [f32; 3], [f32; 3])| {
-                let lines = &mut canvas.open().1;
+        let (canvas, mut play) = (self.clone(), play.clone());
+        // The page can choose a ground at any time, so traces are always answered.
+        play.ground.get_or_insert(Ground::Flat);
+        internal::previewing(internal::observed(play.engine())).define(
+            "debug_line",
+            move |(from, to, color): ([f32; 3], [f32; 3], [f32; 3])| {
+                let lines = &mut *canvas.open();
                 lines.extend((lines.len() < MOST_LINES).then_some([from, to, color]));
-            })
+            },
+        )
     }
 }
 
@@ -120,11 +125,10 @@ impl Run {
     ) -> Result<Self, Error> {
         let mut play = play.clone();
         (play.graph, play.lod) = (options.graph.clone(), Some(options.lod));
+        play.ground = Some(options.ground());
         let mut driver = play.start(program, path)?;
         driver.character.copy_only(Piece::BASE, options.copy_only);
         let model = RenderModel::with_crowd(&mut driver, options.weights.as_deref())?;
-        (driver.carrier, world.open().0) =
-            (Some(Carrier::new(options.terrain())), options.terrain());
         let (graph, options, world) = (driver.character.graph(), options.clone(), world.clone());
         let (steering, log) = (Steering::new(&graph), VecDeque::new());
         Ok(Self { graph, driver, model, steering, options, world, frame: 0, log })
@@ -142,6 +146,7 @@ impl Run {
             last.driver.replace(program, character.clone());
         }
         (self.driver, self.frame, self.log) = (last.driver, last.frame, last.log);
+        self.driver.show_ground();
         self.steering.resume(&last.steering);
         self.apply_options();
         // A piece that cannot be drawn fails again in the next frame, which reports it.
@@ -203,7 +208,7 @@ impl Run {
         }
         while self.log.pop_back_if(|later| later.0 > self.frame).is_some() {}
 
-        let terrain = self.world.open().0;
+        let terrain = self.options.terrain();
         self.steering.steer(&mut self.driver.character, stick, jump, terrain);
         self.driver.character.clear_faults();
         // Not the driver's, which lists none between a reload and its next update.
@@ -212,11 +217,11 @@ impl Run {
         let mut tried = (self.options.piece.clone(), Value::Null);
         self.driver.update_by(STEP, |character, step| {
             tried.1 = outline::tried(character, pieces::or_base(character, tried.0.as_deref()));
-            self.world.open().1.clear();
+            self.world.open().clear();
             step(character);
         })?;
         let pieces = self.model.evaluate(&mut self.driver)?;
-        let picture = Picture { pieces, lines: std::mem::take(&mut self.world.open().1) };
+        let picture = Picture { pieces, lines: std::mem::take(&mut *self.world.open()) };
 
         self.frame += 1;
         for news in outline::news(project, &self.driver.character, &before) {
@@ -241,7 +246,7 @@ impl Run {
     }
 
     fn describe(&self, project: &Project, character: &Instance, picture: &Picture) -> Value {
-        let mut frame = self.pose(picture, character.root().position);
+        let mut frame = self.pose(picture, character.root().position, character.time());
         let told = self.log.partition_point(|entry| entry.0 <= self.frame);
         let log = self
             .log
@@ -255,11 +260,13 @@ impl Run {
         frame
     }
 
-    fn pose(&self, Picture { pieces, lines }: &Picture, root: [f32; 3]) -> Value {
+    fn pose(&self, Picture { pieces, lines }: &Picture, root: [f32; 3], time: f64) -> Value {
+        let surface = self.options.terrain().at(time);
         let (joints, look) = self.model.joints(pieces);
         json!({
             "kind": "frame", "joints": model::rows(&joints), "morphs": look.morphs, "cell": look.cell,
-            "lines": model::packed(lines), "root": root, "floor": self.world.open().0.height(root[2]),
+            "lines": model::packed(lines), "root": root, "floor": surface.height(root),
+            "ground": surface.origin.extend(surface.yaw).to_array(),
         })
     }
 
@@ -274,10 +281,10 @@ impl Run {
 
     /// That moment as it would be with the script and the inputs as they are now. It changes nothing.
     pub fn trial(&mut self, project: &Project) -> Result<Value, Error> {
-        self.world.open().1.clear();
+        self.world.open().clear();
         let mut trial = self.driver.trial()?;
         let pieces = self.model.evaluate(&mut trial)?;
-        let lines = std::mem::take(&mut self.world.open().1);
+        let lines = std::mem::take(&mut *self.world.open());
         Ok(self.describe(project, &trial.character, &Picture { pieces, lines }))
     }
 
@@ -290,6 +297,6 @@ impl Run {
         let mut character = Instance::from(dressed);
         character.copy_only(Piece::BASE, true);
         let pieces = self.model.evaluate_alone(&mut character)?;
-        Ok(Some(self.pose(&Picture { pieces, lines: Vec::new() }, [0.0; 3])))
+        Ok(Some(self.pose(&Picture { pieces, lines: Vec::new() }, [0.0; 3], 0.0)))
     }
 }

@@ -122,8 +122,9 @@ impl Steering {
             let motion =
                 Quat::from_array(root.rotation) * Vec3::from(instance.root_motion().position);
             let position = Vec3::from(root.position) + motion;
-            root.position =
-                position.with_y(root.position[1] - terrain.floor(root.position[2])).into();
+            root.position = position
+                .with_y(root.position[1] - terrain.at(instance.time()).floor(root.position))
+                .into();
             instance.set_root(root);
         }
         for (path, role) in &self.inputs {

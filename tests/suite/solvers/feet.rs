@@ -37,7 +37,7 @@ impl Walker {
 
     fn step(&mut self, speed: f32) {
         self.z += speed * STEP;
-        let root = at(0.0, self.terrain.floor(self.z), self.z);
+        let root = at(0.0, self.terrain.floor([0.0, 0.0, self.z]), self.z);
         let graph = self.hero.graph();
         let mut pose = graph.model_pose();
         self.hero.set_root(root);
@@ -138,8 +138,10 @@ fn a_standing_character_tilts_its_soles_and_lowers_its_hips() {
     let mut play = Play::with(on(Terrain::Slope), &script, &[]);
     let hips = position(play.evaluate(), "pelvis");
     // Side on to the slope, with its right foot uphill.
-    let root =
-        crate::stick::turned(at(0.0, Terrain::Slope.height(3.0), 3.0), crate::stick::yaw(90.0));
+    let root = crate::stick::turned(
+        at(0.0, Terrain::Slope.height([0.0, 0.0, 3.0]), 3.0),
+        crate::stick::yaw(90.0),
+    );
     play.each(|_, instance| instance.set_root(root)).step(STEP);
     let (sin, cos) = 25f32.to_radians().sin_cos();
     for foot in ["foot_l", "foot_r"] {

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use glam::Vec3;
 use rhai::{Array, Dynamic, Engine, EvalAltResult, INT, Map, Position};
 
 use super::event::Event;
@@ -23,6 +24,8 @@ pub struct Character {
 struct Shared {
     instance: Mutex<Instance>,
     callees: Mutex<Callees>,
+    /// How far a moving test floor has taken the root. A script's positions of the root leave that out.
+    carried: Mutex<Vec3>,
 }
 
 impl PartialEq for Character {
@@ -34,7 +37,11 @@ impl PartialEq for Character {
 impl Character {
     /// Shares an instance. For a script to attach a prop by name, [keep its program](Graph::sibling).
     pub fn new(instance: Instance) -> Self {
-        let shared = Shared { instance: Mutex::new(instance), callees: Mutex::default() };
+        let shared = Shared {
+            instance: Mutex::new(instance),
+            callees: Mutex::default(),
+            carried: Mutex::default(),
+        };
         Self { shared: Arc::new(shared), piece: Piece::BASE }
     }
 
@@ -219,15 +226,28 @@ impl Character {
         self.act(|it| it.set_lod(lod))
     }
 
+    fn root(self) -> Outcome<Dynamic> {
+        let root = self.act(|it| it.root())?;
+        let position = Vec3::from(root.position) - *lock(&self.shared.carried);
+        Ok(transform(Transform { position: position.into(), ..root }))
+    }
+
+    /// A position that a script gives the root, in the world.
+    fn in_world(&self, position: [f32; 3]) -> [f32; 3] {
+        // Unlike adding zero, taking it away keeps the sign of a zero.
+        (Vec3::from(position) - (Vec3::ZERO - *lock(&self.shared.carried))).into()
+    }
+
     fn set_root(self, Lanes(position): Lanes<3>, Lanes(rotation): Lanes<4>) -> Outcome<()> {
         self.expect_own(|_| true, "its root")?;
+        let position = self.in_world(position);
         self.act(|it| it.set_root(Transform { position, rotation, ..it.root() }))
     }
 
     fn place(self, Lanes(position): Lanes<3>, yaw: Dynamic) -> Outcome<()> {
         let yaw = number(&yaw).ok_or("`place` takes a position, and a yaw in radians")?;
         self.expect_own(|_| true, "its root")?;
-        self.act(|it| it.place(position, yaw))
+        self.act(|it| it.place(self.in_world(position), yaw))
     }
 
     fn name(self) -> String {
@@ -239,6 +259,11 @@ impl Character {
 /// Swaps a character's instance with one that a tool keeps.
 pub fn exchange(character: &Character, instance: &mut Instance) {
     character.with(|own| std::mem::swap(own, instance));
+}
+
+/// Says how far a moving floor has taken a character, so that its scripts can steer it as on a still one.
+pub fn set_carried(character: &Character, by: [f32; 3]) {
+    *lock(&character.shared.carried) = by.into();
 }
 
 /// The character that a piece is of.
@@ -319,7 +344,7 @@ pub fn register(engine: &mut Engine) {
         .register_fn("state", Character::state)
         .register_fn("states", Character::states)
         .register_fn("events", |it: Character| events(&it))
-        .register_fn("root", |it: Character| it.act(|it| transform(it.root())))
+        .register_fn("root", Character::root)
         .register_fn("root_motion", |it: Character| it.act(|it| transform(it.root_motion())))
         .register_fn("set_root", Character::set_root)
         .register_fn("set_lod", Character::set_lod)

@@ -30,6 +30,7 @@ export class Painter {
   /** @type {Shape[]} */
   shapes = [];
   groundCorners = 0;
+  groundTile = 0;
   jointCount = 0;
 
   /** @param {WebGL2RenderingContext} gl */
@@ -104,11 +105,10 @@ export class Painter {
     this.shapes = model.meshes.map((mesh) => this.shape(mesh));
     this.jointCount = model.joints.length;
 
-    const [profile, strip] = [floats(model.ground), /** @type {number[]} */ ([])];
-    for (let at = 0; at < profile.length; at += 2) strip.push(-1, profile[at + 1], profile[at], 1, profile[at + 1], profile[at]);
+    const corners = floats(model.ground);
     gl.bindVertexArray(this.groundArray);
-    this.attribute(0, 3, new Float32Array(strip), this.groundBuffer);
-    this.groundCorners = strip.length / 3;
+    this.attribute(0, 3, corners, this.groundBuffer);
+    [this.groundCorners, this.groundTile] = [corners.length / 3, model.tile ?? 0];
   }
 
   /** @param {Mesh} mesh @returns {Shape} */
@@ -188,10 +188,12 @@ export class Painter {
     gl.uniformMatrix4fv(uniform("sunView"), false, light);
     gl.uniform3fv(uniform("focus"), scene.focus);
     gl.uniform3fv(uniform("sun"), SUN);
-    gl.uniform1f(uniform("reach"), Math.max(size * 8, scene.reach * 3));
+    gl.uniform1f(uniform("reach"), Math.min(Math.max(size * 8, scene.reach * 3), this.groundTile || Infinity));
+    gl.uniform1f(uniform("tile"), this.groundTile);
+    gl.uniform4fv(uniform("moved"), scene.ground);
     gl.uniform1f(uniform("square"), 10 ** Math.round(Math.log10(size / 2)));
     gl.uniform1i(uniform("shadow"), SHADOW);
     gl.bindVertexArray(this.groundArray);
-    gl.drawArrays(gl.TRIANGLE_STRIP, 0, this.groundCorners);
+    gl.drawArraysInstanced(gl.TRIANGLES, 0, this.groundCorners, this.groundTile ? 9 : 1);
   }
 }

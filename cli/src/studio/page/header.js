@@ -18,7 +18,7 @@ for (const field of [graph, piece, ground, lod, weights, copyOnly]) {
     const selected = piece.selectedIndex > 0 && field !== graph ? piece.value : null;
     ask({ op: "options", graph: graph.value, piece: selected, ground: ground.value, lod: Number(lod.value), weights: profile, copyOnly: copyOnly.checked });
     // A rise is best seen from beside and below it.
-    if (field === ground && ground.value !== "flat") camera.yaw = 1.9;
+    if (field === ground && ["slope", "stairs"].includes(ground.value)) camera.yaw = 1.9;
     field.blur();
   };
 }

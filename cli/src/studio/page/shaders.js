@@ -65,23 +65,29 @@ export const GROUND = {
   vertex: `${HEAD}
     layout(location = 0) in vec3 position;
     uniform vec3 focus;
-    uniform float reach;
+    uniform float reach, tile;
+    uniform vec4 moved;
     out vec3 place;
 
     void main() {
-      place = vec3(focus.x + position.x * reach, position.y, position.z);
+      // Tiles lie three by three around the focus. Only a level floor moves, so its height and its grid show all of that.
+      vec2 corner = (round(focus.xz / max(tile, 1.0)) + vec2(gl_InstanceID % 3 - 1, gl_InstanceID / 3 - 1)) * tile;
+      vec2 at = tile > 0.0 ? corner + position.xz : vec2(focus.x + position.x * reach, position.z);
+      place = vec3(at.x, position.y + moved.y, at.y);
       gl_Position = view * vec4(place, 1);
     }`,
   fragment: `${HEAD}
     in vec3 place;
     uniform vec3 focus, sun;
     uniform float reach, square;
+    uniform vec4 moved;
     uniform mat4 sunView;
     uniform highp sampler2DShadow shadow;
     out vec4 pixel;
 
     float grid(float size) {
-      vec2 at = place.xz / size, width = fwidth(at) + 1e-6, away = abs(fract(at + 0.5) - 0.5) / width;
+      mat2 unturn = mat2(cos(moved.w), sin(moved.w), -sin(moved.w), cos(moved.w));
+      vec2 at = unturn * (place.xz - moved.xz) / size, width = fwidth(at) + 1e-6, away = abs(fract(at + 0.5) - 0.5) / width;
       return (1.0 - min(min(away.x, away.y), 1.0)) * (1.0 - min(max(width.x, width.y) * 4.0, 1.0));
     }
 
@@ -90,7 +96,7 @@ export const GROUND = {
       float lit = any(greaterThan(abs(seen - 0.5), vec3(0.5))) ? 1.0 : texture(shadow, seen);
       vec3 color = vec3(0.27, 0.3, 0.36) + 0.11 * grid(square) + 0.04 * grid(square / 4.0);
       // Height shows as tone, so that steps can be told apart from above.
-      color += 0.035 - 0.035 * cos(place.y * 20.0);
+      color += 0.035 - 0.035 * cos((place.y - moved.y) * 20.0);
       color *= (0.55 + 0.55 * max(dot(normal, sun), 0.0)) * (0.66 + 0.34 * lit);
       pixel = vec4(mix(color, vec3(${SKY}), smoothstep(0.1, 1.0, distance(place.xz, focus.xz) / reach)), 1);
     }`,

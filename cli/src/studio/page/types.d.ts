@@ -84,8 +84,10 @@ interface Model {
   /** A name and a parent. */
   joints: [string, number | null][];
   meshes: Mesh[];
-  /** Pairs of Z and height. */
+  /** The corners of triangles: of one tile, or else of a strip from -1 to 1 along X. */
   ground: Packed;
+  /** The side of the square after which the ground repeats. */
+  tile: number | null;
   sheet: Sheet | null;
   bounds: [Vec3, Vec3] | null;
 }
@@ -99,6 +101,8 @@ interface Frame {
   lines: Packed;
   root: Vec3;
   floor: number;
+  /** Where a moving floor has got to: a position and a yaw. */
+  ground: number[];
   /** A clip's preview has neither of these. */
   state?: State;
   run?: Run;
@@ -148,4 +152,4 @@ interface Section { name: string; clip: number; duration: number; next: number |
 interface Timeline { name: string; version: number; fps: number; sections: Section[]; history: [number, number] }
 
 /** What the view draws: one character, or a copy for each tint. */
-interface Scene { joints: Float32Array; morphs: number[]; cell: number; lines: Float32Array; focus: Vec3; tints: Vec3[] | null; reach: number }
+interface Scene { ground: number[]; joints: Float32Array; morphs: number[]; cell: number; lines: Float32Array; focus: Vec3; tints: Vec3[] | null; reach: number }

@@ -54,17 +54,17 @@ export function nameBone(joint) {
 }
 
 /** @param {Frame} frame */
-export function showFrame({ joints, morphs, cell, lines, root }) {
+export function showFrame({ joints, morphs, cell, lines, root, ground }) {
   /** @type {Vec3} */
   const focus = [root[0], root[1] + middle, root[2]];
-  scene = { joints: floats(joints), morphs, cell, lines: floats(lines), focus, tints: null, reach: size };
+  scene = { joints: floats(joints), morphs, cell, lines: floats(lines), focus, ground, tints: null, reach: size };
   redraw();
 }
 
 /** @param {Crowd} crowd @param {Vec3[]} tints */
 export function showCrowd({ joints, width }, tints) {
   const depth = (width * tints.length) / 144;
-  scene = { joints: floats(joints), morphs: [], cell: 0, lines: new Float32Array(), focus: [0, middle, -depth * 0.42], tints, reach: width * 0.7 };
+  scene = { joints: floats(joints), morphs: [], cell: 0, lines: new Float32Array(), focus: [0, middle, -depth * 0.42], ground: [0, 0, 0, 0], tints, reach: width * 0.7 };
   redraw();
 }
 
