@@ -28,6 +28,7 @@ pub const FILES: &[(&str, &str)] = files![
     "faces.pose",
     "feet.pose",
     "springs.pose",
+    "spring_limits.pose",
     "motion.pose",
     "distance.pose",
     "warping.pose",

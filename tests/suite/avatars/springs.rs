@@ -151,6 +151,21 @@ fn a_teleport_or_a_long_step_adds_no_speed() {
 }
 
 #[test]
+fn speed_is_not_taken_for_a_teleport_at_a_low_frame_rate() {
+    let file = avatar();
+    let [slow, usual] = [10u8, 60].map(|rate| {
+        let mut play = play(&file, SWING);
+        for frame in 0..=rate {
+            let position = [15.0 * f32::from(frame) / f32::from(rate), 0.0, 0.0];
+            step(&mut play, Transform { position, ..Transform::IDENTITY }, 1.0 / f32::from(rate));
+        }
+        tails(&play, &file)[2]
+    });
+    let still = tails(play(&file, SWING).step(0.1), &file)[2];
+    assert!(slow.distance(usual) < 2e-3 && slow.distance(still) > 0.05, "{slow} {usual} {still}");
+}
+
+#[test]
 fn the_motion_of_a_centre_does_not_swing_it() {
     let mut file = avatar();
     let hips = file.node("hips");

@@ -51,13 +51,12 @@ fn reaches_any_target(solver: &str, joints: std::ops::RangeInclusive<usize>, tol
                     count,
                 )
             };
-            let found = step(&mut play);
+            let [found, other] = [&mut play, &mut scaled].map(step);
             assert_lengths(&found, &bones);
             assert_eq!(found[0], rest[0]);
             let miss = found[count - 1].distance(target) - (reach - reach.clamp(near, far)).abs();
             assert!(miss < tolerance, "seed {seed}, trial {trial}: it misses by {miss}");
             if trial % 6 > 3 && trial % 10 != 1 && reach > near + 0.05 && seed % 2 == 0 {
-                let other = step(&mut scaled);
                 found
                     .iter()
                     .zip(other)
@@ -106,10 +105,6 @@ fn bones_of_no_length_do_no_harm() {
         assert_near(position(play.step(0.0), "j3"), [0.2, 0.3, 0.0], 1e-3);
         assert_eq!(play.faults(), [""; 0]);
     }
-}
-
-fn straight(count: usize, length: f32) -> Vec<Transform> {
-    (0..count).map(|index| at(0.0, if index == 0 { 0.0 } else { length }, 0.0)).collect()
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! The library's solvers, on chains made at random and on the mannequin.
 
+mod ccd;
 mod chains;
+mod cloth;
 mod constraints;
 mod feet;
 mod full_body;
@@ -12,13 +14,17 @@ use glam::{Mat4, Quat, Vec3};
 use posec::{Engine, Transform};
 use posec_tests::{Play, gltf};
 
-use crate::stick::position;
+use crate::stick::{at, position};
 
 const NAMES: [&str; 10] = ["j0", "j1", "j2", "j3", "j4", "j5", "j6", "j7", "j8", "j9"];
 
 /// Plays a script on the asset `rope`: the joints `j0`, `j1` and so on, each below the last, under an
 /// `armature` of some scale. Their places in metres do not depend on that.
 fn rope(joints: &[Transform], scale: f32, script: &str) -> Play {
+    rope_on(Engine::new(), joints, scale, script)
+}
+
+fn rope_on(engine: Engine, joints: &[Transform], scale: f32, script: &str) -> Play {
     let armature = Transform { scale: [scale; 3], ..Transform::IDENTITY };
     let mut nodes = vec![("armature", None, armature)];
     nodes.extend(joints.iter().enumerate().map(|(index, joint)| {
@@ -26,7 +32,11 @@ fn rope(joints: &[Transform], scale: f32, script: &str) -> Play {
         (NAMES[index], Some(index), Transform { position, ..*joint })
     }));
     let script = format!("{script}\nasset rope = \"rope.gltf\"");
-    Play::with(Engine::new(), &script, &[("rope.gltf", &gltf(&nodes, &[]))])
+    Play::with(engine, &script, &[("rope.gltf", &gltf(&nodes, &[]))])
+}
+
+fn straight(count: usize, length: f32) -> Vec<Transform> {
+    (0..count).map(|index| at(0.0, if index == 0 { 0.0 } else { length }, 0.0)).collect()
 }
 
 fn points(play: &Play, joints: usize) -> Vec<Vec3> {

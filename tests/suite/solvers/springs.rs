@@ -7,12 +7,16 @@ use crate::stick::{assert_near, at, turned, yaw};
 
 /// A chain of 30 cm that points back along -Z, from a metre up.
 fn tail(options: &str) -> Play {
+    tail_on(Engine::new(), options)
+}
+
+fn tail_on(engine: Engine, options: &str) -> Play {
     let link = at(0.0, 0.0, -0.1);
     let script = format!(
         r#"skeleton body from rope {{ socket ball = "j0" + transform(vec3(0, -0.2, -0.05)) }}
         graph g on body {{ rest_pose() |> spring_chain("j0".."j3", {options}) }}"#
     );
-    rope(&[at(0.0, 1.0, 0.0), link, link, link], 1.0, &script)
+    rope_on(engine, &[at(0.0, 1.0, 0.0), link, link, link], 1.0, &script)
 }
 
 fn step(play: &mut Play, root: Transform, dt: f32) -> Vec<Vec3> {
@@ -110,4 +114,86 @@ fn evaluating_again_changes_nothing() {
         .map(|frame| step(&mut play, at(0.02 * f32::from(frame), 0.0, 0.0), 0.013)[3])
         .last();
     assert_eq!(Some(position(play.evaluate(), "j3")), tip);
+}
+
+#[test]
+fn a_thin_collider_does_not_slip_between_two_joints() {
+    // The ball is 2 cm under the middle of the first bone, which comes to rest as its tangent.
+    let script = r#"skeleton body from rope { socket ball = "j0" + transform(vec3(0, -0.04, -0.25)) }
+        graph g on body { rest_pose() |> spring_chain("j0".."j1", stiffness: 0, spheres: [ball: 2cm]) }"#;
+    let mut play = rope(&[at(0.0, 1.0, 0.0), at(0.0, 0.0, -0.5)], 1.0, script);
+    (0..20).for_each(|_| _ = play.step(0.2));
+    let dip = (0.04f32 / 0.25).atan() - (0.02 / 0.04f32.hypot(0.25)).asin();
+    assert_near(position(&play, "j1"), [0.0, 1.0 - 0.5 * dip.sin(), -0.5 * dip.cos()], 1e-3);
+}
+
+#[test]
+fn each_side_has_its_own_limit() {
+    let limits = "SwingLimits(left: 10deg, right: 35deg, up: 0deg, down: 50deg)";
+    for (way, degrees) in [(Vec3::X, 10f32), (-Vec3::X, 35.0), (Vec3::Y, 0.0), (-Vec3::Y, 50.0)] {
+        let Vec3 { x, y, .. } = way * 9.0;
+        let tip =
+            settled(&format!("stiffness: 0, gravity: vec3({x}, {y}, 0), limits: {limits}"))[3];
+        let (sin, cos) = degrees.to_radians().sin_cos();
+        assert_near(tip, Vec3::Y + (way * sin - Vec3::Z * cos) * 0.3, 1e-3);
+    }
+    // With no lean to either side it is a hinge, which turns with the character.
+    let hinge =
+        "stiffness: 0, drag: 3, wind: vec3(0, 0, 5), limits: SwingLimits(left: 0deg, right: 0deg)";
+    let mut play = tail(hinge);
+    let tips = (0..40).map(|_| step(&mut play, turned(Transform::IDENTITY, yaw(90.0)), 0.2)[3]);
+    assert_near(tips.last().unwrap(), [0.0, 0.7, 0.0], 5e-3);
+}
+
+/// A limp tail, over ground whose height and slope depend on Z.
+fn tail_over(ground: fn(f32) -> (f32, f32)) -> Play {
+    let trace = move |([x, y, z], depth): ([f32; 3], f32)| {
+        let (height, slope) = ground(z);
+        let normal = vec3(0.0, 1.0, -slope).normalize().to_array();
+        ((0.0..=depth).contains(&(y - height)), [x, height, z], normal, [0f32; 3])
+    };
+    tail_on(Engine::new().define("trace_ground", trace), "stiffness: 0, radius: 1cm, ground: true")
+}
+
+#[test]
+fn it_is_dragged_up_a_slope_and_hangs_where_there_is_no_ground() {
+    let mut play = tail_over(|z| (0.85 + 0.4 * z, 0.4));
+    for frame in 0..180u8 {
+        let z = f32::from(frame) / 30.0;
+        let found = step(&mut play, at(0.0, 0.4 * z, z), 1.0 / 60.0);
+        let gap = (found[3].y - 0.85 - 0.4 * found[3].z) / 0.4f32.hypot(1.0);
+        assert!(gap > 0.008 && (frame < 120 || gap < 0.012), "{frame}: {gap}");
+    }
+    let mut play = tail_over(|_| (-5.0, 0.0));
+    let tips = (0..60).map(|_| step(&mut play, Transform::IDENTITY, 0.2)[3]);
+    assert_near(tips.last().unwrap(), [0.0, 0.7, 0.0], 2e-3);
+}
+
+#[test]
+fn it_climbs_a_step_and_is_not_thrown() {
+    let mut play = tail_over(|z| (if z > 2.0 { 0.9 } else { 0.75 }, 0.0));
+    let tips = (0..240u8)
+        .map(|frame| step(&mut play, at(0.0, 0.0, f32::from(frame) / 60.0), 1.0 / 60.0)[3].y);
+    let heights: Vec<f32> = tips.skip(90).collect();
+    assert!((heights[0] - 0.76).abs() < 2e-3 && (heights[149] - 0.91).abs() < 2e-3, "{heights:?}");
+    assert!(heights.windows(2).all(|it| it[1] - it[0] < 0.05 && it[1] < 1.0), "{heights:?}");
+}
+
+#[test]
+fn speed_is_not_taken_for_a_teleport_at_any_frame_rate() {
+    for (speed, rate) in [(12f32, 10u8), (25.0, 5), (40.0, 15), (90.0, 60)] {
+        let (mut play, dt) = (tail("stiffness: 0, drag: 2"), 1.0 / f32::from(rate));
+        (0..30).for_each(|_| _ = step(&mut play, Transform::IDENTITY, 0.2));
+        let mut x = 0.0;
+        // It sets off at once, teleports 20 m as it goes, and stops dead.
+        for (speed, jump, seconds) in [(speed, 0.0, 6.0), (speed, 20.0, dt), (0.0, 0.0, 8.0)] {
+            x += jump;
+            let tips = (0..(seconds / dt).round() as u32).map(|_| {
+                x += speed * dt;
+                step(&mut play, at(x, 0.0, 0.0), dt)[3]
+            });
+            let trailing = vec3(-2.0 * speed, -9.81, 0.0).normalize() * 0.3;
+            assert_near(tips.last().unwrap(), Vec3::Y + trailing, 5e-3);
+        }
+    }
 }
