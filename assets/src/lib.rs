@@ -13,6 +13,7 @@ mod files;
 #[cfg(feature = "gltf")]
 mod gltf;
 mod import;
+pub mod judge;
 pub mod mannequin;
 mod measure;
 mod mesh;

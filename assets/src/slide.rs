@@ -9,6 +9,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use posec_kernels::{JointId, Matrix};
 
 use crate::asset::Asset;
+use crate::judge::{FootState, Verdict};
 use crate::prepare::Body;
 use crate::space;
 use crate::terrain::Terrain;
@@ -28,6 +29,8 @@ pub struct Foot {
     pub height: f32,
     /// For each time that it has been planted, the furthest that it strayed. The last may go on.
     pub steps: Vec<f32>,
+    /// Whether its clips swing it in the next frame. If so it is not planted, however low it is.
+    pub is_swinging: bool,
     /// Each point, in its joint's space.
     sole: Vec<(JointId, DVec3)>,
     /// Where each was in the last frame, if it touched.
@@ -60,10 +63,27 @@ impl Slide {
             };
             let sole: Vec<_> = skeleton.ids().filter(|id| below[id.index()]).map(beneath).collect();
             let last = vec![None; sole.len()];
-            Foot { joint, height: 0.0, steps: Vec::new(), sole, last, drift: DVec2::ZERO }
+            Foot {
+                joint,
+                height: 0.0,
+                steps: Vec::new(),
+                is_swinging: false,
+                sole,
+                last,
+                drift: DVec2::ZERO,
+            }
         };
         let feet = if feet.is_empty() { &found } else { feet };
         Self { feet: feet.iter().map(foot).collect(), touching: TOUCHING * body.leg }
+    }
+
+    /// Tells each foot whether its clips swing it, before a frame is observed.
+    pub fn note_swings(&mut self, verdict: &Verdict) {
+        for foot in &mut self.feet {
+            let is_own = |state: &&FootState| foot.sole.iter().any(|point| point.0 == state.toe);
+            let mut own = verdict.feet.iter().filter(is_own).peekable();
+            foot.is_swinging = own.peek().is_some() && own.all(|state| state.is_swinging);
+        }
     }
 
     /// Takes the next frame: every joint's matrix in the ground's own space.
@@ -74,7 +94,7 @@ impl Slide {
             for (&(joint, point), last) in foot.sole.iter().zip(&mut foot.last) {
                 let point = space::widen(&joints[joint.index()]).transform_point3(point);
                 let height = point.y - f64::from(ground.height(point.as_vec3().into()));
-                let now = (height < self.touching).then_some(point.xz());
+                let now = (height < self.touching && !foot.is_swinging).then_some(point.xz());
                 if let Some(step) = now.zip(*last).map(|(now, last)| now - last) {
                     least = Some(least.filter(|it| it.length() < step.length()).unwrap_or(step));
                 }

@@ -9,6 +9,7 @@ mod ground;
 mod lod;
 mod look;
 mod lsp;
+mod motion;
 mod output;
 mod performance;
 mod pieces;

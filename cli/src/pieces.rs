@@ -2,6 +2,8 @@
 
 use posec::{Instance, Matrix, ModelPose, Piece, Program};
 
+use crate::error::Error;
+
 const ATTACHMENT: &str =
     "write it as `PROP at SOCKET`, as `PROP at SOCKET by SOCKET`, or as `PART`";
 
@@ -138,4 +140,46 @@ pub fn origin(character: &Instance, piece: Piece, base: &ModelPose) -> Matrix {
         None => origin(character, mount.on, base),
     };
     (matrix(holder) * matrix(mount.offset)).to_cols_array_2d()
+}
+
+/// Each name in a flag's list, with what `find` makes of it.
+pub fn listed<'a, T>(
+    flag: &str,
+    list: Option<&'a str>,
+    find: impl Fn(&'a str) -> Result<T, posec::Error>,
+) -> Result<Vec<(&'a str, T)>, Error> {
+    let named = |name: &'a str| find(name).map(|found| (name, found));
+    let bones = match list {
+        None => Ok(Vec::new()),
+        // A name may itself hold a comma, or start or end with a space.
+        Some(list) => named(list).map(|only| vec![only]).or_else(|_| {
+            list.split(',').map(|name| named(name).or_else(|_| named(name.trim()))).collect()
+        }),
+    };
+    bones.map_err(|error| Error::Usage(format!("{flag}: {error}")))
+}
+
+/// The name of every socket. One of a part or a prop is `PIECE.SOCKET`.
+pub fn sockets(character: &Instance) -> Vec<String> {
+    let own = |(piece, _, own): (Piece, &str, &Instance)| -> Vec<String> {
+        own.graph().sockets().map(|name| prefix(character, piece) + name).collect()
+    };
+    all(character).flat_map(own).collect()
+}
+
+/// Fails unless it is one of those.
+pub fn expect_socket(character: &Instance, name: &str) -> Result<(), posec::Error> {
+    let known = sockets(character);
+    let unknown = || {
+        posec::Error::unknown(character.name(), "socket", name, known.iter().map(String::as_str))
+    };
+    known.iter().any(|known| known == name).then_some(()).ok_or_else(unknown)
+}
+
+/// Where one of those is in model space, given the base's pose.
+pub fn socket(character: &Instance, name: &str, base: &ModelPose) -> Option<Matrix> {
+    character.socket(name, base).or_else(|| {
+        let (piece, name) = name.split_once('.')?;
+        character.piece_socket(character.find_piece(piece).ok()?, name)
+    })
 }

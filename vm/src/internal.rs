@@ -21,7 +21,8 @@ pub use crate::build::graph::pose_layout;
 pub use crate::build::text::{read_script, script_text};
 use crate::build::{self, Origin, Script, ScriptReport, Seen, Wanted};
 pub use crate::debug::{
-    Attempt, Coverage, History, Moment, Share, Tally, Tried, profile, trace_news, why, why_piece,
+    Attempt, Coverage, History, Moment, MotionJudge, Share, Tally, Tried, profile, trace_news, why,
+    why_piece,
 };
 pub use crate::literal::parse_value;
 pub use crate::reloader::LONGEST_SCRIPT;

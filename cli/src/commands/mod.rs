@@ -18,6 +18,7 @@ mod pose;
 mod render;
 mod repl;
 mod run;
+mod run_printer;
 mod run_report;
 mod test;
 

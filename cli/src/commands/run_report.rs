@@ -17,6 +17,8 @@ pub struct Report<'a> {
     /// The base's, unless nothing was evaluated.
     pub pose: Option<&'a ModelPose>,
     pub bones: Vec<(String, Transform)>,
+    /// If they were asked for.
+    pub sockets: Option<Vec<(String, Transform)>>,
     pub slide: Option<&'a Slide>,
 }
 
@@ -69,6 +71,9 @@ impl Report<'_> {
             "curves": object(self.curves(Piece::BASE, &graph), number),
             "feet": object(self.slide.into_iter().flat_map(|slide| feet(&graph, slide)), foot),
         });
+        if let Some(sockets) = self.sockets.clone() {
+            all["sockets"] = object(sockets, |place| to_json(&place.into())).into();
+        }
         for (piece, name, own) in pieces::all(instance).skip(1) {
             all["pieces"][name] = self.piece_json(piece, own);
         }
@@ -119,7 +124,8 @@ impl Report<'_> {
             let (prefix, payload) = (pieces::prefix(instance, event.piece()), event.value());
             writeln!(out, "    event: {prefix}{payload:.3} at weight {:.3}", event.weight())?;
         }
-        let width = super::column_width("", bones.iter().map(|bone| &*bone.0));
+        let bones = bones.iter().chain(self.sockets.iter().flatten());
+        let width = super::column_width("", bones.clone().map(|bone| &*bone.0));
         for (name, Transform { position, rotation, .. }) in bones {
             let (position, rotation) = (vector(position), vector(rotation));
             writeln!(out, "    {name:width$}  at {position:.3}  turned {rotation:.3}")?;

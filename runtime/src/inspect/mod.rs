@@ -1,5 +1,6 @@
 //! What posec's own tools read of a graph or an instance, beyond the public API.
 
+mod playing;
 mod ports;
 mod preview;
 mod state;
@@ -10,8 +11,9 @@ use posec_ir::layout::player;
 use posec_package::Database;
 use posec_package::tables::SchemaId;
 
+pub use self::playing::{ClipFacts, PlayedClip, clip_facts, played};
 pub use self::ports::{Port, input_ports, output_ports};
-pub use self::preview::{markers, preview, previewable};
+pub use self::preview::{cue_preview, markers, preview, previewable};
 pub use self::state::{Keep, keeps, state_weights};
 pub use self::weights::{ClipWeight, weights};
 use crate::def::Tools;

@@ -22,7 +22,15 @@ pub fn markers(graph: &Graph, clip: u32) -> Vec<f32> {
 /// An instance that evaluates to one clip at one time, or if that is additive, to the rest pose with it added. It must not be
 /// updated: its recipe lies where an update would sum its travel.
 pub fn preview(graph: &Graph, clip: u32, time: f32) -> Instance {
-    let (mut instance, kind) = (graph.spawn(), graph.0.program.clips[clip as usize].kind);
+    let mut instance = graph.spawn();
+    cue_preview(&mut instance, Some(clip), time);
+    instance
+}
+
+/// Makes an instance that has never been updated a [`preview`], or with no clip, one of the rest pose.
+pub fn cue_preview(instance: &mut Instance, clip: Option<u32>, time: f32) {
+    let Some(clip) = clip else { return instance.words[logic::POSE as usize] = record::REST };
+    let kind = instance.graph.program.clips[clip as usize].kind;
     let (sample, add) = (logic::MOTION, logic::TRAVELLED);
     let mut write = |at: u32, words: &[u32]| {
         instance.words[at as usize..][..words.len()].copy_from_slice(words)
@@ -39,5 +47,4 @@ pub fn preview(graph: &Graph, clip: u32, time: f32) -> Instance {
         ],
     );
     write(logic::POSE, &[if kind == ClipKind::Full { sample } else { add }]);
-    instance
 }

@@ -3,13 +3,14 @@
 
 use std::collections::BTreeMap;
 
+use posec_ir::layout::{logic, record};
 use posec_kernels::{JointId, Source, Transform};
 
 use crate::Instance;
 use crate::def::GraphDef;
 use crate::logic::in_step_time;
 use crate::logic::sync::Group;
-use crate::recipe::{Overlay, Recipe, Record};
+use crate::recipe::{Inertializer, Overlay, Recipe, Record};
 
 /// A clip in the last update's pose.
 pub struct ClipWeight<'a> {
@@ -30,16 +31,7 @@ pub fn weights(instance: &Instance) -> Vec<ClipWeight<'_>> {
     let (graph, recipe) = (&*instance.graph, Recipe(super::logic(instance)));
     let clip = |(at, mut shares): (u32, Vec<f32>)| {
         shares.retain(|&share| share > 0.0);
-        let handle = recipe.sample(at).clip();
-        let notes = graph.clip_metadata(handle)?;
-        let time = match Group::of(recipe, at) {
-            Some(group) => in_step_time(recipe, at, notes, group.phase()),
-            None => recipe.sample(at).time().into(),
-        };
-        let time = match recipe.sample(at).loops() && notes.duration > 0.0 {
-            true => time.rem_euclid(notes.duration),
-            false => time.clamp(0.0, notes.duration),
-        };
+        let (handle, time) = time_of(graph, recipe, at)?;
         Some(ClipWeight {
             index: handle - 1,
             name: &graph.program.clips[handle as usize - 1].name,
@@ -49,42 +41,77 @@ pub fn weights(instance: &Instance) -> Vec<ClipWeight<'_>> {
             time: time as f32,
         })
     };
-    samples(graph, recipe).into_iter().rev().filter_map(clip).collect()
+    let joints = Vec::from_iter(0..graph.resources.layout.joints());
+    Shares::of(graph, recipe, &joints).leaves.into_iter().rev().filter_map(clip).collect()
 }
 
-/// Each sample's place and its share of each joint, the last first.
-fn samples(graph: &GraphDef, recipe: Recipe) -> Vec<(u32, Vec<f32>)> {
-    let joints = graph.resources.layout.joints();
-    let mut pending = BTreeMap::from([(recipe.result(), vec![1.0; joints])]);
-    let mut samples = Vec::new();
-    // A record lies after those that it is made from, so all that use it have given their share by now.
-    while let Some((at, shares)) = pending.pop_last() {
-        let mut give = |pose: u32, part: &dyn Fn(usize) -> f32| {
-            let sums = pending.entry(pose).or_insert_with(|| vec![0.0; joints]);
-            (0..joints).for_each(|joint| sums[joint] += shares[joint] * part(joint));
-        };
-        match recipe.record(at) {
-            Record::Rest => {}
-            Record::Sample(_) => samples.push((at, shares)),
-            Record::Mix(mix) => mix.mixed().for_each(|(pose, weight)| give(pose, &|_| weight)),
-            Record::Overlay(overlay) => {
-                let cover = cover(graph, overlay);
-                give(overlay.base, &|joint| if overlay.adds { 1.0 } else { 1.0 - cover[joint] });
-                give(overlay.top, &|joint| cover[joint]);
+/// The handle of a sample's clip, and the time within it that is shown. `None` if it shows the rest pose.
+pub(super) fn time_of(graph: &GraphDef, recipe: Recipe, at: u32) -> Option<(u32, f64)> {
+    let handle = recipe.sample(at).clip();
+    let notes = graph.clip_metadata(handle).filter(|_| at != record::REST)?;
+    let time = match Group::of(recipe, at) {
+        Some(group) => in_step_time(recipe, at, notes, group.phase()),
+        None => recipe.sample(at).time().into(),
+    };
+    let time = match recipe.sample(at).loops() && notes.duration > 0.0 {
+        true => time.rem_euclid(notes.duration),
+        false => time.clamp(0.0, notes.duration),
+    };
+    Some((handle, time))
+}
+
+/// What a recipe makes some joints from.
+pub(super) struct Shares {
+    /// The place of each sample and of the rest pose, and its share of each joint, the last first.
+    pub leaves: Vec<(u32, Vec<f32>)>,
+    /// The seconds over which an inertializer will hide a jump that came in this update, or zero.
+    pub inertializes: f32,
+}
+
+impl Shares {
+    pub fn of(graph: &GraphDef, recipe: Recipe, joints: &[usize]) -> Self {
+        let count = joints.len();
+        let mut pending = BTreeMap::from([(recipe.result(), vec![1.0; count])]);
+        let mut found = Self { leaves: Vec::new(), inertializes: 0.0 };
+        // A record lies after those that it is made from, so all that use it have given their share by now.
+        while let Some((at, shares)) = pending.pop_last() {
+            let mut give = |pose: u32, part: &dyn Fn(usize) -> f32| {
+                let sums = pending.entry(pose).or_insert_with(|| vec![0.0; count]);
+                (0..count).for_each(|joint| sums[joint] += shares[joint] * part(joint));
+            };
+            match recipe.record(at) {
+                Record::Rest | Record::Sample(_) => found.leaves.push((at, shares)),
+                Record::Mix(mix) => mix.mixed().for_each(|(pose, weight)| give(pose, &|_| weight)),
+                Record::Overlay(overlay) => {
+                    let cover = cover(graph, overlay, joints);
+                    give(overlay.base, &|joint| {
+                        if overlay.adds { 1.0 } else { 1.0 - cover[joint] }
+                    });
+                    // An additive pose at rest adds nothing.
+                    if !(overlay.adds && overlay.top == record::REST) {
+                        give(overlay.top, &|joint| cover[joint]);
+                    }
+                }
+                Record::Rig(call) => give(call.base, &|_| 1.0),
+                Record::Note { base, .. } => give(base, &|_| 1.0),
+                Record::Inertia(Inertializer { base, jumped, seconds, .. }) => {
+                    let has_jumped = jumped == recipe.word(0, logic::TICK) && seconds > record::CUT;
+                    if has_jumped && shares.iter().any(|&share| share > 0.0) {
+                        found.inertializes = found.inertializes.max(seconds);
+                    }
+                    give(base, &|_| 1.0);
+                }
             }
-            Record::Rig(call) => give(call.base, &|_| 1.0),
-            Record::Note { base, .. } => give(base, &|_| 1.0),
-            Record::Inertia(inertializer) => give(inertializer.base, &|_| 1.0),
         }
+        found
     }
-    samples
 }
 
-/// How much of each joint a layer or an additive takes. A mask is kept only in the kernels' form, so this
+/// How much of each of some joints a layer or an additive takes. A mask is kept only in the kernels' form, so this
 /// has them layer a move of one over none.
-fn cover(graph: &GraphDef, Overlay { mask, weight, .. }: Overlay) -> Vec<f32> {
+fn cover(graph: &GraphDef, Overlay { mask, weight, .. }: Overlay, joints: &[usize]) -> Vec<f32> {
     let (resources, layout) = (&graph.resources, &graph.resources.layout);
-    let joints = || (0..).map(JointId).take(layout.joints());
+    let joints = || joints.iter().map(|&joint| JointId(joint as u16));
     let (mut base, mut top) = (layout.identity().to_vec(), layout.identity().to_vec());
     let moved = Transform { position: [1.0; 3], ..Transform::IDENTITY };
     joints().for_each(|joint| layout.set(&mut top, joint, moved));

@@ -1,0 +1,159 @@
+//! Evaluates, measures and prints the character of `posec run`.
+
+use std::io::{self, Write};
+
+use posec::internal::{self, MotionJudge};
+use posec::{Graph, Instance, ModelPose, Piece, Trace, Transform};
+use posec_assets::judge::Verdict;
+use posec_assets::{Slide, decompose};
+use posec_kernels::JointId;
+
+use super::run::Args;
+use super::run_report::{Report, write_slides};
+use super::write_json;
+use crate::driver::faults;
+use crate::error::Error;
+use crate::ground::on_ground;
+use crate::motion;
+use crate::pieces::{self, listed};
+
+/// It serves one load of the script.
+pub struct Printer<'a> {
+    args: &'a Args,
+    graph: Graph,
+    pose: ModelPose,
+    /// Those that were named. They are found anew in each frame, as pieces come and go.
+    bones: Vec<&'a str>,
+    sockets: Vec<&'a str>,
+    slide: Option<Slide>,
+    judge: Option<MotionJudge>,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(args: &'a Args, character: &Instance) -> Result<Self, Error> {
+        let graph = character.graph();
+        // A scenario or a recording may attach a prop later.
+        let is_to_come = |name: &str| {
+            let (piece, bone) = name.split_once('.').unwrap_or_default();
+            let prop = graph.sibling(piece.split('#').next().unwrap_or_default());
+            args.play.is_driven() && prop.is_ok_and(|prop| prop.joint(bone).is_ok())
+        };
+        let find =
+            |name| if is_to_come(name) { Ok(()) } else { pieces::bone(character, name).map(drop) };
+        let list = args.bones.as_deref().filter(|list| *list != "all");
+        let bones = listed("--bones", list, find)?.into_iter().map(|it| it.0).collect();
+        let slide =
+            args.foot_slide.as_ref().map(|feet| slide(&graph, feet.as_deref())).transpose()?;
+        let list = args.sockets.as_deref().filter(|list| *list != "all");
+        let find = |name| pieces::expect_socket(character, name);
+        let sockets = listed("--sockets", list, find)?.into_iter().map(|it| it.0).collect();
+        let judge = (args.motion || slide.is_some()).then(|| MotionJudge::new(character)).flatten();
+        if args.motion && judge.is_none() {
+            return Err(Error::Usage(format!("--motion: {}", motion::NO_LEGS)));
+        }
+        Ok(Self { args, pose: graph.model_pose(), graph, bones, sockets, slide, judge })
+    }
+
+    /// The bones to print, by name.
+    fn places(&self, character: &Instance) -> Vec<(String, Transform)> {
+        let place = |(piece, joint): (Piece, usize)| {
+            decompose(&pieces::pose(character, piece, &self.pose).matrices()[joint])
+        };
+        let named = |&name: &&str| Some((name.into(), place(pieces::bone(character, name).ok()?)));
+        let mut places: Vec<_> = self.bones.iter().filter_map(named).collect();
+        if self.args.bones.as_deref() == Some("all") {
+            for (piece, _, own) in pieces::all(character) {
+                let (graph, prefix) = (own.graph(), pieces::prefix(character, piece));
+                let all = graph.joints().enumerate();
+                places.extend(all.map(|(at, it)| (prefix.clone() + it.0, place((piece, at)))));
+            }
+        }
+        places
+    }
+
+    /// The sockets to print, by name.
+    fn sockets(&self, character: &Instance) -> Vec<(String, Transform)> {
+        let mut names: Vec<String> = self.sockets.iter().map(|&name| name.into()).collect();
+        if self.args.sockets.as_deref() == Some("all") {
+            names = pieces::sockets(character);
+        }
+        let place = |name: String| {
+            let place = decompose(&pieces::socket(character, &name, &self.pose)?);
+            Some((name, place))
+        };
+        names.into_iter().filter_map(place).collect()
+    }
+
+    fn measure(&mut self, instance: &Instance) -> Option<Verdict> {
+        let surface = self.args.play.terrain().unwrap_or_default().at(instance.time());
+        let verdict = self.judge.as_mut().map(|it| it.observe(instance, &self.pose, &surface));
+        if let Some(slide) = &mut self.slide {
+            verdict.iter().for_each(|verdict| slide.note_swings(verdict));
+            slide.observe(&on_ground(instance, &self.pose, &surface), surface.terrain);
+        }
+        verdict.filter(|_| self.args.motion)
+    }
+
+    pub fn print(
+        &mut self,
+        out: &mut dyn Write,
+        instance: &mut Instance,
+        trace: &mut Trace,
+        frame: u64,
+        time: f64,
+        is_last: bool,
+    ) -> io::Result<()> {
+        let args = self.args;
+        if !args.no_pose {
+            instance.evaluate(&mut self.pose);
+        }
+        let verdict = self.measure(instance);
+        let (pose, bones) = ((!args.no_pose).then_some(&self.pose), self.places(instance));
+        let sockets = args.sockets.as_ref().map(|_| self.sockets(instance));
+        let report =
+            Report { frame, time, instance, pose, bones, sockets, slide: self.slide.as_ref() };
+        let has_places = args.bones.is_some() || args.sockets.is_some();
+        if args.json {
+            let mut line = report.json();
+            if let Some((verdict, judge)) = verdict.zip(self.judge.as_ref()) {
+                line["motion"] = motion::frame_json(&self.graph, &verdict);
+                if is_last {
+                    line["motion"]["summary"] = motion::summary_json(&self.graph, judge);
+                }
+            }
+            write_json(out, &line)?;
+        } else if args.watch && !has_places {
+            // A line for every update would scroll an edit's errors away.
+            out.write_all(internal::trace_news(trace, instance).as_bytes())?;
+        } else if !args.motion || has_places || faults(instance).next().is_some() {
+            report.write_for_person(out)?;
+        }
+        instance.clear_faults();
+        Ok(())
+    }
+
+    /// Sums up a run's measures, for a person.
+    pub fn conclude(&self, out: &mut dyn Write) -> io::Result<()> {
+        if let Some(slide) = self.slide.as_ref().filter(|_| !self.args.json) {
+            write_slides(out, &self.graph, slide)?;
+        }
+        let judge = self.judge.as_ref().filter(|_| self.args.motion && !self.args.json);
+        judge.map_or(Ok(()), |judge| motion::write_summary(out, &self.graph, judge))
+    }
+}
+
+fn slide(graph: &Graph, feet: Option<&str>) -> Result<Slide, Error> {
+    let (asset, _) = internal::inspect(graph).expect("the command line's engine keeps assets");
+    let feet = match feet {
+        Some("all") => graph.joints().map(|joint| joint.0).zip(0..).collect(),
+        _ => listed("--foot-slide", feet, |name| graph.joint(name))?,
+    };
+    if let Some((name, _)) = feet.iter().find(|foot| foot.1 >= asset.skeleton.joints.len()) {
+        return Err(Error::Usage(format!("--foot-slide: `{name}` is a virtual bone")));
+    }
+    let slide =
+        Slide::new(asset, &feet.iter().map(|foot| JointId(foot.1 as u16)).collect::<Vec<_>>());
+    let none =
+        || Error::Usage("no feet were found; name them, as in --foot-slide=left,right".into());
+    if slide.feet.is_empty() { Err(none()) } else { Ok(slide) }
+}

@@ -1,0 +1,106 @@
+//! Shows a running character, and the clips that it plays, to the judge of motion.
+
+use glam::{DAffine3, DQuat, DVec3, Quat, Vec3};
+use posec_assets::judge::{Judge, Legs, Observed, Playing, SampledClip, Summary, Verdict};
+use posec_assets::{Stride, Surface};
+use posec_runtime::inspect::{self, PlayedClip};
+
+use crate::build::Origin;
+use crate::{Graph, Instance, ModelPose};
+
+/// A clip is sampled at least this often each second, and a long one this many times at most.
+const SAMPLES_PER_SECOND: f64 = 120.0;
+const MOST_SAMPLES: f64 = 500_000.0;
+/// A clip whose time moves faster than this has jumped, and is taken to play at its own rate.
+const FASTEST_RATE: f64 = 8.0;
+
+/// Judges the base of one character, for one load of its script.
+pub struct MotionJudge {
+    graph: Graph,
+    judge: Judge,
+    /// Those that are judged, as indices into a pose.
+    joints: Vec<usize>,
+    /// The character's, at the last frame.
+    time: f64,
+}
+
+impl MotionJudge {
+    /// It judges the updates that come after this. `None` if the character has no legs, or its engine was not
+    /// [`inspectable`](crate::internal::inspectable).
+    pub fn new(character: &Instance) -> Option<Self> {
+        let graph = character.graph();
+        let legs = Legs::of(Origin::asset(&graph)?)?;
+        let joints = legs.joints.iter().map(|joint| joint.index()).collect();
+        Some(Self { graph, judge: Judge::new(legs), joints, time: character.time() })
+    }
+
+    /// Call it after each update, with the pose that was evaluated for that, and the ground as it then was.
+    pub fn observe(&mut self, character: &Instance, pose: &ModelPose, ground: &Surface) -> Verdict {
+        let step = (character.time() - self.time).max(0.0);
+        self.time = character.time();
+        let (played, inertializes) = inspect::played(character, &self.joints, step as f32);
+        let (root, motion) = (character.root(), character.root_motion());
+        let in_world = DAffine3::from_scale_rotation_translation(
+            widen(root.scale),
+            Quat::from_array(root.rotation).as_dquat().normalize(),
+            widen(root.position),
+        );
+        let DQuat { y, w, .. } = Quat::from_array(motion.rotation).as_dquat();
+        let motion = Stride::new(widen(motion.position), 2.0 * libm::atan2(y, w));
+        let seen = Observed {
+            step,
+            terrain: ground.terrain,
+            root: ground.to_world().inverse() * in_world,
+            joints: positions(pose, &self.joints),
+            root_motion: self.graph.has_root_motion().then_some(motion),
+            playing: played.into_iter().map(playing).collect(),
+            inertializes: inertializes.into(),
+        };
+        self.judge.observe(&seen, |clip| sample(&self.graph, clip, &self.joints))
+    }
+
+    pub fn summary(&self) -> &Summary {
+        &self.judge.summary
+    }
+
+    pub fn legs(&self) -> &Legs {
+        &self.judge.legs
+    }
+}
+
+fn widen(vector: [f32; 3]) -> DVec3 {
+    Vec3::from(vector).as_dvec3()
+}
+
+fn positions(pose: &ModelPose, joints: &[usize]) -> Vec<DVec3> {
+    joints.iter().map(|&joint| Vec3::from_slice(&pose.matrices()[joint][3]).as_dvec3()).collect()
+}
+
+fn playing(PlayedClip { index, time, rate, loops, is_additive, shares }: PlayedClip) -> Playing {
+    let rate = if rate.abs() <= FASTEST_RATE { rate } else { 1.0 };
+    let shares = shares.into_iter().map(f64::from).collect();
+    Playing { clip: index, time, rate, loops, is_additive, shares }
+}
+
+/// A clip, or else the rest pose, through the graph's own retargets and codecs and none of its rigs.
+fn sample(graph: &Graph, clip: Option<u32>, joints: &[usize]) -> SampledClip {
+    let facts = clip.and_then(|clip| inspect::clip_facts(graph, clip));
+    let duration = facts.as_ref().map_or(0.0, |facts| facts.duration);
+    // A clip changes course at its keys, so every key is among the instants.
+    let keys =
+        facts.as_ref().and_then(|facts| facts.frames).map_or(1.0, |it| it.max(2) as f64 - 1.0);
+    let intervals = (keys * (duration * SAMPLES_PER_SECOND / keys).ceil()).clamp(1.0, MOST_SAMPLES);
+    let (mut player, mut pose) = (graph.spawn(), graph.model_pose());
+    let at = |instant: u32| {
+        let time = duration * f64::from(instant) / intervals;
+        inspect::cue_preview(&mut player, clip, time as f32);
+        player.evaluate(&mut pose);
+        positions(&pose, joints)
+    };
+    SampledClip {
+        duration,
+        poses: (0..=intervals as u32).map(at).collect(),
+        moves_root: facts.as_ref().is_some_and(|facts| facts.moves_root),
+        travel: facts.and_then(|facts| facts.travel.cloned()),
+    }
+}
