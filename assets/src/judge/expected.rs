@@ -11,6 +11,9 @@ use super::reference::{LOW, Reference};
 const LEAST_SHARE: f64 = 1e-3;
 const LEAST_SAY: f64 = 0.02;
 
+/// The fewest seconds of a clip over which a speed is measured.
+const SHORTEST_SPAN: f64 = 1.0 / 240.0;
+
 /// A clip that has weight.
 pub struct Playing {
     /// Any number that is its own, or `None` for the rest pose.
@@ -113,7 +116,7 @@ impl Expected {
         self.speed += stretch.pace * rate.abs() * shares[0] * size;
         let moved = |joint, over: f64| clip.at(joint, time) - clip.at(joint, time - over);
         // A held pose has the speed that its clip has there.
-        let span = (rate * step).abs().max(clip.interval()).max(1e-6).copysign(rate);
+        let span = (rate * step).abs().max(SHORTEST_SPAN).copysign(rate);
         let stillness = |joint| stretch.still - moved(joint, span).xz().length() / span.abs();
         for (foot, leg) in self.feet.iter_mut().zip(&legs.legs) {
             let (toe, share) = (leg.toe(), shares[leg.toe()]);

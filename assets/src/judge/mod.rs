@@ -7,6 +7,7 @@ mod expected;
 mod jolt;
 mod legs;
 mod reference;
+mod sampled;
 mod stance;
 mod verdict;
 
@@ -20,7 +21,7 @@ pub use self::expected::Playing;
 use self::jolt::Paths;
 pub use self::legs::{Leg, Legs};
 use self::reference::Reference;
-pub use self::reference::SampledClip;
+pub use self::sampled::SampledClip;
 pub use self::stance::FootState;
 use self::stance::Stance;
 pub use self::verdict::{Footing, Measure, Reading, Summary, Tally, Verdict};

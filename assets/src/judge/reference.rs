@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use glam::{DVec3, Vec3Swizzles};
-use posec_package::travel::turned;
+use posec_package::travel::{locate, turned};
 use posec_package::{Stride, Travel};
 
 use super::jolt::{FRAME, at_60_hz, lag};
 use super::legs::Legs;
+use super::sampled::{BESIDE, SampledClip};
 
 /// For an adult: how far over its lowest a toe is still low, and how far over its rest that lowest can be.
 pub const LOW: f64 = 0.03;
@@ -22,16 +23,6 @@ const STRETCH: f64 = 0.5;
 const RATES_PER_OCTAVE: f64 = 6.0;
 /// Any slower rate is taken as a share of this one.
 const SLOWEST: f64 = 1.0 / 16.0;
-
-/// A clip on the judged skeleton.
-pub struct SampledClip {
-    pub duration: f64,
-    /// At two or more even instants from its start to its end, each of [`Legs::joints`] in model space.
-    pub poses: Vec<Vec<DVec3>>,
-    /// Unless it `moves_root`, this may still be in the joints.
-    pub travel: Option<Travel>,
-    pub moves_root: bool,
-}
 
 /// What holds for a stretch of a clip.
 pub struct Stretch {
@@ -49,7 +40,8 @@ pub struct Reference {
     travel: Option<Travel>,
     /// The move of one whole pass, and the length of its path.
     lap: (Stride, f64),
-    /// For each joint, its place at each instant.
+    times: Vec<f64>,
+    /// For each joint, its place at each of those times.
     paths: Vec<Vec<DVec3>>,
     stretches: Vec<Stretch>,
     /// By the number of a rate, and the bits of a frame's length.
@@ -70,11 +62,11 @@ impl Reference {
     }
 
     fn travelling(clip: &SampledClip, travel: Option<Travel>, loops: bool, legs: &Legs) -> Self {
-        let (duration, last) = (clip.duration, clip.poses.len() - 1);
+        let last = clip.times.len() - 1;
+        let duration = clip.times[last];
         let moved =
             |time| travel.as_ref().map(|it| it.between(0.0, time, false)).unwrap_or_default();
-        let places: Vec<_> =
-            (0..=last).map(|at| moved(duration * at as f64 / last as f64)).collect();
+        let places: Vec<_> = clip.times.iter().copied().map(moved).collect();
         let path = |joint: usize| {
             clip.poses
                 .iter()
@@ -87,22 +79,24 @@ impl Reference {
             loops: loops && duration > 0.0,
             lap: (places[last], travel.as_ref().map_or(0.0, Travel::distance)),
             paths: (0..legs.joints.len()).map(path).collect(),
+            times: clip.times.clone(),
             stretches: Vec::new(),
             jolts: HashMap::default(),
             travel,
         };
         let count = if duration > LONGEST_WHOLE { (duration / STRETCH) as usize } else { 1 };
-        let count = count.min(last);
+        let count = count.min(last).max(1);
         // Each looks at two more on either side, to take in a whole stride.
         let ends = |index: usize| [index.saturating_sub(2), (index + 3).min(count)];
-        let stretch = |index| reference.survey(ends(index).map(|end| end * last / count), legs);
+        let stretch = |index| {
+            reference.survey(ends(index).map(|end| duration * end as f64 / count as f64), legs)
+        };
         reference.stretches = (0..count).map(stretch).collect();
         reference
     }
 
-    /// Between two instants, by their numbers.
-    fn survey(&self, [from, to]: [usize; 2], legs: &Legs) -> Stretch {
-        let [start, end] = [from, to].map(|instant| instant as f64 * self.interval());
+    fn survey(&self, [start, end]: [f64; 2], legs: &Legs) -> Stretch {
+        let [from, to] = [locate(&self.times, start).0, locate(&self.times, end).1];
         let hips = (self.paths[0][to] - self.paths[0][from]).xz().length();
         let root =
             self.travel.as_ref().map_or(0.0, |it| it.distance_at(end) - it.distance_at(start));
@@ -119,20 +113,13 @@ impl Reference {
         }
     }
 
-    /// The seconds between its instants.
-    pub fn interval(&self) -> f64 {
-        self.duration / (self.paths[0].len() - 1) as f64
-    }
-
     /// Those of its toes along the ground, whenever they are low.
     fn low_velocities(&self, legs: &Legs) -> Vec<DVec3> {
-        let (interval, mut velocities) = (self.interval().max(f64::MIN_POSITIVE), Vec::new());
+        let mut velocities = Vec::new();
         for toe in legs.legs.iter().map(|leg| leg.toe()) {
-            for (index, pair) in self.paths[toe].windows(2).enumerate() {
-                if pair[0].y
-                    < self.stretch(index as f64 * interval).lowest[toe] + LOW * legs.scale()
-                {
-                    velocities.push((pair[1] - pair[0]).with_y(0.0) / interval);
+            for (times, pair) in self.times.windows(2).zip(self.paths[toe].windows(2)) {
+                if pair[0].y < self.stretch(times[0]).lowest[toe] + LOW * legs.scale() {
+                    velocities.push((pair[1] - pair[0]).with_y(0.0) / (times[1] - times[0]));
                 }
             }
         }
@@ -153,22 +140,21 @@ impl Reference {
     }
 
     /// The whole laps before a time, and the share of a lap that is left over.
-    fn locate(&self, time: f64) -> (f64, f64) {
+    fn laps(&self, time: f64) -> (f64, f64) {
         let laps = if self.duration > 0.0 { time / self.duration } else { 0.0 };
         if self.loops { (laps.floor(), laps - laps.floor()) } else { (0.0, laps.clamp(0.0, 1.0)) }
     }
 
     pub fn stretch(&self, time: f64) -> &Stretch {
         let count = self.stretches.len();
-        &self.stretches[((self.locate(time).1 * count as f64) as usize).min(count - 1)]
+        &self.stretches[((self.laps(time).1 * count as f64) as usize).min(count - 1)]
     }
 
     /// Where a joint is. A loop goes on, lap after lap.
     pub fn at(&self, joint: usize, time: f64) -> DVec3 {
-        let ((laps, share), path) = (self.locate(time), &self.paths[joint]);
-        let instant = share * (path.len() - 1) as f64;
-        let before = (instant as usize).min(path.len() - 2);
-        let point = path[before].lerp(path[before + 1], instant - before as f64);
+        let ((laps, share), path) = (self.laps(time), &self.paths[joint]);
+        let (before, after, share) = locate(&self.times, share * self.duration);
+        let point = path[before].lerp(path[after], share);
         if laps == 0.0 { point } else { carried(self.lap.0.repeated(laps), point) }
     }
 
@@ -179,7 +165,7 @@ impl Reference {
 
     /// How far its root has gone.
     fn distance(&self, time: f64) -> f64 {
-        let (laps, share) = self.locate(time);
+        let (laps, share) = self.laps(time);
         laps * self.lap.1
             + self.travel.as_ref().map_or(0.0, |it| it.distance_at(share * self.duration))
     }
@@ -206,7 +192,10 @@ impl Reference {
 
     /// The same, for frames that are `lag` seconds long, and `advance` seconds of the clip apart.
     fn search(&self, advance: f64, lag: f64) -> Vec<f64> {
-        let times = (0..self.paths[0].len()).map(|instant| instant as f64 * self.interval());
+        // The worst comes when one of the frames is on a key, or just to one side of a loop's seam.
+        let frames = [-advance, 0.0, advance, 2.0 * advance];
+        let seam = frames.into_iter().flat_map(|time| [time - BESIDE, time + BESIDE]);
+        let times = self.times.iter().copied().chain(seam);
         // A clip that plays once is not excused the jolt of being held at its end.
         let is_inside =
             |time: f64| self.loops || (advance..=self.duration - advance).contains(&time);

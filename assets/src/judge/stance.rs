@@ -19,6 +19,10 @@ const SHORTEST: f64 = 1.9 * FRAME;
 /// In seconds. The middle of a long stance is all that is further than this from both of its ends.
 const ROLL: f64 = 0.4;
 
+/// A toe that has slid past its limit has come to rest, and starts afresh, once it has kept within so many metres, for an
+/// adult, for so many seconds. Otherwise one slip would spoil every frame for which the character then stood.
+const RESTING: [f64; 2] = [0.001, 0.1];
+
 pub struct FootState {
     pub toe: JointId,
     pub is_planted: bool,
@@ -34,7 +38,10 @@ pub struct Stance {
     /// Where the toe was planted, and how far the clips have moved it since.
     start: DVec3,
     excused: DVec3,
+    /// Since it was planted.
     seconds: f64,
+    /// How far it had slid when it last moved, and when that was.
+    last_slid: (f64, f64),
     /// Those that may yet prove to be in the middle.
     gaps: VecDeque<Gap>,
     is_long: bool,
@@ -88,6 +95,13 @@ impl Stance {
             let slid = (place(leg.toe()) - self.start).xz().length() - self.excused.xz().length();
             if self.seconds > SHORTEST {
                 verdict.note(Measure::Slide, slid, toe, frame);
+            }
+            if (slid - self.last_slid.0).abs() > RESTING[0] * verdict.scale {
+                self.last_slid = (slid, self.seconds);
+            } else if slid > Measure::Slide.limit(verdict)
+                && self.seconds - self.last_slid.1 > RESTING[1]
+            {
+                (self.start, self.excused) = (place(leg.toe()), DVec3::ZERO);
             }
             self.gaps.push_back(Gap { size: gap, frame, seconds: self.seconds });
         }

@@ -28,9 +28,10 @@ impl Measure {
         ["jolt", "slide", "crouch", "sink", "hover"][self as usize]
     }
 
-    /// For an adult, in metres.
-    fn limit(self, Footing { is_level, is_running, .. }: Footing) -> f64 {
-        match self {
+    /// In metres.
+    pub(super) fn limit(self, frame: &Verdict) -> f64 {
+        let Footing { is_level, is_running, .. } = frame.footing;
+        let for_adult = match self {
             Self::Jolt if is_level => 0.01,
             Self::Jolt if is_running => 0.05,
             Self::Jolt => 0.025,
@@ -38,7 +39,8 @@ impl Measure {
             Self::Slide | Self::Sink => 0.01,
             Self::Crouch if !is_level => 0.22,
             Self::Crouch | Self::Hover => 0.02,
-        }
+        };
+        for_adult * frame.scale
     }
 }
 
@@ -78,7 +80,7 @@ impl Verdict {
 
     /// Keeps a value if it is the worst so far.
     pub(super) fn note(&mut self, measure: Measure, value: f64, joint: JointId, frame: u64) {
-        let limit = measure.limit(self.footing) * self.scale;
+        let limit = measure.limit(self);
         let reading = Reading { value: value.max(0.0), limit, joint, frame };
         keep_worse(&mut self.readings[measure as usize], reading, |it| it.value);
     }

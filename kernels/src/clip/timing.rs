@@ -97,6 +97,17 @@ impl Timing {
         }
     }
 
+    /// The time of each frame.
+    pub fn times(&self) -> Vec<f32> {
+        match *self {
+            Self::Uniform { start, last: 0, .. } => vec![start],
+            Self::Uniform { start, rate, last } => {
+                (0..=last).map(|frame| start + frame as f32 / rate).collect()
+            }
+            Self::Listed(ref listed) => listed.times.to_vec(),
+        }
+    }
+
     pub fn write(&self, bytes: &mut Vec<u8>) {
         match self {
             Self::Uniform { start, rate, last } => {

@@ -50,8 +50,8 @@ pub fn played(instance: &Instance, joints: &[usize], step: f32) -> (Vec<PlayedCl
 
 pub struct ClipFacts<'a> {
     pub duration: f64,
-    /// How many frames its joints are stored in, once they are packed.
-    pub frames: Option<usize>,
+    /// The times of the frames that its joints are stored in. It has none until they are packed.
+    pub keys: Vec<f32>,
     pub travel: Option<&'a Travel>,
     /// Whether that travel is root motion.
     pub moves_root: bool,
@@ -63,7 +63,7 @@ pub fn clip_facts(graph: &Graph, clip: u32) -> Option<ClipFacts<'_>> {
     let packed = clip.joints.as_ref().and_then(|joints| joints.packed());
     Some(ClipFacts {
         duration: clip.metadata.duration,
-        frames: packed.map(|packed| packed.joints.timing().frames()),
+        keys: packed.map(|packed| packed.joints.timing().times()).unwrap_or_default(),
         travel: clip.metadata.travel.as_ref(),
         moves_root: clip.metadata.sends,
     })

@@ -8,9 +8,6 @@ use posec_runtime::inspect::{self, PlayedClip};
 use crate::build::Origin;
 use crate::{Graph, Instance, ModelPose};
 
-/// A clip is sampled at least this often each second, and a long one this many times at most.
-const SAMPLES_PER_SECOND: f64 = 120.0;
-const MOST_SAMPLES: f64 = 500_000.0;
 /// A clip whose time moves faster than this has jumped, and is taken to play at its own rate.
 const FASTEST_RATE: f64 = 8.0;
 
@@ -86,20 +83,16 @@ fn playing(PlayedClip { index, time, rate, loops, is_additive, shares }: PlayedC
 fn sample(graph: &Graph, clip: Option<u32>, joints: &[usize]) -> SampledClip {
     let facts = clip.and_then(|clip| inspect::clip_facts(graph, clip));
     let duration = facts.as_ref().map_or(0.0, |facts| facts.duration);
-    // A clip changes course at its keys, so every key is among the instants.
-    let keys =
-        facts.as_ref().and_then(|facts| facts.frames).map_or(1.0, |it| it.max(2) as f64 - 1.0);
-    let intervals = (keys * (duration * SAMPLES_PER_SECOND / keys).ceil()).clamp(1.0, MOST_SAMPLES);
+    let times = SampledClip::instants(duration, facts.as_ref().map_or(&[], |facts| &facts.keys));
     let (mut player, mut pose) = (graph.spawn(), graph.model_pose());
-    let at = |instant: u32| {
-        let time = duration * f64::from(instant) / intervals;
+    let at = |&time: &f64| {
         inspect::cue_preview(&mut player, clip, time as f32);
         player.evaluate(&mut pose);
         positions(&pose, joints)
     };
     SampledClip {
-        duration,
-        poses: (0..=intervals as u32).map(at).collect(),
+        poses: times.iter().map(at).collect(),
+        times,
         moves_root: facts.as_ref().is_some_and(|facts| facts.moves_root),
         travel: facts.and_then(|facts| facts.travel.cloned()),
     }
