@@ -26,7 +26,8 @@ fn reading_json(graph: &Graph, reading: Reading) -> Value {
     json!({ "value": short(value), "limit": short(limit), "joint": name(graph, joint), "frame": frame })
 }
 
-pub fn frame_json(graph: &Graph, verdict: &Verdict) -> Value {
+pub fn frame_json(judge: &MotionJudge, verdict: &Verdict) -> Value {
+    let graph = judge.graph();
     let Footing { is_level, is_running, is_airborne } = verdict.footing;
     let mut all = json!({
         "level": is_level, "running": is_running, "airborne": is_airborne, "surge": verdict.surge.map(short),
@@ -41,8 +42,8 @@ pub fn frame_json(graph: &Graph, verdict: &Verdict) -> Value {
     all
 }
 
-pub fn summary_json(graph: &Graph, judge: &MotionJudge) -> Value {
-    let summary = judge.summary();
+pub fn summary_json(judge: &MotionJudge) -> Value {
+    let (graph, summary) = (judge.graph(), judge.summary());
     let (surge, frame) = summary.surge.unzip();
     let mut all = json!({
         "frames": summary.frames, "leg": short(judge.legs().length),
@@ -66,8 +67,8 @@ pub fn summary_json(graph: &Graph, judge: &MotionJudge) -> Value {
     all
 }
 
-pub fn write_summary(out: &mut dyn Write, graph: &Graph, judge: &MotionJudge) -> io::Result<()> {
-    let (summary, legs) = (judge.summary(), judge.legs());
+pub fn write_summary(out: &mut dyn Write, judge: &MotionJudge) -> io::Result<()> {
+    let (graph, summary, legs) = (judge.graph(), judge.summary(), judge.legs());
     // It is rounded down, so that only a run with no frame over a limit shows 100%.
     let percent = |over| (summary.share_within(over) * 1e4 + 1e-9).floor() / 100.0;
     let worst = summary.tallies.iter().filter_map(|tally| tally.worst);

@@ -38,6 +38,22 @@ impl Performance {
         Ok(Self { driver, frames, fps })
     }
 
+    /// Allows for frames that are played before its own. A recording must have room for both, unless the count of its
+    /// own was not given; then they are what is left.
+    pub fn start_after(&mut self, skipped: u32, is_given: bool) -> Result<(), Error> {
+        let Some((length, _)) = self.driver.replay_length()?.filter(|_| skipped > 0) else {
+            return Ok(());
+        };
+        let left = u32::try_from(length).unwrap_or(u32::MAX).saturating_sub(skipped);
+        if left == 0 || is_given && self.frames > left {
+            return Err(Error::Usage(format!(
+                "--from: the recording has {left} frames after that"
+            )));
+        }
+        self.frames = self.frames.min(left);
+        Ok(())
+    }
+
     /// Updates the character by one frame.
     pub fn step(&mut self) -> Result<(), Error> {
         self.driver.update((1.0 / self.fps) as f32)

@@ -207,6 +207,13 @@ impl RenderModel {
         Ok(frame)
     }
 
+    /// Where a bone of the character that was last evaluated is in the world, or NaN if it has no such bone now.
+    pub fn place(&self, character: &Instance, bone: &str) -> Vec3 {
+        let Ok((piece, joint)) = pieces::bone(character, bone) else { return Vec3::NAN };
+        let in_model = pieces::pose(character, piece, &self.pose).matrices()[joint][3];
+        matrix(character.root()).transform_point3(Vec3::from_slice(&in_model))
+    }
+
     /// Evaluates one character, in its model space.
     pub fn evaluate_alone(&mut self, character: &mut Instance) -> Result<ModelFrame, Error> {
         let mut frame = ModelFrame::default();

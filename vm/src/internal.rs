@@ -30,9 +30,10 @@ pub use crate::reloader::LONGEST_SCRIPT;
 pub use crate::rhai::{
     advice::{Role, Setting as RhaiSetting},
     budget::Budget,
-    character::{exchange, expect_event, find_event, set_carried, whole},
+    character::{exchange, expect_event, find_event, whole},
     console::Console as RhaiConsole,
     functions::Functions as RhaiFunctions,
+    host::{before_evaluate, set_carried},
     sandbox::{compile as compile_rhai, engine as rhai_sandbox, located, or_at},
     text::{call_at, heading, is_used},
     values::{distance, number},

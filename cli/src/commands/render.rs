@@ -5,16 +5,19 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::value_parser;
+use glam::Vec3;
 use posec_assets::mannequin::mannequin;
-use posec_assets::{Asset, Clip, Kind};
+use posec_assets::{Asset, Clip, Kind, Surface};
 
 use crate::asset;
 use crate::error::Error;
 use crate::look::Wiring;
 use crate::output::{self, Name, Output};
 use crate::performance::Performance;
+use crate::pieces::{self, listed};
 use crate::render::{
-    ContactSheet, Format, Frame, Line, MAX_CELLS, MAX_FRAMES, Schedule, View, has_face, render,
+    ContactSheet, Format, Frame, Line, MAX_CELLS, MAX_FRAMES, Schedule, Shot, Trails, TrailsAt,
+    View, has_face, render,
 };
 use crate::render_model::RenderModel;
 use crate::script::{Play, is_script, load, parse_fps};
@@ -53,6 +56,17 @@ pub struct Args {
     /// Where the camera stands [default: angle; side and front on a contact sheet; face for a take of curves]
     #[arg(long, value_enum)]
     view: Option<View>,
+    #[command(flatten)]
+    shot: Shot,
+    /// Draw the paths of these joints; PIECE.BONE is one of a part or a prop
+    #[arg(long, value_name = "A,B")]
+    trails: Option<String>,
+    /// How many seconds of its path a trail shows
+    #[arg(long, value_name = "SECONDS", default_value_t = 1.0, value_parser = parse_seconds, requires = "trails")]
+    trail_time: f64,
+    /// Play so many seconds before the first frame that is drawn [default: 0]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    from: Option<f64>,
     /// The height of one frame, from 16 to 2048; its width fits the character [default: 360; 128 on a contact sheet]
     #[arg(long, value_name = "PIXELS")]
     #[arg(value_parser = value_parser!(u32).range(16..=2048))]
@@ -70,7 +84,28 @@ pub struct Args {
     cells: Option<u32>,
 }
 
+fn parse_seconds(text: &str) -> Result<f64, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=MAX_FRAMES.into()).contains(seconds));
+    seconds.ok_or("it must be a number of seconds, from 0 to 1,000,000")
+}
+
 impl Args {
+    /// How many frames are played before the first that is drawn.
+    fn skipped(&self, fps: f64) -> Result<u32, Error> {
+        let frames = (self.from.unwrap_or(0.0) * fps).round() as u32;
+        let refusal =
+            || Error::Usage(format!("--from: at most {MAX_FRAMES} frames can be skipped"));
+        (frames <= MAX_FRAMES).then_some(frames).ok_or_else(refusal)
+    }
+
+    /// Room for the trails of so many joints over some `frames`, and how many earlier frames they reach back over.
+    fn trails(&self, joints: usize, frames: u32, fps: f64) -> Result<(Trails, u32), Error> {
+        let skipped = self.skipped(fps)?;
+        let length = ((self.trail_time * fps).round() as u32).min(skipped.saturating_add(frames));
+        let trails = Trails::new(joints, length, frames).map_err(|it| Error::Usage(it.into()))?;
+        Ok((trails, length.min(skipped)))
+    }
+
     fn schedule(&self, format: Format, frames: u32, fps: f64) -> Result<Schedule, Error> {
         let (size, cells) = (self.size.unwrap_or(USUAL.0), self.cells.unwrap_or(USUAL.1));
         Schedule::new(format, size, frames, fps, cells)
@@ -123,7 +158,12 @@ fn render_graph(args: &Args, format: Format, output: Output) -> Result<(), Error
     let take_lines = || std::mem::take(&mut *lines.lock().unwrap_or_else(PoisonError::into_inner));
     let program = load(engine, &args.file)?;
     let mut show = Performance::new(&args.play, &program, &args.file, args.frames, args.fps)?;
+    let skipped = args.skipped(show.fps)?;
+    show.start_after(skipped, args.frames.is_some())?;
     let schedule = args.schedule(format, show.frames, show.fps)?;
+    let find = |name| pieces::bone(&show.driver.character, name);
+    let trailed = listed("--trails", args.trails.as_deref(), find)?;
+    let (mut trails, lead) = args.trails(trailed.len(), show.frames, show.fps)?;
     let character = &mut show.driver.character;
     if args.copy_only
         && character.pieces().count() == 1
@@ -141,19 +181,26 @@ fn render_graph(args: &Args, format: Format, output: Output) -> Result<(), Error
     let (mut played, mut posed, mut moments) = (0, Default::default(), Vec::new());
     for shown in schedule.shown() {
         // Rigs have state too, so every frame is evaluated, shown or not.
-        while played <= shown {
+        while played <= skipped + shown {
             take_lines();
             show.step()?;
             posed = model.evaluate(&mut show.driver)?;
+            let character = &show.driver.character;
+            if played >= skipped - lead {
+                let places = trailed.iter().map(|joint| model.place(character, joint.0));
+                trails.note(places, &args.play.terrain().unwrap_or_default().at(character.time()));
+            }
             played += 1;
         }
-        let root = show.driver.character.root().position;
-        let ground = args
-            .play
-            .terrain()
-            .map(|terrain| (terrain.at(show.driver.character.time()), root.into()));
-        let frame =
-            Frame { time: show.driver.time(), lines: take_lines(), ground, ..Frame::default() };
+        let root = show.driver.character.root().position.into();
+        let ground = args.play.terrain().map(|terrain| terrain.at(show.driver.character.time()));
+        let frame = Frame {
+            time: show.driver.time(),
+            lines: take_lines(),
+            root,
+            ground,
+            ..Frame::default()
+        };
         moments.push((frame, posed.clone(), model.curves().to_vec()));
     }
     // The model is whole only now, since a scenario may attach a prop at any time.
@@ -166,9 +213,9 @@ fn render_graph(args: &Args, format: Format, output: Output) -> Result<(), Error
         };
         Frame { joints, look, ..frame }
     });
-    let frames: Vec<Frame> = frames.collect();
+    let frames = with_trails(frames, trails, lead, &schedule);
     show.show_faults();
-    render(&cast, &frames, &schedule, view.unwrap_or(View::Angle), output)
+    render(&cast, &frames, &schedule, view.unwrap_or(View::Angle), args.shot, output)
 }
 
 fn render_asset(args: &Args, format: Format, output: Output) -> Result<(), Error> {
@@ -190,7 +237,13 @@ fn render_asset(args: &Args, format: Format, output: Output) -> Result<(), Error
             let advice = "a contact sheet shows all of every clip; give --frames with --clip";
             return Err(Error::Usage(advice.into()));
         }
+        if args.from.is_some() || args.trails.is_some() {
+            let advice =
+                "a contact sheet shows all of every clip; give --from and --trails with --clip";
+            return Err(Error::Usage(advice.into()));
+        }
         let sheet = ContactSheet {
+            shot: args.shot,
             clips: &asset.clips,
             views: if view.is_some() { view.as_slice() } else { &[View::Side, View::Front] },
             size: args.size.unwrap_or(USUAL_ON_SHEET.0),
@@ -199,12 +252,41 @@ fn render_asset(args: &Args, format: Format, output: Output) -> Result<(), Error
         return sheet.render(&cast, |clip, time| play(&cast, clip, time), output);
     }
     let whole_clip = (f64::from(clip.map_or(0.0, |clip| clip.duration)) * args.fps).round() as u32;
-    let schedule = args.schedule(format, args.frames.unwrap_or(whole_clip.max(1)), args.fps)?;
-    let frames = schedule.shown().map(|frame| f64::from(frame) / args.fps).map(|time| match clip {
-        Some(clip) => play(&cast, clip, time),
-        None => Frame { time, ..at_rest(&cast) },
-    });
-    render(&cast, &frames.collect::<Vec<_>>(), &schedule, view.unwrap_or(View::Angle), output)
+    let (count, skipped) = (args.frames.unwrap_or(whole_clip.max(1)), args.skipped(args.fps)?);
+    let schedule = args.schedule(format, count, args.fps)?;
+    let pose = |frame: u32| match (clip, f64::from(frame) / args.fps) {
+        (Some(clip), time) => play(&cast, clip, time),
+        (None, time) => Frame { time, ..at_rest(&cast) },
+    };
+    let names = || cast.skeleton.joints.iter().map(|joint| &*joint.name);
+    let unknown =
+        |name| posec::Error::unknown(&args.file.display().to_string(), "bone", name, names());
+    let find = |name| cast.skeleton.find(name).ok_or_else(|| unknown(name));
+    let trailed = listed("--trails", args.trails.as_deref(), find)?;
+    let (mut trails, lead) = args.trails(trailed.len(), count, args.fps)?;
+    for frame in (skipped - lead..skipped + count).take_while(|_| !trailed.is_empty()).map(pose) {
+        let places =
+            trailed.iter().map(|joint| Vec3::from_slice(&frame.joints[joint.1.index()][3]));
+        trails.note(places, &Surface::default());
+    }
+    let frames =
+        with_trails(schedule.shown().map(|shown| pose(skipped + shown)), trails, lead, &schedule);
+    render(&cast, &frames, &schedule, view.unwrap_or(View::Angle), args.shot, output)
+}
+
+/// `frames` are the schedule's, and the trails start `lead` frames before its first.
+fn with_trails(
+    frames: impl Iterator<Item = Frame>,
+    trails: Trails,
+    lead: u32,
+    schedule: &Schedule,
+) -> Vec<Frame> {
+    let trails = Arc::new(trails);
+    let at = |shown: u32| Some(TrailsAt { trails: trails.clone(), frame: (lead + shown) as usize });
+    frames
+        .zip(schedule.shown())
+        .map(|(frame, shown)| Frame { trails: at(shown), ..frame })
+        .collect()
 }
 
 fn at_rest(asset: &Asset) -> Frame {

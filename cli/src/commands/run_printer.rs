@@ -116,9 +116,9 @@ impl<'a> Printer<'a> {
         if args.json {
             let mut line = report.json();
             if let Some((verdict, judge)) = verdict.zip(self.judge.as_ref()) {
-                line["motion"] = motion::frame_json(&self.graph, &verdict);
+                line["motion"] = motion::frame_json(judge, &verdict);
                 if is_last {
-                    line["motion"]["summary"] = motion::summary_json(&self.graph, judge);
+                    line["motion"]["summary"] = motion::summary_json(judge);
                 }
             }
             write_json(out, &line)?;
@@ -138,7 +138,7 @@ impl<'a> Printer<'a> {
             write_slides(out, &self.graph, slide)?;
         }
         let judge = self.judge.as_ref().filter(|_| self.args.motion && !self.args.json);
-        judge.map_or(Ok(()), |judge| motion::write_summary(out, &self.graph, judge))
+        judge.map_or(Ok(()), |judge| motion::write_summary(out, judge))
     }
 }
 

@@ -5,7 +5,7 @@ use posec_assets::{Asset, Clip};
 use super::film::Film;
 use super::image::Image;
 use super::label::{CHARACTER, DARK, PALE, Pen, label};
-use super::{Format, Frame, View};
+use super::{Format, Frame, Shot, View};
 use crate::error::Error;
 use crate::output::Output;
 
@@ -23,6 +23,7 @@ pub struct ContactSheet<'a> {
     pub size: u32,
     /// The moments of each clip.
     pub cells: u32,
+    pub shot: Shot,
 }
 
 impl ContactSheet<'_> {
@@ -56,7 +57,7 @@ impl ContactSheet<'_> {
             let time = |cell: usize| (cell as f64 + 0.5) / cells as f64 * f64::from(clip.duration);
             let frames: Vec<Frame> = (0..cells).map(|cell| pose(clip, time(cell))).collect();
             for (row, &view) in self.views.iter().enumerate() {
-                let film = Film::new(asset, &frames, view, height, ASPECT..=ASPECT);
+                let film = Film::new(asset, &frames, view, self.shot, height, ASPECT..=ASPECT);
                 for (cell, frame) in frames.iter().enumerate() {
                     let mut picture = film.draw(cell);
                     label(&mut picture, frame.time);

@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec3};
 use posec_assets::{Asset, Mesh, has_word};
 use posec_kernels::{JointId, Matrix};
 
-use super::camera::Bounds;
+use super::framing::Bounds;
 use super::geometry::{Geometry, affine};
 
 /// How much larger than the head the picture is, which leaves room for a jaw to open.

@@ -4,11 +4,11 @@ use std::ops::RangeInclusive;
 
 use posec_assets::{Asset, Kind};
 
-use super::camera::Framing;
 use super::flipbook::Flipbook;
+use super::framing::Framing;
 use super::image::Image;
 use super::subject::Subject;
-use super::{Frame, View};
+use super::{Frame, Shot, View};
 
 pub struct Film<'a> {
     pub frames: &'a [Frame],
@@ -26,6 +26,7 @@ impl<'a> Film<'a> {
         asset: &'a Asset,
         frames: &'a [Frame],
         view: View,
+        shot: Shot,
         height: usize,
         aspects: RangeInclusive<f32>,
     ) -> Self {
@@ -33,7 +34,7 @@ impl<'a> Film<'a> {
             return Self { frames, medium: Medium::Flat(Flipbook::new(sheet, height, aspects)) };
         }
         let subject = Subject::new(asset, view);
-        let framing = subject.framing(frames, height, aspects);
+        let framing = subject.framing(frames, shot, height, aspects);
         Self { frames, medium: Medium::Solid(subject, framing) }
     }
 

@@ -9,6 +9,7 @@ mod contact_sheet;
 mod face;
 mod film;
 mod flipbook;
+mod framing;
 mod geometry;
 mod ground;
 mod image;
@@ -17,11 +18,13 @@ mod lines;
 mod paint;
 mod raster;
 mod schedule;
+mod shot;
 mod strip;
 mod subject;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod trails;
 
 use glam::Vec3;
 use posec_assets::{Asset, Surface};
@@ -33,7 +36,9 @@ pub use face::has_face;
 pub use geometry::Geometry;
 pub use lines::Line;
 pub use schedule::{Format, MAX_CELLS, MAX_FRAMES, Schedule};
+pub use shot::Shot;
 pub use terminal::{Colors, draw};
+pub use trails::{Trails, TrailsAt};
 
 use crate::error::Error;
 use crate::look::Look;
@@ -49,8 +54,17 @@ pub struct Frame {
     pub joints: Vec<Matrix>,
     pub look: Look,
     pub lines: Vec<Line>,
-    /// The test ground, and where on it the character is.
-    pub ground: Option<(Surface, Vec3)>,
+    pub trails: Option<TrailsAt>,
+    /// Where the character stands, on the stage.
+    pub root: Vec3,
+    pub ground: Option<Surface>,
+}
+
+impl Frame {
+    fn trail_lines(&self) -> Vec<Line> {
+        let ground = self.ground.unwrap_or_default();
+        self.trails.iter().flat_map(|trails| trails.lines(&ground)).collect()
+    }
 }
 
 /// Draws `frames`, one for each of the schedule's.
@@ -59,10 +73,11 @@ pub fn render(
     frames: &[Frame],
     schedule: &Schedule,
     view: View,
+    shot: Shot,
     output: Output,
 ) -> Result<(), Error> {
     let Schedule { format, size, .. } = *schedule;
-    let film = Film::new(asset, frames, view, size as usize, format.aspects());
+    let film = Film::new(asset, frames, view, shot, size as usize, format.aspects());
     output.write(|file| match format {
         Format::Strip => strip::write(&film, file),
         Format::Animation => animation::write(&film, schedule.duration(), file),

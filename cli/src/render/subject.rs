@@ -5,11 +5,12 @@ use std::ops::RangeInclusive;
 use glam::Vec3;
 use posec_assets::{Asset, Terrain};
 
-use super::camera::{Bounds, Camera, Footing, Framing};
+use super::camera::Camera;
 use super::face::Face;
+use super::framing::{Bounds, Footing, Framing};
 use super::geometry::Geometry;
 use super::image::Image;
-use super::{Frame, View, lines, paint};
+use super::{Frame, Shot, View, lines, paint};
 
 pub struct Subject<'a> {
     asset: &'a Asset,
@@ -35,15 +36,15 @@ impl<'a> Subject<'a> {
     pub fn framing(
         &self,
         frames: &[Frame],
+        shot: Shot,
         height: usize,
         aspects: RangeInclusive<f32>,
     ) -> Framing {
-        let times: Vec<f64> = frames.iter().map(|frame| frame.time).collect();
         if let Some(face) = &self.face {
             return Framing::new(
-                &times,
+                frames,
                 |_| face.outline(),
-                self.view,
+                (self.view, shot),
                 height,
                 aspects,
                 Footing::Aloft,
@@ -57,16 +58,18 @@ impl<'a> Subject<'a> {
                 bounds.is_some_and(|it| end.distance(it.centre()) < it.size().max_element())
             };
             points.extend(frames[index].lines.iter().flat_map(|line| line.ends).filter(is_near));
+            points.extend(frames[index].trail_lines().iter().flat_map(|line| line.ends));
             points
         };
         let climbs =
-            frames.iter().any(|frame| frame.ground.is_some_and(|it| it.0.terrain != Terrain::Flat));
+            frames.iter().any(|frame| frame.ground.is_some_and(|it| it.terrain != Terrain::Flat));
         let footing = if climbs { Footing::Climbing } else { Footing::Level };
-        Framing::new(&times, points, self.view, height, aspects, footing)
+        Framing::new(frames, points, (self.view, shot), height, aspects, footing)
     }
 
     pub fn draw(&self, frame: &Frame, camera: &Camera) -> Image {
-        let (mut geometry, mut drawn) = (self.geometry(frame), frame.lines.clone());
+        let (mut geometry, mut drawn) = (self.geometry(frame), frame.trail_lines());
+        drawn.extend(&frame.lines);
         let mut camera = *camera;
         match (&self.face, frame.ground) {
             (Some(face), _) => {
@@ -74,8 +77,8 @@ impl<'a> Subject<'a> {
                 let ends = drawn.iter_mut().flat_map(|line| &mut line.ends);
                 ends.for_each(|end| *end = steadying.transform_point3(*end));
             }
-            (None, Some((surface, at))) => {
-                geometry.add_terrain(surface.terrain, at);
+            (None, Some(surface)) => {
+                geometry.add_terrain(surface.terrain, frame.root);
                 camera.stand_on(&surface);
             }
             (None, None) => {}

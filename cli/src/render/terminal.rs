@@ -10,7 +10,7 @@ use super::image::Pixel;
 use super::paint::paint;
 use super::raster::Grid;
 use super::subject::Subject;
-use super::{Frame, View};
+use super::{Frame, Shot, View};
 
 /// What a terminal can show.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +37,9 @@ pub fn draw(
     let geometry = subject.geometry(&frames[0]);
     // A character is twice as high as it is wide.
     let widest = (columns as f32 / (2 * rows) as f32).min(2.0);
-    let camera = |height| subject.framing(&frames, height, widest.min(0.8)..=widest).camera(0);
+    let camera = |height| {
+        subject.framing(&frames, Shot::default(), height, widest.min(0.8)..=widest).camera(0)
+    };
     let lines = match colors {
         Colors::None => dots(&geometry, &camera(4 * rows)),
         _ => blocks(&paint(&geometry, &camera(2 * rows)), colors),

@@ -56,7 +56,14 @@ fn draw(asset: &Asset, view: View, places: &[Mat4]) -> Vec<Image> {
             ..Frame::default()
         })
         .collect();
-    let film = Film::new(asset, &frames, view, SIZE as usize, Format::Animation.aspects());
+    let film = Film::new(
+        asset,
+        &frames,
+        view,
+        Shot::default(),
+        SIZE as usize,
+        Format::Animation.aspects(),
+    );
     (0..places.len()).map(|index| film.draw(index)).collect()
 }
 

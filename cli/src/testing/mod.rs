@@ -1,6 +1,8 @@
 //! One file of tests, and the functions that they call to load and step characters.
 
+mod actor;
 mod assertions;
+mod snapshot;
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
@@ -8,15 +10,16 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use posec::internal::LONGEST_SCRIPT;
+use clap::ValueEnum;
 use posec::rhai::Character;
-use posec::{DiskLoader, Loader, Program, Trace, internal};
+use posec::{DiskLoader, Loader, Program, internal};
+use posec_assets::Terrain;
 use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, Position, Scope};
-use similar::TextDiff;
 
+use self::actor::Actor;
 use crate::driver::{Driver, read_rhai};
-use crate::error::{Error, message};
-use crate::output::{Kind, Name, Output};
+use crate::error::Error;
+use crate::ground::{Ground, TracedSurface};
 use crate::script::{first_character, is_rhai, is_script};
 
 pub const SUFFIX: &str = ".test.rhai";
@@ -46,31 +49,14 @@ struct Stage {
     file: PathBuf,
     accept: bool,
     coverage: Option<Rc<internal::Coverage>>,
-    programs: HashMap<PathBuf, Program>,
+    /// By their files, and whether they were loaded for test ground.
+    programs: HashMap<(PathBuf, bool), Program>,
+    traced: TracedSurface,
     functions: internal::RhaiFunctions,
     snapshots: HashSet<String>,
     /// These two are the running test's.
     actors: Vec<Actor>,
     updates: u32,
-}
-
-/// The test's script holds the character, and lends it to the driver for each step.
-struct Actor {
-    driver: Driver,
-    trace: Trace,
-}
-
-impl Actor {
-    fn with_driver<T>(&mut self, act: impl FnOnce(&mut Driver) -> T) -> T {
-        self.exchange();
-        let outcome = act(&mut self.driver);
-        self.exchange();
-        outcome
-    }
-
-    fn exchange(&mut self) {
-        internal::exchange(&self.driver.hero, &mut self.driver.character);
-    }
 }
 
 impl Suite {
@@ -174,7 +160,12 @@ fn test_name(name: &str) -> String {
 }
 
 impl Stage {
-    fn load(&mut self, file: &str, graph: Option<&str>) -> Outcome<Character> {
+    fn load(
+        &mut self,
+        ground: Option<Terrain>,
+        file: &str,
+        graph: Option<&str>,
+    ) -> Outcome<Character> {
         if self.actors.len() == MOST_CHARACTERS {
             return Err(refusal("the test passed the limit of 1,000 characters"));
         }
@@ -187,7 +178,8 @@ impl Stage {
         if self.coverage.is_some() {
             path = one_spelling(&path).unwrap_or(path);
         }
-        if !self.programs.contains_key(&path) {
+        let key = (path.clone(), ground.is_some());
+        if !self.programs.contains_key(&key) {
             // Any other file would be taken for a script, and its lines shown as mistakes.
             let is_other = |bytes: Vec<u8>| !internal::is_baked(&bytes);
             if !is_script(&path) && DiskLoader::new().read(&path, u64::MAX).is_ok_and(is_other) {
@@ -195,13 +187,16 @@ impl Stage {
                     "`load` takes a `.pose` script or a baked file, and {file} is neither"
                 )));
             }
-            let engine = posec::Engine::new();
+            let engine = match ground {
+                Some(_) => self.traced.answer(internal::inspectable(posec::Engine::new())),
+                None => posec::Engine::new(),
+            };
             let engine = if self.coverage.is_some() { internal::observed(engine) } else { engine };
             let program = engine.load(&path).map_err(refusal)?;
             self.coverage.iter().for_each(|coverage| coverage.add(&program));
-            self.programs.insert(path.clone(), program);
+            self.programs.insert(key.clone(), program);
         }
-        let program = &self.programs[&path];
+        let program = &self.programs[&key];
         let character = match graph {
             Some(name) => crate::script::spawn(program, name).map_err(refusal)?,
             None => first_character(program).ok_or(format!("{file} has no `graph` to play"))?,
@@ -209,7 +204,7 @@ impl Stage {
         let mut driver = Driver::new(program, character);
         driver.coverage.clone_from(&self.coverage);
         let hero = driver.hero.clone();
-        self.actors.push(Actor { driver, trace: Trace::new() });
+        self.actors.push(Actor::new(driver, ground, &self.traced));
         self.functions.add(&hero);
         // An engine cannot learn functions while it runs, so the test starts again once it has.
         if self.functions.lacks(&hero) {
@@ -239,10 +234,7 @@ impl Stage {
         if self.updates > MOST_UPDATES {
             return Err(refusal("the test passed the limit of 100,000 updates"));
         }
-        let actor = self.actor(hero)?;
-        actor.with_driver(|driver| driver.update(dt)).map_err(refusal)?;
-        hero.with(|instance| actor.trace.record(instance));
-        Ok(())
+        self.actor(hero)?.step(dt)
     }
 
     fn run_until(&mut self, hero: &Character, event: &str, seconds: f32) -> Outcome<Dynamic> {
@@ -255,51 +247,20 @@ impl Stage {
         }
         Err(refusal(format!("no `{event}` came in {seconds} s")))
     }
-
-    fn snapshot(&mut self, hero: &Character, name: &str) -> Outcome<()> {
-        if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) {
-            return Err(refusal("a snapshot's name is letters, digits, `_` and `-`"));
-        }
-        if !self.snapshots.insert(name.to_lowercase()) {
-            return Err(refusal(format!("this file already has a snapshot named `{name}`")));
-        }
-        let now = self.actor(hero)?.trace.to_string();
-        let stem = self.file.file_name().unwrap_or_default().to_string_lossy();
-        let folder = self.file.with_file_name("snapshots");
-        let path = folder.join(format!("{}.{name}.trace", stem.trim_end_matches(SUFFIX)));
-        let shown = path.display();
-        let saved = match internal::read_script(&DiskLoader::new(), &path, LONGEST_SCRIPT) {
-            Ok(text) => Some(text.replace("\r\n", "\n")),
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
-            Err(cause) => return Err(refusal(format!("cannot read {shown}: {cause}"))),
-        };
-        if saved.as_ref() == Some(&now) {
-            return Ok(());
-        }
-        if self.accept {
-            Output::claim(&path, Name::Derived, Kind::Trace, Vec::new)
-                .and_then(|output| output.write(|file| file.write_all(now.as_bytes())))
-                .map_err(refusal)?;
-            message(format_args!("wrote {shown}"));
-            return Ok(());
-        }
-        // The diff would show the lines of whatever file this is, or leads to.
-        if saved.as_ref().is_some_and(|saved| !Kind::Trace.is_own(saved.as_bytes())) {
-            return Err(refusal(format!(
-                "{shown} is not a trace; move it, and `--update` writes one"
-            )));
-        }
-        let verdict = if saved.is_some() { "differs" } else { "is missing" };
-        let saved = saved.unwrap_or_default();
-        let diff = TextDiff::from_lines(&saved, &now).unified_diff().to_string();
-        Err(refusal(format!("{shown} {verdict}; `--update` accepts this:\n{}", diff.trim_end())))
-    }
 }
 
 /// Coverage knows a machine by its file's name, so that must be the same from every test.
 fn one_spelling(path: &Path) -> io::Result<PathBuf> {
     let (whole, here) = (path.canonicalize()?, Path::new(".").canonicalize()?);
     Ok(whole.strip_prefix(here).unwrap_or(&whole).into())
+}
+
+fn terrain(name: &str) -> Outcome<Terrain> {
+    Ground::from_str(name, false).map(Terrain::from).map_err(|_| {
+        let known = Ground::value_variants().iter().filter_map(Ground::to_possible_value);
+        let known: Vec<_> = known.map(|it| it.get_name().to_owned()).collect();
+        refusal(format!("there is no ground named {name:?}; there are {}", known.join(", ")))
+    })
 }
 
 /// How long to run for.
@@ -337,16 +298,40 @@ fn register_stage(engine: &mut Engine, stage: &Rc<RefCell<Stage>>) {
             });
         }};
     }
-    define!("load", |stage, file: &str| stage.load(file, None));
-    define!("load", |stage, file: &str, graph: &str| stage.load(file, Some(graph)));
+    define!("load", |stage, file: &str| stage.load(None, file, None));
+    define!("load", |stage, file: &str, graph: &str| stage.load(None, file, Some(graph)));
+    define!("load_on", |stage, ground: &str, file: &str| stage.load(
+        Some(terrain(ground)?),
+        file,
+        None
+    ));
+    define!("load_on", |stage, ground: &str, file: &str, graph: &str| {
+        stage.load(Some(terrain(ground)?), file, Some(graph))
+    });
     define!("drive", |stage, hero: Character, script: &str| stage.drive(hero, script));
     define!("step", |stage, hero: Character| stage.step(&hero, STEP));
     define!("step", |stage, hero: Character, dt: Dynamic| stage.step(&hero, step_length(&dt)?));
     define!("run", |stage, hero: Character, time: Dynamic| {
         (0..steps(seconds(&time)?)).try_for_each(|_| stage.step(&hero, STEP))
     });
+    define!("run", |stage, hero: Character, time: Dynamic, fps: Dynamic| {
+        let fps = internal::number(&fps).filter(|fps| (1.0..=1000.0).contains(fps));
+        let fps = fps.ok_or("the updates in a second are a number from 1 to 1000")?;
+        (0..(seconds(&time)? * fps).round() as u32).try_for_each(|_| stage.step(&hero, 1.0 / fps))
+    });
     define!("run_until", |stage, hero: Character, event: &str, time: Dynamic| {
         stage.run_until(&hero, event, seconds(&time)?)
+    });
+    define!("motion", |stage, hero: Character| stage.actor(&hero)?.motion());
+    define!("last_motion", |stage, hero: Character| stage.actor(&hero)?.last_motion());
+    define!("reset_motion", |stage, hero: Character| stage.actor(&hero)?.reset_motion());
+    define!("assert_motion", |stage, hero: Character| stage.actor(&hero)?.assert_motion(1.0, 1.0));
+    define!("assert_motion", |stage, hero: Character, share: Dynamic, multiple: Dynamic| {
+        let share = internal::number(&share).filter(|share| (0.0..=1.0).contains(share));
+        let (share, multiple) = share.zip(internal::number(&multiple).filter(|it| *it >= 0.0)).ok_or(
+            "`assert_motion` takes a share of the frames, from 0 to 1, and a multiple of the limits",
+        )?;
+        stage.actor(&hero)?.assert_motion(share, multiple)
     });
     define!("trace", |stage, hero: Character| Ok(stage.actor(&hero)?.trace.to_string()));
     define!("snapshot", |stage, hero: Character, name: &str| stage.snapshot(&hero, name));

@@ -18,6 +18,7 @@ pub use self::state::{Keep, keeps, state_weights};
 pub use self::weights::{ClipWeight, weights};
 use crate::def::Tools;
 pub use crate::instance::set_input;
+pub use crate::logic::split_mix;
 pub use crate::profile::{Task, running_piece};
 pub use crate::recording::{Changes, forget_answers, unmatched};
 pub use crate::value::{vector_name, widen};

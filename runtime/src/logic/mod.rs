@@ -26,7 +26,7 @@ mod windows;
 use posec_package::tables::ClipEvent;
 
 pub use self::log::{EventLog, MOST_EVENTS};
-pub use self::services::{Call, seed, serve};
+pub use self::services::{Call, seed, serve, split_mix};
 pub use self::settle::{move_root, settle, stand_at};
 pub use self::slices::Lists;
 pub use self::span::{Span, in_step_time};

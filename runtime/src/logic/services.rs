@@ -216,11 +216,18 @@ pub fn seed(logic: &mut [u32], seed: u64) {
     set_double(logic, logic::RANDOM, f64::from_bits(seed));
 }
 
-/// From 0 up to 1, by SplitMix64.
 fn random(logic: &mut [u32]) -> f32 {
-    let state = double(logic, logic::RANDOM).to_bits().wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let mut state = double(logic, logic::RANDOM).to_bits();
+    let number = split_mix(&mut state);
     seed(logic, state);
-    let mixed = (state ^ state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    number
+}
+
+/// The next number from 0 up to 1, by SplitMix64.
+#[inline]
+pub fn split_mix(state: &mut u64) -> f32 {
+    *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let mixed = (*state ^ *state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     ((mixed ^ mixed >> 31) >> 40) as f32 / (1 << 24) as f32
 }

@@ -60,6 +60,15 @@ impl MotionJudge {
         &self.judge.summary
     }
 
+    /// Forgets the frames so far, but for their numbers.
+    pub fn reset_summary(&mut self) {
+        self.judge.summary = Summary::default();
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
     pub fn legs(&self) -> &Legs {
         &self.judge.legs
     }

@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use glam::Vec3;
 use rhai::{Array, Dynamic, Engine, EvalAltResult, INT, Map, Position};
 
 use super::event::Event;
 use super::functions::Callees;
+use super::host::Host;
 use super::values::{amount, from_rhai, number, to_rhai};
 use super::vectors::Lanes;
 use super::{Outcome, lock, refusal};
@@ -24,8 +24,7 @@ pub struct Character {
 struct Shared {
     instance: Mutex<Instance>,
     callees: Mutex<Callees>,
-    /// How far a moving test floor has taken the root. A script's positions of the root leave that out.
-    carried: Mutex<Vec3>,
+    host: Mutex<Host>,
 }
 
 impl PartialEq for Character {
@@ -40,7 +39,7 @@ impl Character {
         let shared = Shared {
             instance: Mutex::new(instance),
             callees: Mutex::default(),
-            carried: Mutex::default(),
+            host: Mutex::default(),
         };
         Self { shared: Arc::new(shared), piece: Piece::BASE }
     }
@@ -99,6 +98,10 @@ impl Character {
 
     pub(super) fn callees(&self) -> MutexGuard<'_, Callees> {
         lock(&self.shared.callees)
+    }
+
+    pub(super) fn host(&self) -> MutexGuard<'_, Host> {
+        lock(&self.shared.host)
     }
 
     fn seed(self, seed: INT) -> Outcome<()> {
@@ -228,26 +231,20 @@ impl Character {
 
     fn root(self) -> Outcome<Dynamic> {
         let root = self.act(|it| it.root())?;
-        let position = Vec3::from(root.position) - *lock(&self.shared.carried);
-        Ok(transform(Transform { position: position.into(), ..root }))
-    }
-
-    /// A position that a script gives the root, in the world.
-    fn in_world(&self, position: [f32; 3]) -> [f32; 3] {
-        // Unlike adding zero, taking it away keeps the sign of a zero.
-        (Vec3::from(position) - (Vec3::ZERO - *lock(&self.shared.carried))).into()
+        Ok(transform(Transform { position: self.host().uncarried(root.position), ..root }))
     }
 
     fn set_root(self, Lanes(position): Lanes<3>, Lanes(rotation): Lanes<4>) -> Outcome<()> {
         self.expect_own(|_| true, "its root")?;
-        let position = self.in_world(position);
+        let position = self.host().in_world(position);
         self.act(|it| it.set_root(Transform { position, rotation, ..it.root() }))
     }
 
     fn place(self, Lanes(position): Lanes<3>, yaw: Dynamic) -> Outcome<()> {
         let yaw = number(&yaw).ok_or("`place` takes a position, and a yaw in radians")?;
         self.expect_own(|_| true, "its root")?;
-        self.act(|it| it.place(self.in_world(position), yaw))
+        let position = self.host().in_world(position);
+        self.act(|it| it.place(position, yaw))
     }
 
     fn name(self) -> String {
@@ -259,11 +256,6 @@ impl Character {
 /// Swaps a character's instance with one that a tool keeps.
 pub fn exchange(character: &Character, instance: &mut Instance) {
     character.with(|own| std::mem::swap(own, instance));
-}
-
-/// Says how far a moving floor has taken a character, so that its scripts can steer it as on a still one.
-pub fn set_carried(character: &Character, by: [f32; 3]) {
-    *lock(&character.shared.carried) = by.into();
 }
 
 /// The character that a piece is of.

@@ -13,8 +13,10 @@ mod event;
 #[allow(missing_docs)] // Public only through `internal`.
 pub(crate) mod functions;
 mod hooks;
+pub(crate) mod host;
 mod maths;
 mod pieces;
+mod random;
 pub(crate) mod sandbox;
 mod scenario;
 pub(crate) mod text;
@@ -28,7 +30,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use character::Character;
 pub use scenario::Scenario;
 
-/// Teaches an engine about characters, events, vectors and quaternions. It sets no limits.
+/// Teaches an engine about characters, events, vectors, quaternions and random numbers. It sets no limits.
 ///
 /// It also gives the engine float functions and a `**` that are the same bits on every system. For that it turns Rhai's fast
 /// operators off; `set_fast_operators(true)` afterwards brings them back, with the system's `**`.
@@ -37,6 +39,7 @@ pub fn register(engine: &mut rhai::Engine) {
     event::register(engine);
     maths::register(engine);
     pieces::register(engine);
+    random::register(engine);
     vectors::register(engine);
 }
 

@@ -1,8 +1,9 @@
-//! A character's parts, props, bones and sockets in Rhai.
+//! A character's parts, props, bones, sockets and curves in Rhai.
 
-use rhai::{Array, Dynamic, Engine};
+use rhai::{Array, Dynamic, Engine, FLOAT};
 
 use super::character::transform;
+use super::values::float;
 use super::{Character, Outcome, refusal};
 use crate::{Error, Instance, Matrix, ModelPose, Piece};
 
@@ -40,17 +41,36 @@ impl Character {
     }
 
     /// Evaluates the whole character, and gives what `find` finds in it and in its base's pose.
+    fn evaluated<T>(
+        &self,
+        find: impl FnOnce(&Instance, &ModelPose) -> Result<T, Error>,
+    ) -> Outcome<T> {
+        self.open(|_, _| Ok(()))?;
+        let found = self.with(|whole| {
+            let mut pose = whole.graph().model_pose();
+            self.host().prepare(whole);
+            whole.evaluate(&mut pose);
+            find(whole, &pose)
+        });
+        found.map_err(refusal)
+    }
+
     fn locate(
         &self,
         find: impl FnOnce(&Instance, &ModelPose) -> Result<Matrix, Error>,
     ) -> Outcome<Dynamic> {
-        self.open(|_, _| Ok(()))?;
-        let found = self.with(|whole| {
-            let mut pose = whole.graph().model_pose();
-            whole.evaluate(&mut pose);
-            find(whole, &pose)
-        });
-        Ok(transform(posec_assets::decompose(&found.map_err(refusal)?)))
+        Ok(transform(posec_assets::decompose(&self.evaluated(find)?)))
+    }
+
+    fn curve(self, name: &str) -> Outcome<FLOAT> {
+        self.evaluated(|whole, base| {
+            let graph = whole.piece(self.piece).unwrap_or(whole).graph();
+            let values = whole.piece_pose(self.piece).unwrap_or(base).curves();
+            let found = graph.curves().zip(values).find(|curve| curve.0 == name);
+            found
+                .map(|curve| float(*curve.1))
+                .ok_or_else(|| Error::unknown(graph.name(), "curve", name, graph.curves()))
+        })
     }
 
     fn bone(self, name: &str) -> Outcome<Dynamic> {
@@ -100,5 +120,6 @@ pub fn register(engine: &mut Engine) {
         .register_fn("detach", Character::detach)
         .register_fn("detach", |it: Character, name: &str| it.clone().detach(it.find(name)?))
         .register_fn("bone", Character::bone)
+        .register_fn("curve", Character::curve)
         .register_fn("socket", Character::socket);
 }

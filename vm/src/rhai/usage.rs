@@ -22,6 +22,7 @@ const EVERYWHERE: &[&str] = &[
     "hero.place(vec3, yaw)",
     r#"hero.bone("name")"#,
     r#"hero.socket("name")"#,
+    r#"hero.curve("name")"#,
     "hero.pieces()",
     r#"hero.piece("name")"#,
     r#"hero.wear("part")"#,
@@ -38,6 +39,11 @@ const EVERYWHERE: &[&str] = &[
     "length(vector)",
     "normalize(vector)",
     "inverse(quat)",
+    "random_source(seed)",
+    "dice.float()",
+    "dice.float(from, to)",
+    "dice.int(from, to)",
+    "dice.direction()",
     "print(value)",
 ];
 
@@ -51,9 +57,17 @@ const IN_SCENARIOS: &[&str] = &[
 const IN_TESTS: &[&str] = &[
     r#"load("file.pose")"#,
     r#"load("file.pose", "graph")"#,
+    r#"load_on("ground", "file.pose")"#,
+    r#"load_on("ground", "file.pose", "graph")"#,
+    "hero.motion()",
+    "hero.last_motion()",
+    "hero.reset_motion()",
+    "hero.assert_motion()",
+    "hero.assert_motion(share, multiple)",
     "hero.step()",
     "hero.step(dt)",
     "hero.run(seconds)",
+    "hero.run(seconds, fps)",
     r#"hero.run_until("Event", seconds)"#,
     r#"hero.drive("file.rhai")"#,
     "hero.trace()",
@@ -75,7 +89,7 @@ pub fn usages(role: Role) -> impl Iterator<Item = &'static str> {
 
 /// The function that a usage calls.
 pub fn name(usage: &str) -> &str {
-    usage.trim_start_matches("hero.").split('(').next().unwrap_or_default()
+    usage.trim_start_matches("hero.").trim_start_matches("dice.").split('(').next().unwrap_or_default()
 }
 
 /// Advice on how a function is called, if it is among some usages.
