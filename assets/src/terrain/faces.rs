@@ -34,7 +34,14 @@ impl Terrain {
             let (xs, zs) = (xs.get(x..)?.get(..2)?, zs.get(z..)?.get(..2)?);
             Some([(0, 0), (0, 1), (1, 0), (1, 1)].map(|(x, z)| {
                 let inset = Vec2::new([INSET, -INSET][x], [INSET, -INSET][z]);
-                Vec3::new(xs[x], self.height([xs[x] + inset.x, 0.0, zs[z] + inset.y]), zs[z])
+                let [inside, exact] =
+                    [inset, Vec2::ZERO].map(|by| self.height([xs[x] + by.x, 0.0, zs[z] + by.y]));
+                // Cells that meet share the exact height, so that no crack shows between them.
+                Vec3::new(
+                    xs[x],
+                    if (inside - exact).abs() < LEAST_STEP { exact } else { inside },
+                    zs[z],
+                )
             }))
         };
         let mut faces = Vec::new();

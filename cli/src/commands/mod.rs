@@ -16,6 +16,7 @@ mod lod;
 mod new;
 mod pose;
 mod render;
+mod render_flags;
 mod repl;
 mod run;
 mod run_printer;

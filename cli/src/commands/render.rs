@@ -1,130 +1,25 @@
 //! `posec render`: pictures of a character in motion.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use clap::value_parser;
 use glam::Vec3;
-use posec_assets::mannequin::mannequin;
-use posec_assets::{Asset, Clip, Kind, Surface};
+use posec_assets::{Asset, Clip, Surface};
 
+pub use super::render_flags::Args;
+use super::render_flags::USUAL_ON_SHEET;
 use crate::asset;
 use crate::error::Error;
 use crate::look::Wiring;
 use crate::output::{self, Name, Output};
 use crate::performance::Performance;
 use crate::pieces::{self, listed};
-use crate::render::{
-    ContactSheet, Format, Frame, Line, MAX_CELLS, MAX_FRAMES, Schedule, Shot, Trails, TrailsAt,
-    View, has_face, render,
-};
+use crate::render::{ContactSheet, Format, Frame, Line, Schedule, Trails, TrailsAt, View, render};
 use crate::render_model::RenderModel;
-use crate::script::{Play, is_script, load, parse_fps};
+use crate::script::{is_script, load};
 
 /// How many debug lines one frame shows.
 const MOST_LINES: usize = 4096;
-
-/// The usual `--size` and `--cells`: of one clip or a graph, and of a contact sheet.
-const USUAL: (u32, u32) = (360, 8);
-const USUAL_ON_SHEET: (u32, u32) = (128, 5);
-
-#[derive(clap::Args)]
-#[command(
-    after_help = "A GIF holds up to 3600 pictures. Large pictures lower the limits: at --size 2048, \
-    to 16 in a strip and 256 in a GIF."
-)]
-pub struct Args {
-    /// A `.pose` script, an asset's file, or `std:mannequin`
-    file: PathBuf,
-    #[command(flatten)]
-    play: Play,
-    /// Draw with this weight profile, in each asset that has it
-    #[arg(long, value_name = "NAME")]
-    weights: Option<String>,
-    /// Have an assembly's parts only copy its base, as they do over budget
-    #[arg(long)]
-    copy_only: bool,
-    /// The asset's clip to play, in a loop [default: in a .png, a contact sheet of every clip; in a .gif, the rest pose]
-    #[arg(long, value_name = "NAME_OR_INDEX")]
-    clip: Option<String>,
-    #[command(flatten)]
-    import: asset::Flags,
-    /// The picture to write: a .png is a strip of moments, and a .gif is an animation
-    #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
-    /// Where the camera stands [default: angle; side and front on a contact sheet; face for a take of curves]
-    #[arg(long, value_enum)]
-    view: Option<View>,
-    #[command(flatten)]
-    shot: Shot,
-    /// Draw the paths of these joints; PIECE.BONE is one of a part or a prop
-    #[arg(long, value_name = "A,B")]
-    trails: Option<String>,
-    /// How many seconds of its path a trail shows
-    #[arg(long, value_name = "SECONDS", default_value_t = 1.0, value_parser = parse_seconds, requires = "trails")]
-    trail_time: f64,
-    /// Play so many seconds before the first frame that is drawn [default: 0]
-    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
-    from: Option<f64>,
-    /// The height of one frame, from 16 to 2048; its width fits the character [default: 360; 128 on a contact sheet]
-    #[arg(long, value_name = "PIXELS")]
-    #[arg(value_parser = value_parser!(u32).range(16..=2048))]
-    size: Option<u32>,
-    /// How many frames to play, up to a million [default: the clip's or the recording's length, or 2 seconds of a graph]
-    #[arg(long, value_name = "N")]
-    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_FRAMES)))]
-    frames: Option<u32>,
-    /// Frames a second, from 1 to 1000; a GIF skips frames to stay at 50 or under
-    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = parse_fps, conflicts_with = "replay")]
-    fps: f64,
-    /// How many evenly spaced moments a strip shows, up to 256 [default: 8; 5 on a contact sheet]
-    #[arg(long, value_name = "N")]
-    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_CELLS)))]
-    cells: Option<u32>,
-}
-
-fn parse_seconds(text: &str) -> Result<f64, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| (0.0..=MAX_FRAMES.into()).contains(seconds));
-    seconds.ok_or("it must be a number of seconds, from 0 to 1,000,000")
-}
-
-impl Args {
-    /// How many frames are played before the first that is drawn.
-    fn skipped(&self, fps: f64) -> Result<u32, Error> {
-        let frames = (self.from.unwrap_or(0.0) * fps).round() as u32;
-        let refusal =
-            || Error::Usage(format!("--from: at most {MAX_FRAMES} frames can be skipped"));
-        (frames <= MAX_FRAMES).then_some(frames).ok_or_else(refusal)
-    }
-
-    /// Room for the trails of so many joints over some `frames`, and how many earlier frames they reach back over.
-    fn trails(&self, joints: usize, frames: u32, fps: f64) -> Result<(Trails, u32), Error> {
-        let skipped = self.skipped(fps)?;
-        let length = ((self.trail_time * fps).round() as u32).min(skipped.saturating_add(frames));
-        let trails = Trails::new(joints, length, frames).map_err(|it| Error::Usage(it.into()))?;
-        Ok((trails, length.min(skipped)))
-    }
-
-    fn schedule(&self, format: Format, frames: u32, fps: f64) -> Result<Schedule, Error> {
-        let (size, cells) = (self.size.unwrap_or(USUAL.0), self.cells.unwrap_or(USUAL.1));
-        Schedule::new(format, size, frames, fps, cells)
-    }
-
-    /// What is drawn to show an asset, and the view of it if only one will do. Curves alone have
-    /// nothing to draw, so they borrow the mannequin's face.
-    fn cast<'a>(&self, asset: &'a Asset) -> Result<(Cow<'a, Asset>, Option<View>), Error> {
-        match (&asset.kind, self.view) {
-            (Kind::Curves, view) => Ok((Cow::Owned(mannequin()), view.or(Some(View::Face)))),
-            (Kind::Flipbook(_), _) => Ok((Cow::Borrowed(asset), Some(View::Front))),
-            (Kind::Body, Some(View::Face)) if !has_face(asset) => Err(Error::Usage(format!(
-                "--view face: {} has no morphs, and no skin on a joint named \"head\"",
-                self.file.display()
-            ))),
-            (Kind::Body, view) => Ok((Cow::Borrowed(asset), view)),
-        }
-    }
-}
 
 pub fn run(args: &Args) -> Result<(), Error> {
     let format = Format::of(&args.output)?;

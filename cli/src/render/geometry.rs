@@ -15,6 +15,8 @@ const TERRAIN_COLORS: [Vec3; 2] = [Vec3::new(0.3, 0.42, 0.3), Vec3::new(0.13, 0.
 const TERRAIN_REACH: [f32; 2] = [0.45, 5.0];
 /// The same for ground that varies along X too. More of it would hide the feet from a low camera.
 const TILED_REACH: [f32; 2] = [1.0, 1.5];
+/// The side of the squares on such ground, in metres.
+const SQUARE: f32 = 0.25;
 
 #[derive(Default)]
 pub struct Geometry {
@@ -68,6 +70,10 @@ impl Geometry {
                 continue;
             }
             let (first, color) = (self.positions.len(), TERRAIN_COLORS[usize::from(is_wall)]);
+            // Squares show the shape of ground whose slopes are too gentle for the light to.
+            let squares = (corners[0].midpoint(corners[3]) / SQUARE).floor();
+            let is_dark = terrain.tile().is_some() && (squares.x + squares.z) % 2.0 != 0.0;
+            let color = if is_dark { color * 0.8 } else { color };
             corners.into_iter().for_each(|corner| self.add_vertex(corner, Vec3::ZERO));
             let half = |at| Triangle { corners: [at, at + 1, at + 2], color };
             self.triangles.extend([first, first + 1].map(half));

@@ -230,3 +230,23 @@ fn going_on_from_a_rewind_gives_the_same_poses_and_bad_requests_change_nothing()
     page.ask(json!({"op": "preview", "clip": 4_000_000, "time": 0}), "done");
     assert_eq!(page.ask(step(20), "frame"), late);
 }
+
+#[test]
+fn a_moving_floor_is_rewound_with_its_rider() {
+    let studio = Studio::new();
+    let mut page = studio.page();
+    let mut options = page.next("program")["options"].clone();
+    (options["op"], options["ground"]) = ("options".into(), "platform".into());
+    page.ask(options, "program");
+    page.next("done");
+    let step = |count: u8| json!({"op": "step", "count": count, "stick": [0, 0], "jump": false});
+    let first = page.ask(step(120), "frame");
+    // After 2 s the platform is at its highest.
+    for height in [&first["root"][1], &first["floor"], &first["ground"][1]] {
+        assert!((height.as_f64().unwrap() - 0.5).abs() < 1e-4, "{height}");
+    }
+    let earlier = page.ask(json!({"op": "seek", "frame": 60}), "frame");
+    assert!((earlier["floor"].as_f64().unwrap() - 0.25).abs() < 1e-4);
+    let again = page.ask(step(60), "frame");
+    assert!(["root", "ground", "joints"].iter().all(|field| again[field] == first[field]));
+}

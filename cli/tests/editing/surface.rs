@@ -34,7 +34,7 @@ fn fields(path: &str, value: &Value, found: &mut BTreeSet<String>) {
     match value {
         // These are keyed by a script's own names.
         Value::Object(_)
-            if [".bones", ".outputs", ".curves", ".states"]
+            if [".bones", ".sockets", ".motion.feet", ".outputs", ".curves", ".states"]
                 .iter()
                 .any(|end| path.ends_with(end)) =>
         {
@@ -63,6 +63,7 @@ fn json_fields() {
     for command in [
         "check wrong.pose",
         "run a.pose --graph hero --set speed=1 --bones head --foot-slide",
+        "run a.pose --graph hero --motion --sockets all",
         "run b.pose --set cape.wind=2 --frames 2",
         "inspect std:mannequin",
         "inspect a.pose",

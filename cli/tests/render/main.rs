@@ -2,6 +2,7 @@
 
 mod faces;
 mod sheets;
+mod shots;
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};

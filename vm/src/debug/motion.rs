@@ -19,6 +19,8 @@ pub struct MotionJudge {
     joints: Vec<usize>,
     /// The character's, at the last frame.
     time: f64,
+    /// The clips that had weight then, each with its own time.
+    clip_times: Vec<(Option<u32>, f64)>,
 }
 
 impl MotionJudge {
@@ -28,7 +30,13 @@ impl MotionJudge {
         let graph = character.graph();
         let legs = Legs::of(Origin::asset(&graph)?)?;
         let joints = legs.joints.iter().map(|joint| joint.index()).collect();
-        Some(Self { graph, judge: Judge::new(legs), joints, time: character.time() })
+        Some(Self {
+            graph,
+            judge: Judge::new(legs),
+            joints,
+            time: character.time(),
+            clip_times: Vec::new(),
+        })
     }
 
     /// Call it after each update, with the pose that was evaluated for that, and the ground as it then was.
@@ -50,10 +58,28 @@ impl MotionJudge {
             root: ground.to_world().inverse() * in_world,
             joints: positions(pose, &self.joints),
             root_motion: self.graph.has_root_motion().then_some(motion),
-            playing: played.into_iter().map(playing).collect(),
+            playing: played.into_iter().map(|clip| self.playing(clip, step)).collect(),
             inertializes: inertializes.into(),
         };
+        self.clip_times = seen.playing.iter().map(|it| (it.clip, it.time)).collect();
         self.judge.observe(&seen, |clip| sample(&self.graph, clip, &self.joints))
+    }
+
+    fn playing(&self, clip: PlayedClip, step: f64) -> Playing {
+        let PlayedClip { index, time, mut rate, loops, is_additive, shares } = clip;
+        // A clip whose time a script sets crosses no span, so its rate is found from the last frame.
+        if rate == 0.0 && step > 0.0 {
+            let facts = index.and_then(|index| inspect::clip_facts(&self.graph, index));
+            let lap = facts.map(|facts| facts.duration).filter(|&lap| loops && lap > 0.0);
+            let moves =
+                self.clip_times.iter().filter(|last| last.0 == index).map(|last| time - last.1);
+            let moves =
+                moves.map(|moved| moved - lap.map_or(0.0, |lap| (moved / lap).round() * lap));
+            rate = moves.min_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0) / step;
+        }
+        let rate = if rate.abs() <= FASTEST_RATE { rate } else { 1.0 };
+        let shares = shares.into_iter().map(f64::from).collect();
+        Playing { clip: index, time, rate, loops, is_additive, shares }
     }
 
     pub fn summary(&self) -> &Summary {
@@ -80,12 +106,6 @@ fn widen(vector: [f32; 3]) -> DVec3 {
 
 fn positions(pose: &ModelPose, joints: &[usize]) -> Vec<DVec3> {
     joints.iter().map(|&joint| Vec3::from_slice(&pose.matrices()[joint][3]).as_dvec3()).collect()
-}
-
-fn playing(PlayedClip { index, time, rate, loops, is_additive, shares }: PlayedClip) -> Playing {
-    let rate = if rate.abs() <= FASTEST_RATE { rate } else { 1.0 };
-    let shares = shares.into_iter().map(f64::from).collect();
-    Playing { clip: index, time, rate, loops, is_additive, shares }
 }
 
 /// A clip, or else the rest pose, through the graph's own retargets and codecs and none of its rigs.

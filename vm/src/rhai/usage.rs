@@ -89,7 +89,12 @@ pub fn usages(role: Role) -> impl Iterator<Item = &'static str> {
 
 /// The function that a usage calls.
 pub fn name(usage: &str) -> &str {
-    usage.trim_start_matches("hero.").trim_start_matches("dice.").split('(').next().unwrap_or_default()
+    usage
+        .trim_start_matches("hero.")
+        .trim_start_matches("dice.")
+        .split('(')
+        .next()
+        .unwrap_or_default()
 }
 
 /// Advice on how a function is called, if it is among some usages.
