@@ -5,6 +5,7 @@ use glam::dvec3;
 
 use super::bake::bake;
 use super::body::Body;
+use super::carriage::Carriage;
 use super::ease::{ease_out, keys, smooth, wave};
 use super::figure::Figure;
 use super::gait::Gait;
@@ -45,18 +46,16 @@ pub const WALK: Gait = Gait {
     turning: 0.0,
     frames: 32,
     contact: 20,
-    ahead: 0.388,
+    ahead: 0.387,
     width: 0.14,
-    pitch: [-22.0, 66.0],
-    flat: [0.15, 0.63],
-    crouch: 8.0,
-    tuck: (68.0, 0.36),
-    bob: (0.021, 0.268),
-    sway: 0.02,
-    twist: [6.0, 5.0],
+    pitch: [-24.0, 67.0],
+    flat: [0.12, 0.655],
+    crouch: 9.5,
+    tuck: (73.0, 0.43),
+    carriage: Carriage::WALK,
     lean: 3.0,
-    swing: [-24.0, 12.0],
-    elbow: [16.0, 42.0],
+    swing: [-26.0, 14.0],
+    elbow: [14.0, 48.0],
     fists: 0.05,
 };
 
@@ -67,18 +66,16 @@ pub const RUN: Gait = Gait {
     turning: 0.0,
     frames: 22,
     contact: 7,
-    ahead: 0.26,
+    ahead: 0.27,
     width: 0.11,
-    pitch: [-12.0, 53.0],
-    flat: [0.28, 0.43],
-    crouch: 20.0,
-    tuck: (104.0, 0.46),
-    bob: (0.036, 0.44),
-    sway: 0.01,
-    twist: [6.0, 12.0],
+    pitch: [-16.0, 57.0],
+    flat: [0.21, 0.36],
+    crouch: 25.0,
+    tuck: (113.0, 0.44),
+    carriage: Carriage::RUN,
     lean: 10.0,
-    swing: [-48.0, 24.0],
-    elbow: [80.0, 110.0],
+    swing: [-48.0, 20.0],
+    elbow: [78.0, 112.0],
     fists: 0.55,
 };
 
@@ -88,14 +85,13 @@ pub const WALK_BACK: Gait = Gait {
     direction: 180.0,
     ahead: 0.58,
     width: 0.17,
-    pitch: [30.0, -12.0],
-    flat: [0.4, 0.75],
+    pitch: [38.0, -16.0],
+    flat: [0.3, 0.87],
     crouch: 12.0,
-    tuck: (60.0, 0.55),
-    bob: (0.014, 0.33),
-    twist: [4.0, 3.0],
+    tuck: (59.0, 0.52),
+    carriage: Carriage::WALK_BACK,
     lean: 4.0,
-    swing: [-15.0, 8.0],
+    swing: [-17.0, 10.0],
     elbow: [18.0, 34.0],
     ..WALK
 };
@@ -104,17 +100,16 @@ pub const RUN_BACK: Gait = Gait {
     speed: 2.5,
     direction: 180.0,
     contact: 8,
-    ahead: 0.6,
+    ahead: 0.615,
     width: 0.16,
-    pitch: [32.0, 20.0],
-    flat: [0.45, 0.55],
+    pitch: [37.0, 26.0],
+    flat: [0.45, 0.6],
     crouch: 24.0,
-    tuck: (92.0, 0.55),
-    bob: (0.026, 0.44),
-    twist: [4.0, 8.0],
+    tuck: (88.0, 0.53),
+    carriage: Carriage::RUN_BACK,
     lean: 7.0,
     swing: [-32.0, 12.0],
-    elbow: [76.0, 96.0],
+    elbow: [72.0, 106.0],
     ..RUN
 };
 

@@ -85,6 +85,12 @@ pub fn hump(time: f64, [start, peak, end]: [f64; 3]) -> f64 {
     keys(time, 0.0, &[(start, 0.0, smooth), (peak, 1.0, smooth), (end, 0.0, smooth)])
 }
 
+/// The greater of two values, with the corner rounded off where they are within `width`.
+pub fn smooth_max(a: f64, b: f64, width: f64) -> f64 {
+    let overlap = width - (a - b).abs();
+    a.max(b) + if overlap > 0.0 { overlap * overlap / (4.0 * width) } else { 0.0 }
+}
+
 /// Swings between 1 and −1 once in each unit of `phase`, and is 1 at `peak`.
 pub fn wave(phase: f64, peak: f64) -> f64 {
     libm::cos((phase - peak) * TAU)

@@ -24,9 +24,10 @@ impl Plant {
     pub fn at(&self, frame: f64) -> Foot {
         let [land, lift] = self.frames;
         let stay = (lift - land).max(1.0);
-        // However long it stays, a foot comes flat in 3 frames, and peels off in 7. It is flat
-        // on a key, or it would rock from heel to toe about neither.
-        let flat = [(0.4 * stay).floor().min(3.0) / stay, 1.0 - (7.0 / stay).min(0.57)];
+        // However long it stays, a foot rolls over its heel in 3 frames, and over its toes in 7. It
+        // is flat on a key, or it would rock from heel to toe about neither.
+        let [down, up] = self.pitch.map(|pitch| if pitch > 0.0 { 7.0 } else { 3.0 });
+        let flat = [(0.4 * stay).floor().min(down) / stay, 1.0 - (up / stay).min(0.57)];
         rolled(self.foot, (frame - land) / stay, self.pitch, flat)
     }
 }

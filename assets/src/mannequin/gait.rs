@@ -5,7 +5,8 @@
 use glam::{DVec3, dvec3};
 
 use super::bake::{FPS, bake};
-use super::ease::{Mix, wave};
+use super::carriage::{Carriage, Rocking};
+use super::ease::{Mix, ease_in, wave};
 use super::figure::{Figure, LEFT, OUTWARD, RIGHT};
 use super::leg::{Leg, Swing, rolled};
 use super::solve::hip;
@@ -43,12 +44,7 @@ pub struct Gait {
     pub crouch: f64,
     /// The most that a swinging knee bends, and the share of the swing at which it does.
     pub tuck: (f64, f64),
-    /// How far the hips rise and fall, and the share of the cycle at which they are first highest.
-    pub bob: (f64, f64),
-    /// How far the hips move towards the planted foot.
-    pub sway: f64,
-    /// The yaw of the hips with each step, and of the chest against it.
-    pub twist: [f64; 2],
+    pub carriage: Carriage,
     /// The chest's pitch.
     pub lean: f64,
     /// The upper arm's swing, at the back and at the front.
@@ -106,6 +102,8 @@ pub struct Cycle<'a> {
     rise: f64,
     /// The way of travel.
     heading: DVec3,
+    /// 1 where it goes the way that the feet face, and −1 where it goes backwards.
+    forwards: f64,
     standing: Stance,
     /// For each side.
     swings: Vec<Swing>,
@@ -116,8 +114,9 @@ impl<'a> Cycle<'a> {
         let duty = f64::from(gait.contact) / f64::from(gait.frames);
         let standing = Stance::standing(&figure.body);
         let heading = turn(DVec3::Y * gait.direction) * DVec3::Z;
+        let forwards = libm::cos((gait.direction - gait.facing).to_radians());
         let mut cycle =
-            Self { gait, figure, duty, rise: 0.0, heading, standing, swings: Vec::new() };
+            Self { gait, figure, duty, rise: 0.0, heading, forwards, standing, swings: Vec::new() };
         let room = |side, frame| {
             let leg = cycle.planted_leg(side, f64::from(frame) / f64::from(gait.frames));
             leg.room(figure, gait.crouch)
@@ -143,60 +142,47 @@ impl<'a> Cycle<'a> {
     }
 
     pub fn upper_body(&self, phase: f64) -> Stance {
-        // The forearm trails the upper arm.
-        let [upper, lower] = [0.01, 0.06].map(|lag| self.stride(phase - lag));
-        Stance {
-            arms: OUTWARD.map(|out| self.arm(-out * upper, -out * lower)),
-            ..self.trunk(phase)
-        }
-    }
-
-    /// 1 with the left leg ahead.
-    fn stride(&self, phase: f64) -> f64 {
-        (turn(DVec3::Y * -self.gait.facing) * self.heading).z * wave(phase, self.duty / 2.0 - 0.3)
+        Stance { arms: [LEFT, RIGHT].map(|side| self.arm(side, phase)), ..self.trunk(phase) }
     }
 
     fn trunk(&self, phase: f64) -> Stance {
-        let Gait { bob: (bob, highest), sway, twist, lean, facing, .. } = self.gait;
-        // These are 1 with the left foot under the body, and with the hips at their highest.
-        let support = wave(phase, self.duty / 2.0);
-        let bounce = |lag: f64| wave(2.0 * (phase - lag), 2.0 * highest);
-        let stride = |lag: f64| self.stride(phase - lag);
+        let Gait { carriage, lean, facing, turning, .. } = self.gait;
+        let rock = |part: Rocking| {
+            let yaw = self.forwards * part.yaw.each_stride(phase);
+            dvec3(part.pitch.each_step(phase), yaw, part.roll.each_stride(phase))
+        };
         let bank = self.gait.bank();
         // The chest and the head face where the root will, this many seconds on.
-        let [chest_leads, head_leads] = [0.07, 0.22].map(|seconds| seconds * self.gait.turning);
-        let hip_drop = 3.5 * wave(phase, 0.16);
+        let [chest_leads, head_leads] = [0.07, 0.22].map(|seconds| seconds * turning);
         Stance {
-            pelvis: turn(DVec3::Y * facing)
-                * dvec3(sway * support, self.rise + bob * bounce(0.0), 0.0),
-            hips: dvec3(
-                0.7 * lean + 1.0,
-                0.85 * facing - twist[0] * stride(0.0),
-                hip_drop + 0.6 * bank,
-            ),
-            chest: dvec3(
-                lean - 30.0 * bob * bounce(0.04),
-                0.3 * facing + twist[1] * stride(0.01) + chest_leads,
-                bank - 1.2 * support,
-            ),
-            head: dvec3(
-                0.4 * lean - 20.0 * bob * bounce(0.1),
-                0.15 * twist[1] * stride(0.05) + head_leads,
-                0.5 * bank,
-            ),
+            pelvis: turn(DVec3::Y * facing) * DVec3::X * carriage.sway.each_stride(phase)
+                + DVec3::Y * (self.rise + carriage.bounce.each_step(phase))
+                + self.heading * carriage.surge.each_step(phase),
+            hips: dvec3(0.7 * lean + 1.0, 0.85 * facing, 0.6 * bank) + rock(carriage.hips),
+            chest: dvec3(lean, 0.3 * facing + chest_leads, bank) + rock(carriage.chest),
+            head: dvec3(0.4 * lean, head_leads, 0.5 * bank) + rock(carriage.head),
             ..self.standing
         }
     }
 
-    /// `upper` and `lower` run from −1 at the back of the swing to 1 at the front.
-    fn arm(&self, upper: f64, lower: f64) -> Arm {
-        let Gait { swing, elbow, fists, .. } = self.gait;
-        let between = |[back, front]: [f64; 2], at: f64| back.mix(front, 0.5 + 0.5 * at);
-        let spread = 8.5 + 0.08 * elbow[0] - 1.5 * upper;
+    fn arm(&self, side: usize, phase: f64) -> Arm {
+        let Gait { carriage, swing, elbow, fists, .. } = self.gait;
+        // Each runs from −1 at the back of its swing to 1 at the front.
+        let [upper, lower, hand] = [0.0, carriage.elbow_lag, carriage.wrist.peak]
+            .map(|lag| -OUTWARD[side] * self.forwards * wave(phase, carriage.arm_peak + lag));
+        let swung = swing[0].mix(swing[1], 0.5 + 0.5 * upper);
+        // The elbow hangs open through the back of the swing, and folds at the front.
+        let folded = 0.5 + 0.5 * lower;
+        let bend = elbow[0].mix(elbow[1], folded.mix(ease_in(folded), 0.7));
+        let spread = 10.0 + 0.07 * elbow[0] - upper;
+        let arm = Arm::hanging(&self.figure.body, swung, spread, bend);
         Arm {
-            reach: 0.1 * (swing[1] - swing[0]) * upper,
-            curl: RELAXED.mix([1.0; 5], fists - 0.04 * lower),
-            ..Arm::hanging(&self.figure.body, between(swing, upper), spread, between(elbow, lower))
+            hand: arm.hand * turn(dvec3(0.0, -1.0, -0.6) * carriage.wrist.size * hand),
+            reach: 0.07 * (swing[1] - swing[0]) * upper,
+            // The shoulders are left behind as the body rises and falls.
+            shrug: -50.0 * carriage.bounce.each_step(phase + 0.06),
+            curl: RELAXED.mix([1.0; 5], fists + 0.05 * hand),
+            ..arm
         }
     }
 

@@ -5,12 +5,18 @@
 
 use glam::DVec3;
 
-use super::ease::{Mix, ease_in, ease_out, keys, smooth, spline};
+use super::ease::{Mix, ease_in, ease_out, hump, keys, smooth, smooth_max, spline};
 use super::figure::{Figure, LEFT};
 use super::stance::{Foot, turn};
 
-/// How high a swinging foot is kept at the least: midway, and near an end where it must not scuff.
-const CLEARANCE: [f64; 2] = [0.015, 0.023];
+/// How high a swinging foot is kept at the least, in metres.
+const CLEARANCE: f64 = 0.024;
+/// The share of a swing in which it reaches that height, and in which it comes down from it.
+const CLIMB: f64 = 0.3;
+/// Toes that point down leave room for toes this much longer, such as a retargeted character's.
+const SPARE_TOE: f64 = 0.025;
+/// The ankle's angle in mid-swing, which holds the toes up.
+const TOES_UP: f64 = -7.0;
 
 /// A planted foot, `share` of the way through its contact. It lands and leaves at `pitch`, and is
 /// flat between the shares in `flat`.
@@ -24,6 +30,12 @@ pub fn rolled(foot: Foot, share: f64, pitch: [f64; 2], flat: [f64; 2]) -> Foot {
     }
 }
 
+/// How much of the body's weight is off a foot that lifts and lands at these frames. The weight
+/// goes before the foot lifts, and is back by the ends of a clip that is `length` frames long.
+pub fn unloaded(frame: f64, [lift, land]: [f64; 2], length: f64) -> f64 {
+    hump(frame, [lift - 6.0, lift.midpoint(land), land + 6.0].map(|at| at.clamp(0.0, length)))
+}
+
 /// A leg, in the terms that vary smoothly while it swings.
 #[derive(Clone, Copy)]
 pub struct Leg {
@@ -32,8 +44,7 @@ pub struct Leg {
     knee: f64,
     /// The foot's pitch from square with the shin.
     ankle: f64,
-    /// And from level.
-    pitch: f64,
+    flex: f64,
 }
 
 impl Leg {
@@ -44,7 +55,7 @@ impl Leg {
             span,
             knee,
             ankle: foot.pitch - shin_pitch(span, knee, foot.facing),
-            pitch: foot.pitch,
+            flex: foot.flex,
         }
     }
 
@@ -55,7 +66,7 @@ impl Leg {
     }
 }
 
-/// A foot in the air, leaving the floor and meeting it again at about the speeds it has there.
+/// A foot in the air, leaving the floor and meeting it again at the speeds it has there.
 #[derive(Clone, Copy)]
 pub struct Swing {
     /// An instant before the foot lifts, as it lifts, as it lands, and an instant after.
@@ -75,31 +86,28 @@ impl Swing {
         let Foot { yaw, facing, .. } = feet[0].mix(feet[1], smooth(t));
         let last = Foot { yaw, facing, ..feet[0] };
         let leaving = (off.span - before.span) * instants;
-        let arriving = (after.span - on.span) * instants * 0.6;
+        let arriving = (after.span - on.span) * instants;
         let line = spline(t, (off.span, leaving), (on.span, arriving)).normalize();
-        let knee = if t < peak {
-            let rate = (off.knee - before.knee) * instants * peak * 0.75;
-            let rate = rate.clamp(0.0, 3.0 * (tuck - off.knee).abs());
-            spline(t / peak, (off.knee, rate), (tuck, 0.0))
-        } else {
-            // The knee is straightest just before the strike, and already giving as it lands.
-            let rate = (after.knee - on.knee) * instants * (1.0 - peak) * 0.35;
-            spline((t - peak) / (1.0 - peak), (tuck, 0.0), (on.knee, rate))
+        // An angle that leaves and lands at its rates on the floor, and turns round at `middle`.
+        let through = |angle: fn(Leg) -> f64, middle: f64, when: f64| {
+            if t < when {
+                let rate = (angle(off) - angle(before)) * instants * when;
+                spline(t / when, (angle(off), rate), (middle, 0.0))
+            } else {
+                let rate = (angle(after) - angle(on)) * instants * (1.0 - when);
+                spline((t - when) / (1.0 - when), (middle, 0.0), (angle(on), rate))
+            }
         };
-        let ankle = keys(t, off.ankle, &[(0.2 + peak, -3.0, smooth), (1.0, on.ankle, smooth)]);
-
+        let knee = through(|leg| leg.knee, tuck, peak);
         let mut foot = Foot {
-            pitch: shin_pitch(line, knee, last.facing) + ankle,
-            flex: keys(t, last.flex, &[(0.35, 0.0, ease_out), (1.0, 1.0, ease_in)]),
+            pitch: shin_pitch(line, knee, facing) + through(|leg| leg.ankle, TOES_UP, peak),
+            flex: through(|leg| leg.flex, 0.0, 0.35),
             ..last
         };
         foot.at += hip + line * length(figure, knee) - foot.ankle(&figure.body);
-        // Toes leave the floor steeply, and a flat foot meets it so. Any other skims, or its knee would snap.
-        let steep = |t: f64| CLEARANCE[1] * 3.0 * (1.0 - t) * (t * (1.0 - t)).max(0.0).sqrt();
-        let [lifts, lands] = [off.pitch, on.pitch];
-        let least =
-            (f64::from(lifts > 0.0) * steep(t)).max(f64::from(lands.abs() < 7.0) * steep(1.0 - t));
-        foot.at.y = foot.at.y.max(least).max(CLEARANCE[0] * 4.0 * t * (1.0 - t));
+        let spare = SPARE_TOE * smooth_max(libm::sin(foot.pitch.to_radians()), 0.0, 0.5);
+        let least = (CLEARANCE + spare) * smooth((t.min(1.0 - t) / CLIMB).min(1.0));
+        foot.at.y = smooth_max(foot.at.y, least, least);
         foot
     }
 }

@@ -7,6 +7,7 @@
 mod air;
 mod bake;
 mod body;
+mod carriage;
 mod clips;
 mod creatures;
 mod ease;
@@ -27,6 +28,7 @@ mod stance;
 mod stunts;
 #[cfg(test)]
 mod tests;
+mod walker;
 
 use crate::{Asset, Mesh, Skeleton};
 use body::Body;

@@ -23,7 +23,7 @@ pub const WALK_START: Route = Route {
     direction: 0.0,
     speed: &[(6.0, 0.28, ease_in), (30.0, WALK.speed, ease_out)],
     change: [0.0, 22.0],
-    lean: &[(11.0, 5.0, smooth), (32.0, 0.0, smooth)],
+    lean: &[(10.0, 6.5, smooth), (33.0, 0.0, smooth)],
     dip: &[],
     first: RIGHT,
     steps: &[
@@ -39,12 +39,12 @@ pub const WALK_STOP: Route = Route {
     direction: 0.0,
     speed: &[(16.0, 1.0, ease_in), (33.0, 0.0, linear)],
     change: [8.0, 42.0],
-    lean: &[(18.0, -4.0, smooth), (35.0, 1.5, smooth), (46.0, 0.0, smooth)],
+    lean: &[(15.0, -5.0, smooth), (30.0, 2.5, smooth), (40.0, -0.5, smooth), (46.0, 0.0, smooth)],
     dip: &[],
     first: RIGHT,
     steps: &[
-        Step { pitch: [WALK.pitch[1], -16.0], ..stride(WALK, 16.0) },
-        Step { frames: [21.0, 35.0], pitch: [48.0, 4.0], ahead: None, tuck: (62.0, 0.36) },
+        Step { pitch: [WALK.pitch[1], -19.0], tuck: (74.0, 0.46), ..stride(WALK, 16.0) },
+        Step { frames: [21.0, 35.0], pitch: [52.0, 4.0], ahead: None, tuck: (62.0, 0.36) },
     ],
 };
 
@@ -60,7 +60,7 @@ pub const WALK_PIVOT: Route = Route {
     first: RIGHT,
     steps: &[
         Step { pitch: [WALK.pitch[1], -14.0], ahead: Some(0.15), ..stride(WALK, 16.0) },
-        Step { frames: [21.0, 33.0], pitch: [30.0, 28.0], ahead: Some(-0.42), tuck: (66.0, 0.5) },
+        Step { frames: [21.0, 33.0], pitch: [27.0, 32.0], ahead: Some(-0.42), tuck: (66.0, 0.5) },
         Step { frames: [35.0, 50.0], ..stride(WALK_BACK, 50.0) },
         stride(WALK_BACK, 66.0),
     ],
@@ -73,12 +73,12 @@ pub const RUN_START: Route = Route {
     direction: 0.0,
     speed: &[(6.0, 0.7, ease_in), (30.0, RUN.speed, ease_out)],
     change: [0.0, 15.0],
-    lean: &[(10.0, 17.0, smooth), (32.0, 0.0, smooth)],
+    lean: &[(11.0, 22.0, smooth), (32.0, 0.0, smooth)],
     dip: &[(6.0, 0.03, smooth), (15.0, 0.0, smooth)],
     first: LEFT,
     steps: &[
-        Step { frames: [2.0, 12.0], pitch: [4.0, -4.0], ahead: Some(0.16), tuck: (72.0, 0.5) },
-        Step { frames: [12.0, 21.0], pitch: [44.0, -8.0], ahead: None, tuck: (100.0, 0.46) },
+        Step { frames: [2.0, 12.0], pitch: [4.0, -4.0], ahead: Some(0.18), tuck: (72.0, 0.5) },
+        Step { frames: [12.0, 21.0], pitch: [48.0, -14.0], ahead: None, tuck: (90.0, 0.44) },
         Step { frames: [20.0, 32.0], ..stride(RUN, 32.0) },
         stride(RUN, 43.0),
     ],
@@ -91,23 +91,23 @@ pub const RUN_STOP: Route = Route {
     direction: 0.0,
     speed: &[(18.0, 2.3, ease_in), (38.0, 0.0, linear)],
     change: [12.0, 48.0],
-    lean: &[(18.0, -15.0, smooth), (41.0, 3.0, smooth), (54.0, 0.0, smooth)],
+    lean: &[(17.0, -17.0, smooth), (37.0, 2.8, smooth), (48.0, -0.6, smooth), (54.0, 0.0, smooth)],
     dip: &[(12.0, 0.0, smooth), (31.0, 0.025, smooth), (52.0, 0.0, smooth)],
     first: RIGHT,
     steps: &[
         Step {
             frames: [-4.0, 10.0],
-            pitch: [RUN.pitch[1], -18.0],
-            ahead: Some(0.26),
+            pitch: [RUN.pitch[1], -20.0],
+            ahead: Some(0.21),
             tuck: RUN.tuck,
         },
         Step {
             frames: [7.0, 19.0],
             pitch: [RUN.pitch[1], -18.0],
             ahead: Some(0.31),
-            tuck: (104.0, 0.46),
+            tuck: (101.0, 0.5),
         },
-        Step { frames: [19.0, 30.0], pitch: [42.0, -10.0], ahead: None, tuck: (88.0, 0.46) },
+        Step { frames: [19.0, 30.0], pitch: [35.0, -11.0], ahead: None, tuck: (88.0, 0.46) },
         Step { frames: [33.0, 44.0], pitch: [28.0, 4.0], ahead: None, tuck: (66.0, 0.42) },
     ],
 };
@@ -125,15 +125,15 @@ pub const RUN_PIVOT: Route = Route {
     steps: &[
         Step {
             frames: [-4.0, 10.0],
-            pitch: [RUN.pitch[1], -18.0],
-            ahead: Some(0.28),
+            pitch: [RUN.pitch[1], -20.0],
+            ahead: Some(0.22),
             tuck: RUN.tuck,
         },
         Step {
             frames: [7.0, 19.0],
             pitch: [RUN.pitch[1], -16.0],
-            ahead: Some(0.38),
-            tuck: (104.0, 0.46),
+            ahead: Some(0.32),
+            tuck: (101.0, 0.5),
         },
         Step { frames: [25.0, 34.0], pitch: [24.0, 32.0], ahead: None, tuck: (98.0, 0.5) },
         Step { frames: [30.0, 45.0], ..stride(RUN_BACK, 45.0) },

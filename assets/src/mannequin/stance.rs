@@ -95,6 +95,12 @@ impl Arm {
             curl: RELAXED,
         }
     }
+
+    /// Swung further forward from the shoulder, as a whole.
+    pub fn swung(self, angle: f64) -> Self {
+        let by = turn(DVec3::X * -angle);
+        Self { wrist: by * self.wrist, elbow: by * self.elbow, hand: by * self.hand, ..self }
+    }
 }
 
 /// A foot, in model space. Whatever its angles, it touches the floor when `at.y` is zero, and never

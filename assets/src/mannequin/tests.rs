@@ -3,7 +3,9 @@
 
 mod joins;
 mod routes;
+mod strides;
 mod turns;
+mod weight;
 
 use glam::{Mat4, Quat, Vec3};
 

@@ -12,8 +12,11 @@ use crate::Clip;
 const STRIDE: Gait = Gait {
     speed: 1.875,
     contact: 18,
-    ahead: 0.39,
-    bob: (0.028, 0.268),
+    ahead: 0.378,
+    pitch: [-25.0, 70.0],
+    flat: [0.11, 0.63],
+    tuck: (76.0, 0.37),
+    carriage: WALK.carriage.bouncing(0.03),
     swing: [-32.0, 20.0],
     ..WALK
 };
@@ -22,9 +25,10 @@ const SPRINT: Gait = Gait {
     speed: 5.667,
     frames: 18,
     contact: 5,
-    crouch: 24.0,
-    tuck: (124.0, 0.44),
-    bob: (0.028, 0.42),
+    pitch: [-14.0, 56.0],
+    crouch: 26.0,
+    tuck: (123.0, 0.48),
+    carriage: RUN.carriage.bouncing(0.028),
     lean: 27.0,
     swing: [-58.0, 56.0],
     fists: 0.9,
@@ -34,10 +38,11 @@ const TIRED: Gait = Gait {
     speed: 3.107,
     frames: 28,
     contact: 8,
-    ahead: 0.3,
-    tuck: (98.0, 0.48),
-    sway: 0.03,
-    twist: [7.0, 16.0],
+    ahead: 0.285,
+    pitch: [-16.0, 58.0],
+    crouch: 23.5,
+    tuck: (98.0, 0.47),
+    carriage: RUN.carriage.swaying(0.03).twisting(7.0, 14.0),
     lean: 19.0,
     swing: [-20.0, 30.0],
     elbow: [28.0, 56.0],
@@ -53,7 +58,7 @@ const SNEAK: Gait = Gait {
     pitch: [-8.0, 44.0],
     crouch: 62.0,
     tuck: (104.0, 0.45),
-    bob: (0.008, 0.268),
+    carriage: WALK.carriage.bouncing(0.008),
     lean: 32.0,
     swing: [12.0, 34.0],
     elbow: [58.0, 74.0],
@@ -78,7 +83,7 @@ pub fn all(figure: &Figure) -> Vec<Clip> {
     let guarded = |stance: Stance| Stance { arms: fists(), ..stance };
     let wary = |gait: Gait| Gait {
         crouch: gait.crouch + 8.0,
-        twist: [5.0, 3.0],
+        carriage: gait.carriage.twisting(5.0, 3.0),
         lean: gait.lean + 5.0,
         ..gait
     };

@@ -16,7 +16,7 @@ const BACK_START: Route = Route {
     lean: &[(10.0, 7.0, smooth), (32.0, 0.0, smooth)],
     steps: &[
         Step { frames: [2.0, 12.0], pitch: [3.0, 28.0], ahead: Some(0.22), tuck: (66.0, 0.5) },
-        Step { frames: [13.0, 21.0], pitch: [14.0, 30.0], ahead: None, tuck: (84.0, 0.55) },
+        Step { frames: [13.0, 21.0], pitch: [18.0, 33.0], ahead: None, tuck: (80.0, 0.55) },
         Step { frames: [21.0, 32.0], ..stride(RUN_BACK, 32.0) },
         stride(RUN_BACK, 43.0),
     ],
@@ -33,11 +33,11 @@ const BACK_STOP: Route = Route {
     from: Some(RUN_BACK),
     direction: 180.0,
     speed: &[(18.0, 1.7, ease_in), (38.0, 0.0, linear)],
-    lean: &[(18.0, -9.0, smooth), (41.0, 2.0, smooth), (54.0, 0.0, smooth)],
+    lean: &[(17.0, -9.0, smooth), (37.0, 2.5, smooth), (48.0, -0.5, smooth), (54.0, 0.0, smooth)],
     steps: &[
         BRACING[0],
         BRACING[1],
-        Step { frames: [19.0, 30.0], pitch: [14.0, 22.0], ahead: None, tuck: (76.0, 0.5) },
+        Step { frames: [19.0, 30.0], pitch: [19.0, 24.0], ahead: None, tuck: (76.0, 0.5) },
         Step { frames: [33.0, 44.0], pitch: [6.0, 12.0], ahead: None, tuck: (56.0, 0.5) },
     ],
     ..RUN_STOP

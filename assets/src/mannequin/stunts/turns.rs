@@ -7,6 +7,7 @@ use super::super::clips::{RUN, WALK, idle};
 use super::super::ease::{hump, keys, smooth};
 use super::super::figure::{Figure, LEFT, OUTWARD, RIGHT};
 use super::super::gait::Gait;
+use super::super::leg::unloaded;
 use super::super::stance::{Arm, Foot, Stance};
 use crate::Clip;
 
@@ -79,8 +80,7 @@ impl Turn {
         // 1 with the weight on the left foot, and −1 with it on the right.
         let weight: f64 = (self.steps.iter().enumerate())
             .map(|(index, step)| {
-                let times = [step.lift - 6.0, (step.lift + step.land) / 2.0, step.land + 6.0];
-                -OUTWARD[(inside + index) % 2] * hump(frame, times.map(|at| at.clamp(0.0, length)))
+                -OUTWARD[(inside + index) % 2] * unloaded(frame, [step.lift, step.land], length)
             })
             .sum();
         // The arms are left behind as the chest sets off, and swing on as it stops.

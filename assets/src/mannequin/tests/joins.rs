@@ -43,17 +43,19 @@ pub fn same(one: &Posed, other: &Posed) -> bool {
     one.model.iter().zip(&other.model).all(|(a, b)| a.abs_diff_eq(carry * *b, 1e-5))
 }
 
+/// Where a foot's heel and the tip of its toes are.
+pub fn sole(pose: &Posed, side: char) -> [Vec3; 2] {
+    let heel = pose.joint(&format!("foot_{side}")).transform_point3(Vec3::new(0.0, -0.08, -0.052));
+    [heel, pose.at(&format!("ball_end_{side}"))]
+}
+
 /// From key to key, a foot on the floor keeps its heel or its toe tip exactly still. Between keys,
 /// no vertex sinks by 4 mm, or slips by as much while it touches.
 pub fn assert_no_slide(asset: &Asset, clip: &Clip) {
     let poses = quarters(asset, clip);
     for (side, out) in [('l', 1.0), ('r', -1.0)] {
         let feet: Vec<_> = poses.iter().map(|pose| pose.foot(out)).collect();
-        let ends = |key: usize| {
-            let [foot, tip] =
-                ["foot", "ball_end"].map(|name| poses[4 * key].joint(&format!("{name}_{side}")));
-            [foot.transform_point3(Vec3::new(0.0, -0.08, -0.052)), tip.w_axis.truncate()]
-        };
+        let ends = |key: usize| sole(&poses[4 * key], side);
         let down = |key: usize| ends(key).iter().any(|end| end.y < 0.1 * MM);
         let mut landed = vec![None; feet[0].len()];
         for (step, foot) in feet.iter().enumerate() {

@@ -27,7 +27,7 @@ fn knees_do_not_snap() {
     let asset = mannequin();
     for &(name, ..) in ROUTES {
         // The most that a knee's speed may change from one frame to the next, in degrees a frame.
-        let jolt = if name.starts_with("Walk") { 15.0 } else { 21.0 };
+        let jolt = if name.starts_with("Walk") { 8.0 } else { 18.0 };
         for side in ['l', 'r'] {
             let knees: Vec<_> =
                 poses(&asset, clip(&asset, name)).iter().map(|pose| pose.knee(side)).collect();
