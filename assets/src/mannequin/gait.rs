@@ -8,7 +8,7 @@ use super::bake::{FPS, bake};
 use super::carriage::{Carriage, Rocking};
 use super::ease::{Mix, ease_in, wave};
 use super::figure::{Figure, LEFT, OUTWARD, RIGHT};
-use super::leg::{Leg, Swing, rolled};
+use super::leg::{INSTANT, Leg, Swing, rolled};
 use super::solve::hip;
 use super::stance::{Arm, Foot, RELAXED, Stance, turn};
 use crate::Clip;
@@ -88,7 +88,7 @@ impl Gait {
     /// The body's roll into a turn. It is a share of the angle that would balance a rigid pole,
     /// since the feet also step wide.
     fn bank(&self) -> f64 {
-        -0.55 * libm::atan(self.speed * self.turning.to_radians() / GRAVITY).to_degrees()
+        -0.5 * libm::atan(self.speed * self.turning.to_radians() / GRAVITY).to_degrees()
     }
 }
 
@@ -204,11 +204,11 @@ impl<'a> Cycle<'a> {
     }
 
     fn swing(&self, side: usize) -> Swing {
-        const INSTANT: f64 = 1e-3;
-        let steps = [self.duty - INSTANT, self.duty, 0.0, INSTANT];
+        let instant = INSTANT / f64::from(self.gait.frames);
+        let steps = [self.duty - instant, self.duty, 0.0, instant];
         Swing {
             legs: steps.map(|step| self.planted_leg(side, step)),
-            instants: (1.0 - self.duty) / INSTANT,
+            frames: f64::from(self.gait.frames - self.gait.contact),
             tuck: self.gait.tuck,
             feet: [self.duty, 0.0].map(|step| self.planted(side, step)),
         }

@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 
-use super::ease::{Mix, ease_in, ease_out, hump, keys, smooth, smooth_max, spline};
+use super::ease::{Ease, Mix, ease_in, ease_out, hump, keys, smooth, smooth_max, spline};
 use super::figure::{Figure, LEFT};
 use super::stance::{Foot, turn};
 
@@ -18,11 +18,20 @@ const SPARE_TOE: f64 = 0.025;
 /// The ankle's angle in mid-swing, which holds the toes up.
 const TOES_UP: f64 = -7.0;
 
+/// In degrees a frame: the fastest that a knee is bending as its foot comes down. Any more is the
+/// work of the impact, and starts with it.
+const GIVING: f64 = 2.0;
+/// In frames: the time over which a leg's rates on the floor are measured.
+pub const INSTANT: f64 = 0.03;
+
 /// A planted foot, `share` of the way through its contact. It lands and leaves at `pitch`, and is
 /// flat between the shares in `flat`.
 pub fn rolled(foot: Foot, share: f64, pitch: [f64; 2], flat: [f64; 2]) -> Foot {
-    let roll =
-        [(flat[0], 0.0, ease_out as _), (flat[1], 0.0, smooth as _), (1.0, pitch[1], ease_in as _)];
+    // From the heel, it starts to come flat at its mean rate. Any faster, and the toes would have to
+    // flick up first.
+    let settle: Ease =
+        if pitch[0] < 0.0 { |t| spline(t, (0.0, 1.0), (1.0, 0.0)) } else { ease_out };
+    let roll = [(flat[0], 0.0, settle), (flat[1], 0.0, smooth as _), (1.0, pitch[1], ease_in as _)];
     Foot {
         pitch: keys(share, pitch[0], &roll),
         flex: keys(share, 1.0, &[(0.8, 1.0, smooth), (1.0, 0.65, ease_in)]),
@@ -71,8 +80,8 @@ impl Leg {
 pub struct Swing {
     /// An instant before the foot lifts, as it lifts, as it lands, and an instant after.
     pub legs: [Leg; 4],
-    /// How many such instants the swing lasts.
-    pub instants: f64,
+    /// How long the swing lasts.
+    pub frames: f64,
     /// The most that the knee bends, and the share of the swing at which it does.
     pub tuck: (f64, f64),
     /// The foot as it lifts, and as it lands.
@@ -82,26 +91,29 @@ pub struct Swing {
 impl Swing {
     /// The foot once the share `t` of the swing has passed.
     pub fn foot(&self, figure: &Figure, t: f64, hip: DVec3) -> Foot {
-        let Self { legs: [before, off, on, after], instants, tuck: (tuck, peak), feet } = *self;
+        let Self { legs: [before, off, on, after], frames, tuck: (tuck, peak), feet } = *self;
         let Foot { yaw, facing, .. } = feet[0].mix(feet[1], smooth(t));
         let last = Foot { yaw, facing, ..feet[0] };
+        let instants = frames / INSTANT;
         let leaving = (off.span - before.span) * instants;
         let arriving = (after.span - on.span) * instants;
         let line = spline(t, (off.span, leaving), (on.span, arriving)).normalize();
         // An angle that leaves and lands at its rates on the floor, and turns round at `middle`.
-        let through = |angle: fn(Leg) -> f64, middle: f64, when: f64| {
+        let through = |angle: fn(Leg) -> f64, middle: f64, when: f64, fastest: f64| {
             if t < when {
                 let rate = (angle(off) - angle(before)) * instants * when;
                 spline(t / when, (angle(off), rate), (middle, 0.0))
             } else {
-                let rate = (angle(after) - angle(on)) * instants * (1.0 - when);
+                let rate =
+                    ((angle(after) - angle(on)) / INSTANT).min(fastest) * frames * (1.0 - when);
                 spline((t - when) / (1.0 - when), (middle, 0.0), (angle(on), rate))
             }
         };
-        let knee = through(|leg| leg.knee, tuck, peak);
+        let knee = through(|leg| leg.knee, tuck, peak, GIVING);
         let mut foot = Foot {
-            pitch: shin_pitch(line, knee, facing) + through(|leg| leg.ankle, TOES_UP, peak),
-            flex: through(|leg| leg.flex, 0.0, 0.35),
+            pitch: shin_pitch(line, knee, facing)
+                + through(|leg| leg.ankle, TOES_UP, peak, f64::MAX),
+            flex: through(|leg| leg.flex, 0.0, 0.35, f64::MAX),
             ..last
         };
         foot.at += hip + line * length(figure, knee) - foot.ankle(&figure.body);

@@ -9,7 +9,7 @@ use super::ease::{Mix, hump, keys, linear, smooth};
 use super::end::{End, Plant};
 use super::figure::{Figure, LEFT, OUTWARD, RIGHT};
 use super::gait::Gait;
-use super::leg::{Leg, Swing, unloaded};
+use super::leg::{INSTANT, Leg, Swing, unloaded};
 use super::route::{Route, Step};
 use super::solve::hip;
 use super::stance::{Arm, Foot, Stance, turn};
@@ -164,7 +164,6 @@ impl<'a> Walker<'a> {
 
     /// The swing between two plants of a foot.
     fn swing(&self, side: usize, step: &Step, [off, on]: [&Plant; 2]) -> Swing {
-        const INSTANT: f64 = 0.03;
         let [lift, land] = step.frames;
         let moments = [(off, lift - INSTANT), (off, lift), (on, land), (on, land + INSTANT)];
         Swing {
@@ -172,7 +171,7 @@ impl<'a> Walker<'a> {
                 let hip = hip(self.figure, &self.upper_body(frame), side);
                 Leg::new(self.figure, &plant.at(frame), hip)
             }),
-            instants: (land - lift) / INSTANT,
+            frames: land - lift,
             tuck: step.tuck,
             feet: [off.at(lift), on.at(land)],
         }
