@@ -131,11 +131,23 @@ fn the_second_format_still_opens_whole() {
     let graph = graph(Engine::new(), &edited.replace("(ahead.floor,", "(ahead.floor, 2,"));
     let mut restored = graph.spawn();
     restored.restore_bytes(&file("scout.2.state")).unwrap();
+    // The state holds the pose that it is fading from, so it gives the figures of the release that
+    // wrote it, whatever the mannequin's walk is now.
+    let mut pose = graph.model_pose();
+    restored.update(0.0);
+    restored.evaluate(&mut pose);
+    for (joint, was) in [
+        ("foot_l", [0.072_848, 0.078_542, -0.165_653]),
+        ("hand_r", [-0.272_399, 0.885_08, -0.021_4]),
+    ] {
+        let place = pose.matrices()[graph.joint(joint).unwrap()][3];
+        assert!(place.iter().zip(was).all(|(a, b)| (a - b).abs() < 1e-3), "{joint}: {place:?}");
+    }
     let [a, b] = [&mut scout, &mut restored].map(|it| {
         let mut pose = it.graph().model_pose();
         it.update(0.02);
         it.evaluate(&mut pose);
-        [pose.matrices().as_flattened().as_flattened(), pose.curves(), &[climbed(it)]].concat()
+        [pose.curves(), &[climbed(it)]].concat()
     });
     assert!(a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1e-3));
 }

@@ -75,7 +75,7 @@ impl Carriage {
     /// The body lands on a bending leg, so it is lowest in mid-stance, where the spine gives.
     pub const RUN: Self = Self {
         sway: Wave::new(0.012, 0.18),
-        bounce: Wave::new(0.044, 0.404),
+        bounce: Wave::new(0.044, 0.395),
         surge: Wave::new(0.022, 0.46),
         hips: rocking(Wave::new(2.2, 0.34), Wave::new(6.0, 0.31), Wave::new(5.5, 0.18)),
         chest: rocking(Wave::new(2.3, 0.11), Wave::new(8.5, 0.91), Wave::new(2.6, 0.63)),

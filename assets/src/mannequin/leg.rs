@@ -20,7 +20,7 @@ const TOES_UP: f64 = -7.0;
 
 /// In degrees a frame: the fastest that a knee is bending as its foot comes down. Any more is the
 /// work of the impact, and starts with it.
-const GIVING: f64 = 2.0;
+const GIVING: f64 = 1.5;
 /// In frames: the time over which a leg's rates on the floor are measured.
 pub const INSTANT: f64 = 0.03;
 

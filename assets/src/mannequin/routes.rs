@@ -78,7 +78,7 @@ pub const RUN_START: Route = Route {
     first: LEFT,
     steps: &[
         Step { frames: [2.0, 12.0], pitch: [4.0, -4.0], ahead: Some(0.18), tuck: (72.0, 0.5) },
-        Step { frames: [12.0, 21.0], pitch: [48.0, -10.0], ahead: None, tuck: (86.0, 0.42) },
+        Step { frames: [12.0, 21.0], pitch: [48.0, -15.0], ahead: None, tuck: (80.0, 0.42) },
         Step { frames: [20.0, 32.0], ..stride(RUN, 32.0) },
         stride(RUN, 43.0),
     ],

@@ -90,5 +90,6 @@ fn feet_land_on_stairs() {
         let steps = (frame / 11.0).floor() + ((frame % 11.0 - 7.0) / 4.0).max(0.0);
         Stride { position: [0.0, 0.15 * steps, 3.5 * time], yaw: 0.0 }
     });
-    assert_eq!(footfalls(&asset, &clip, edit(Root::Keep, true)), [[0, 22], [11, 33]]);
+    // Height tells nothing on stairs, and a foot has slowed a frame before it touches.
+    assert_eq!(footfalls(&asset, &clip, edit(Root::Keep, true)), [[21, 43], [10, 32]]);
 }

@@ -33,8 +33,9 @@ fn flaws(joint: &str, change: impl Fn(usize, Quat) -> Quat) -> Vec<(i32, Fault)>
 #[test]
 fn gaits_in_place_have_their_speeds_and_contacts_at_any_scale() {
     for (asset, size) in [(mannequin(), 1.0), (rolled(3, 100.0), 100.0)] {
+        // A run's toes gather speed from rest, so they are still slow for a frame after they lift.
         for (name, speed, direction, down) in
-            [("Walk", 1.4, 0.0, 20.0), ("Run", 3.5, 0.0, 7.0), ("RunBack", 2.5, PI, 8.0)]
+            [("Walk", 1.4, 0.0, 20.0), ("Run", 3.5, 0.0, 8.0), ("RunBack", 2.5, PI, 9.0)]
         {
             let clip = asset.clip(name).unwrap();
             let found = survey(&asset, clip);

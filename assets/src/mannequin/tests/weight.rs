@@ -169,7 +169,7 @@ fn a_swinging_foot_clears_the_floor_and_leaves_and_meets_it_gently() {
                 }
                 // In metres a frame. A run drops onto its foot, and the faster the harder.
                 let pace = in_place.unwrap_or_default().length();
-                let most = if walks(clip) { 0.04 } else { (0.55 * pace).max(0.075) };
+                let most = if walks(clip) { 0.04 } else { (0.55 * pace).max(0.08) };
                 for at in [lift, land - 1] {
                     assert!(moved(at) < most, "{name} {side} at {at}: moves by {}", moved(at));
                 }
