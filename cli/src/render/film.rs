@@ -16,7 +16,7 @@ pub struct Film<'a> {
 }
 
 enum Medium<'a> {
-    Solid(Subject<'a>, Framing),
+    Solid(Subject<'a>, Box<Framing>),
     Flat(Flipbook<'a>),
 }
 
@@ -35,7 +35,7 @@ impl<'a> Film<'a> {
         }
         let subject = Subject::new(asset, view);
         let framing = subject.framing(frames, shot, height, aspects);
-        Self { frames, medium: Medium::Solid(subject, framing) }
+        Self { frames, medium: Medium::Solid(subject, Box::new(framing)) }
     }
 
     /// The width and height of every picture.

@@ -14,6 +14,16 @@ fn test_a_clip_alone_has_no_flaw_at_any_rate_on_any_level_floor() {
     }
 }
 
+fn test_only_the_clips_on_the_hips_and_legs_count_and_additives_move_the_hips() {
+    let hero = load_on("flat", "flaws.pose", "layered");
+    hero.run(2);
+    hero.assert_motion(1, 0.1);
+    assert(!hero.last_motion().running);
+    hero.bobs = 0.5;
+    hero.run(2);
+    assert_near(hero.motion().crouch.worst, 0, 0.001);
+}
+
 fn test_a_pop_is_its_own_size_at_any_frame_rate() {
     for fps in [20, 30, 60, 120, 144] {
         let hero = stand("flat");

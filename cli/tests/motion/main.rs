@@ -34,7 +34,7 @@ fn project(files: &[(&str, &str)]) -> tempfile::TempDir {
 #[test]
 fn flaws_of_known_sizes_are_found() {
     let (status, output, errors) = posec(here(), "test");
-    assert!(status == 0 && output.contains("14 passed"), "{output}{errors}");
+    assert!(status == 0 && output.contains("15 passed"), "{output}{errors}");
 }
 
 #[test]

@@ -71,35 +71,37 @@ pub(super) struct Shares {
 impl Shares {
     pub fn of(graph: &GraphDef, recipe: Recipe, joints: &[usize]) -> Self {
         let count = joints.len();
-        let mut pending = BTreeMap::from([(recipe.result(), vec![1.0; count])]);
+        // By a pose, and whether it is added to another.
+        let mut pending = BTreeMap::from([((recipe.result(), false), vec![1.0; count])]);
         let mut found = Self { leaves: Vec::new(), inertializes: 0.0 };
         // A record lies after those that it is made from, so all that use it have given their share by now.
-        while let Some((at, shares)) = pending.pop_last() {
-            let mut give = |pose: u32, part: &dyn Fn(usize) -> f32| {
-                let sums = pending.entry(pose).or_insert_with(|| vec![0.0; count]);
+        while let Some(((at, is_added), shares)) = pending.pop_last() {
+            let mut give = |pose: u32, is_added: bool, part: &dyn Fn(usize) -> f32| {
+                let sums = pending.entry((pose, is_added)).or_insert_with(|| vec![0.0; count]);
                 (0..count).for_each(|joint| sums[joint] += shares[joint] * part(joint));
             };
             match recipe.record(at) {
+                // Where it is added, it stands for no change.
+                Record::Rest if is_added => {}
                 Record::Rest | Record::Sample(_) => found.leaves.push((at, shares)),
-                Record::Mix(mix) => mix.mixed().for_each(|(pose, weight)| give(pose, &|_| weight)),
+                Record::Mix(mix) => {
+                    mix.mixed().for_each(|(pose, weight)| give(pose, is_added, &|_| weight))
+                }
                 Record::Overlay(overlay) => {
                     let cover = cover(graph, overlay, joints);
-                    give(overlay.base, &|joint| {
+                    give(overlay.base, is_added, &|joint| {
                         if overlay.adds { 1.0 } else { 1.0 - cover[joint] }
                     });
-                    // An additive pose at rest adds nothing.
-                    if !(overlay.adds && overlay.top == record::REST) {
-                        give(overlay.top, &|joint| cover[joint]);
-                    }
+                    give(overlay.top, is_added || overlay.adds, &|joint| cover[joint]);
                 }
-                Record::Rig(call) => give(call.base, &|_| 1.0),
-                Record::Note { base, .. } => give(base, &|_| 1.0),
+                Record::Rig(call) => give(call.base, is_added, &|_| 1.0),
+                Record::Note { base, .. } => give(base, is_added, &|_| 1.0),
                 Record::Inertia(Inertializer { base, jumped, seconds, .. }) => {
                     let has_jumped = jumped == recipe.word(0, logic::TICK) && seconds > record::CUT;
                     if has_jumped && shares.iter().any(|&share| share > 0.0) {
                         found.inertializes = found.inertializes.max(seconds);
                     }
-                    give(base, &|_| 1.0);
+                    give(base, is_added, &|_| 1.0);
                 }
             }
         }
