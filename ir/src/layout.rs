@@ -137,7 +137,7 @@ pub mod record {
 
     /// Says something of its base. Its number is one of the next three, and floats follow.
     pub const NOTE: u32 = 5;
-    /// A position and a yaw, and the step that they took.
+    /// A position and a yaw, and the step that they took. If that is negated, they add to the base's own.
     pub const MOTION: u32 = 0;
     /// The seconds to hide a jump over, and its moment. That is negative for a fade or a slot, whose jumps the runtime has timed.
     pub const JUMP: u32 = 1;

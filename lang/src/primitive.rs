@@ -65,9 +65,11 @@ primitives! {
     Add = "add",
     WithCurve = "with_curve",
     WithRootMotion = "_with_root_motion",
+    AddRootMotion = "_add_root_motion",
     Inertialize = "inertialize",
     Jump = "_jump",
     Changed = "_changed",
+    IsCopy = "_is_copy",
     Slot = "slot",
     NoSync = "_no_sync" | "_no_clip",
     NewSync = "_new_sync",
@@ -124,8 +126,8 @@ impl Primitive {
         use self::Service::{Distance, DistanceAt, Random, Recall, Remember, TimeAtDistance};
         use Primitive::*;
         match self {
-            RestPose | Sample | Mix | Layer | Add | WithCurve | WithRootMotion | Inertialize
-            | Jump => Some("make a pose"),
+            RestPose | Sample | Mix | Layer | Add | WithCurve | WithRootMotion | AddRootMotion
+            | Inertialize | Jump => Some("make a pose"),
             Slot | Bounce | NewSync | SampleInStep | Join => Some("make a pose"),
             Service(Distance | DistanceAt | TimeAtDistance) => None,
             Service(Random | Recall | Remember) => Some("draw a random number"),

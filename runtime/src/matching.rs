@@ -13,8 +13,12 @@ use posec_package::database::{self, Database, Entry, Features, scaled};
 use crate::def::{GraphDef, SearchReport};
 use crate::recipe::words_within;
 
-/// In seconds. A winner this near to what is playing is not worth a jump.
-const NEARBY: f32 = 0.2;
+/// In seconds from what is playing. A winner this near is not worth a jump, and going back to one would play the same step
+/// over and over.
+const NEARBY: Range<f32> = -0.6..0.2;
+
+/// The share of the cost of carrying on that a jump must save, beyond the bias. When no clip fits, many are a little better.
+const LEAST_SAVING: f32 = 0.15;
 
 /// The points of the library's `Trajectory`.
 const SAMPLES: usize = 9;
@@ -102,7 +106,7 @@ impl<'a> Search<'a> {
             query,
             playing: (clip, time),
             staying,
-            bias: bias.max(0.0),
+            bias: bias.max(0.0) + LEAST_SAVING * staying.unwrap_or(0.0),
         })
     }
 
@@ -127,23 +131,28 @@ impl<'a> Search<'a> {
             else {
                 return false;
             };
-            let gap = (time - self.playing.1).abs();
-            self.staying.is_some() && (gap < NEARBY || entry.loops && entry.duration - gap < NEARBY)
+            let laps: &[f32] = if entry.loops { &[-1.0, 0.0, 1.0] } else { &[0.0] };
+            let is_near =
+                |lap: &f32| NEARBY.contains(&(time - self.playing.1 + lap * entry.duration));
+            self.staying.is_some() && laps.iter().any(is_near)
         };
         self.best(self.bound()).filter(|winner| !is_nearby(winner))
     }
 }
 
 /// Whether there is a frame to play, and whether that is a jump; then its clip, its time, whether that loops, and the time
-/// by which it must be left.
-pub fn search(graph: &GraphDef, scratch: &[u32], query: &Query) -> [u32; 6] {
-    let Some(search) = Search::new(graph, scratch, query) else { return [0; 6] };
+/// by which it must be left; then how far the jump would drag a planted foot, along X and Z.
+pub fn search(graph: &GraphDef, scratch: &[u32], query: &Query) -> [u32; 8] {
+    let Some(search) = Search::new(graph, scratch, query) else { return [0; 8] };
     match search.winner() {
         Some((clip, time)) => {
             let entry = search.database.clips[&clip];
-            [1, 1, clip, time.to_bits(), entry.loops.into(), entry.until().to_bits()]
+            let moves = graph.resources.clip(clip).is_some_and(|it| it.metadata.sends);
+            let drag = search.database.drag(search.playing, (clip, time)).filter(|_| moves);
+            let [x, z] = drag.unwrap_or_default().map(f32::to_bits);
+            [1, 1, clip, time.to_bits(), entry.loops.into(), entry.until().to_bits(), x, z]
         }
-        None => [search.staying.is_some().into(), 0, 0, 0, 0, 0],
+        None => [search.staying.is_some().into(), 0, 0, 0, 0, 0, 0, 0],
     }
 }
 

@@ -71,10 +71,12 @@ pub struct RigCall<'a> {
 
 #[derive(Clone, Copy)]
 pub enum Note {
-    /// Root motion that the script has set: a position and a yaw, and the step that they took.
+    /// Root motion that the script has set: a position and a yaw, and the step that they took. It replaces the base's,
+    /// unless it `adds` to that.
     Motion {
         parts: [f32; 4],
         step: f32,
+        adds: bool,
     },
     /// The seconds to hide a jump over, and its moment. That is negative if the runtime has timed it.
     Jump {
@@ -201,9 +203,11 @@ impl<'a> Recipe<'a> {
     fn note(self, at: u32, number: u32) -> Note {
         let value = |index: u32| self.float(at, record::NOTE_VALUES + index);
         match number {
-            record::MOTION => {
-                Note::Motion { parts: [value(0), value(1), value(2), value(3)], step: value(4) }
-            }
+            record::MOTION => Note::Motion {
+                parts: [value(0), value(1), value(2), value(3)],
+                step: value(4).abs(),
+                adds: value(4).is_sign_negative(),
+            },
             record::JUMP => Note::Jump { seconds: value(0), moment: value(1) },
             record::GIVEN => Note::Given(self.word(at, record::NOTE_VALUES)),
             record::CURVE.. => Note::Curve { index: number - record::CURVE, value: value(0) },

@@ -34,6 +34,7 @@ pub const FILES: &[(&str, &str)] = files![
     "warping.pose",
     "bodies.pose",
     "matching.pose",
+    "steering.pose",
     "drawing.pose",
     "avatars.pose",
     "spring_bones.pose"

@@ -1,12 +1,12 @@
 //! The functions that the library declares as `builtin`.
 
-use posec_lang::hir::Function;
+use posec_lang::hir::{Clip, ClipId, Function};
 use posec_lang::{Primitive, Span};
 
 use super::value::Value;
 use super::{Specialiser, Step, codes};
 use crate::ir::{self, Binary, Compare, Math, Op, Unary, Val};
-use crate::layout::{FULL_BODY, player, record};
+use crate::layout::{FULL_BODY, clip_handle, player, record};
 
 impl Specialiser<'_> {
     pub(super) fn primitive(
@@ -91,12 +91,19 @@ impl Specialiser<'_> {
                 let values = [arg(1), arg(2), arg(3), arg(4), self.dt()];
                 return self.note(&args[0], record::MOTION, &values, span);
             }
+            Primitive::AddRootMotion => {
+                let dt = self.dt();
+                let step = self.unit.b.unary(Unary::Negate, dt);
+                let values = [arg(1), Val::float(0.0), arg(2), arg(3), step];
+                return self.note(&args[0], record::MOTION, &values, span);
+            }
             Primitive::Inertialize => return self.inertialize(&args[0], span),
             Primitive::Jump => {
                 let moment = self.dt();
                 return self.jump(&args[0], [arg(1), arg(2), moment], span);
             }
             Primitive::Changed => self.changed(arg(0), &function.params[0].ty, span)?,
+            Primitive::IsCopy => self.is_copy(arg(0), arg(1), span)?,
             Primitive::Slot => return self.slot_pose(args, span),
             Primitive::Playing => self.is_playing(arg(0)),
             Primitive::Section => self.told(arg(0), player::SECTION),
@@ -111,6 +118,22 @@ impl Specialiser<'_> {
             Primitive::Curve => unreachable!("the checker gives `curve` an expression of its own"),
         };
         Ok(word.into())
+    }
+
+    /// Whether a handle is of a database's own copy of a clip, or of that copy's mirror.
+    fn is_copy(&mut self, handle: Val, original: Val, span: Span) -> Step<Val> {
+        let Val::Int(original) = original else { return self.unknown(span, "this clip") };
+        let source = |clip: &Clip| (clip.asset, clip.take, clip.cut);
+        let (clips, b) = (&self.program.clips, &mut self.unit.b);
+        let wanted = (original as usize).checked_sub(1).and_then(|at| clips.get(at)).map(source);
+        let mut found = Val::Int(0);
+        for (id, clip) in (0..).map(ClipId).zip(clips) {
+            if clip.database.is_some() && Some(source(clip)) == wanted {
+                let is_it = b.compare(Compare::Equal, handle, Val::Int(clip_handle(id) as i32));
+                found = b.binary(Binary::Or, found, is_it);
+            }
+        }
+        Ok(found)
     }
 
     fn require(&mut self, holds: Val, message: &Value, span: Span) -> Step {

@@ -1,6 +1,7 @@
 //! A motion-matching database: the features of its clips' frames, and the index that finds the nearest.
 
 mod features;
+mod footing;
 
 use std::collections::BTreeMap;
 
@@ -9,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::features::{Group, ahead, groups};
 
-/// In seconds. A clip that does not loop is left when it is this near its end.
-const LAST_EXIT: f32 = 0.04;
+/// In seconds. A clip that does not loop is left when it is this near its end, so that it can play on as it fades out.
+const LAST_EXIT: f32 = 0.3;
 
 /// Features, as they are measured or once they are scaled.
 pub type Features = [f32; MAX_DIMENSIONS];
@@ -56,7 +57,7 @@ impl Entry {
 
     /// The time by which it must be left.
     pub fn until(&self) -> f32 {
-        if self.loops { f32::MAX } else { self.duration - LAST_EXIT }
+        if self.loops { f32::MAX } else { self.duration - LAST_EXIT.min(self.duration / 2.0) }
     }
 }
 

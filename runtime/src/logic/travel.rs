@@ -58,14 +58,19 @@ impl Moves {
                 slice.spans(at, |span| own = own.then(span.travel()));
                 sum.is_wide |= own.yaw.abs() > WIDEST_TURN;
                 sum.clips = sum.clips.plus(own.straightened(), weight);
-            } else if let Record::Note { note: Note::Motion { parts, step }, .. } =
+            } else if let Record::Note { note: Note::Motion { parts, step, adds }, .. } =
                 recipe.record(at)
             {
                 let ([start, end], step) = (slice.during.map(f64::from), f64::from(step));
                 let part = if step > 0.0 { (start.min(step) - end).max(0.0) / step } else { 1.0 };
                 let arc = Stride::default().plus(stride(parts).straightened(), part);
-                (own, sum.scripted) = (arc.curved(), sum.scripted.plus(arc, weight));
-                sum.scripted_weight += weight;
+                own = arc.curved();
+                if adds {
+                    sum.clips = sum.clips.plus(arc, weight);
+                } else {
+                    sum.scripted = sum.scripted.plus(arc, weight);
+                    sum.scripted_weight += weight;
+                }
             }
             sum.chords = sum.chords.plus(own, weight);
         }

@@ -153,7 +153,7 @@ impl Weigher {
                 Record::Note { base, note } => {
                     visit(at, share);
                     let [travel, curve] = match note {
-                        Note::Motion { .. } => [0.0, 1.0],
+                        Note::Motion { adds, .. } => [f32::from(adds), 1.0],
                         Note::Curve { index, .. } if curve == Some(index) => [1.0, 0.0],
                         Note::Curve { .. } | Note::Jump { .. } | Note::Given(_) => [1.0; 2],
                     };

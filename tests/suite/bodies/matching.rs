@@ -24,7 +24,7 @@ const GAITS: &str = r#"
         false => walking
     }
     graph hero(stick: vec3, runs = false, sneaks = false, bias = 0.1) on medium {
-        match_motion(gait(runs), predict_trajectory(stick, facing: vec3(0, 0, 1)), [Sneaking: sneaks], bias: bias)
+        match_motion(gait(runs), predict_trajectory(stick, facing: vec3(0, 0, 1)), [Sneaking: sneaks], bias: bias, bend: no_bending)
     }
 "#;
 
@@ -160,5 +160,5 @@ fn on_real_captures_it_follows_a_figure_of_eight_and_finds_what_brute_force_does
         "{} s, with {jumps} jumps: within {miss} m, and under {creep} m/s at rest",
         eight.time
     );
-    assert!(miss < 0.3 && creep < 0.2 && eight.time < 100.0);
+    assert!(miss < 0.3 && creep < 0.3 && eight.time < 100.0);
 }

@@ -8,6 +8,7 @@ mod conventions;
 mod downloads;
 mod matching;
 mod montages;
+mod steering;
 mod whole;
 
 use glam::{Mat4, Quat, Vec3};

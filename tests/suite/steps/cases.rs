@@ -355,7 +355,7 @@ fn a_jump_of_motion_matching_blends_the_speed_of_the_root() {
         database standing from \"Idle\"
         database running from \"Run\"
         graph g(go = false) on dummy {
-            match_motion(if go { running } else { standing }, predict_trajectory(vec3(0)), over: 0.25s)
+            match_motion(if go { running } else { standing }, predict_trajectory(vec3(0)), over: 0.25s, bend: no_bending)
         }";
     let graph = load_with(Engine::new(), script, &[]).unwrap().graphs()[0].clone();
     let mut instance = graph.spawn();

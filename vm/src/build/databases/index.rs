@@ -9,7 +9,7 @@ use posec_package::database::{self, Database, Entry, Group, scaled};
 use super::features::Take;
 
 /// In seconds. A clip that does not loop is not entered this near its end.
-const LAST_ENTRY: f32 = 0.3;
+const LAST_ENTRY: f32 = 0.6;
 
 /// Measures every frame, and readies those that can be entered for searching. Each clip comes with its handle.
 pub fn index<'a>(
