@@ -165,7 +165,7 @@ impl Skeleton {
     }
 
     /// `joint`, then its parent, and so on up.
-    pub(crate) fn lineage(&self, joint: JointId) -> impl Iterator<Item = JointId> {
+    pub fn lineage(&self, joint: JointId) -> impl Iterator<Item = JointId> {
         std::iter::successors(Some(joint), |id| self.joints[id.index()].parent)
     }
 

@@ -57,7 +57,9 @@ pub use pack::{
 };
 pub use posec_kernels::Binding;
 pub use posec_package::{Stride, Travel, decompose};
-pub use prepare::{Edit, Gait, PrepareError, Prepared, Removal, Root, prepare};
+pub use prepare::{
+    Edit, Gait, PlayedClip, PrepareError, Prepared, Removal, Root, StepFinder, prepare,
+};
 pub use rest::RestSource;
 pub use rest::unit::written_length;
 pub use slide::{Foot, Slide};

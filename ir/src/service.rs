@@ -61,6 +61,11 @@ services! {
     Remember = 17 "_remember",
     Search = 18 "_search",
     Explain = 19 "_explain",
+    Footstep = 27 "_forecast_foot",
+    TurnAt = 28 "_clip_turn_at",
+    Phase = 29 "_sync_get_phase",
+    MarkersAt = 30 "_clip_markers_at",
+    TimeAtMarkers = 31 "_clip_time_at_markers",
     // The compiler alone calls these.
     Emit = 20 "_emit",
     StartFade = 21 "_start_fade",

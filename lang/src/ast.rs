@@ -303,6 +303,11 @@ pub enum ClipOption {
         during: Expr,
         window: Name,
     },
+    /// `planted "foot_l": [0f..4f, 16f..]`
+    Planted {
+        foot: Expr,
+        during: Expr,
+    },
 }
 
 #[derive(Debug)]

@@ -124,12 +124,14 @@ impl Primitive {
     /// What it does that only update may, if anything.
     pub(crate) fn logic(self) -> Option<&'static str> {
         use self::Service::{Distance, DistanceAt, Random, Recall, Remember, TimeAtDistance};
+        use self::Service::{Footstep, MarkersAt, Phase, TimeAtMarkers, TurnAt};
         use Primitive::*;
         match self {
             RestPose | Sample | Mix | Layer | Add | WithCurve | WithRootMotion | AddRootMotion
             | Inertialize | Jump => Some("make a pose"),
             Slot | Bounce | NewSync | SampleInStep | Join => Some("make a pose"),
             Service(Distance | DistanceAt | TimeAtDistance) => None,
+            Service(Footstep | TurnAt | Phase | MarkersAt | TimeAtMarkers) => None,
             Service(Random | Recall | Remember) => Some("draw a random number"),
             Service(self::Service::Search | self::Service::Explain) => Some("make a pose"),
             Service(_) | Muted => Some("control a montage, or ask a pose what happened"),

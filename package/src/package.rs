@@ -20,7 +20,9 @@ pub struct Package {
 impl Package {
     pub fn new(content: Content, tables: Tables, lines: Lines, platform: Option<String>) -> Self {
         let mut digest = Xxh3::new();
-        let Tables { program, skeletons, clips, retargets, databases, graphs } = &tables;
+        // Footsteps are found in the packed joints, which a server lacks.
+        let Tables { program, skeletons, clips, footsteps: _, retargets, databases, graphs } =
+            &tables;
         // A skin is only the paths of mesh files.
         let skeletons = skeletons.iter().map(|it| SkeletonTable { skin: None, ..it.clone() });
         let skeletons = (Vec::from_iter(skeletons), &content.skeletons);

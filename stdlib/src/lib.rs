@@ -26,12 +26,16 @@ pub const FILES: &[(&str, &str)] = files![
     "full_body.pose",
     "constraints.pose",
     "faces.pose",
+    "contacts.pose",
+    "ground.pose",
+    "stepping.pose",
     "feet.pose",
     "springs.pose",
     "spring_limits.pose",
     "motion.pose",
     "distance.pose",
     "warping.pose",
+    "turning.pose",
     "bodies.pose",
     "matching.pose",
     "steering.pose",
@@ -39,3 +43,12 @@ pub const FILES: &[(&str, &str)] = files![
     "avatars.pose",
     "spring_bones.pose"
 ];
+
+/// The scripts that a program has only if it says `use`, by the names that it gives.
+pub const SCRIPTS: &[(&str, &str)] =
+    &[("std:locomotion", include_str!("../library/scripts/locomotion.pose"))];
+
+/// The text of one of those, or of one of the library's files.
+pub fn text(name: &str) -> Option<&'static str> {
+    SCRIPTS.iter().chain(FILES).find(|file| file.0 == name).map(|file| file.1)
+}

@@ -11,6 +11,7 @@ mod mutate_ir;
 mod play;
 mod random_inputs;
 pub mod stage;
+pub mod walk;
 
 use std::path::PathBuf;
 

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3Swizzles};
 use posec_kernels::JointId;
 
 use super::body::Body;
-use super::contacts::contacts;
+use super::contacts::{LANDED, contacts};
 use super::course::Course;
 use super::trace::Trace;
 use super::{PrepareError, Travel, treadmill};
@@ -51,7 +51,8 @@ impl Gait {
         // A foot that hangs still in the air is not down.
         trace.points.retain(|(joint, path)| reaches_ground(body, *joint, path));
         let down = |ankle: JointId| {
-            let found = contacts(&skeleton.below(&[ankle]), body, &trace, course.as_ref(), loops);
+            let foot = skeleton.below(&[ankle]);
+            let found = contacts(&foot, body, &trace, course.as_ref(), (loops, LANDED));
             let on_clip = |time: f32| (span.0 + time).min(span.1);
             (ankle, found.iter().map(|it| [it.from, it.to].map(on_clip)).collect())
         };

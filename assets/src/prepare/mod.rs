@@ -7,6 +7,7 @@ mod body;
 mod climb;
 mod contacts;
 mod course;
+mod footsteps;
 mod gait;
 mod mirror;
 mod model_pose;
@@ -29,6 +30,7 @@ use crate::pack::{self, PackError};
 pub(crate) use bind::{SeparateSkin, bound_matrices};
 pub(crate) use body::Body;
 use course::Course;
+pub use footsteps::{PlayedClip, StepFinder};
 pub use gait::Gait;
 pub use remove::Removal;
 use trace::Trace;
@@ -132,7 +134,8 @@ pub fn prepare<'a>(
     let course = Course::find(&body, &trace, edit.loops);
     let plants = edit.feet.iter().map(|&foot| {
         let foot = skeleton.below(&[foot]);
-        let contacts = contacts::contacts(&foot, &body, &trace, course.as_ref(), edit.loops);
+        let rule = (edit.loops, contacts::LANDED);
+        let contacts = contacts::contacts(&foot, &body, &trace, course.as_ref(), rule);
         contacts.iter().filter(|contact| contact.lands).map(|contact| contact.from).collect()
     });
     let plants = plants.collect();

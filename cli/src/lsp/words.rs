@@ -59,6 +59,7 @@ const WORDS: &[Word] = &[
     word("curve", Entries, "curve Grip = [0f: 0, 10f: 1]", "The curve's keys in this clip, with straight lines between them."),
     word("marker at", Markers, "marker left at 0f, right at 16f", "Sync markers. Clips that are in step reach those of one name together."),
     word("markers from", MarkersFrom, "markers from \"foot_l\", \"foot_r\"", "Puts a sync marker wherever those feet come down, named after the foot."),
+    word("planted", Planted, "planted \"foot_l\": [0f..4f, 16f..]", "When a foot is on the ground, in place of what is found."),
     word("at", At, "at 12f: Footstep(Left)", "Sends an event when the clip passes that time."),
     word("during", File, "during 0f..9f: Invincible", "A window, which is active for that span of the clip. In a database, it is a tag."),
     word("min_weight", File, "min_weight 30%", "A clip that has less weight than this does not send the event."),

@@ -220,8 +220,7 @@ impl Server {
     }
 
     fn source(&self, name: &str) -> Reply {
-        let library =
-            posec_stdlib::FILES.iter().find(|file| file.0 == name).map(|file| file.1.to_owned());
+        let library = posec_stdlib::text(name).map(str::to_owned);
         match library.or_else(|| Some(Text::read(&self.project.find(name)?).ok()?.text)) {
             Some(text) => Reply::Text("200 OK", "text/plain", text),
             None => refusal(

@@ -116,6 +116,8 @@ pub struct Compiled {
     pub emitted_words: usize,
     /// Whether it has a pose that can jump.
     pub jumps: bool,
+    /// The first and last joints of each leg whose footsteps it asks for.
+    pub legs: BTreeSet<(u32, u32)>,
     /// Whether it asks how far clips travel.
     pub measures: bool,
     /// Whether it has a sync group that needs its members' final weights.

@@ -3,12 +3,15 @@
 use posec_lang::hir::{EventId, Expr, Function};
 use posec_lang::{Service, Span, Type};
 
-use super::flow::Cost;
+use super::flow::{Cost, Phase};
 use super::value::{Place, Shape, Value};
 use super::{Specialiser, Step};
 use crate::ir::limits::EVENT_WORDS;
 use crate::ir::{Address, HostCall, Inst, Space, Val};
 use crate::layout::{logic, scratch};
+
+/// The operations that the runtime spends on a `forecast_foot`, at worst.
+const FOOTSTEP_WORK: u64 = 20_000;
 
 pub fn scratch_word(offset: u32) -> Address {
     Address::at(Space::Scratch, offset)
@@ -89,13 +92,16 @@ impl Specialiser<'_> {
         args: &[Value],
         span: Span,
     ) -> Step {
-        use Service::{Distance, DistanceAt, TimeAtDistance, TravelLeft};
+        use Service::{Distance, DistanceAt, TimeAtDistance, TravelLeft, TurnAt};
         // A stride's group asks for distances, and says so by its last argument.
         let strides = service == Service::Advance && args[2].word() != Val::Int(0);
-        self.out.measures |=
-            strides || matches!(service, Distance | DistanceAt | TimeAtDistance | TravelLeft);
+        self.out.measures |= strides
+            || matches!(service, Distance | DistanceAt | TimeAtDistance | TravelLeft | TurnAt);
         if service == Service::Explain && !self.observes {
             return Ok(Value::nothing());
+        }
+        if service == Service::Footstep {
+            return self.footstep(function, args, span);
         }
         if let (Service::Search, [_, Value::Parts(tags)]) = (service, args) {
             let call = self.frame().blame.map_or(span, |blame| blame.span);
@@ -133,6 +139,30 @@ impl Specialiser<'_> {
         let address = self.ask_vm(service, &words);
         // A question walks the recipe so far, at worst.
         self.unit.b.work += 20 * self.unit.flow.cost.records;
+        Ok(self.view(&Place { address, shape: Shape::of_type(self.program, &function.result) }))
+    }
+
+    /// Its arguments are the top of a leg, its foot, and a time.
+    fn footstep(&mut self, function: &Function, args: &[Value], span: Span) -> Step {
+        let is_in_rig = self.unit.phase == Phase::Evaluate;
+        self.demand(Val::Int(is_in_rig.into()), span, "only a rig can call `forecast_foot`")?;
+        let leg = args[0].bone().zip(args[1].bone());
+        let is_real = leg.is_some_and(|(_, foot)| (foot as usize) < self.asset.real_joints);
+        let is_leg = is_real && self.holds(args[0].bone(), args[1].bone());
+        self.demand(
+            Val::Int(is_leg.into()),
+            span,
+            "a leg is a chain of real bones, each below the last",
+        )?;
+        self.out.legs.extend(leg);
+        let (top, foot) = leg.unwrap_or_default();
+        let within = self.finite(args[2].word(), span, "an argument")?;
+        let words = [Val::Int(top as i32), Val::Int(foot as i32), within];
+        // It needs none of the lists that update's questions do.
+        let asks = self.out.asks;
+        let address = self.ask_vm(Service::Footstep, &words);
+        self.out.asks = asks;
+        self.unit.b.work += FOOTSTEP_WORK;
         Ok(self.view(&Place { address, shape: Shape::of_type(self.program, &function.result) }))
     }
 

@@ -165,6 +165,18 @@ impl<'a> Body<'_, 'a> {
                 }
                 clip.windows.push((start, end, id));
             }
+            ClipOption::Planted { foot, during } => {
+                let foot = self.foot(clip, foot)?;
+                let ranges = match &during.kind {
+                    Ast::Array(list) if list.iter().all(|it| it.key.is_none()) => {
+                        list.iter().map(|it| &it.value).collect()
+                    }
+                    _ => vec![during],
+                };
+                let times = ranges.into_iter().map(|range| self.times(clip, range, "a contact"));
+                let times = times.collect::<Option<_>>()?;
+                clip.planted.push(hir::Planted { foot, mirrored: false, times, span });
+            }
             ClipOption::Once | ClipOption::Additive { .. } | ClipOption::Curve { .. } => {}
         }
         Some(())

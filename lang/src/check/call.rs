@@ -72,7 +72,7 @@ impl<'a> Body<'_, 'a> {
 
     /// The library's function for a method of a type; or with the name `get_x`, for its `.x`.
     pub(super) fn library_member(&self, of: &Type, name: &str) -> Option<String> {
-        let owner = matches!(of, Type::Pose | Type::Clip | Type::Montage)
+        let owner = matches!(of, Type::Pose | Type::Clip | Type::Montage | Type::Sync)
             .then(|| self.program.type_name(of).to_lowercase())?;
         Some(format!("_{owner}_{name}")).filter(|name| self.names[1].functions.contains_key(name))
     }

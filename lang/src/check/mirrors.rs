@@ -11,6 +11,7 @@ impl Body<'_, '_> {
         clip.mirrored ^= true;
         clip.additive.iter_mut().for_each(|from| from.mirrored ^= true);
         clip.markers.iter_mut().for_each(|marker| marker.2 ^= true);
+        clip.planted.iter_mut().for_each(|foot| foot.mirrored ^= true);
         for event in &mut clip.events {
             event.kind = self.twin_event(event.kind, span);
             event.payload.1 ^= true;

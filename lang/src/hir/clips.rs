@@ -30,6 +30,8 @@ pub struct Clip {
     pub markers: Vec<(f32, String, bool)>,
     /// The joints whose plants are markers too.
     pub feet: Vec<u32>,
+    /// The feet whose contacts the script gives.
+    pub planted: Vec<Planted>,
     /// The database that it is in, whose bones it must trace.
     pub database: Option<u32>,
     /// The index of the montage that it is a section of.
@@ -45,6 +47,17 @@ pub struct ClipEvent {
     pub kind: EventId,
     /// The constant that gives its payload, and whether the sides in that are to be swapped.
     pub payload: (FunctionId, bool),
+}
+
+/// When a foot is on the ground.
+#[derive(Clone, Debug)]
+pub struct Planted {
+    /// A joint of the clip's own asset, and whether its twin is meant.
+    pub foot: u32,
+    pub mirrored: bool,
+    /// Each time's start and end.
+    pub times: Vec<(f32, f32)>,
+    pub span: Span,
 }
 
 /// What becomes of a clip's travel.
@@ -81,6 +94,7 @@ impl Clip {
             windows: Vec::new(),
             markers: Vec::new(),
             feet: Vec::new(),
+            planted: Vec::new(),
             database: None,
             montage: None,
             bodiless,
@@ -103,6 +117,9 @@ impl Clip {
             (window.0, window.1) = (window.0.max(start) - start, window.1.min(end) - start);
             window.0 + rounding < window.1
         });
+        for time in self.planted.iter_mut().flat_map(|foot| &mut foot.times) {
+            *time = (time.0 - start, time.1 - start);
+        }
         self.distance =
             self.distance.map(|whole| whole * (end - start) / self.duration.max(f32::MIN_POSITIVE));
         let offset = self.cut.map_or(0.0, |cut| cut.0);

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::bodies::{Assembly, BoneOffset, COSTS, Database, Piece, Retarget, Translation};
 pub use self::clips::{
-    Clip, ClipEvent, Curve, Event, EventId, Montage, Reference, Root, Section, Slot,
+    Clip, ClipEvent, Curve, Event, EventId, Montage, Planted, Reference, Root, Section, Slot,
 };
 pub use self::crowds::{Crowd, SharedState, Skin};
 pub use self::fades::{Blend, Diagram, Fade, Machine, Probe, ProbeKind, Steering, Transition};

@@ -100,7 +100,7 @@ kinds! {
     /// Braces round anything but statements.
     Entries,
     Bone, Chain, Mask, Socket, Virtual, Lod,
-    Once, Additive, RootMotion, InPlace, Distance, Markers, Marker, MarkersFrom, At, During,
+    Once, Additive, RootMotion, InPlace, Distance, Markers, Marker, MarkersFrom, At, During, Planted,
     MinWeight, Section, Fade, FadeIn, FadeOut, Rate, Contracts, Demand,
     Unit, Up, Facing, Grid, AllKeys, TakeRange, Compress, SampleRate, HalfRate, FullRate,
     Translation, Rest, AtTime, NoIk, BoneOffsets, Bones, History, Trajectory, Costs, Mirror, Parts, Prop,

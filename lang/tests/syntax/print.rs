@@ -267,6 +267,7 @@ fn clip_option(option: &ClipOption) -> String {
         ClipOption::Distance(length) => format!("distance {}", expr(length)),
         ClipOption::Marker { name, at } => format!("marker {} at {}", name.text, expr(at)),
         ClipOption::MarkersFrom(bones) => format!("markers from {}", list(bones, ", ", expr)),
+        ClipOption::Planted { foot, during } => format!("planted {}: {}", expr(foot), expr(during)),
         ClipOption::Event { at, event } => format!("at {}: {}", expr(at), expr(event)),
         ClipOption::Window { during, window } => {
             format!("during {}: {}", expr(during), window.text)

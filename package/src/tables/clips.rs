@@ -116,6 +116,33 @@ impl Phases {
         (laps * count as f64 + index as f64 + within) / self.per_cycle
     }
 
+    /// The start and end of each span between a clip's start, its markers and its end, in order. A marker that is
+    /// nearly at an end is taken for that.
+    fn spans(&self, duration: f64) -> impl Iterator<Item = [f64; 2]> {
+        /// In seconds.
+        const NEAR_AN_END: f64 = 0.08;
+        let (early, late) =
+            self.times[1..].split_at(self.times[1..].partition_point(|&it| it < duration));
+        let markers = late.iter().map(move |time| time - duration).chain(early.iter().copied());
+        let inner =
+            markers.filter(move |time| (NEAR_AN_END..duration - NEAR_AN_END).contains(time));
+        inner.chain([duration]).scan(0.0, |start, end| Some([std::mem::replace(start, end), end]))
+    }
+
+    /// How many of those spans a time has passed, with the share of the next.
+    pub fn markers_at(&self, time: f64, duration: f64) -> f64 {
+        let share = |[start, end]: [f64; 2]| ((time - start) / (end - start)).max(0.0).min(1.0);
+        self.spans(duration).map(share).sum()
+    }
+
+    /// The reverse of [`markers_at`](Self::markers_at).
+    pub fn time_at_markers(&self, count: f64, duration: f64) -> f64 {
+        let seconds = |(index, [start, end]): (usize, [f64; 2])| {
+            (end - start) * (count - index as f64).clamp(0.0, 1.0)
+        };
+        self.spans(duration).enumerate().map(seconds).sum()
+    }
+
     /// How many cycles one lap of the clip has.
     pub fn cycles(&self) -> f64 {
         (self.times.len() - 1) as f64 / self.per_cycle

@@ -5,6 +5,7 @@
 
 pub mod cells;
 mod clips;
+mod footsteps;
 mod graph;
 mod lines;
 mod program;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use self::clips::{ClipEvent, ClipTable, CurveSource, PayloadId, Phases};
+pub use self::footsteps::{ContactChange, Footsteps, Forecast, Leg, LegSteps, Playhead};
 pub use self::graph::{
     Code, Crowd, CrowdState, Extern, Features, GraphTable, Payload, Rig, Socket, State,
 };
@@ -33,6 +35,8 @@ pub struct Tables {
     pub skeletons: Vec<SkeletonTable>,
     /// One for each of the content's clips.
     pub clips: Vec<ClipTable>,
+    /// Likewise.
+    pub footsteps: Vec<Footsteps>,
     /// Those that clips go through as they play.
     pub retargets: Vec<Arc<Retarget>>,
     pub databases: Vec<Arc<Database>>,

@@ -6,7 +6,7 @@ mod graph;
 mod schemas;
 
 use crate::content::Clip;
-use crate::tables::{ClipTable, CurveSource, Montage, ProgramTable, SkeletonTable};
+use crate::tables::{ClipTable, CurveSource, Footsteps, Montage, ProgramTable, SkeletonTable};
 use crate::{Package, Skeleton};
 
 /// Names the part of a package that breaks a rule.
@@ -45,6 +45,11 @@ impl Package {
             tables.clips.len() == content.clips.len()
                 && clips.all(|(clip, packed)| self.has_clip(clip, packed)),
             "clips",
+        )?;
+        ensure(
+            tables.footsteps.len() == content.clips.len()
+                && tables.footsteps.iter().all(Footsteps::is_sound),
+            "footsteps",
         )?;
         ensure(tables.databases.iter().all(|database| database.is_sound()), "databases")?;
         ensure(self.lines.graphs.len() == tables.graphs.len(), "lines")?;

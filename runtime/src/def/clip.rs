@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use posec_kernels::PackedClip;
-use posec_package::tables::{ClipEvent, Phases};
+use posec_package::tables::{ClipEvent, Footsteps, Phases};
 use posec_package::{Build, JointTracks, PackedCurve, Retarget, Travel};
 
 pub struct ClipDef {
@@ -17,6 +17,7 @@ pub struct ClipDef {
     pub additive: bool,
     /// The index of each curve that it has, in order.
     pub curves: Vec<(usize, PackedCurve)>,
+    pub footsteps: Footsteps,
     pub metadata: ClipMetadata,
 }
 

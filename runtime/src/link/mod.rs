@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use posec_ir::BackendError;
 use posec_kernels::{Kernels, LayoutError};
-use posec_package::tables::{ClipKind, ClipTable, CurveSource, Enum, ProgramTable, Tables};
+use posec_package::tables::{
+    ClipKind, ClipTable, CurveSource, Enum, Footsteps, ProgramTable, Tables,
+};
 use posec_package::{Encoded, Malformed, Package, Retarget, content, digest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -96,9 +98,10 @@ impl Lineage {
 pub fn link(package: Package, options: &Options, load: Load) -> Result<Program, LinkError> {
     package.verify()?;
     let Package { content, tables, lines, fingerprint, .. } = package;
-    let Tables { program, skeletons, clips, retargets, databases, graphs } = tables;
-    let clips = clips.into_iter().zip(&content.clips).map(|(table, packed)| {
-        (table.handle, Arc::new(link_clip(table, packed, &program, &retargets)))
+    let Tables { program, skeletons, clips, footsteps, retargets, databases, graphs } = tables;
+    let clips = clips.into_iter().zip(footsteps).zip(&content.clips);
+    let clips = clips.map(|((table, footsteps), packed)| {
+        (table.handle, Arc::new(link_clip(table, footsteps, packed, &program, &retargets)))
     });
     let clips = clips.collect();
     let def = Arc::new(link_program(program, options, &load, lines.files, fingerprint));
@@ -146,6 +149,7 @@ fn link_program(
 
 fn link_clip(
     table: ClipTable,
+    footsteps: Footsteps,
     packed: &content::Clip,
     program: &ProgramTable,
     retargets: &[Arc<Retarget>],
@@ -171,6 +175,7 @@ fn link_clip(
         duration: declared.duration,
         additive: declared.kind != ClipKind::Full,
         curves: curves.into_iter().map(curve).collect(),
+        footsteps,
         metadata: ClipMetadata { duration, events, windows, travel, sends, turns, phases },
     }
 }

@@ -7,6 +7,7 @@
 mod archive;
 mod cues;
 pub mod fade;
+mod footsteps;
 mod log;
 pub mod montage;
 mod queries;

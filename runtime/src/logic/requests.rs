@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use posec_ir::Service;
 use posec_ir::layout::{logic, scratch, sync};
-use posec_package::tables::EventId;
+use posec_kernels::JointId;
+use posec_package::tables::{EventId, Leg};
 
 use super::fade::{Change, Entry, Fade};
 use super::montage::Command;
@@ -23,7 +24,17 @@ pub enum Request<'a> {
         clip: u32,
         measure: Measure,
     },
+    /// Of the pose that the running rig edits.
+    Footstep {
+        pose: u32,
+        leg: Leg,
+        within: f32,
+    },
     Advance(Advance),
+    /// Zero is no group.
+    Phase {
+        group: u32,
+    },
     Command {
         montage: u32,
         command: Command,
@@ -65,11 +76,14 @@ pub enum Question {
     TravelLeft { window: u32 },
 }
 
-/// What a script asks of a clip's path.
+/// What a script asks of a clip's path, or of its markers.
 pub enum Measure {
     Distance,
     DistanceAt { time: f32 },
     TimeAt { distance: f32 },
+    TurnAt { time: f32 },
+    MarkersAt { time: f32 },
+    TimeAtMarkers { count: f32 },
 }
 
 pub enum FadeOrder {
@@ -121,11 +135,21 @@ impl<'a> Request<'a> {
             Service::Distance => measure(Measure::Distance),
             Service::DistanceAt => measure(Measure::DistanceAt { time: float(second) }),
             Service::TimeAtDistance => measure(Measure::TimeAt { distance: float(second) }),
+            Service::TurnAt => measure(Measure::TurnAt { time: float(second) }),
+            Service::MarkersAt => measure(Measure::MarkersAt { time: float(second) }),
+            Service::TimeAtMarkers => measure(Measure::TimeAtMarkers { count: float(second) }),
+            Service::Phase => Self::Phase { group: first },
+            Service::Footstep => {
+                let rig = Recipe(logic).rig_call(scratch[scratch::RECORD as usize]);
+                let [top, foot] = [first, second].map(|joint| JointId(joint as u16));
+                let (pose, leg) = (Recipe(logic).pose(rig.base), Leg { top, foot });
+                Self::Footstep { pose, leg, within: float(third) }
+            }
             Service::Advance => {
-                let &[group, rate, strides, is_shared, ..] = args;
+                let &[group, rate, strides, is_shared, start, ..] = args;
                 words_within(logic, group, sync::WORDS)?;
                 let (rate, strides, is_shared) = (float(rate), strides != 0, is_shared != 0);
-                Self::Advance(Advance { group, rate, strides, is_shared })
+                Self::Advance(Advance { group, rate, strides, is_shared, start: float(start) })
             }
             Service::Start => command(Command::Start(float(second))),
             Service::Stop => command(Command::Stop),

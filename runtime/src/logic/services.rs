@@ -6,14 +6,13 @@ use std::any::Any;
 use posec_ir::Service;
 use posec_ir::layout::{VECTOR, logic, scratch};
 use posec_kernels::Transform;
-use posec_package::Travel;
 
 use super::fade::Fade;
 use super::montage::{Command, During, Track};
 use super::queries::{Asked, Timed, rounding};
 use super::requests::{FadeOrder, Measure, Question, Request};
-use super::{Effects, Lists, Recipe, Update, double, set_double, sync, transform};
-use crate::def::GraphDef;
+use super::{Effects, Lists, Recipe, Update, double, footsteps, set_double, sync, transform};
+use crate::def::{ClipMetadata, GraphDef};
 use crate::fault::Misuse;
 use crate::matching;
 
@@ -91,8 +90,18 @@ fn answer(
     let (graph, dt) = (host.graph, scratch.float(scratch::DT));
     match (Request::decode(graph, service, scratch.0, logic)?, lists) {
         (Request::Measure { clip, measure }, _) => {
-            let travel = graph.clip_metadata(clip).and_then(|clip| clip.travel.as_ref());
-            scratch.result()[0] = travel.map_or(0.0, |it| measured(it, measure) as f32).to_bits();
+            let answer = graph.clip_metadata(clip).and_then(|clip| measured(clip, measure));
+            scratch.result()[0] = (answer.unwrap_or(0.0) as f32).to_bits();
+        }
+        (Request::Footstep { pose, leg, within }, _) => {
+            let update = Update { graph, recipe: Recipe(logic), step: dt };
+            let words = footsteps::footstep(update, pose, leg, within);
+            scratch.result()[..words.len()].copy_from_slice(bytemuck::cast_slice(&words));
+        }
+        (Request::Phase { group }, _) => {
+            let phase =
+                if group == 0 { 0.0 } else { sync::Group::new(Recipe(logic), group).asked()[1] };
+            scratch.result()[0] = ((phase - phase.floor()) as f32).to_bits();
         }
         (Request::PlaysAt { montage, moment }, _) => {
             let moment = moment - rounding(scratch.float(scratch::STEP));
@@ -128,12 +137,19 @@ fn answer(
     Some(())
 }
 
-fn measured(travel: &Travel, measure: Measure) -> f64 {
-    match measure {
-        Measure::Distance => travel.distance(),
-        Measure::DistanceAt { time } => travel.distance_at(time.into()),
-        Measure::TimeAt { distance } => travel.time_at_distance(distance.into()),
-    }
+/// `None` if it is about a travel that the clip lacks.
+fn measured(clip: &ClipMetadata, measure: Measure) -> Option<f64> {
+    let travel = clip.travel.as_ref();
+    Some(match measure {
+        Measure::Distance => travel?.distance(),
+        Measure::DistanceAt { time } => travel?.distance_at(time.into()),
+        Measure::TimeAt { distance } => travel?.time_at_distance(distance.into()),
+        Measure::TurnAt { time } => travel?.between(0.0, time.into(), false).yaw,
+        Measure::MarkersAt { time } => clip.phases.markers_at(time.into(), clip.duration),
+        Measure::TimeAtMarkers { count } => {
+            clip.phases.time_at_markers(count.into(), clip.duration)
+        }
+    })
 }
 
 #[inline(always)]

@@ -205,11 +205,13 @@ pub struct Advance {
     pub rate: f32,
     pub strides: bool,
     pub is_shared: bool,
+    /// The phase that a loop begins at.
+    pub start: f32,
 }
 
 /// Starts a group's update of `dt` seconds.
 pub fn advance(graph: &GraphDef, logic: &mut [u32], advance: Advance, dt: f32) {
-    let Advance { group: at, rate, strides, is_shared } = advance;
+    let Advance { group: at, rate, strides, is_shared, start } = advance;
     let field = |field: u32| (at + field) as usize;
     let has_played = logic[field(FLAGS)] & HAS_PLAYED != 0;
     let flags = [
@@ -231,6 +233,7 @@ pub fn advance(graph: &GraphDef, logic: &mut [u32], advance: Advance, dt: f32) {
     let start = match is_once {
         true if !has_played && rate < 0.0 => 1.0,
         true => group.phase().clamp(0.0, 1.0),
+        false if !has_played && (0.0..1.0).contains(&start) => start.into(),
         false => group.phase(),
     };
     let end = group.pacing(graph, members()).after(start, dt.into());

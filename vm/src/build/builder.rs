@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use posec_compiler::specialise::{Subject, specialise};
-use posec_kernels::Layout;
+use posec_kernels::{JointId, Layout};
 use posec_lang::hir::{self, ClipId};
 use posec_lang::{AssetId, Diagnostic};
-use posec_package::tables::{Lines, Tables};
+use posec_package::tables::{Leg, Lines, Tables};
 use posec_package::{Content, Database, Package, Skeleton};
 
 use super::clips::{BuiltClip, Clips, User};
@@ -85,6 +85,12 @@ impl<'a> Builder<'a> {
             traced.insert(index, databases::traced(script, declared, skeleton, own)?);
         }
         self.clips.make(&[&played[..], &previews].concat(), user, &layouts[1], &traced)?;
+        let leg = |&(top, foot): &(u32, u32)| Leg {
+            top: JointId(top as u16),
+            foot: JointId(foot as u16),
+        };
+        let legs: Vec<_> = compiled.legs.iter().map(leg).collect();
+        self.clips.find_footsteps(&played, user, &layouts[1], &legs)?;
 
         let mut built = BuiltGraph::new(script, subject, compiled);
         [built.table.clips, built.table.previews] = [played, previews]
@@ -152,6 +158,7 @@ impl<'a> Builder<'a> {
             program: program::program_table(script),
             skeletons: (0..).map(AssetId).zip(self.assets).map(skeleton).collect(),
             clips: self.clips.tables,
+            footsteps: self.clips.footsteps,
             retargets: self.clips.retargets,
             databases: self.databases,
             graphs: Vec::new(),

@@ -111,6 +111,7 @@ fn package(script: &Script, subject: Subject) -> Result<Package, Error> {
     let tables = Tables {
         program: program::program_table(script),
         skeletons: (0..skeletons.len() as u32).map(skeleton_table).collect(),
+        footsteps: vec![Default::default(); clips.len()],
         clips,
         graphs: vec![table],
         ..Tables::default()

@@ -8,12 +8,13 @@ use posec_compiler::layout::clip_handle;
 use posec_kernels::{JointId, Layout};
 use posec_lang::hir::{self, ClipId};
 use posec_lang::{AssetId, Diagnostic};
-use posec_package::tables::{ClipEvent, ClipTable, CurveSource, EventId, Phases};
+use posec_package::tables::{ClipEvent, ClipTable, CurveSource, EventId, Footsteps, Leg, Phases};
 use posec_package::{PackedCurve, Retarget, content};
 
 use super::codes;
 use super::databases::features;
 use super::fits::Fit;
+use super::footsteps::{Walked, Walker};
 use super::imported::{BakedAs, Imported, Store};
 use super::packer::{Made, Packed, Packer, Target};
 use super::payloads::payload_id;
@@ -72,10 +73,11 @@ pub struct Clips<'a> {
     ordinals: Vec<u32>,
     /// By name, in lower case.
     curves: HashMap<String, usize>,
-    /// Each one's index in the next two.
+    /// Each one's index in the next three.
     made: BTreeMap<MadeFor, u32>,
     pub built: Vec<BuiltClip>,
     pub tables: Vec<ClipTable>,
+    pub footsteps: Vec<Footsteps>,
     /// Those that the tables name.
     pub retargets: Vec<Arc<Retarget>>,
 }
@@ -105,6 +107,7 @@ impl<'a> Clips<'a> {
             made: BTreeMap::new(),
             built: Vec::new(),
             tables: Vec::new(),
+            footsteps: Vec::new(),
             retargets: Vec::new(),
         }
     }
@@ -179,11 +182,44 @@ impl<'a> Clips<'a> {
         Ok(())
     }
 
+    /// Adds some legs to the footsteps of clips that have been made.
+    pub fn find_footsteps(
+        &mut self,
+        ids: &[ClipId],
+        user: User,
+        layout: &Layout,
+        legs: &[Leg],
+    ) -> Result<(), Box<Diagnostic>> {
+        let asset = |id: AssetId| &*self.assets[id.0 as usize].asset;
+        let lacks =
+            |index: usize, leg: Leg| self.footsteps[index].legs.iter().all(|it| it.leg != leg);
+        let mut indices: Vec<_> = ids.iter().map(|&id| self.index(id, user) as usize).collect();
+        indices.retain(|&index| legs.iter().any(|&leg| lacks(index, leg)));
+        if indices.is_empty() {
+            return Ok(());
+        }
+        let walker = Walker::new(asset(user.asset), layout, legs);
+        let found = parallel::map(&indices, parallel::threads_for(indices.len()), |&index| {
+            let (BuiltClip { id, packed, .. }, table) = (&self.built[index], &self.tables[index]);
+            let retarget = table.retarget.map(|it| &self.retargets[it as usize]);
+            let declared = self.program.clip(*id);
+            walker.footsteps(Walked { declared, source: asset(declared.asset), packed, retarget })
+        });
+        for (index, found) in indices.into_iter().zip(found) {
+            let known = std::mem::replace(&mut self.footsteps[index], found?).legs;
+            self.footsteps[index]
+                .legs
+                .extend(known.into_iter().filter(|it| !legs.contains(&it.leg)));
+        }
+        Ok(())
+    }
+
     fn add(&mut self, id: ClipId, user: User, packed: Arc<Packed>) -> Made<()> {
         let (clip, key) = (self.program.clip(id), self.key(id, user));
         let fit = self.fit(id, user).filter(|_| packed.data.build.is_some());
         let retarget = fit.map(|fit| self.retarget_index(fit.fitter.retarget()));
         self.tables.push(ClipTable { retarget, ..self.table(id, &packed)? });
+        self.footsteps.push(Footsteps::default());
         self.made.insert(key, self.built.len() as u32);
         let owner = if fit.is_some() || clip.bodiless { clip.asset } else { user.asset };
         let (baked_as, bound) = (self.baked_as(key), self.packer.aim(clip).bound);

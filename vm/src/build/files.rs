@@ -81,9 +81,14 @@ impl Files {
         let mut pending = VecDeque::from([(path.to_owned(), None)]);
         let (mut ids, mut uses) = (HashMap::new(), Vec::new());
         while let Some((path, used_at)) = pending.pop_front() {
-            reloader.cache.saw_file(&*reloader.engine.loader, &path);
-            let bytes =
-                first.take().unwrap_or_else(|| reloader.engine.loader.read(&path, LONGEST_SCRIPT));
+            let bytes = match standard_script(&path).filter(|_| used_at.is_some()) {
+                Some(text) => Ok(text.into()),
+                None => {
+                    reloader.cache.saw_file(&*reloader.engine.loader, &path);
+                    let read = || reloader.engine.loader.read(&path, LONGEST_SCRIPT);
+                    first.take().unwrap_or_else(read)
+                }
+            };
             let Some(tree) = files.script(&reloader.engine, &path, bytes, used_at) else {
                 continue;
             };
@@ -117,6 +122,15 @@ impl Files {
             let help = format!("declare it: `asset hero = {}`", quoted(&written.text));
             self.diagnostics
                 .push(refuse("`use` brings in a script, and this is an asset").help(help));
+            return Vec::new();
+        }
+        if standard_script(written.text.as_ref()).is_some() {
+            return vec![written.text.clone().into()];
+        }
+        if written.text.starts_with("std:") {
+            let known: Vec<_> = posec_stdlib::SCRIPTS.iter().map(|it| quoted(it.0)).collect();
+            let help = format!("it has {}; the rest of it needs no `use`", known.join(", "));
+            self.diagnostics.push(refuse("the library has no such script").help(help));
             return Vec::new();
         }
         let Some(mut used) = self.resolve(reloader, script, written, codes::UNREADABLE_SCRIPT)
@@ -313,6 +327,10 @@ impl Files {
         self.assets.push(imported);
         AssetId(self.assets.len() as u32 - 1)
     }
+}
+
+fn standard_script(path: &Path) -> Option<&'static str> {
+    posec_stdlib::SCRIPTS.iter().find(|script| Path::new(script.0) == path).map(|script| script.1)
 }
 
 /// The user's scripts follow the library's.

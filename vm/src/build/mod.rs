@@ -10,6 +10,7 @@ pub mod codes;
 mod databases;
 pub mod files;
 mod fits;
+mod footsteps;
 pub mod graph;
 mod imported;
 mod origin;

@@ -59,6 +59,10 @@ impl Lowering<'_> {
                 let during = self.expr(values.next()?);
                 ClipOption::Window { during, window: self.name(values.next()?) }
             }
+            Kind::Planted => {
+                let foot = self.expr(values.next()?);
+                ClipOption::Planted { foot, during: self.expr(values.next()?) }
+            }
             _ => return None,
         })
     }

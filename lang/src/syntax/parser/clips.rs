@@ -15,6 +15,7 @@ const OPTIONS: &Words = &[
     ("markers", Kind::MarkersFrom, |p| p.markers_from()),
     ("at", Kind::At, |p| p.timed_event()),
     ("during", Kind::During, |p| p.timed_window()),
+    ("planted", Kind::Planted, |p| p.planted()),
     COMPRESS,
     SAMPLE_RATE,
     HALF_RATE,
@@ -108,6 +109,11 @@ impl Parser<'_> {
     fn timed_window(&mut self) -> Parsed {
         self.time_and_colon("a window is placed like `during 0f..9f: Invincible`")?;
         self.name(Kind::Ident, "the name of a window")
+    }
+
+    fn planted(&mut self) -> Parsed {
+        self.time_and_colon("a foot's contacts are written like `planted \"foot_l\": [0f..20f]`")?;
+        self.setting()
     }
 
     fn time_and_colon(&mut self, help: &str) -> Parsed {
