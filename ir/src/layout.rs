@@ -75,7 +75,7 @@ pub mod scratch {
     pub const REENTRIES: u32 = 11;
     /// A service's arguments, and then its result.
     pub const SERVICE: u32 = 12;
-    pub const HEADER: u32 = SERVICE + 7 * super::VECTOR;
+    pub const HEADER: u32 = SERVICE + 8 * super::VECTOR;
 }
 
 /// State is stamped with the tick in which it last ran, and starts afresh unless that was the one

@@ -29,6 +29,8 @@ pub const FILES: &[(&str, &str)] = files![
     "contacts.pose",
     "ground.pose",
     "stepping.pose",
+    "hips.pose",
+    "legs.pose",
     "feet.pose",
     "springs.pose",
     "spring_limits.pose",

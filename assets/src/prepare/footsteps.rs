@@ -123,10 +123,12 @@ impl<'a> StepFinder<'a> {
             let skids = is_given || self.skids(leg, &trace, &contacts);
             let (starts_planted, changes) = changes(leg, &samples, contacts);
             let path = self.path(leg, &samples, &course.places).step_by(every).collect();
+            let balls = samples.of(ball(self.skeleton, leg.foot));
             LegSteps {
                 leg,
                 path,
                 starts_planted,
+                depth: balls.fold(0.0, |depth, ball| f32::max(depth, -ball.translation.y as f32)),
                 skid: if skids { skid as f32 } else { 0.0 },
                 changes,
             }
@@ -199,7 +201,7 @@ impl<'a> StepFinder<'a> {
         samples: &Samples,
         places: &[Stride],
     ) -> impl Iterator<Item = [f32; 3]> {
-        let ball = sole(self.skeleton, leg.foot).take(2).last().unwrap_or(leg.foot);
+        let ball = ball(self.skeleton, leg.foot);
         let left = self.body.rest[leg.foot.index()].matrix3.inverse().x_axis;
         let mut yaw = 0.0;
         let point = move |((ball, foot), place): ((DVec3, &DAffine3), &Stride)| {
@@ -242,4 +244,8 @@ fn changes(
 fn sole(skeleton: &Skeleton, foot: JointId) -> impl Iterator<Item = JointId> {
     let is_below = move |&joint: &JointId| skeleton.lineage(joint).any(|it| it == foot);
     skeleton.ids().skip(foot.index()).take(3).take_while(is_below)
+}
+
+fn ball(skeleton: &Skeleton, foot: JointId) -> JointId {
+    sole(skeleton, foot).take(2).last().unwrap_or(foot)
 }

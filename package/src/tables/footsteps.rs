@@ -29,6 +29,8 @@ pub struct LegSteps {
     #[serde(with = "crate::pod")]
     pub path: Vec<[f32; 3]>,
     pub starts_planted: bool,
+    /// How far under the floor its ball goes, or zero.
+    pub depth: f32,
     /// In metres for each of the clip's seconds. Any slower movement of its planted foot is a fault to be taken out.
     pub skid: f32,
     /// Its landings and lift-offs by turns, in order of time. They are an even number, so that a loop ends as it began.
@@ -72,6 +74,8 @@ pub struct Forecast {
     pub left: Vec2,
     /// The character's.
     pub velocity: Vec2,
+    /// That of [`LegSteps`].
+    pub depth: f32,
 }
 
 impl Forecast {
@@ -88,6 +92,7 @@ impl Forecast {
         moved: Vec2::ZERO,
         turned: 0.0,
         left: Vec2::X,
+        depth: 0.0,
     };
 }
 
@@ -105,7 +110,7 @@ impl Footsteps {
         let has_leg = |leg: &LegSteps| {
             leg.path.len() == self.course.len()
                 && is_finite(leg.path.as_flattened())
-                && leg.skid.is_finite()
+                && is_finite(&[leg.skid, leg.depth])
                 && leg.changes.iter().all(|it| it.time.is_finite() && is_finite(&it.span))
         };
         self.legs.is_empty()
@@ -142,6 +147,7 @@ impl Footsteps {
             soon: back.rotate(soon.truncate()),
             moved: back.rotate(-before.truncate()) * meant.clamp(0.0, 1.0),
             turned: -before.z,
+            depth: steps.depth,
             left: turned(Vec2::X, now.z - yaw),
             velocity: back.rotate(moved) * (at.rate * self.samples_a_second()),
         })

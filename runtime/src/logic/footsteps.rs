@@ -5,6 +5,7 @@ use posec_ir::layout::{record, sample};
 use posec_package::tables::{Forecast, Leg, Playhead};
 
 use super::Update;
+use super::span::in_step_time;
 use super::sync::Group;
 use crate::def::BlendInput;
 use crate::recipe::{Overlay, Record};
@@ -15,7 +16,7 @@ const LEAST_WEIGHT: f32 = 0.01;
 const MOST_VISITS: u32 = 256;
 
 /// The words of the library's `FootForecast`.
-pub type Words = [f32; 28];
+pub type Words = [f32; 32];
 
 /// Weighted sums over the clips that hold the foot planted, or over those that swing it.
 #[derive(Default, Clone, Copy)]
@@ -40,16 +41,17 @@ struct Question<'a> {
     soon: Vec2,
     velocity: Vec2,
     left: Vec2,
+    depth: f32,
 }
 
 /// For the pose of a record.
 pub fn footstep(update: Update, pose: u32, leg: Leg, within: f32) -> Words {
-    let (planted, swinging, soon, velocity, left) = Default::default();
+    let (planted, swinging, soon, velocity, left, depth) = Default::default();
     let visits_left = MOST_VISITS;
     let mut question =
-        Question { update, leg, within, visits_left, planted, swinging, soon, velocity, left };
+        Question { update, leg, within, visits_left, planted, swinging, soon, velocity, left, depth };
     question.visit(pose, 1.0);
-    let Question { planted, swinging, soon, velocity, left, .. } = question;
+    let Question { planted, swinging, soon, velocity, left, depth, .. } = question;
     let inverse = |weight: f32| if weight > 0.0 { weight.recip() } else { 0.0 };
     let seconds = |sums: Sums| match sums.weight > 0.0 {
         true => sums.seconds / sums.weight,
@@ -69,6 +71,7 @@ pub fn footstep(update: Update, pose: u32, leg: Leg, within: f32) -> Words {
         [velocity.x, 0.0, velocity.y, 0.0],
         [left.x * each, 0.0, left.y * each, 0.0],
         span.extend(0.0).into(),
+        [depth * each, 0.0, 0.0, 0.0],
     ])
 }
 
@@ -114,10 +117,13 @@ impl Question<'_> {
         let (recipe, mut rate) = (self.update.recipe, 0.0);
         // A clip that has only just begun shows no rate yet.
         let is_new = at != record::REST && recipe.sample(at).is(sample::FIRST);
-        let is_in_step = Group::of(recipe, at).is_some();
+        let group = Group::of(recipe, at);
         self.update.spans(at, |span| {
-            let (played, took) = (span.to - span.from, span.during[0] - span.during[1]);
-            rate = match played == 0.0 && (is_new || is_in_step && took == 0.0) {
+            // A group's spans are the update's estimate, and by now it has really been moved on.
+            let time = |phase| in_step_time(recipe, at, span.clip, phase);
+            let played = group.map_or(span.to - span.from, |it| time(it.phase()) - time(it.last()));
+            let took = span.during[0] - span.during[1];
+            rate = match played == 0.0 && (is_new || group.is_some() && took == 0.0) {
                 true => 1.0,
                 false => (played / took) as f32,
             };
@@ -134,6 +140,7 @@ impl Question<'_> {
         sums.to_change += weight * forecast.to_change;
         sums.moved += weight * forecast.moved;
         sums.turned += weight * forecast.turned;
+        self.depth += weight * forecast.depth;
         self.left += weight * forecast.left;
         self.soon += weight * forecast.soon;
         self.velocity += weight * forecast.velocity;
