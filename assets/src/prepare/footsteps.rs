@@ -123,12 +123,10 @@ impl<'a> StepFinder<'a> {
             let skids = is_given || self.skids(leg, &trace, &contacts);
             let (starts_planted, changes) = changes(leg, &samples, contacts);
             let path = self.path(leg, &samples, &course.places).step_by(every).collect();
-            let balls = samples.of(ball(self.skeleton, leg.foot));
             LegSteps {
                 leg,
                 path,
                 starts_planted,
-                depth: balls.fold(0.0, |depth, ball| f32::max(depth, -ball.translation.y as f32)),
                 skid: if skids { skid as f32 } else { 0.0 },
                 changes,
             }
@@ -194,20 +192,29 @@ impl<'a> StepFinder<'a> {
         })
     }
 
+    /// The joint that a foot rolls on, as the library's `_ball` has it.
+    fn ball(&self, foot: JointId) -> JointId {
+        let sole: Vec<_> = sole(self.skeleton, foot).collect();
+        let height = |joint: JointId| self.body.rest[joint.index()].translation.y;
+        let floor = sole.iter().copied().map(height).fold(0.0, f64::min);
+        let [next, last] = [sole.get(1), sole.last()].map(|it| it.copied().unwrap_or(foot));
+        if height(next) > height(foot).midpoint(floor) { last } else { next }
+    }
+
     /// A foot's yaw is read from the axis that points left at rest, which stays level as the foot rolls.
     fn path(
         &self,
         leg: Leg,
         samples: &Samples,
         places: &[Stride],
-    ) -> impl Iterator<Item = [f32; 3]> {
-        let ball = ball(self.skeleton, leg.foot);
+    ) -> impl Iterator<Item = [f32; 4]> {
+        let ball = self.ball(leg.foot);
         let left = self.body.rest[leg.foot.index()].matrix3.inverse().x_axis;
         let mut yaw = 0.0;
         let point = move |((ball, foot), place): ((DVec3, &DAffine3), &Stride)| {
             let left = foot.matrix3 * left;
             yaw += wrapped(place.yaw + libm::atan2(-left.z, left.x) - yaw);
-            [ball.x, ball.z, yaw].map(|it| it as f32)
+            [ball.x, ball.z, yaw, ball.y].map(|it| it as f32)
         };
         let feet = samples.path(ball, places).into_iter().zip(samples.of(leg.foot));
         feet.zip(places).map(point)
@@ -244,8 +251,4 @@ fn changes(
 fn sole(skeleton: &Skeleton, foot: JointId) -> impl Iterator<Item = JointId> {
     let is_below = move |&joint: &JointId| skeleton.lineage(joint).any(|it| it == foot);
     skeleton.ids().skip(foot.index()).take(3).take_while(is_below)
-}
-
-fn ball(skeleton: &Skeleton, foot: JointId) -> JointId {
-    sole(skeleton, foot).take(2).last().unwrap_or(foot)
 }

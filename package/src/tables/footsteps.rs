@@ -1,6 +1,6 @@
 //! When a clip's feet are on the ground, and where they go. Only rigs read these, so no logic depends on them.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 use posec_kernels::JointId;
 use serde::{Deserialize, Serialize};
 
@@ -25,12 +25,10 @@ pub struct Leg {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct LegSteps {
     pub leg: Leg,
-    /// The X and Z of the ball of its foot, and the foot's yaw, at the times of the course.
+    /// The X and Z of the ball of its foot, the foot's yaw, and the ball's height, at the times of the course.
     #[serde(with = "crate::pod")]
-    pub path: Vec<[f32; 3]>,
+    pub path: Vec<[f32; 4]>,
     pub starts_planted: bool,
-    /// How far under the floor its ball goes, or zero.
-    pub depth: f32,
     /// In metres for each of the clip's seconds. Any slower movement of its planted foot is a fault to be taken out.
     pub skid: f32,
     /// Its landings and lift-offs by turns, in order of time. They are an even number, so that a loop ends as it began.
@@ -74,7 +72,7 @@ pub struct Forecast {
     pub left: Vec2,
     /// The character's.
     pub velocity: Vec2,
-    /// That of [`LegSteps`].
+    /// How far under the floor its ball is, or zero.
     pub depth: f32,
 }
 
@@ -104,13 +102,19 @@ fn turned(vector: Vec2, yaw: f32) -> Vec2 {
     if yaw == 0.0 { vector } else { Vec2::from_angle(-yaw).rotate(vector) }
 }
 
+impl LegSteps {
+    fn at(&self, index: usize, share: f32) -> Vec4 {
+        Vec4::from(self.path[index]).lerp(self.path[index + 1].into(), share)
+    }
+}
+
 impl Footsteps {
     pub fn is_sound(&self) -> bool {
         let is_finite = |floats: &[f32]| floats.iter().all(|it| it.is_finite());
         let has_leg = |leg: &LegSteps| {
             leg.path.len() == self.course.len()
                 && is_finite(leg.path.as_flattened())
-                && is_finite(&[leg.skid, leg.depth])
+                && leg.skid.is_finite()
                 && leg.changes.iter().all(|it| it.time.is_finite() && is_finite(&it.span))
         };
         self.legs.is_empty()
@@ -147,7 +151,7 @@ impl Footsteps {
             soon: back.rotate(soon.truncate()),
             moved: back.rotate(-before.truncate()) * meant.clamp(0.0, 1.0),
             turned: -before.z,
-            depth: steps.depth,
+            depth: -steps.at(index, share).w.min(0.0),
             left: turned(Vec2::X, now.z - yaw),
             velocity: back.rotate(moved) * (at.rate * self.samples_a_second()),
         })
@@ -182,7 +186,7 @@ impl Footsteps {
     fn foot(&self, steps: &LegSteps, time: f32, loops: bool) -> Vec3 {
         let at = |time: f32| {
             let (index, share) = self.locate(time);
-            Vec3::from(steps.path[index]).lerp(steps.path[index + 1].into(), share)
+            steps.at(index, share).truncate()
         };
         if !loops || (0.0..=self.duration).contains(&time) {
             return at(time);
