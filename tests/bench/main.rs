@@ -6,6 +6,7 @@ mod large;
 mod limits;
 mod load;
 mod matching;
+mod motion;
 mod reload;
 mod retarget;
 mod rigs;
@@ -22,6 +23,7 @@ const BENCHMARKS: &[Benchmark] = &[
     ("rigs", rigs::run),
     ("retarget", retarget::run),
     ("matching", matching::run),
+    ("motion", motion::run),
     ("budget", budget::run),
     ("bake", bake::run),
     ("load", load::run),
@@ -40,7 +42,7 @@ fn main() -> ExitCode {
     for (name, run) in BENCHMARKS {
         if asked.is_empty() || asked.iter().any(|asked| asked == name) {
             println!("== {name}");
-            if *name == "matching"
+            if ["matching", "motion"].contains(name)
                 && asked.is_empty()
                 && std::env::var_os("POSEC_TEST_DATA").is_none()
             {

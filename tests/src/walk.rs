@@ -8,6 +8,18 @@ use posec::{Engine, Graph, Instance, ModelPose, Transform};
 use posec_assets::judge::{Summary, Verdict};
 use posec_assets::{Surface, Terrain};
 
+pub const GROUNDS: [Terrain; 6] = [
+    Terrain::Flat,
+    Terrain::Slope,
+    Terrain::Stairs,
+    Terrain::Rough,
+    Terrain::Platform,
+    Terrain::Turntable,
+];
+
+/// A Z that has slopes or stairs for a long way on either side.
+pub const FAR_ALONG: f32 = 200.5;
+
 /// The ground that an engine's traces hit. A clone is the same one.
 #[derive(Clone)]
 pub struct Ground(Arc<Mutex<Surface>>);
@@ -38,8 +50,9 @@ pub struct Walk {
 }
 
 impl Walk {
-    /// It starts at `z`, on the floor.
+    /// It starts at `z`, or at the origin of a floor that moves.
     pub fn new(graph: &Graph, ground: &Ground, terrain: Terrain, z: f32) -> Self {
+        let z = if terrain.moves() { 0.0 } else { z };
         let mut hero = graph.spawn();
         let position = [0.0, terrain.at(0.0).floor([0.0, 0.0, z]), z];
         hero.set_root(Transform { position, ..Transform::IDENTITY });
@@ -81,6 +94,19 @@ impl Walk {
     }
 }
 
+/// Judges eight seconds of a graph that walks or `runs`, at some frames a second, once it has had a moment to settle.
+pub fn gait(graph: &Graph, ground: &Ground, terrain: Terrain, runs: bool, rate: u16) -> Summary {
+    let mut walk = Walk::new(graph, ground, terrain, 0.0);
+    walk.hero.set(graph.input("runs").expect("the graph can run"), runs);
+    for frame in 0..8 * rate {
+        if frame == rate / 3 {
+            walk.judge.reset_summary();
+        }
+        walk.step(f32::from(rate).recip());
+    }
+    walk.summary().clone()
+}
+
 /// Flicks the `stick` to a new speed and way every 0.2 to 3 s, and lets it go one time in five.
 pub struct Player {
     random: fastrand::Rng,
@@ -96,6 +122,10 @@ impl Player {
     pub fn new(seed: u64, top_speed: f32) -> Self {
         let random = fastrand::Rng::with_seed(seed);
         Self { random, wait: 0.5, top_speed, strafes: false, jumps: false }
+    }
+
+    pub fn strafing(self, strafes: bool) -> Self {
+        Self { strafes, ..self }
     }
 
     pub fn play(&mut self, hero: &mut Instance, step: f32) {
