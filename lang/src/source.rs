@@ -39,6 +39,11 @@ pub struct Source {
 }
 
 impl Source {
+    /// Whether it comes with posec: the library, or a script such as `std:locomotion`, which is checked as a user's is.
+    pub fn is_standard(&self) -> bool {
+        self.library || self.name.starts_with("std:") && !self.name.ends_with(".pose")
+    }
+
     /// The line that a byte is on, counted from 0, and where that starts.
     pub fn line_of(&self, offset: u32) -> (usize, u32) {
         let line = self.line_starts.partition_point(|&start| start <= offset) - 1;

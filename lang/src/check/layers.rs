@@ -271,6 +271,9 @@ impl<'a> Checker<'a> {
     pub(super) fn check_override(&mut self, declaration: usize, layers: usize) {
         let name = self.declarations[declaration].name;
         let Some((first, _)) = self.inherited(layers, &name.text).next_back() else { return };
+        if first != declaration {
+            self.program.overrides.push((name.span, self.declarations[first].name.span));
+        }
         let [mut own, wanted] = [declaration, first].map(|at| {
             self.signature(at, name.span).map(|it| (it.params.clone(), it.result.clone()))
         });

@@ -65,6 +65,8 @@ pub struct Program {
     pub diagrams: Vec<Diagram>,
     /// By the span of each chooser's name. One too tangled to search is left out.
     pub tables: BTreeMap<Span, Table>,
+    /// The name of each member that some layers give again, with that in its first declaration.
+    pub overrides: Vec<(Span, Span)>,
     /// Whether anything fades, so that code can be muted.
     pub fades: bool,
     /// The names of the random choosers that remember their last draw.

@@ -21,6 +21,7 @@ mod program;
 mod schemas;
 mod script;
 mod settings;
+mod standard;
 pub mod text;
 
 use std::io;
@@ -140,7 +141,11 @@ impl Checked {
             if !matches!(wanted, Wanted::Only(name) if name != graph.name.text) {
                 match builder.add_graph(graph) {
                     Ok(pitfalls) if seeks_pitfalls => self.found.extend(pitfalls),
-                    outcome => self.found.extend(outcome.err().map(|error| *error)),
+                    Ok(_) => {}
+                    Err(error) => {
+                        let cause = Some(graph.name.span);
+                        self.found.push(standard::in_users_script(*error, &script.sources, cause));
+                    }
                 }
             }
         }

@@ -8,6 +8,7 @@ use posec_compiler::specialise::Input;
 use posec_lang::{Catalog, Sources, hir};
 use posec_runtime::error::{Report, diagnostic};
 
+use super::standard::all_in_users_scripts;
 use crate::{Diagnostic, Error};
 
 /// A checked program, with its text and what it knows of its assets.
@@ -32,7 +33,8 @@ impl Script {
     }
 
     /// Each once, in order of place.
-    pub fn diagnostics(&self, mut found: Vec<posec_lang::Diagnostic>) -> Vec<Diagnostic> {
+    pub fn diagnostics(&self, found: Vec<posec_lang::Diagnostic>) -> Vec<Diagnostic> {
+        let mut found = all_in_users_scripts(found, &self.sources);
         let mut seen = HashSet::new();
         found.retain(|found| seen.insert((found.code, found.span, found.message.clone())));
         found.sort_by_key(|found| (found.span.file, found.span.start));

@@ -4,6 +4,7 @@
 
 mod anatomy;
 mod chains;
+mod gaits;
 mod limbs;
 mod parts;
 
@@ -17,7 +18,8 @@ use super::{Script, codes};
 
 /// Those that need no compiling. `hips` has each asset's.
 pub fn of_checked(script: &Script, hips: &[usize]) -> Vec<Diagnostic> {
-    [endless_swaps(&script.program, &script.sources), parts::foreign_parts(script, hips)].concat()
+    let swaps = endless_swaps(&script.program, &script.sources);
+    [swaps, parts::foreign_parts(script, hips), gaits::travelling_gaits(script)].concat()
 }
 
 /// A graph may pass the same tags with several databases, so a tag need only be in one of those.
