@@ -74,7 +74,8 @@ impl Workspace {
     }
 
     pub fn uri(&self, source: &Source) -> String {
-        let path = if source.library { library_file(source) } else { PathBuf::from(&source.name) };
+        let path =
+            if source.is_standard() { library_file(source) } else { PathBuf::from(&source.name) };
         let open = self.documents.all().get(&path).map(|open| open.uri.clone());
         open.unwrap_or_else(|| self.spellings.uri(&path))
     }
@@ -138,7 +139,7 @@ pub fn library_folder() -> PathBuf {
 }
 
 fn library_file(source: &Source) -> PathBuf {
-    let path = library_folder().join(source.name.trim_start_matches("std:"));
+    let path = library_folder().join(source.name.trim_start_matches("std:")).with_extension("pose");
     if std::fs::read(&path).ok().as_deref() != Some(source.text.as_bytes()) {
         // If it cannot be written, the editor says that it cannot be opened.
         _ = Output::claim(&path, Name::Derived, Kind::Library, Vec::new)

@@ -28,13 +28,13 @@ pub fn definition(workspace: &mut Workspace, params: &Value) -> Answer {
     let cursor = workspace.cursor(params)?;
     let word = cursor.analysis.index().word_at(cursor.file, cursor.offset);
     if let Some(path) = word.filter(|word| word.parent().is_some_and(|it| it.kind() == Kind::Use)) {
-        let used = posec_assets::resolve(
-            &workspace.documents,
-            &cursor.path,
-            path.text().trim_matches('"'),
-        );
-        let files =
-            used.iter().flat_map(|used| &used.paths).filter_map(|path| cursor.analysis.file(path));
+        let written = path.text().trim_matches('"');
+        let used = match posec_stdlib::text(written) {
+            Some(_) => vec![PathBuf::from(written)],
+            None => posec_assets::resolve(&workspace.documents, &cursor.path, written)
+                .map_or(Vec::new(), |used| used.paths),
+        };
+        let files = used.iter().filter_map(|path| cursor.analysis.file(path));
         return Ok(files
             .map(|file| workspace.location(cursor.analysis.source(file), 0..0))
             .collect());
@@ -51,7 +51,8 @@ fn uses(workspace: &mut Workspace, cursor: &Cursor) -> (Uses, Vec<PathBuf>) {
     let (meant, mut found) = (cursor.meant(), Uses::new());
     let Some(first) = meant.first() else { return Default::default() };
     let home = &cursor.analysis.source(first.file).name;
-    let mut roots = workspace.roots(if first.is_library { &cursor.path } else { home.as_ref() });
+    let is_standard = cursor.analysis.source(first.file).is_standard();
+    let mut roots = workspace.roots(if is_standard { &cursor.path } else { home.as_ref() });
     // A text with no file is not counted among the users of any script.
     roots.extend(Some(workspace.roots(&cursor.path).remove(0)).filter(|own| !roots.contains(own)));
     for analysis in roots.iter().map(|root| workspace.analysis(root)) {
@@ -96,7 +97,7 @@ pub fn references(workspace: &mut Workspace, params: &Value) -> Answer {
 pub fn prepare_rename(workspace: &mut Workspace, params: &Value) -> Answer {
     let cursor = workspace.cursor(params)?;
     match (cursor.meant().first(), cursor.analysis.index().word_at(cursor.file, cursor.offset)) {
-        (Some(meant), _) if meant.is_library => {
+        (Some(meant), _) if cursor.analysis.source(meant.file).is_standard() => {
             Err(Refusal::failed(format!("`{}` is the library's", meant.name())))
         }
         (Some(_), Some(word)) => Ok(workspace.range(cursor.source(), span(&word))),
@@ -113,6 +114,9 @@ pub fn rename(workspace: &mut Workspace, params: &Value) -> Answer {
         return Err(Refusal::failed(format!("`{name}` cannot be a name")));
     }
     let (found, roots) = uses(workspace, &cursor);
+    if let Some((source, _)) = found.values().find(|it| it.0.is_standard()) {
+        return Err(Refusal::failed(format!("`{}` needs that name", source.name)));
+    }
     let renamed = |(source, places): &(Arc<Source>, BTreeSet<([u32; 2], bool)>)| {
         let mut text = source.text.clone();
         places

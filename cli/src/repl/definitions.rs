@@ -46,7 +46,10 @@ impl Definitions {
     pub fn reread(&mut self) -> Outcome<Vec<String>> {
         let root = self.file.as_deref().map_or(Ok(self.scripts[0].clone()), read)?;
         // If a file that is gone is still used, compiling will say so.
-        let used = self.scripts[1..].iter().filter_map(|old| read(Path::new(&old.name)).ok());
+        let used = self.scripts[1..].iter().filter_map(|old| match is_standard(old) {
+            true => Some(old.clone()),
+            false => read(Path::new(&old.name)).ok(),
+        });
         let new = [root].into_iter().chain(used).collect();
         let old = std::mem::replace(&mut self.scripts, new);
         let is_edited = |typed: &mut Rc<Script>| {
@@ -76,7 +79,8 @@ impl Definitions {
         let mut names = Vec::new();
         for new in &entry.declarations {
             let typed = indexed(&self.typed).map(|(place, old)| (Some(place), old));
-            let replaced = new.replaces(self.kept().map(|found| (None, found.1)).chain(typed));
+            let kept = self.kept().filter(|found| !is_standard(found.0));
+            let replaced = new.replaces(kept.map(|found| (None, found.1)).chain(typed));
             names.push((new.name.clone(), replaced.is_some()));
             if let Some(Some((script, index))) = replaced {
                 self.remove(script, index);
@@ -109,7 +113,7 @@ impl Definitions {
         for (_, typed) in all(&self.typed) {
             // Each file has its own `fps` and `use`s.
             let files = if typed.is_named() { &self.scripts[..] } else { &self.scripts[..1] };
-            if let Some((script, index)) = typed.replaces(indexed(files)) {
+            if let Some((script, index)) = typed.replaces(replaceable(files)) {
                 hidden[script].push(index);
             }
         }
@@ -149,7 +153,7 @@ impl Definitions {
             })
         };
         let mut clashing = typed.declarations.iter().filter(|own| own.is_named()).filter(clashes);
-        let replaced = clashing.find_map(|own| own.replaces(indexed(&self.scripts)));
+        let replaced = clashing.find_map(|own| own.replaces(replaceable(&self.scripts)));
         replaced.map(|place| place.0).filter(|&script| self.scripts[script].parses).unwrap_or(0)
     }
 
@@ -196,6 +200,15 @@ fn indexed(scripts: &[Rc<Script>]) -> impl Iterator<Item = ((usize, usize), &Dec
     scripts.iter().enumerate().flat_map(|(at, script)| {
         script.declarations.iter().enumerate().map(move |(index, found)| ((at, index), found))
     })
+}
+
+/// Whether it is such as `std:locomotion`, which is never read from a file and so cannot be changed.
+fn is_standard(script: &Script) -> bool {
+    posec_stdlib::text(&script.name).is_some()
+}
+
+fn replaceable(scripts: &[Rc<Script>]) -> impl Iterator<Item = ((usize, usize), &Declaration)> {
+    indexed(scripts).filter(|((script, _), _)| !is_standard(&scripts[*script]))
 }
 
 /// The text that is compiled, and the way back from a place in it to what a person wrote.

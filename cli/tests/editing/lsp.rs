@@ -102,7 +102,8 @@ fn completion_knows_the_assets_and_half_typed_code() {
         ("aim.yaw)", "hit.¦)", "value", "walk"),
         ("aim.yaw)", "target.¦", "xz", "yaw"),
         ("graph hero", "clip run = \"Run\" { once, ro¦ }\ngraph hero", "root_motion", "damp"),
-        ("\"shared.pose\"", "\"std:¦\"", "std:mannequin", "hero.pose"),
+        ("\"shared.pose\"", "\"std:¦\"", "std:locomotion", "hero.pose"),
+        ("graph hero", "asset other = \"std:¦\"\ngraph hero", "std:mannequin", "std:locomotion"),
         ("aim.yaw)", "速¦", "速さ", "value"),
         ("half_life: 0.1s)", "ha¦", "half_life", "more"),
         ("moving -> idle when 速さ <= 0.1", "moving -> ¦", "idle", "damp"),
@@ -190,6 +191,37 @@ fn definitions_are_found_in_other_files_and_in_the_library() {
             "{piece}: {place}"
         );
     }
+}
+
+#[test]
+fn a_script_of_the_library_can_be_read_but_not_changed() {
+    let folder = crate::project(&[]);
+    crate::support::posec(folder.path(), "new .");
+    let text = std::fs::read_to_string(folder.path().join("hero.pose")).unwrap();
+    let mut client = Client::new(&[("hero.pose", &text)]);
+    assert_eq!(client.write("hero.pose", &text), [] as [Value; 0]);
+    let mut ask = |method: &str, piece: &str, params: Value| {
+        let marked = text.replacen(&piece.replace('¦', ""), piece, 1);
+        client.ask(method, "hero.pose", &marked, params)
+    };
+    for (piece, name) in [("ro¦am(", "roam"), (": Ga¦its", "Gaits"), ("\"std:loco¦motion", "")] {
+        let place = &ask("definition", piece, json!({}))[0];
+        let uri = place["uri"].as_str().unwrap_or_else(|| panic!("{piece}"));
+        let path = percent_encoding::percent_decode_str(&uri["file://".len()..]).decode_utf8();
+        let library = std::fs::read_to_string(&*path.unwrap()).unwrap();
+        assert!(
+            uri.ends_with("/locomotion.pose") && &library[bytes(&library, &place["range"])] == name
+        );
+    }
+    assert!(ask("hover", "ro¦am(", json!({})).to_string().contains("controller"));
+    for piece in ["ro¦am(", "chain Spi¦ne", "walk¦ing ="] {
+        let answer = ask("rename", piece, json!({"newName": "other"}));
+        assert!(answer["changes"].is_null(), "{piece}: {answer}");
+    }
+
+    let clashing = format!("{text}struct Way {{ to: vec3 }}\n");
+    let [found] = &client.write("hero.pose", &clashing)[..] else { panic!("one mistake") };
+    assert_eq!(&clashing[bytes(&clashing, &found["range"])], "Way");
 }
 
 #[test]

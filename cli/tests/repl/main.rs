@@ -312,3 +312,21 @@ fn a_pipe_is_read_as_a_file_is() {
     assert_eq!((status, &*results), (1, "1\n"));
     assert!(errors.contains("line 2") && errors.contains("as UTF-8"), "{errors}");
 }
+
+#[test]
+fn a_script_of_the_library_is_known_through_a_reload_and_cannot_be_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut new = Command::new(env!("CARGO_BIN_EXE_posec"));
+    assert!(new.current_dir(folder.path()).args(["new", "."]).output().unwrap().status.success());
+    let input =
+        "speed = 1.4\n:step 2s\n:reload\n:states\n:doc roam\nat_rest.braking\nlet at_rest = 1\n";
+    let (_, out, errors) = pipe_in(folder.path(), &["hero.pose"], input.as_bytes());
+    assert!(
+        out.contains("legs is moving") && out.contains("node roam(") && out.ends_with("3.5\n"),
+        "{out}"
+    );
+    assert!(
+        errors.contains("--> repl:1") && errors.contains("`std:locomotion` declares it too"),
+        "{errors}"
+    );
+}

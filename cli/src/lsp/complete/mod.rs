@@ -46,6 +46,7 @@ pub fn complete(workspace: &mut Workspace, request: &Value) -> Answer {
                 workspace,
                 &cursor,
                 (folder, typed.starts_with("std:")),
+                head.split_whitespace().next() == Some("use"),
                 offers(workspace, &line[..head.len() + 1 + folder.len()]),
             )
         } else {

@@ -12,6 +12,7 @@ pub(super) fn paths(
     workspace: &Workspace,
     cursor: &Cursor,
     (folder, is_standard): (&str, bool),
+    is_script: bool,
     mut offers: Offers,
 ) -> Offers {
     let mut names =
@@ -19,6 +20,9 @@ pub(super) fn paths(
     names.retain(|name| !is_standard && !name.as_encoded_bytes().starts_with(b"."));
     names.iter().for_each(|name| offers.add(&name.to_string_lossy(), FILE, "", ""));
     match folder {
+        "" if is_script => posec_stdlib::SCRIPTS
+            .iter()
+            .for_each(|script| offers.add(script.0, VALUE, "a script of the library", "")),
         "" => offers.add("std:mannequin", VALUE, "the built-in character", ""),
         "std:mannequin/" => posec_assets::mannequin::VARIANTS
             .iter()
