@@ -26,15 +26,18 @@ enum Role {
     Height,
     /// The velocity that is asked for.
     Stick,
+    /// A trigger, for a graph that makes its own jumps.
+    Jump,
 }
 
-const ROLES: [(&[&str], &str, Role); 6] = [
+const ROLES: [(&[&str], &str, Role); 7] = [
     (&["velocity"], "vec3", Role::Velocity),
     (&["acceleration"], "vec3", Role::Acceleration),
     (&["speed"], "float", Role::Speed),
     (&["on_ground", "grounded"], "bool", Role::OnGround),
     (&["height"], "float", Role::Height),
     (&["stick", "desired_velocity"], "vec3", Role::Stick),
+    (&["jump"], "trigger", Role::Jump),
 ];
 
 #[derive(Clone)]
@@ -59,7 +62,12 @@ impl Steering {
         if inputs.iter().all(|input| input.1 != Role::OnGround) {
             inputs.retain(|input| input.1 != Role::Height);
         }
-        Self { inputs, travels: graph.has_root_motion(), velocity: Vec3::ZERO, height: 0.0 }
+        // A graph that follows the stick by root motion is its own controller.
+        let travels = graph.has_root_motion();
+        let has = |role| inputs.iter().any(|input| input.1 == role);
+        let roams = travels && has(Role::Stick) && !has(Role::Velocity) && !has(Role::OnGround);
+        inputs.retain(|input| input.1 != if roams { Role::Speed } else { Role::Jump });
+        Self { inputs, travels, velocity: Vec3::ZERO, height: 0.0 }
     }
 
     pub fn resume(&mut self, last: &Self) {
@@ -85,6 +93,9 @@ impl Steering {
         let stick = Some(Vec3::new(x, 0.0, z).clamp_length_max(1.0) * TOP_SPEED)
             .filter(|it| it.is_finite())
             .unwrap_or_default();
+        for (path, _) in self.inputs.iter().filter(|input| jump && input.1 == Role::Jump) {
+            _ = internal::set_input(instance, path, &Value::Bool(true));
+        }
         let jumps = jump && self.height == 0.0 && self.has(Role::OnGround);
         if self.inputs.is_empty()
             || stick == Vec3::ZERO && self.velocity == Vec3::ZERO && self.height == 0.0 && !jumps
@@ -136,6 +147,7 @@ impl Steering {
                 Role::Speed => Value::Float(level.length()),
                 Role::OnGround => Value::Bool(self.height == 0.0),
                 Role::Height => Value::Float(self.height),
+                Role::Jump => continue,
             };
             // The paths are this graph's own, and the values are finite.
             _ = internal::set_input(instance, path, &value);

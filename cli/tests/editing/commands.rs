@@ -34,7 +34,8 @@ fn the_repository_s_scripts_are_in_the_style() {
     assert!(status == 0 && errors.is_empty(), "{diff}{errors}");
 }
 
-fn assert_starts(character: &str) {
+/// Gives the script.
+fn assert_starts(character: &str) -> String {
     let folder = project(&[]);
     assert_eq!(posec(folder.path(), &format!("new game{character}")).0, 0, "{character}");
     for command in ["check hero.pose", "fmt --check", "test"] {
@@ -43,11 +44,36 @@ fn assert_starts(character: &str) {
     }
     let (status, _, errors) = posec(folder.path(), "new game");
     assert!(status == 1 && errors.contains("left as it is"), "{errors}");
+    fs::read_to_string(folder.path().join("game/hero.pose")).unwrap()
 }
 
 #[test]
 fn a_new_project_passes_its_own_test() {
-    assert_starts("");
+    for character in ["", " --character std:mannequin/small", " --character std:mannequin/stunts"] {
+        let script = assert_starts(character);
+        assert!(script.contains("roam(") && script.lines().count() < 20, "{script}");
+    }
+    assert!(!assert_starts(" --character std:mannequin/hound").contains("std:locomotion"));
+}
+
+#[test]
+fn a_new_biped_goes_along_z_at_its_speed_and_anywhere_by_its_stick() {
+    let test = r#"fn test_it() {
+        let hero = load("hero.pose");
+        hero.speed = 1.4;
+        hero.run(3);
+        assert(length(hero.root().position - vec3(0, 0, 3.98)) < 0.02);
+        hero.speed = 0;
+        hero.stick = vec3(3, 0, 0);
+        hero.run(2);
+        hero.fire("jump");
+        hero.run(0.4);
+        assert(hero.root().position.x > 4.0 && hero.root().position.y > 0.5);
+    }"#;
+    let folder = project(&[("more.test.rhai", test)]);
+    posec(folder.path(), "new .");
+    let (status, out, errors) = posec(folder.path(), "test more.test.rhai");
+    assert_eq!(status, 0, "{out}{errors}");
 }
 
 #[test]
@@ -59,10 +85,15 @@ fn a_new_project_works_on_real_characters() {
         "characters/CesiumMan.glb",
         "conformance/gltf/RiggedFigure/RiggedFigure.gltf",
         "characters/kaykit_knight.glb",
+        "textured/human-male.glb",
+        "textured/human-zombie.glb",
         "mocap/cmu/02_01.bvh",
         "mocap/accad",
     ] {
-        assert_starts(&format!(" --character {data}/{file}"));
+        let script = assert_starts(&format!(" --character {data}/{file}"));
+        // CesiumMan's joints have no names to find its chains by.
+        let is_biped = !file.contains("Fox") && !file.contains("CesiumMan");
+        assert_eq!(script.contains("roam("), is_biped, "{script}");
     }
     let folder = project(&[]);
     posec(

@@ -36,6 +36,11 @@ impl Studio {
             ("game/hero.pose", HERO),
             ("game/notes.txt", "mine"),
         ]);
+        Self::of(folder)
+    }
+
+    /// For a folder that has `game/hero.pose`.
+    fn of(folder: TempDir) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_posec"));
         command
             .current_dir(folder.path())
@@ -249,4 +254,27 @@ fn a_moving_floor_is_rewound_with_its_rider() {
     assert!((earlier["floor"].as_f64().unwrap() - 0.25).abs() < 1e-4);
     let again = page.ask(step(60), "frame");
     assert!(["root", "ground", "joints"].iter().all(|field| again[field] == first[field]));
+}
+
+#[test]
+fn a_new_project_follows_the_stick_at_its_speed_and_jumps() {
+    let folder = crate::project(&[]);
+    crate::support::posec(folder.path(), "new game");
+    let studio = Studio::of(folder);
+    let mut page = studio.page();
+    assert_eq!(page.next("program")["steered"], json!(["stick", "jump"]));
+    page.next("problems");
+    let mut step = |count: u8, x: f32, jump: bool| {
+        let frame =
+            page.ask(json!({"op": "step", "count": count, "stick": [x, 0], "jump": jump}), "frame");
+        [0, 1, 2].map(|axis| frame["root"][axis].as_f64().unwrap())
+    };
+    let [from, to] = [step(90, 1.0, false), step(60, 1.0, false)];
+    assert!((to[0] - from[0] - 3.5).abs() < 0.01 && to[2].abs() < 0.01, "{from:?} {to:?}");
+    let [stopped, still] = [step(120, 0.0, false), step(30, 0.0, false)];
+    assert_eq!(stopped, still);
+    assert!(step(25, 0.0, true)[1] > 0.5);
+
+    let (status, source) = studio.get("/TOKEN/source?file=std%3Alocomotion", "Host: HOST");
+    assert!(status == 200 && source.contains("node roam("));
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use posec_assets::{Asset, Kind, RestSource, Settings, has_extension, written_length};
+use posec_kernels::JointId;
 use posec_lang::check::quoted;
 
 use crate::asset;
@@ -75,6 +76,35 @@ impl Character {
             self.asset.facing().unwrap_or(space.facing),
             quoted(path)
         )
+    }
+
+    /// Its `skeleton` declaration, if it has the chains of a biped and a script can declare them.
+    pub fn biped(&self) -> Option<String> {
+        let (anatomy, skeleton) = (self.asset.anatomy(), &self.asset.skeleton);
+        let chain = |name: &str| {
+            let joints = &anatomy.chain(name)?.joints[..];
+            // `std:locomotion` takes the first bone of `Root` for the hips, which are its last.
+            let joints = if name == "Root" { &joints[joints.len() - 1..] } else { joints };
+            let bones: Vec<_> =
+                joints.iter().map(|joint| quoted(&skeleton.joints[joint.index()].name)).collect();
+            let mut links = joints.windows(2);
+            let hangs = |link: &[JointId]| skeleton.lineage(link[1]).any(|it| it == link[0]);
+            let is_child =
+                |link: &[JointId]| skeleton.joints[link[1].index()].parent == Some(link[0]);
+            let written = match &bones[..] {
+                _ if !links.clone().all(hangs) => return None,
+                [only] => only.clone(),
+                [first, .., last] if links.all(is_child) => format!("{first}..{last}"),
+                _ => format!("[{}]", bones.join(", ")),
+            };
+            Some(format!("chain {name} = {written}"))
+        };
+        let mut text = String::from("skeleton body: Biped from character {\n");
+        for [first, second] in [["Root", "Spine"], ["LeftArm", "RightArm"], ["LeftLeg", "RightLeg"]]
+        {
+            text += &format!("    {}, {}\n", chain(first)?, chain(second)?);
+        }
+        Some(text + "}\n")
     }
 
     /// The calls that run a VRM's own eyes, helper bones and hair.

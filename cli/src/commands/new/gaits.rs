@@ -22,7 +22,13 @@ const GAITS: [(&str, &[&str], f32); 3] = [
 ];
 
 /// The names that the script has for other things.
-const TAKEN: [&str; 16] = [
+const TAKEN: [&str; 22] = [
+    "body",
+    "stick",
+    "facing",
+    "jump",
+    "roam",
+    "stand_in",
     "idle",
     "walk",
     "run",
@@ -110,8 +116,15 @@ fn markers(asset: &Asset, gait: &Gait, (start, end): (f32, f32), zero: f32) -> S
     if markers.is_empty() { String::new() } else { format!(", marker {}", markers.join(", ")) }
 }
 
-/// From the best to the worst: its own clips where they loop well and the mannequin's for the rest, and then whatever it has.
-pub fn choices(asset: &Asset) -> Vec<Gaits<'_>> {
+/// The sets of clips to try, each from the best to the worst.
+pub struct Choices<'a> {
+    /// For `std:locomotion`, which has the mannequin's for any that is missing.
+    pub for_a_biped: Vec<Gaits<'a>>,
+    /// Its own clips where they loop well and the mannequin's for the rest, and then whatever it has.
+    pub for_any_body: Vec<Gaits<'a>>,
+}
+
+pub fn choices(asset: &Asset) -> Choices<'_> {
     let surveyor = Surveyor::new(asset);
     let forward = |clip: usize| Take::forward(asset, &surveyor, clip);
     let whole = |clip: usize| {
@@ -149,7 +162,15 @@ pub fn choices(asset: &Asset) -> Vec<Gaits<'_>> {
     let choice = |takes: [Option<Take>; 3]| {
         [true, false].map(|names_others| Gaits { asset, takes: takes.clone(), names_others })
     };
-    [mixed, any].into_iter().flat_map(choice).collect()
+    // A start or a stop can join a cycle only if it is known when each foot lands.
+    let mut stepping = own;
+    for take in &mut stepping[1..] {
+        take.take_if(|take| take.markers.is_empty());
+    }
+    Choices {
+        for_a_biped: choice(stepping).into(),
+        for_any_body: [mixed, any].into_iter().flat_map(choice).collect(),
+    }
 }
 
 /// For each file, its longest clip that has keys. Mixamo puts an empty take beside each real one.
@@ -223,6 +244,28 @@ impl Gaits<'_> {
         } else if !self.travels() {
             text += ON_THE_SPOT;
         }
+        if self.names_others {
+            self.name_others(&mut text);
+        }
+        text
+    }
+
+    /// Its clips, and the layers that give them to `std:locomotion`.
+    pub fn layers(&self) -> String {
+        let mut text = String::from(
+            "\n// The mannequin's clips stand in for any that these layers do not give.\n",
+        );
+        let mut members = Vec::new();
+        for ((gait, take), member) in
+            GAITS.iter().zip(&self.takes).zip(["standing", "walking", "running"])
+        {
+            if let Some(Take { written, markers, .. }) = take {
+                _ = writeln!(text, "clip {} = {written} {{ in_place{markers} }}", gait.0);
+                members.push(format!(" {member} = {}", gait.0));
+            }
+        }
+        let end = if members.is_empty() { "" } else { " " };
+        _ = writeln!(text, "layers Hero: Gaits {{{}{end}}}", members.join(","));
         if self.names_others {
             self.name_others(&mut text);
         }

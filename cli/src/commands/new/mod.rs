@@ -12,10 +12,13 @@ use crate::asset;
 use crate::error::{Error, message};
 use crate::output::{self, Name, Output, commit, resolved};
 use character::Character;
-use gaits::{Gaits, ON_THE_SPOT, STILL};
+use gaits::{Choices, Gaits, ON_THE_SPOT, STILL};
 
 const MANNEQUIN: &str = "std:mannequin";
+/// The asset that `std:locomotion` has its own clips from.
+const STAND_IN: &str = "std:mannequin/stunts";
 const TEST: &str = include_str!("hero.test.rhai");
+const BIPED: &str = include_str!("biped.pose.in");
 const GRAPH: &str = include_str!("hero.pose.in");
 
 #[derive(clap::Args)]
@@ -47,11 +50,22 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
             graph.replace("STANDING", gaits.standing()).replace("AFTER", &character.last_rigs());
         graph.replacen("CLIPS\n", &format!("{heading}{}", gaits.declarations()), 1)
     };
+    let skeleton = character.biped();
+    let biped = |gaits: Gaits| {
+        let mut body = format!("{heading}{}", skeleton.as_ref()?);
+        if path != STAND_IN {
+            body += "retarget stand_in -> body\n";
+        }
+        let script = BIPED.replace("\r\n", "\n").replace("AFTER", &character.last_rigs());
+        Some(script.replacen("CLIPS\n", &format!("{body}{}", gaits.layers()), 1))
+    };
     let loads = |script: &String| {
         let engine = Engine::new().server(true).loader(Draft(files[0].clone(), script.clone()));
         engine.load(&files[0]).is_ok_and(|it| it.warnings().iter().all(|it| it.code() != "W0804"))
     };
-    let script = gaits::choices(&character.asset).into_iter().map(script).find(loads);
+    let Choices { for_a_biped, for_any_body } = gaits::choices(&character.asset);
+    let bipeds = for_a_biped.into_iter().filter_map(biped);
+    let script = bipeds.chain(for_any_body.into_iter().map(script)).find(loads);
     let script = script.ok_or_else(|| {
         Error::Files(format!(
             "no script loads with {}; `posec inspect` may show why",
