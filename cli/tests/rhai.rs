@@ -68,7 +68,7 @@ fn every_example_has_a_scenario_and_passes_its_tests() {
     }
     let (status, out, _) = posec(&examples, "test --coverage");
     assert_eq!(status, 0, "{out}");
-    assert!(out.contains("locomotion: 11 of 11 states") && !out.contains("    never "), "{out}");
+    assert!(out.contains("legs: 11 of 11 states") && !out.contains("    never "), "{out}");
 }
 
 #[test]

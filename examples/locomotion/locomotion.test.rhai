@@ -3,7 +3,7 @@
 fn test_the_scenario() {
     let hero = load("locomotion.pose");
     hero.drive("locomotion.rhai");
-    hero.run(38);
-    assert_eq(hero.state("locomotion"), "idle");
+    hero.run(65);
+    assert_eq(hero.state("legs"), "standing");
     hero.snapshot("scenario");
 }

@@ -15,7 +15,7 @@ const FRAMES: usize = 3;
 const SCRIPTS: [(&str, &str); 3] = [
     ("locomotion.pose", include_str!("../../examples/locomotion/locomotion.pose")),
     ("mannequin.pose", include_str!("../../examples/locomotion/mannequin.pose")),
-    ("base.pose", include_str!("../../examples/locomotion/base.pose")),
+    posec_stdlib::SCRIPTS[0],
 ];
 
 struct Player {
@@ -69,7 +69,7 @@ impl Players {
             let now = crowd.instances.iter().flat_map(Instance::states);
             states.extend(now.map(|(_, state)| state.to_owned()));
         }
-        if states.len() != 13 {
+        if states.len() != 11 {
             return Err(format!("W3's characters are only in {states:?}").into());
         }
         Ok(crowd)

@@ -42,22 +42,22 @@ const LYRA = "locomotion/locomotion.pose";
 
 check("the Lyra example is steered, rewound, and goes on with an edited script", LYRA, {}, async ({ page, save, read }) => {
   const state = (/** @type {string} */ name) => sees(page, ".now", new RegExp(`^${name}$`));
-  await state("idle");
+  await state("standing");
   const standing = await picture(page);
   await page.keyboard.down("KeyD");
-  await state("cycle");
+  await state("moving");
   assert.notDeepEqual(await picture(page), standing);
   await page.keyboard.press("k");
   await page.keyboard.up("KeyD");
 
   await page.getByRole("tab", { name: "Events" }).click();
-  await page.locator(".entry", { hasText: "locomotion → start" }).locator("[data-frame]").click();
+  await page.locator(".entry", { hasText: "legs → starting" }).locator("[data-frame]").click();
   await sees(page, "#mode", "Rewound");
   await page.getByRole("tab", { name: "Machines" }).click();
-  await sees(page, ".way.holds", "idle → start");
+  await sees(page, ".way.holds", "standing → starting");
   await page.keyboard.press(",");
-  await state("idle");
-  await sees(page, ".way:not(.holds)", "idle → start");
+  await state("standing");
+  await sees(page, ".way:not(.holds)", "standing → starting");
   await page.locator(".way .link").first().click();
   await sees(page, "#source-text .here", "->");
 
@@ -81,13 +81,13 @@ check("a broken script shows its error over the last good one, until it is mende
   save(LYRA, good.replace('"Clap"', '"Calp"'));
   await sees(page, "#problems", /locomotion\.pose:3:.*did you mean "Clap"/s);
   await page.keyboard.down("KeyW");
-  await sees(page, ".now", /start|cycle/);
+  await sees(page, ".now", /starting|moving/);
   save(LYRA, good);
   await page.locator("#problems").waitFor({ state: "hidden" });
   await sees(page, "#status", "live");
   await page.getByRole("tab", { name: "Events" }).click();
-  await sees(page, ".entry", "→ cycle");
-  assert.equal(await page.locator(".entry", { hasText: "→ start" }).count(), 1);
+  await sees(page, ".entry", "→ moving");
+  assert.equal(await page.locator(".entry", { hasText: "→ starting" }).count(), 1);
 });
 
 const ANNOTATED = `use "locomotion/mannequin.pose"
@@ -96,8 +96,8 @@ event Cheer
 window Loud
 curve Volume
 montage show in FullBody {
-    section first = dummy."Clap" { at 3f: Cheer, during 2f..6f: Loud, curve Volume = [4f: 0, 12f: 1] } // 拍手
-    section second = dummy."Jab"
+    section first = stand_in."Clap" { at 3f: Cheer, during 2f..6f: Loud, curve Volume = [4f: 0, 12f: 1] } // 拍手
+    section second = stand_in."Jab"
 }
 graph hero(control = at_rest, gaits: Gaits = Unarmed) on body { locomote(control, gaits) }
 `;

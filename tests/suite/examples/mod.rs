@@ -20,7 +20,7 @@ fn text(file: &str) -> String {
 pub fn on_real_characters() -> (tempfile::TempDir, [PathBuf; 2]) {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("others")).unwrap();
-    for name in ["base", "mannequin", "others/captures", "others/quaternius", "others/knight"] {
+    for name in ["mannequin", "others/captures", "others/quaternius", "others/knight"] {
         let script = text(&format!("locomotion/{name}.pose"));
         let script = script.replace("\"data/", &format!("\"{}", posec_tests::data("").display()));
         fs::write(folder.path().join(format!("{name}.pose")), script).unwrap();
@@ -36,8 +36,8 @@ fn before(file: &str, comment: &str) -> String {
 }
 
 #[test]
-fn the_locomotion_is_under_300_lines() {
+fn the_locomotion_is_under_50_lines() {
     let lines = |name: &str| text(&format!("locomotion/{name}.pose")).lines().count();
-    let lines: usize = ["base", "mannequin", "locomotion"].map(lines).iter().sum();
-    assert!(lines < 300, "{lines}");
+    let lines: usize = ["mannequin", "locomotion"].map(lines).iter().sum();
+    assert!(lines < 50, "{lines}");
 }
