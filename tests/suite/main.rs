@@ -34,6 +34,7 @@ mod library;
 mod limits;
 mod linked;
 mod load_order;
+mod locomotion;
 mod machines;
 mod matching;
 mod maths;

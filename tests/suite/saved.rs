@@ -180,6 +180,28 @@ fn a_recording_names_what_an_edited_script_no_longer_has() {
 
 /// These files were written by format 1, and must never be written again. They hold the names of the
 /// library's nodes and `keep`s too, so this fails if one is renamed.
+/// It was saved after 80 frames, by a release whose `place_feet` kept other things.
+#[test]
+fn a_first_format_state_with_placed_feet_walks_on() {
+    let script = include_str!("../formats/climber.pose");
+    let (mut restored, mut played) = (Editor::new(script), Editor::new(script));
+    restored.hero.restore_bytes(include_bytes!("../formats/climber.1.state")).unwrap();
+    played.run(80);
+    for frame in 0..90 {
+        let [a, b] = [&mut restored, &mut played].map(|it| {
+            it.run(1);
+            let joints = it.pose.matrices().iter().map(|[.., [x, y, z, _]]| [*x, *y, *z]);
+            let joints: Vec<_> = joints.chain([it.hero.root().position]).collect();
+            (it.get::<f32>("walked"), joints)
+        });
+        assert_eq!(a.0, b.0);
+        // The feet are placed afresh, and are the same once each has taken a step.
+        let within = if frame < 60 { 0.08 } else { 5e-3 };
+        a.1.into_iter().zip(b.1).for_each(|(a, b)| assert_near(a, b, within));
+    }
+    assert_eq!(restored.hero.faults().len(), 0);
+}
+
 #[test]
 fn the_first_format_still_opens_whole() {
     let file = |name: &str| {
