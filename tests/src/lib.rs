@@ -70,6 +70,10 @@ struct RhaiExamples;
 struct RigExamples;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/feet.md")]
+struct FeetExamples;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/formats.md")]
 struct FormatExamples;
 

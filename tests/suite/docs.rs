@@ -69,21 +69,40 @@ pub struct Entry {
     pub forms: Vec<(String, Vec<String>)>,
 }
 
+/// Those that start the declarations that are listed.
+const WORDS: [&str; 11] =
+    ["fn", "node", "rig", "let", "enum", "event", "struct", "interface", "layers", "asset", "slot"];
+
+/// A line of an interface, if it is a comment or a member, without any value or body.
+fn member(line: &str) -> Option<String> {
+    let is_listed = ["    /// ", "    let ", "    node "].iter().any(|it| line.starts_with(it));
+    let heading = line.split(" = ").next()?.split(" {").next()?;
+    is_listed.then(|| format!("{heading}\n"))
+}
+
 pub fn entries() -> Vec<Entry> {
     let mut entries: Vec<Entry> = Vec::new();
-    for &(file, text) in posec_stdlib::FILES {
+    for &(file, text) in posec_stdlib::FILES.iter().chain(posec_stdlib::SCRIPTS) {
         let (mut lines, mut docs) = (text.lines(), Vec::new());
         while let Some(line) = lines.next() {
             docs.extend(line.strip_prefix("/// ").or((line == "///").then_some("")));
+            if line.is_empty() && !file.ends_with(".pose") {
+                docs.clear();
+            }
             let mut heading = line.trim_start_matches("builtin ").to_owned();
-            let Some((word @ ("fn" | "node" | "rig" | "let" | "enum" | "event" | "struct"), rest)) =
-                line.trim_start_matches("builtin ").trim_start_matches("extern ").split_once(' ')
+            let declared = line.trim_start_matches("builtin ").trim_start_matches("extern ");
+            let Some((word, rest)) = declared.split_once(' ').filter(|it| WORDS.contains(&it.0))
             else {
                 continue;
             };
-            let name = rest.split(['(', '<', ' ']).next().unwrap().to_owned();
+            let name = rest.split(['(', '<', ' ', ':']).next().unwrap().to_owned();
             while word == "struct" && !heading.ends_with('}') {
                 write!(heading, "\n{}", lines.next().unwrap()).unwrap();
+            }
+            if word == "interface" {
+                let members = lines.by_ref().take_while(|&line| line != "}");
+                heading =
+                    format!("{heading}\n{}}}", members.filter_map(member).collect::<String>());
             }
             while heading.matches('(').count() > heading.matches(')').count()
                 && !heading.contains(" { ")
@@ -99,7 +118,8 @@ pub fn entries() -> Vec<Entry> {
                     .filter(|_| heading.ends_with('{') || heading.ends_with("{}")));
             heading.truncate(body.or(heading.find(" = _")).unwrap_or(heading.len()));
             let docs = std::mem::take(&mut docs).join("\n");
-            if name.starts_with('_') {
+            // A script's helpers are visible, but only what it documents is promised.
+            if name.starts_with('_') || docs.is_empty() && !file.ends_with(".pose") {
                 continue;
             }
             let known = entries.iter().position(|entry| entry.name == name).unwrap_or_else(|| {
@@ -118,14 +138,17 @@ pub fn entries() -> Vec<Entry> {
 
 #[test]
 fn the_library_page_is_up_to_date() {
-    let mut page = "# The library\n\nEvery script can use these, with no `use`. They are written in the language, in \
+    let mut page = "# The library\n\nEvery script can use these, with no `use` except for the last section. They are written in the language, in \
         [`stdlib/library`](../stdlib/library),\nand this page is made from their comments.\n"
         .to_owned();
     let entries = entries();
-    for &(file, text) in posec_stdlib::FILES {
+    for &(file, text) in posec_stdlib::FILES.iter().chain(posec_stdlib::SCRIPTS) {
         let opening: Vec<_> = text.lines().map_while(|line| line.strip_prefix("// ")).collect();
         let opening = opening.join("\n");
-        let (title, introduction) = opening.split_once(". ").unwrap();
+        let (title, introduction) = match opening.strip_prefix(&format!("`{file}`: ")) {
+            Some(rest) => (file, format!("With `use \"{file}\"`, a script has {rest}")),
+            None => opening.split_once(". ").map(|it| (it.0, it.1.into())).unwrap(),
+        };
         write!(page, "\n## {title}\n\n{introduction}\n").unwrap();
         for entry in entries.iter().filter(|entry| entry.file == file) {
             write!(page, "\n### {}\n", entry.name).unwrap();
