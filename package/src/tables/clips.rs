@@ -130,6 +130,7 @@ impl Phases {
     }
 
     /// How many of those spans a time has passed, with the share of the next.
+    #[expect(clippy::manual_clamp, reason = "a span of no length must give zero, and not NaN")]
     pub fn markers_at(&self, time: f64, duration: f64) -> f64 {
         let share = |[start, end]: [f64; 2]| ((time - start) / (end - start)).max(0.0).min(1.0);
         self.spans(duration).map(share).sum()

@@ -9,7 +9,7 @@ const GRAPH: &str = "graph hero(stick: vec3) on body { roam(stick) }";
 /// `line` is in the line of the only error, and `wanted` is in its text.
 #[track_caller]
 fn assert_refused(script: &str, line: &str, wanted: &str) {
-    let error = load(script).err().expect("it is refused");
+    let error = load(script).expect_err("it is refused");
     let [only] = error.diagnostics() else { panic!("{error}") };
     let shown = script.lines().nth(only.line() as usize - 1).filter(|_| only.file() == SCRIPT);
     assert!(
