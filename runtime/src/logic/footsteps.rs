@@ -48,8 +48,18 @@ struct Question<'a> {
 pub fn footstep(update: Update, pose: u32, leg: Leg, within: f32) -> Words {
     let (planted, swinging, soon, velocity, left, depth) = Default::default();
     let visits_left = MOST_VISITS;
-    let mut question =
-        Question { update, leg, within, visits_left, planted, swinging, soon, velocity, left, depth };
+    let mut question = Question {
+        update,
+        leg,
+        within,
+        visits_left,
+        planted,
+        swinging,
+        soon,
+        velocity,
+        left,
+        depth,
+    };
     question.visit(pose, 1.0);
     let Question { planted, swinging, soon, velocity, left, depth, .. } = question;
     let inverse = |weight: f32| if weight > 0.0 { weight.recip() } else { 0.0 };

@@ -118,7 +118,7 @@ fn it_jumps_and_lands_standing_or_on_the_run() {
     let flight = ["jump_start", "jump_start_loop", "jump_apex", "fall_loop", "fall_land"];
     let flies = |states: &[String]| {
         let order = states.iter().filter_map(|state| flight.iter().position(|it| it == state));
-        order.clone().is_sorted() && order.count() >= 3
+        order.clone().is_sorted() && order.clone().next() == Some(0) && order.count() >= 4
     };
     let mut hero = Hero::on(Terrain::Flat);
     let mut states = hero.jump().states(0.45);

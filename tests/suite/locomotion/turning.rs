@@ -161,9 +161,9 @@ fn an_offset_root_trails_a_sudden_start_within_its_limit_and_catches_up() {
 }
 
 #[test]
-fn a_body_leans_into_its_acceleration_and_leaves_its_feet() {
+fn a_body_leans_into_its_acceleration_and_leaves_the_feet_of_bent_legs() {
     let script =
-        "graph g on body { scrub(\"Idle\", 0s) |> lean(Root[0], Spine, [LeftLeg, RightLeg]) }";
+        "graph g on body { scrub(\"Land\", 9f) |> lean(Root[0], Spine, [LeftLeg, RightLeg]) }";
     let see = |play: &Play| ["head", "pelvis", "foot_l", "foot_r"].map(|it| position(play, it));
     let last = |path: &dyn Fn(f32) -> Vec3| along(script, 1.5, path, see).pop().unwrap();
     let still = last(&|_| Vec3::ZERO);
@@ -175,7 +175,7 @@ fn a_body_leans_into_its_acceleration_and_leaves_its_feet() {
         assert!(moved.normalize().dot(push.normalize()) > 0.95, "{push}: {moved}");
         let tilt = (head - hips).angle_between(still[0] - still[1]).to_degrees();
         assert!((2.0..15.0).contains(&tilt), "{push}: {tilt}");
-        assert_near(left, still[2], 5e-3);
-        assert_near(right, still[3], 5e-3);
+        assert_near(left, still[2], 0.02);
+        assert_near(right, still[3], 0.02);
     }
 }

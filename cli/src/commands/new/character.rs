@@ -83,8 +83,6 @@ impl Character {
         let (anatomy, skeleton) = (self.asset.anatomy(), &self.asset.skeleton);
         let chain = |name: &str| {
             let joints = &anatomy.chain(name)?.joints[..];
-            // `std:locomotion` takes the first bone of `Root` for the hips, which are its last.
-            let joints = if name == "Root" { &joints[joints.len() - 1..] } else { joints };
             let bones: Vec<_> =
                 joints.iter().map(|joint| quoted(&skeleton.joints[joint.index()].name)).collect();
             let mut links = joints.windows(2);
