@@ -57,7 +57,12 @@ fn report(name: &str, manner: &str, graph: &Graph, ground: &Ground, strafes: Opt
         print!("  {:.2}% {:4.1}", 100.0 * summary.share_within(summary.over), summary.multiple());
     }
     let share = |count: fn(&(Summary, u64)) -> u64| {
-        100.0 * runs.iter().map(count).sum::<u64>() as f64 / runs.iter().map(|it| it.0.frames).sum::<u64>() as f64
+        100.0 * runs.iter().map(count).sum::<u64>() as f64
+            / runs.iter().map(|it| it.0.frames).sum::<u64>() as f64
     };
-    println!("  in all {:.2}%, and {:.3}% past twice a limit", 100.0 - share(|it| it.0.over), share(|it| it.1));
+    println!(
+        "  in all {:.2}%, and {:.3}% past twice a limit",
+        100.0 - share(|it| it.0.over),
+        share(|it| it.1)
+    );
 }

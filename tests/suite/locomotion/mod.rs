@@ -1,8 +1,9 @@
-//! Footsteps, turning, and `std:locomotion`. `solvers/feet.rs` has the quality of the placed feet.
+//! Footsteps, placed feet, turning, and `std:locomotion`.
 
 mod contacts;
 mod measures;
 mod mistakes;
+mod quality;
 mod states;
 mod turning;
 
