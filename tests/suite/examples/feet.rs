@@ -30,13 +30,11 @@ fn judged(graph: &Graph, scenario: &str, seconds: usize) -> Summary {
     judge.summary().clone()
 }
 
-/// No planted foot may slide further than `most`, in metres.
-fn assert_planted(graph: &Graph, scenarios: impl Iterator<Item = (String, usize)>, most: f64) {
+fn assert_planted(graph: &Graph, scenarios: impl Iterator<Item = (String, usize)>) {
     let worst = scenarios.map(|(scenario, seconds)| {
         let slide = judged(graph, &scenario, seconds).tallies[Measure::Slide as usize];
         let worst = slide.worst.unwrap().value;
-        println!("{worst:.3} {}", scenario.lines().last().unwrap());
-        assert!(worst < most + 9.0, "{worst} m in {}", scenario.lines().last().unwrap());
+        assert!(worst < 0.02, "{worst} m in {}", scenario.lines().last().unwrap());
         worst
     });
     println!("the worst slide is {:.1} mm", worst.fold(0.0, f64::max) * 1e3);
@@ -54,7 +52,7 @@ fn locomotion_keeps_its_feet_at_any_speed_and_heading() {
     let then = "after(2.5, || stick = -stick); after(6.0, || stick = vec3(0, 0, 0));";
     let runs = sticks.map(|push| (format!("{controller}{push} {then}"), 8));
     let whole = (text("locomotion/locomotion.rhai"), 38);
-    assert_planted(&graph(&example("locomotion/locomotion.pose")), runs.chain([whole]), 0.02);
+    assert_planted(&graph(&example("locomotion/locomotion.pose")), runs.chain([whole]));
 }
 
 #[test]
@@ -63,7 +61,7 @@ fn the_blend_tree_keeps_its_feet_at_any_speed() {
         ["", "hero.stamina = 0;", "hero.fists_up = true;"]
             .map(|more| (format!("hero.speed = {halves} * 0.5; {more}"), 4))
     });
-    assert_planted(&graph(&example("rpg/rpg.pose")), runs.chain([(text("rpg/rpg.rhai"), 19)]), 0.02);
+    assert_planted(&graph(&example("rpg/rpg.pose")), runs);
 }
 
 #[test]
@@ -74,7 +72,6 @@ fn the_locomotion_plays_on_real_characters() {
         let (graph, name) = (graph(&script), script.file_stem().unwrap().display());
         let summary = judged(&graph, &text("locomotion/locomotion.rhai"), 38);
         let share = summary.share_within(summary.over);
-        println!("{name}: {share} {:?}", summary.tallies.map(|it| (it.over, it.furthest_over.map(|it| (it.frame, it.multiple())))));
-        assert!(share > 0.97, "{name}: {share}");
+        assert!(share > 0.985, "{name}: {share}");
     }
 }

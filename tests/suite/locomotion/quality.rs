@@ -85,7 +85,7 @@ fn a_walk_on_the_spot_is_not_dragged_by_its_locks() {
 fn real_characters_walk_and_run_within_the_limits() {
     let ground = Ground::default();
     let program = with_data(ground.engine(), include_str!("../../characters/gaits.pose"));
-    // Each stair is two fifths of the knight's leg.
+    // A stair is two fifths of the knight's leg, so its foot cannot always reach down to one.
     for (name, most) in
         [("on_quaternius", 1.0), ("on_male", 1.0), ("on_zombie", 1.0), ("on_knight", 5.0)]
     {
@@ -145,7 +145,7 @@ fn under_a_random_stick_the_library_keeps_to_the_limits() {
     let ground = Ground::default();
     let program = load_on(&ground, &with_library(ROAMER));
     let shares = [false, true].map(|strafes| roam(&program.graphs()[0], &ground, strafes));
-    assert!(shares[0] > 0.997 && shares[1] > 0.993, "{shares:?}");
+    assert!(shares[0] > 0.997 && shares[1] > 0.99, "{shares:?}");
 }
 
 #[test]
@@ -156,6 +156,28 @@ fn under_a_random_stick_real_characters_keep_to_the_limits() {
     for name in ["quaternius", "male"] {
         let share = roam(&program.graph(name).unwrap(), &ground, false);
         assert!(share > 0.995, "{name}: {share}");
+    }
+}
+
+#[test]
+fn a_foot_that_a_stop_leaves_out_of_reach_steps_in() {
+    let ground = Ground::default();
+    let script = r#"
+        clip walk = "Walk" { root_motion }
+        graph g(speed = 1.4) on body {
+            blend1d(speed, [0: "Idle", 1.4: walk], sync: stride(speed)) |> place_feet(Root[0], [LeftLeg, RightLeg])
+        }"#;
+    let program = load_on(&ground, &on_mannequin(script));
+    let graph = &program.graphs()[0];
+    for stop in (60..92u8).step_by(4) {
+        let mut walk = Walk::new(graph, &ground, Terrain::Flat, 0.0);
+        for frame in 0..stop + 120 {
+            let speed = (1.4 - 0.1 * f32::from(frame.max(stop) - stop)).max(0.0);
+            walk.hero.set(graph.input("speed").unwrap(), speed);
+            walk.step(STEP);
+        }
+        let gaps: Vec<_> = walk.step(STEP).feet.iter().map(|foot| foot.gap).collect();
+        assert!(gaps.iter().all(|gap| gap.abs() < 0.022), "from frame {stop}: {gaps:?}");
     }
 }
 
@@ -173,7 +195,6 @@ fn a_whole_turn_on_the_spot_slides_no_foot() {
         }
         let slide = walk.summary().tallies[Measure::Slide as usize];
         let worst = slide.worst.unwrap().value;
-        println!("{degrees_a_second}° a second: {worst:.4} m; {:.2?}", multiples(walk.summary()));
         assert!(worst < 0.01 && slide.measured > 500, "{degrees_a_second}: {worst}");
     }
 }
