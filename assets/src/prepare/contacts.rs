@@ -9,7 +9,7 @@ use super::treadmill;
 
 /// What a joint must stay under to be on the ground.
 #[derive(Clone, Copy)]
-pub(super) struct Limits {
+struct Limits {
     /// In legs, above the lowest that it gets.
     height: f64,
     /// In legs a second, or as a share of the character's own speed if that is more.
@@ -17,11 +17,23 @@ pub(super) struct Limits {
     slip: f64,
 }
 
-/// For a foot that has come down, though it may still skid; and for one that can be held where it is.
-pub(super) const LANDED: Limits = Limits { height: 0.05, speed: 0.4, slip: 0.65 };
-pub(super) const STILL: Limits = Limits { height: 0.045, speed: 0.2, slip: 0.27 };
-/// It takes more to lift a foot than to keep it up, so one near a limit does not chatter.
-const STAYING: Limits = Limits { height: 0.1, speed: 0.8, slip: 1.3 };
+/// What it takes to put a foot down, and to keep it there. The second is looser, so one near a limit does not chatter.
+#[derive(Clone, Copy)]
+pub(super) struct Grounding {
+    landing: Limits,
+    staying: Limits,
+}
+
+/// For a foot that has come down, though it may still skid.
+pub(super) const LANDED: Grounding = Grounding {
+    landing: Limits { height: 0.05, speed: 0.4, slip: 0.65 },
+    staying: Limits { height: 0.1, speed: 0.8, slip: 1.3 },
+};
+/// For one that can be held where it is, which even a slow shuffle ends.
+pub(super) const STILL: Grounding = Grounding {
+    landing: Limits { height: 0.045, speed: 0.2, slip: 0.27 },
+    staying: Limits { height: 0.1, speed: 0.4, slip: 1.3 },
+};
 
 /// In seconds. A foot that is up for less has only bounced.
 const LEAST_SWING: f64 = 0.1;
@@ -44,7 +56,7 @@ pub(super) fn contacts(
     body: &Body,
     trace: &Trace,
     course: Option<&Course>,
-    (loops, landing): (bool, Limits),
+    (loops, Grounding { landing, staying }): (bool, Grounding),
 ) -> Vec<Contact> {
     let steps = trace.times.len() - 1;
     let moved = |from: usize, to: usize| {
@@ -72,7 +84,7 @@ pub(super) fn contacts(
             // In a clip made by eye a planted foot may slip any way, but only a swing goes ahead.
             let ahead = travel.try_normalize().filter(|_| in_place);
             *lands |= within(landing, slid);
-            *stays |= within(STAYING, ahead.map_or(slid, |ahead| ahead * slid.dot(ahead).max(0.0)));
+            *stays |= within(staying, ahead.map_or(slid, |ahead| ahead * slid.dot(ahead).max(0.0)));
         }
     }
 

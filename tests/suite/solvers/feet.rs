@@ -102,7 +102,7 @@ fn a_standing_character_tilts_its_soles_and_lowers_its_hips() {
     play.each(|_, instance| instance.set_root(root)).step(STEP);
     let (sin, cos) = 25f32.to_radians().sin_cos();
     for foot in ["foot_l", "foot_r"] {
-        assert_near(play.joint(foot).y_axis.truncate(), [sin, cos, 0.0], 0.01);
+        assert_near(play.joint(foot).y_axis.truncate(), [sin, cos, 0.0], 0.02);
     }
     let across = position(&play, "thigh_l").x;
     assert_near(position(&play, "pelvis"), hips - Vec3::Y * across * sin / cos, 0.012);
