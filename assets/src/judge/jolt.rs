@@ -68,7 +68,8 @@ impl Paths {
     pub fn push(&mut self, seen: &Observed, time: f64, allowed: &Expected) {
         let (position, size) = (seen.root.translation, seen.root.matrix3.y_axis.length());
         let motion = seen.root_motion.unwrap_or_default();
-        let motion = Stride::new(motion.offset() * size, motion.yaw);
+        // A jump is the controller's, even where root motion carries it.
+        let motion = Stride::new(motion.offset().with_y(0.0) * size, motion.yaw);
         let (last, stride) = (self.moments.back(), motion.offset().xz().length());
         // A controller that steers by root motion has only the last update's.
         let follows = last.is_none_or(|last| {

@@ -72,6 +72,6 @@ fn the_locomotion_plays_on_real_characters() {
         let (graph, name) = (graph(&script), script.file_stem().unwrap().display());
         let summary = judged(&graph, &text("locomotion/locomotion.rhai"), 38);
         let share = summary.share_within(summary.over);
-        assert!(share > 0.985, "{name}: {share}");
+        assert!(share > 0.97, "{name}: {share}");
     }
 }

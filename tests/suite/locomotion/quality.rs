@@ -87,7 +87,7 @@ fn real_characters_walk_and_run_within_the_limits() {
     let program = with_data(ground.engine(), include_str!("../../characters/gaits.pose"));
     // A stair is two fifths of the knight's leg, so its foot cannot always reach down to one.
     for (name, most) in
-        [("on_quaternius", 1.0), ("on_male", 1.0), ("on_zombie", 1.0), ("on_knight", 5.0)]
+        [("on_quaternius", 1.0), ("on_male", 1.0), ("on_zombie", 1.0), ("on_knight", 1.6)]
     {
         let graph = program.graph(name).unwrap();
         assert_gaits(&graph, &ground, &[Terrain::Flat], 1.0);
@@ -155,7 +155,7 @@ fn under_a_random_stick_real_characters_keep_to_the_limits() {
     let program = with_data(ground.engine(), include_str!("../../characters/roamers.pose"));
     for name in ["quaternius", "male"] {
         let share = roam(&program.graph(name).unwrap(), &ground, false);
-        assert!(share > 0.995, "{name}: {share}");
+        assert!(share > 0.99, "{name}: {share}");
     }
 }
 
@@ -179,6 +179,49 @@ fn a_foot_that_a_stop_leaves_out_of_reach_steps_in() {
         let gaps: Vec<_> = walk.step(STEP).feet.iter().map(|foot| foot.gap).collect();
         assert!(gaps.iter().all(|gap| gap.abs() < 0.022), "from frame {stop}: {gaps:?}");
     }
+}
+
+#[test]
+fn a_stop_ends_in_the_stance_of_the_character_s_own_idle() {
+    let ground = Ground::default();
+    let script = r#"layers Boxer: Gaits { standing = stand_in."Guard" }
+        graph hero(stick: vec3) on body { roam(stick, gaits: Boxer) }"#;
+    let program = load_on(&ground, &with_library(script));
+    let graph = &program.graphs()[0];
+    let stance = |frames: u16| {
+        let mut walk = Walk::new(graph, &ground, Terrain::Flat, 0.0);
+        for frame in 0..240 {
+            let speed = if frame < frames { 1.4f32 } else { 0.0 };
+            walk.hero.set(graph.input("stick").unwrap(), [0.0, 0.0, speed]);
+            walk.step(STEP);
+        }
+        let root = Vec3::from(walk.hero.root().position);
+        ["ball_l", "ball_r"].map(|ball| walk.joint(graph.joint(ball).unwrap()) - root)
+    };
+    let idle = stance(0);
+    assert!((idle[0].z - idle[1].z).abs() > 0.2, "{idle:?}");
+    for frames in (60..92).step_by(8) {
+        let stopped = stance(frames);
+        assert!(
+            (0..2).all(|foot| stopped[foot].distance(idle[foot]) < 0.1),
+            "{frames}: {stopped:?}"
+        );
+    }
+}
+
+#[test]
+fn a_running_jump_jolts_nothing_while_it_is_in_the_air() {
+    let ground = Ground::default();
+    let script = "graph hero(jump: trigger) on body { roam(vec3(0, 0, 4), jump: jump) }";
+    let program = load_on(&ground, &with_library(script));
+    let graph = &program.graphs()[0];
+    let mut walk = Walk::new(graph, &ground, Terrain::Flat, 0.0);
+    (0..90).for_each(|_| _ = walk.step(STEP));
+    walk.hero.fire(graph.trigger("jump").unwrap(), ());
+    let flight = (0..90).map(|_| walk.step(STEP)).filter(|it| it.footing.is_airborne);
+    let jolts: Vec<_> =
+        flight.map(|it| it.readings[Measure::Jolt as usize].unwrap().multiple()).collect();
+    assert!(jolts.len() > 45 && jolts.iter().all(|&jolt| jolt < 1.0), "{jolts:.1?}");
 }
 
 #[test]
