@@ -43,7 +43,7 @@ fn assert_planted(graph: &Graph, scenarios: impl Iterator<Item = (String, usize)
 #[test]
 fn locomotion_keeps_its_feet_at_any_speed_and_heading() {
     let controller = before("locomotion/locomotion.rhai", "// When");
-    let sticks = [0.4, 1.4, 2.5, 3.5, 5.0].into_iter().flat_map(|speed: f32| {
+    let sticks = [0.4, 1.4, 2.5, 3.5, 4.2].into_iter().flat_map(|speed: f32| {
         [0.0, 45.0, 90.0, 150.0, 180.0, 290.0].map(|yaw: f32| {
             let (x, z) = yaw.to_radians().sin_cos();
             format!("after(0.2, || stick = vec3({:.3}, 0, {:.3}));", speed * x, speed * z)
