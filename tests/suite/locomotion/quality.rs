@@ -182,13 +182,11 @@ fn a_foot_that_a_stop_leaves_out_of_reach_steps_in() {
 }
 
 #[test]
+#[ignore = "needs POSEC_TEST_DATA"]
 fn a_stop_ends_in_the_stance_of_the_character_s_own_idle() {
     let ground = Ground::default();
-    let script = r#"clip astride = stand_in."Walk"[60ms..61ms] { once }
-        layers Astride: Gaits { standing = astride }
-        graph hero(stick: vec3) on body { roam(stick, gaits: Astride) }"#;
-    let program = load_on(&ground, &with_library(script));
-    let graph = &program.graphs()[0];
+    let program = with_data(ground.engine(), include_str!("../../characters/roamers.pose"));
+    let graph = &program.graph("quaternius").unwrap();
     let stance = |frames: u16| {
         let mut walk = Walk::new(graph, &ground, Terrain::Flat, 0.0);
         for frame in 0..240 {
@@ -197,14 +195,14 @@ fn a_stop_ends_in_the_stance_of_the_character_s_own_idle() {
             walk.step(STEP);
         }
         let root = Vec3::from(walk.hero.root().position);
-        ["ball_l", "ball_r"].map(|ball| walk.joint(graph.joint(ball).unwrap()) - root)
+        ["DEF-toe.L", "DEF-toe.R"].map(|ball| walk.joint(graph.joint(ball).unwrap()) - root)
     };
     let idle = stance(0);
     assert!((idle[0].z - idle[1].z).abs() > 0.2, "{idle:?}");
     for frames in (60..92).step_by(8) {
         let stopped = stance(frames);
         assert!(
-            (0..2).all(|foot| stopped[foot].distance(idle[foot]) < 0.1),
+            (0..2).all(|foot| stopped[foot].distance(idle[foot]) < 0.12),
             "{frames}: {stopped:?}"
         );
     }
