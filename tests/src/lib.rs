@@ -29,6 +29,16 @@ pub use self::random_inputs::randomise_inputs;
 /// The name of the script that [`load`] is given.
 pub const SCRIPT: &str = "test.pose";
 
+/// The mannequin's chains of a `Biped`, as the braces of a `skeleton`.
+pub const CHAINS: &str = r#"{
+    chain Root = "pelvis"
+    chain Spine = "spine_01".."spine_03"
+    chain LeftArm = "upperarm_l".."hand_l"
+    chain RightArm = "upperarm_r".."hand_r"
+    chain LeftLeg = "thigh_l".."foot_l"
+    chain RightLeg = "thigh_r".."foot_r"
+}"#;
+
 /// Loads a script that has some other files beside it.
 pub fn load_with(engine: Engine, script: &str, files: &[(&str, &str)]) -> Result<Program, Error> {
     let loader =

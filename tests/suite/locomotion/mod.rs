@@ -9,18 +9,9 @@ mod turning;
 
 use glam::{Quat, Vec3};
 use posec::Transform;
-use posec_tests::Play;
+use posec_tests::{CHAINS, Play};
 
 const STEP: f32 = 1.0 / 60.0;
-
-const CHAINS: &str = r#"{
-    chain Root = "pelvis"
-    chain Spine = "spine_01".."spine_03"
-    chain LeftArm = "upperarm_l".."hand_l"
-    chain RightArm = "upperarm_r".."hand_r"
-    chain LeftLeg = "thigh_l".."foot_l"
-    chain RightLeg = "thigh_r".."foot_r"
-}"#;
 
 /// A script that can use the asset `dummy`, and its skeleton `body`.
 fn on_mannequin(script: &str) -> String {

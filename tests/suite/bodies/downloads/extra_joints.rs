@@ -132,15 +132,7 @@ fn a_control_rig_beside_the_body_is_not_taken_for_it() {
         hero.rows.splice(..0, rig.rows);
         hero
     };
-    let declared = r#"{
-        chain Root = "pelvis"
-        chain Spine = "spine_01".."spine_03"
-        chain LeftArm = "upperarm_l".."hand_l"
-        chain RightArm = "upperarm_r".."hand_r"
-        chain LeftLeg = "thigh_l".."foot_l"
-        chain RightLeg = "thigh_r".."foot_r"
-    }"#;
-    for (top, chains) in [("Ctrl_Master", "{}"), ("Master", declared)] {
+    for (top, chains) in [("Ctrl_Master", "{}"), ("Master", posec_tests::CHAINS)] {
         let script = format!(
             r#"asset hero = "hero.gltf"
             skeleton body from hero {chains}
