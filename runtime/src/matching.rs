@@ -20,6 +20,12 @@ const NEARBY: Range<f32> = -0.6..0.2;
 /// The share of the cost of carrying on that a jump must save, beyond the bias. When no clip fits, many are a little better.
 const LEAST_SAVING: f32 = 0.15;
 
+/// The frames on each side of the cheapest that are tried for a better footing.
+const NEIGHBOURS: usize = 8;
+
+/// What a misstep costs: this much, and this share of the frame's other costs, so that it still counts when no clip fits.
+const FOOTING: [f32; 2] = [1.5, 0.45];
+
 /// The points of the library's `Trajectory`.
 const SAMPLES: usize = 9;
 
@@ -40,6 +46,15 @@ impl Query {
             tags: words_within(scratch, tags, count.checked_mul(2)?)?,
         })
     }
+}
+
+/// A frame to jump to, with the cost of its features and that of its misstep.
+#[derive(Clone, Copy)]
+struct Choice {
+    clip: u32,
+    time: f32,
+    cost: f32,
+    footing: f32,
 }
 
 struct Search<'a> {
@@ -114,14 +129,29 @@ impl<'a> Search<'a> {
         self.staying.map_or(f32::MAX, |cost| cost - self.bias)
     }
 
-    /// The clip and the time of the cheapest frame that costs less than `bound`.
-    fn best(&self, bound: f32) -> Option<(u32, f32)> {
+    /// The cheapest frame that costs less than `bound`, or whichever of its neighbours costs least with its footing.
+    fn best(&self, bound: f32) -> Option<Choice> {
         let Database { index, points, clips, .. } = self.database;
         let (query, filter) = (index.query(&self.query), self.database.filter(self.tags)?);
         let Nearest { point, .. } =
             self.graph.resources.kernels.nearest(index, &query, filter, bound);
-        let (clip, frame) = points[point? as usize];
-        Some((clip, clips[&clip].time(frame)))
+        let point = point? as usize;
+        let (clip, mut best) = (points[point].0, None::<Choice>);
+        let around = (1..=NEIGHBOURS).flat_map(|far| [point.wrapping_sub(far), point + far]);
+        let frames = [point].into_iter().chain(around).filter_map(|at| points.get(at));
+        for time in frames.filter(|it| it.0 == clip).map(|it| clips[&clip].time(it.1)) {
+            let least = best.map_or(bound, |it| it.cost + it.footing);
+            let Some((row, tags)) = self.database.frame(clip, time) else { continue };
+            let cost: f32 = self.database.costs(&self.query, row).iter().sum();
+            if filter.allows(tags) && cost < least {
+                let misstep = self.database.misstep(self.playing, (clip, time)).unwrap_or(0.0);
+                let footing = misstep * (FOOTING[0] + FOOTING[1] * cost);
+                best = (cost + footing < least)
+                    .then_some(Choice { clip, time, cost, footing })
+                    .or(best);
+            }
+        }
+        best
     }
 
     /// Where to jump to, if anywhere.
@@ -136,7 +166,7 @@ impl<'a> Search<'a> {
                 |lap: &f32| NEARBY.contains(&(time - self.playing.1 + lap * entry.duration));
             self.staying.is_some() && laps.iter().any(is_near)
         };
-        self.best(self.bound()).filter(|winner| !is_nearby(winner))
+        self.best(self.bound()).map(|it| (it.clip, it.time)).filter(|winner| !is_nearby(winner))
     }
 }
 
@@ -160,16 +190,17 @@ pub fn search(graph: &GraphDef, scratch: &[u32], query: &Query) -> [u32; 8] {
 pub fn explain(graph: &GraphDef, scratch: &[u32], query: &Query) -> Option<SearchReport> {
     let search = Search::new(graph, scratch, query)?;
     let (database, program) = (search.database, &graph.program);
-    let priced = |(clip, time): (u32, f32)| {
+    let priced = |(clip, time): (u32, f32), footing: f32| {
         let name = program.clips.get(clip.checked_sub(1)? as usize)?.name.clone();
-        Some((name, time, database.costs(&search.query, database.frame(clip, time)?.0)))
+        let costs = database.costs(&search.query, database.frame(clip, time)?.0);
+        Some((name, time, std::array::from_fn(|at| costs.get(at).copied().unwrap_or(footing))))
     };
     Some(SearchReport {
         database: program.databases[scratch[query.asked.start] as usize - 1].clone(),
         frames: database.frames(),
-        groups: database.groups().map(|group| group.name),
-        best: search.best(f32::MAX).and_then(priced),
-        playing: search.staying.and_then(|_| priced(search.playing)),
+        groups: std::array::from_fn(|at| database.groups().get(at).map_or("footing", |it| it.name)),
+        best: search.best(f32::MAX).and_then(|it| priced((it.clip, it.time), it.footing)),
+        playing: search.staying.and_then(|_| priced(search.playing, 0.0)),
         bias: search.bias,
         jumps: search.winner().is_some(),
         query: search.query[..database.means.len()].to_vec(),

@@ -10,6 +10,8 @@ const LIFTED: f32 = 0.15;
 const SWINGING: [f32; 2] = [0.6, 0.6];
 /// In metres a second. Between these speeds of the hips, a stance becomes too brief for a fade to drag it.
 const RUNNING: [f32; 2] = [1.2, 2.2];
+/// In metres a second. Hips that go this fast are not standing at all.
+const MOVING: f32 = 0.5;
 
 /// A frame's features, between two of the database's.
 struct Stance<'a> {
@@ -37,21 +39,50 @@ impl<'a> Stance<'a> {
 
     /// From 0 for a bone that is moving or lifted, to 1 for one that is still on the ground.
     fn planted(&self, bone: usize) -> f32 {
-        let (bones, velocities) =
-            (self.database.joints.len(), self.database.groups()[2].range.start);
-        let speed = |bone| {
-            let [x, _, z] = self.vector(velocities, bone);
-            (x * x + z * z).sqrt()
-        };
+        let bones = self.database.joints.len();
         let lowest = (0..bones).map(|it| self.vector(0, it)[1]).fold(f32::MAX, f32::min);
         let lift = (self.vector(0, bone)[1] - lowest) / LIFTED;
-        let swing = speed(bone) / (SWINGING[0] + SWINGING[1] * speed(bones));
-        let lasts = (RUNNING[1] - speed(bones)) / (RUNNING[1] - RUNNING[0]);
-        (2.0 - 2.0 * lift.max(swing)).min(lasts).clamp(0.0, 1.0)
+        let swing = self.speed(bone) / (SWINGING[0] + SWINGING[1] * self.speed(bones));
+        (2.0 - 2.0 * lift.max(swing)).clamp(0.0, 1.0)
+    }
+
+    /// The same, but less in a stance that is too brief for a fade to drag it.
+    fn stands(&self, bone: usize) -> f32 {
+        let hips = self.speed(self.database.joints.len());
+        self.planted(bone).min((RUNNING[1] - hips) / (RUNNING[1] - RUNNING[0])).max(0.0)
+    }
+
+    /// Along the ground. The hips come after the last bone.
+    fn speed(&self, bone: usize) -> f32 {
+        let [x, _, z] = self.vector(self.database.groups()[2].range.start, bone);
+        (x * x + z * z).sqrt()
     }
 }
 
+/// A foot that only one of two clips plants counts for a third.
+fn shared(old: f32, new: f32) -> f32 {
+    (old + new - 0.5).clamp(0.0, 1.5) / 1.5
+}
+
 impl Database {
+    /// How badly a jump suits the feet: the sum of their squared distances, as scaled features, between the two clips
+    /// while either plants them. It is nothing from a standstill, which has no better moment to wait for.
+    pub fn misstep(&self, from: (u32, f32), to: (u32, f32)) -> Option<f32> {
+        let mut sum = 0.0;
+        for instant in INSTANTS {
+            let [old, new] = [from, to].map(|(clip, time)| Stance::new(self, clip, time + instant));
+            let (old, new) = (old?, new?);
+            for bone in 0..self.joints.len() {
+                let weight = shared(old.planted(bone), new.planted(bone));
+                let (old, new) = (old.vector(0, bone), new.vector(0, bone));
+                let [x, z] = [0, 2].map(|at| (new[at] - old[at]) * self.scales[3 * bone + at]);
+                sum += weight * (x * x + z * z);
+            }
+        }
+        let hips = Stance::new(self, from.0, from.1)?.speed(self.joints.len());
+        Some(sum * (hips / MOVING).min(1.0))
+    }
+
     /// Along X and Z in the character's frame, from a time in one clip to a time in another.
     pub fn drag(&self, from: (u32, f32), to: (u32, f32)) -> Option<[f32; 2]> {
         let mut drag = [0.0; 2];
@@ -59,8 +90,7 @@ impl Database {
             let [old, new] = [from, to].map(|(clip, time)| Stance::new(self, clip, time + instant));
             let (old, new, mut sum, mut total) = (old?, new?, [0.0; 2], 0.0);
             for bone in 0..self.joints.len() {
-                // A foot that only one of them plants counts for a third.
-                let weight = (old.planted(bone) + new.planted(bone) - 0.5).clamp(0.0, 1.5) / 1.5;
+                let weight = shared(old.stands(bone), new.stands(bone));
                 let (old, new) = (old.vector(0, bone), new.vector(0, bone));
                 sum = [sum[0] + (new[0] - old[0]) * weight, sum[1] + (new[2] - old[2]) * weight];
                 total += weight;

@@ -38,11 +38,11 @@ pub struct MeshWeights {
 pub struct SearchReport {
     pub database: String,
     pub frames: usize,
-    /// The names of the groups of features.
-    pub groups: [&'static str; 7],
+    /// The names of the costs: each group of features, and then the footing.
+    pub groups: [&'static str; 8],
     /// The cheapest frame, and the one that was playing if it could go on: each one's clip, time and costs.
-    pub best: Option<(String, f32, [f32; 7])>,
-    pub playing: Option<(String, f32, [f32; 7])>,
+    pub best: Option<(String, f32, [f32; 8])>,
+    pub playing: Option<(String, f32, [f32; 8])>,
     pub bias: f32,
     pub jumps: bool,
     /// The scaled features that were looked for, and what a frame had to cost less than.
