@@ -39,8 +39,8 @@ pub use asset::{
 };
 pub use avatar::Avatar;
 pub use files::{
-    DiskLoader, Loader, MODELS, MemoryLoader, ResolveError, Resolved, encoding, has_extension,
-    models_in, normalize, resolve,
+    DiskLoader, Listings, Loader, MODELS, MemoryLoader, ResolveError, Resolved, encoding,
+    has_extension, models_in, normalize, resolve, resolve_among,
 };
 #[cfg(feature = "gltf")]
 pub use gltf::{Column, Editable};

@@ -121,8 +121,10 @@ impl Play {
 /// The name is the base's montage, or `PIECE.MONTAGE`.
 fn start_montage(character: &mut Instance, name: &str) -> Result<(), posec::Error> {
     let (piece, name) = match name.split_once('.') {
-        Some((piece, name)) => (character.find_piece(piece)?, name),
-        None => (Piece::BASE, name),
+        Some((piece, own)) if character.graph().montage(name).is_err() => {
+            (character.find_piece(piece)?, own)
+        }
+        _ => (Piece::BASE, name),
     };
     let Some(own) = character.piece_mut(piece) else { return Ok(()) };
     own.graph().montage(name).map(|montage| own.start(montage))

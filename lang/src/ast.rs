@@ -10,9 +10,11 @@ pub struct File {
     pub broken: Vec<Name>,
     /// Whether a `use` did not parse, so that any name might be declared.
     pub lost_use: bool,
+    /// Its `private` declarations, in order.
+    pub private: Vec<Span>,
 }
 
-/// An identifier, or the contents of a string.
+/// An identifier, perhaps after its module and a dot; or the contents of a string.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Name {
     pub text: String,
@@ -21,8 +23,11 @@ pub struct Name {
 
 #[derive(Debug)]
 pub enum Item {
-    /// `use "weapons.pose"`
-    Use(Name),
+    /// `use "weapons.pose"` or `use "knight.pose" as knight`
+    Use {
+        path: Name,
+        module: Option<Name>,
+    },
     /// `asset fox = "Fox.glb" { unit 1cm }`
     Asset {
         name: Name,
@@ -455,6 +460,7 @@ pub enum ExprKind {
     /// In seconds, metres or radians, and finite as an `f32`.
     Float(f64, Option<Quantity>),
     Text(String),
+    /// `idle`, or after a module's name, `knight.idle`.
     Name(String),
     /// `a.b`
     Field(Box<Expr>, Name),

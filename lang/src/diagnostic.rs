@@ -40,12 +40,23 @@ pub struct Diagnostic {
     pub help: Option<String>,
     /// Text that mends the mistake when it replaces the span.
     pub fix: Option<String>,
+    /// A `use` line that mends it, when it is added to the span's file.
+    pub import: Option<String>,
 }
 
 impl Diagnostic {
     pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { code, message, span, label: None, notes: Vec::new(), help: None, fix: None }
+        Self {
+            code,
+            message,
+            span,
+            label: None,
+            notes: Vec::new(),
+            help: None,
+            fix: None,
+            import: None,
+        }
     }
 
     pub fn label(self, label: impl Into<String>) -> Self {

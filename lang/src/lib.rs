@@ -23,7 +23,7 @@ pub use primitive::{AvatarPart, Primitive, Service};
 pub use render::render;
 pub use source::{FileId, Source, Sources, Span};
 pub use types::{EnumId, StructId, TRANSFORM_FIELDS, Type};
-pub use uses::Uses;
+pub use uses::{Reach, Use, Uses};
 
 /// Runs one level of a recursive walk, on more stack if the thread is short of it. A host may
 /// compile on a small thread, and nesting multiplies with call depth.

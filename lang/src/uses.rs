@@ -1,4 +1,4 @@
-//! Which files `use` which.
+//! Which files `use` which, and so whose names each can write.
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -7,38 +7,77 @@ use rustc_hash::FxHashSet;
 
 use crate::FileId;
 
-/// For each file that is used, the files that use it.
 #[derive(Clone, Debug, Default)]
-pub struct Uses(BTreeMap<FileId, Users>);
+pub struct Uses {
+    all: Vec<Use>,
+    /// For each file that is used without `as`, the files that use it so.
+    users: BTreeMap<FileId, Users>,
+    /// For each file, those that each of its `as` names stands for.
+    modules: BTreeMap<FileId, BTreeMap<String, Vec<FileId>>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Use {
+    pub user: FileId,
+    pub used: FileId,
+    /// The name after `as`.
+    pub module: Option<String>,
+}
+
+/// How a name comes to be known. The first that has a name hides the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// It is declared in the file that is looked in.
+    Own,
+    /// It is declared in one which that file uses without `as`, directly or not.
+    Used,
+}
 
 #[derive(Clone, Debug, Default)]
 struct Users {
     direct: Vec<FileId>,
-    /// With those that use it by way of others. Few files are ever asked about, so it is worked out then.
+    /// With those that use it by way of others. It is worked out when it is first asked for.
     all: OnceLock<FxHashSet<FileId>>,
 }
 
 impl Uses {
-    /// Every use must be added before [`reaches`](Self::reaches) is asked.
-    pub fn add(&mut self, user: FileId, used: FileId) {
-        self.0.entry(used).or_default().direct.push(user);
+    /// Every use must be added before [`reach`](Self::reach) is asked.
+    pub fn add(&mut self, link: Use) {
+        match &link.module {
+            None => self.users.entry(link.used).or_default().direct.push(link.user),
+            Some(name) => {
+                let own = self.modules.entry(link.user).or_default();
+                own.entry(name.clone()).or_default().push(link.used);
+            }
+        }
+        self.all.push(link);
     }
 
-    /// Each file that uses another, and that other.
-    pub fn iter(&self) -> impl Iterator<Item = (FileId, FileId)> {
-        self.0.iter().flat_map(|(&used, users)| users.direct.iter().map(move |&user| (user, used)))
+    pub fn iter(&self) -> impl Iterator<Item = &Use> {
+        self.all.iter()
     }
 
-    /// Whether a file is another, or uses it, directly or not.
-    pub fn reaches(&self, from: FileId, to: FileId) -> bool {
+    /// The files that a name after `as` stands for, in some file.
+    pub fn module(&self, from: FileId, name: &str) -> &[FileId] {
+        self.modules.get(&from).and_then(|own| own.get(name)).map_or(&[], Vec::as_slice)
+    }
+
+    /// How a file knows the names that another declares: bare, or after `module.`.
+    pub fn reach(&self, from: FileId, module: Option<&str>, to: FileId) -> Option<Reach> {
+        if let Some(name) = module {
+            return self.module(from, name).iter().filter_map(|&it| self.reach(it, None, to)).min();
+        }
         let is_user = |users: &Users| users.all.get_or_init(|| self.all_users(to)).contains(&from);
-        from == to || self.0.get(&to).is_some_and(is_user)
+        match from == to {
+            true => Some(Reach::Own),
+            false => self.users.get(&to).is_some_and(is_user).then_some(Reach::Used),
+        }
     }
 
     fn all_users(&self, file: FileId) -> FxHashSet<FileId> {
         let (mut found, mut pending) = (FxHashSet::default(), vec![file]);
         while let Some(used) = pending.pop() {
-            let users = self.0.get(&used).into_iter().flat_map(|users| &users.direct);
+            let users = self.users.get(&used).into_iter().flat_map(|users| &users.direct);
             pending.extend(users.filter(|&&user| found.insert(user)));
         }
         found

@@ -45,6 +45,14 @@ impl Error {
         known: impl Iterator<Item = &'a str> + Clone,
     ) -> Self {
         const LISTED: usize = 12;
+        let is_meant = |long: &&str| long.split_once('.').is_some_and(|it| it.1 == name);
+        let meant: Vec<_> = known.clone().filter(is_meant).take(LISTED).collect();
+        if meant.len() > 1 {
+            let meant = meant.join("` or `");
+            return Self::lookup(format!(
+                "`{owner}` has more than one {what} named `{name}`; say `{meant}`"
+            ));
+        }
         let advice = match nearest(name, known.clone()) {
             Some(near) => format!("; did you mean `{near}`?"),
             None if (1..=LISTED).contains(&known.clone().count()) => {

@@ -83,8 +83,12 @@ impl Graph {
     /// If the program has none of that name.
     pub fn montage(&self, name: &str) -> Result<Montage, Error> {
         let (program, montages) = (&self.0.program, &self.0.program.montages);
-        let index =
-            position(self.name(), "montage", montages.iter().map(|montage| &*montage.name), name)?;
+        let index = position(
+            self.name(),
+            "montage",
+            montages.iter().map(|montage| &*montage.name),
+            program.short(name),
+        )?;
         Ok(Montage(program.key(&program.montage_keys, index as u32 + 1)))
     }
 
@@ -104,8 +108,12 @@ impl Graph {
     /// If the program has none of that name.
     pub fn database(&self, name: &str) -> Result<Database, Error> {
         let program = &self.0.program;
-        let index =
-            position(self.name(), "database", program.databases.iter().map(String::as_str), name)?;
+        let index = position(
+            self.name(),
+            "database",
+            program.databases.iter().map(String::as_str),
+            program.short(name),
+        )?;
         Ok(Database(program.key(&program.database_keys, index as u32 + 1)))
     }
 
@@ -118,7 +126,7 @@ impl Graph {
             (&self.0.program, &*self.0.skeleton);
         // A declared clip hides an asset's of the same name.
         let names = clips.iter().rev().map(|&clip| &*program.clips[clip as usize - 1].name);
-        let from_end = position(owner, "clip", names, name)?;
+        let from_end = position(owner, "clip", names, program.short(name))?;
         Ok(Clip(program.key(&program.clip_keys, clips[clips.len() - 1 - from_end])))
     }
 
@@ -138,13 +146,17 @@ impl Graph {
     /// If the program has no such enum, or that has no such variant.
     pub fn variant(&self, enumeration: &str, name: &str) -> Result<Variant, Error> {
         let enums = &self.0.program.enums;
-        let owner =
-            position(self.name(), "enum", enums.iter().map(|known| &*known.name), enumeration)?;
+        let owner = position(
+            self.name(),
+            "enum",
+            enums.iter().map(|known| &*known.name),
+            self.0.program.short(enumeration),
+        )?;
         let index = position(
             enumeration,
             "variant",
             enums[owner].variants.iter().map(String::as_str),
-            name,
+            self.0.program.short(name),
         )?;
         Ok(Variant(self.0.program.key(&self.0.program.variant_keys[owner], index as u32)))
     }

@@ -122,7 +122,7 @@ impl GraphDef {
             }
             Among::Events => {
                 let names = self.program.events.iter().map(|event| &*event.name);
-                let index = position(&self.name, "event", names, name)?;
+                let index = position(&self.name, "event", names, self.program.short(name))?;
                 Ok(Port {
                     graph: self.id,
                     index: index as u32,

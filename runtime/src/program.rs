@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::def::ProgramDef;
+use crate::def::{GraphDef, ProgramDef};
 use crate::{Diagnostic, Error, Graph};
 
 /// A compiled script. It is cheap to clone, and can be shared among threads.
@@ -20,6 +20,7 @@ impl Program {
     /// # Errors
     /// If there is none.
     pub fn graph(&self, name: &str) -> Result<Graph, Error> {
+        let name = self.def.short(name);
         let found = self.graphs.iter().find(|graph| graph.name() == name).cloned();
         found.ok_or_else(|| {
             if self.def.assemblies.iter().any(|assembly| assembly.name == name) {
@@ -29,6 +30,13 @@ impl Program {
             }
             Error::unknown(&self.def.path, "graph", name, self.graphs.iter().map(Graph::name))
         })
+    }
+
+    /// The graph that takes over from one of an earlier load, whose name may since have gained its module.
+    pub(crate) fn successor(&self, old: &GraphDef) -> Result<Graph, Error> {
+        let is_own = |long: &&String| long.split_once('.').is_some_and(|it| it.1 == old.name);
+        let mut long_names = old.program.long_names.iter().filter(is_own);
+        long_names.find_map(|long| self.graph(long).ok()).map_or_else(|| self.graph(&old.name), Ok)
     }
 
     /// Every graph, in the order written: the script's own, then those of the files that it uses.

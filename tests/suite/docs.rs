@@ -89,6 +89,9 @@ pub fn entries() -> Vec<Entry> {
             if line.is_empty() && !file.ends_with(".pose") {
                 docs.clear();
             }
+            if line.starts_with("private ") {
+                docs.clear();
+            }
             let mut heading = line.trim_start_matches("builtin ").to_owned();
             let declared = line.trim_start_matches("builtin ").trim_start_matches("extern ");
             let Some((word, rest)) = declared.split_once(' ').filter(|it| WORDS.contains(&it.0))
@@ -118,8 +121,8 @@ pub fn entries() -> Vec<Entry> {
                     .filter(|_| heading.ends_with('{') || heading.ends_with("{}")));
             heading.truncate(body.or(heading.find(" = _")).unwrap_or(heading.len()));
             let docs = std::mem::take(&mut docs).join("\n");
-            // A script's helpers are visible, but only what it documents is promised.
-            if name.starts_with('_') || docs.is_empty() && !file.ends_with(".pose") {
+            // Of a script's own names, only those that it documents are promised.
+            if docs.is_empty() && !file.ends_with(".pose") {
                 continue;
             }
             let known = entries.iter().position(|entry| entry.name == name).unwrap_or_else(|| {

@@ -293,10 +293,7 @@ fn a_mistake_is_shown_in_the_file_that_has_it() {
     ];
     assert_eq!(
         said(&load(&files)),
-        [
-            "lib/tools.pose:1:5 E0205 `two` is declared twice",
-            "lib/tools.pose:2:20 E0401 expected an `int`, but found a `float`"
-        ]
+        ["lib/tools.pose:2:20 E0401 expected an `int`, but found a `float`"]
     );
 }
 
@@ -308,7 +305,7 @@ fn a_use_that_fails_is_one_error_however_many_names_it_would_bring() {
         "use",
         "use \"tools.pose",
         "use 'tools.pose'",
-        "use \"tools.pose\" as tools",
+        "use \"tools.pose\" as",
         "use \"tool.pose\"",
         "use \"tools\"",
         "import tools",

@@ -53,7 +53,7 @@ fn a_file_that_is_not_used_takes_no_name_from_the_library() {
 #[test]
 fn nor_does_it_take_an_easing_a_rig_an_event_a_mask_or_a_contract() {
     let other = "let smooth = [0: true]\nrig two_bone_ik() {}\nevent Ended(x: float)\ncontract Quadruped {}\n\
-                 skeleton bones from fox { bone root = \"head\" }\nlet full_body = 1\nlet model = 2";
+                 skeleton bones from \"Fox.glb\" { bone root = \"head\" }\nlet full_body = 1\nlet model = 2";
     let mine = "asset fox = \"Fox.glb\"\n\
                 rig nod() { model[\"head\"].position = root.position }\n\
                 fn was_cut(end: Ended) -> bool { end.interrupted }\n\
@@ -87,30 +87,6 @@ fn only_the_overloads_that_a_file_uses_count() {
     assert_eq!(x(load(&[("both.pose", BOTH), ("mine.pose", &mine), ("other.pose", other)])), 1.0);
 }
 
-#[test]
-fn what_the_library_lacks_is_still_shared_by_all_files() {
-    let other = "enum Side { Left, Right }\nlet side = Side.Right\nfn twice(x: int) -> int { 2 * x }\nlet lerp = 10\n\
-                 clip Forward = \"Walk\"\nskeleton bones from fox { bone root = \"head\" }";
-    let mine = graph_of(
-        "twice(lerp) + sign_of(Left) + length_of(Forward) + if side == Right { 100 } else { 0 }",
-    ) + "fn sign_of(side: Side) -> int { match side { Left => -2\nRight => 2 } }\n\
-           fn length_of(clip: Clip) -> float { clip.duration }\nfn top() -> Bone { root }";
-    assert_eq!(x(load(&[("both.pose", BOTH), ("mine.pose", &mine), ("other.pose", other)])), 119.0);
-}
-
-#[test]
-fn a_call_that_fits_only_an_unused_file_says_to_use_it() {
-    let (mine, other) = (graph_of("smooth(1, 2)"), "fn smooth(a: int, b: int) -> int { a }");
-    let error = load(&[("both.pose", BOTH), ("mine.pose", &mine), ("other.pose", other)])
-        .unwrap_err()
-        .to_string();
-    assert!(
-        error.contains("to call this one, `use` its file") && error.contains("other.pose:1:4"),
-        "{error}"
-    );
-}
-
-/// In `formats/rivals`, `first.pose` calls a `smooth` that `second.pose` declares, and does not use that file.
 #[test]
 fn a_baked_file_keeps_the_meanings_that_it_was_baked_with() {
     let open = |bytes: &[u8]| {

@@ -1,5 +1,7 @@
 //! What posec's own command line and tests need, beyond the public API. It may change in any release.
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use posec_assets::Asset;
@@ -90,6 +92,36 @@ pub fn load_only(reloader: &mut Reloader, graph: &str) -> Result<Program, Error>
         checked.link(reloader, built)
     };
     posec_kernels::with_standard_floats(|| posec_lang::deeper(load))
+}
+
+/// Loads scripts one after another, to find their mistakes. An asset is read once, and so is a sound graph built.
+pub struct Survey {
+    reloader: Reloader,
+    /// The scripts whose graphs have been built.
+    sound: BTreeSet<PathBuf>,
+}
+
+impl Survey {
+    pub fn new(engine: &Engine) -> Self {
+        Self { reloader: engine.reloader(""), sound: BTreeSet::new() }
+    }
+
+    /// The program lacks the graphs that earlier ones have had.
+    pub fn load(&mut self, path: &Path) -> Result<Program, Error> {
+        if !posec_package::has_extension(path, &["pose"]) {
+            return self.reloader.engine.load(path);
+        }
+        self.reloader.path = path.into();
+        let load = || {
+            let mut checked = build::Checked::trial(&mut self.reloader).0;
+            let built = checked.build(&self.reloader, Wanted::Outside(&self.sound))?;
+            let scripts = checked.script.sources.files().iter().filter(|it| !it.library);
+            let scripts: Vec<_> =
+                scripts.map(|it| posec_package::normalize(it.name.as_ref())).collect();
+            checked.link(&self.reloader, built).inspect(|_| self.sound.extend(scripts))
+        };
+        posec_kernels::with_standard_floats(|| posec_lang::deeper(load))
+    }
 }
 
 /// A graph's asset and its IR. `None` unless the engine was [`inspectable`].

@@ -4,4 +4,4 @@ pub mod encoding;
 mod resolve;
 
 pub use posec_package::{DiskLoader, Loader, MemoryLoader, has_extension, normalize};
-pub use resolve::{MODELS, ResolveError, Resolved, models_in, resolve};
+pub use resolve::{Listings, MODELS, ResolveError, Resolved, models_in, resolve, resolve_among};

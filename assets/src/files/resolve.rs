@@ -1,5 +1,6 @@
 //! From a path as a script writes it to the files that it means.
 
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
@@ -39,10 +40,31 @@ pub enum ResolveError {
     NoName(String),
 }
 
+/// The names in each folder that a path has led through, so that one load lists a folder once.
+#[derive(Default)]
+pub struct Listings(HashMap<PathBuf, Option<BTreeSet<OsString>>>);
+
+impl Listings {
+    fn of(&mut self, loader: &dyn Loader, folder: PathBuf) -> Option<&BTreeSet<OsString>> {
+        let list = |folder: &PathBuf| loader.list(folder).ok().map(BTreeSet::from_iter);
+        self.0.entry(folder).or_insert_with_key(list).as_ref()
+    }
+}
+
 /// Finds what `written` means in the script at `script`. A backslash is a separator, the file's
 /// name may hold `*` wildcards, and a `std:` name is passed through.
 pub fn resolve(
     loader: &dyn Loader,
+    script: &Path,
+    written: &str,
+) -> Result<Resolved, ResolveError> {
+    resolve_among(loader, &mut Listings::default(), script, written)
+}
+
+/// The same as [`resolve`], for one of many paths.
+pub fn resolve_among(
+    loader: &dyn Loader,
+    listings: &mut Listings,
     script: &Path,
     written: &str,
 ) -> Result<Resolved, ResolveError> {
@@ -63,10 +85,10 @@ pub fn resolve(
     let base = script.parent().unwrap_or(Path::new(""));
     let file = file.to_string_lossy();
     let (paths, spelled) = if file.contains('*') {
-        let folders = respell(loader, base, folders, &relative)?;
+        let folders = respell(loader, listings, base, folders, &relative)?;
         (expand(loader, &normalize(&base.join(&folders)), &file)?, folders.join(&*file))
     } else {
-        let spelled = respell(loader, base, &relative, &relative)?;
+        let spelled = respell(loader, listings, base, &relative, &relative)?;
         let path = normalize(&base.join(&spelled));
         (if is_folder(loader, &path) { models_in(loader, &path)? } else { vec![path] }, spelled)
     };
@@ -90,6 +112,7 @@ fn is_folder(loader: &dyn Loader, path: &Path) -> bool {
 /// Spells each name in `path`, the start of `whole`, as its folder has it.
 fn respell(
     loader: &dyn Loader,
+    listings: &mut Listings,
     base: &Path,
     path: &Path,
     whole: &Path,
@@ -97,19 +120,17 @@ fn respell(
     let mut spelled = PathBuf::new();
     for (depth, part) in path.components().enumerate() {
         let listing = match part {
-            Component::Normal(_) => loader.list(&normalize(&base.join(&spelled))).ok(),
+            Component::Normal(_) => listings.of(loader, normalize(&base.join(&spelled))),
             _ => None,
         };
         // Where a folder cannot be listed, reading the file will tell what is wrong, if anything.
-        let Some(listing) = listing.filter(|names| !names.iter().any(|n| n == part.as_os_str()))
-        else {
+        let Some(listing) = listing.filter(|names| !names.contains(part.as_os_str())) else {
             spelled.push(part);
             continue;
         };
 
         let wanted = part.as_os_str().to_string_lossy();
-        let mut names: Vec<&str> = listing.iter().filter_map(|name| name.to_str()).collect();
-        names.sort_unstable();
+        let names: Vec<&str> = listing.iter().filter_map(|name| name.to_str()).collect();
         let folded = wanted.to_lowercase();
         let fits: Vec<&str> =
             names.iter().copied().filter(|n| n.to_lowercase() == folded).collect();

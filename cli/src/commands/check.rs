@@ -1,20 +1,23 @@
 //! `posec check`: finds the mistakes in scripts, and shows what they compile to.
 
+use std::collections::{BTreeSet, HashSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use posec::internal::{self, Stage};
 use posec::{Diagnostic, Program};
+use posec_assets::normalize;
 use serde::Serialize;
 
 use super::write_json;
 use crate::error::{Error, message};
 use crate::script;
+use crate::text::scripts_in;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The `.pose` files to check, each with the files that it uses
-    #[arg(required = true, value_name = "FILE")]
+    /// The `.pose` files to check, each with the files that it uses, or folders of them
+    #[arg(required = true, value_name = "PATH")]
     files: Vec<PathBuf>,
     /// Print each graph's code at some stage of compiling
     #[arg(long, value_enum, value_name = "STAGE", conflicts_with = "json")]
@@ -67,25 +70,50 @@ impl<'a> Line<'a> {
     }
 }
 
+/// The fewest of a folder's scripts that between them use the rest.
+fn roots(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let with_uses = |path: PathBuf| {
+        let named = internal::named_files(&path).into_iter().map(|it| normalize(&it));
+        (named.filter(|it| script::is_script(it)).collect::<BTreeSet<_>>(), path)
+    };
+    let mut all: Vec<_> = scripts_in(folder, usize::MAX).into_iter().map(with_uses).collect();
+    if all.is_empty() {
+        return Err(Error::Files(format!("{} has no `.pose` files", folder.display())));
+    }
+    // A script reaches at least as many as any that it uses.
+    all.sort_by_key(|it| std::cmp::Reverse(it.0.len()));
+    let (mut reached, mut roots) = (BTreeSet::new(), Vec::new());
+    for (used, path) in all {
+        if !reached.contains(&normalize(&path)) {
+            reached.extend(used);
+            roots.push(path);
+        }
+    }
+    roots.sort();
+    Ok(roots)
+}
+
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
+    let scripts = |it: &PathBuf| if it.is_dir() { roots(it) } else { Ok(vec![it.clone()]) };
+    let paths = args.files.iter().map(scripts).collect::<Result<Vec<_>, _>>()?.concat();
+    let (mut survey, mut shown) = (internal::Survey::new(&script::engine()), HashSet::new());
     let mut sound = true;
-    for path in &args.files {
-        let loaded = script::engine().load(path);
+    for path in &paths {
+        let loaded = survey.load(path);
         let misfits = loaded
             .iter()
             .flat_map(|it| [internal::misfit_skins(it), internal::fallbacks(it)].concat());
         let diagnostics =
             &script::diagnostics(&loaded).iter().cloned().chain(misfits).collect::<Vec<_>>();
         sound &= !diagnostics.iter().any(Diagnostic::is_error);
+        let mut new = diagnostics.iter().filter(|it| shown.insert(it.to_string()));
         if args.json {
-            let written = diagnostics
-                .iter()
-                .try_for_each(|diagnostic| write_json(out, &Line::new(diagnostic)));
+            let written = new.try_for_each(|diagnostic| write_json(out, &Line::new(diagnostic)));
             // A reader that has gone must not turn errors into a success.
             written.map_err(|error| if sound { error.into() } else { Error::Reported })?;
             continue;
         }
-        diagnostics.iter().for_each(script::show);
+        new.for_each(script::show);
         match (&loaded, args.emit) {
             (Ok(program), Some(stage)) => emit(program, stage, out)?,
             _ => message(summary(path, diagnostics)),

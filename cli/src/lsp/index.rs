@@ -24,6 +24,8 @@ pub struct Fact {
     pub clip: Option<hir::ClipId>,
     /// For a field, the type that has it.
     pub of: Option<Type>,
+    /// For a call, the name of the function that it goes to.
+    pub callee: Option<Span>,
 }
 
 /// One declaration of a name.
@@ -58,6 +60,8 @@ pub enum Sort {
     Body,
     /// A bone, a chain, a mask or a socket.
     Part,
+    /// The name after `as`.
+    Module,
     Value,
 }
 
@@ -80,6 +84,12 @@ pub fn name_of(node: &SyntaxNode) -> Option<SyntaxToken> {
     own_tokens(node).find(|token| matches!(token.kind(), Kind::Declared | Kind::Ident))
 }
 
+pub fn is_private(declaration: &SyntaxNode) -> bool {
+    own_tokens(declaration)
+        .next()
+        .is_some_and(|it| it.kind() == Kind::Keyword && it.text() == "private")
+}
+
 impl Symbol {
     pub fn name(&self) -> &str {
         self.token.text()
@@ -91,6 +101,25 @@ impl Symbol {
 
     pub fn is_in(&self, owner: &str) -> bool {
         self.owner.as_ref().and_then(name_of).is_some_and(|name| name.text() == owner)
+    }
+
+    /// Whether the declaration that it is in starts with `private`.
+    pub fn is_private(&self) -> bool {
+        let whole = self
+            .node()
+            .ancestors()
+            .find(|it| it.parent().is_some_and(|it| it.kind() == Kind::File));
+        whole.is_some_and(|it| is_private(&it))
+    }
+
+    /// Whether its name stands at some place.
+    pub fn is_at(&self, place: Span) -> bool {
+        (self.file, span(&self.token).start) == (place.file, place.start)
+    }
+
+    /// Whether it is part of another's declaration.
+    pub fn is_part_of(&self, owner: &Self) -> bool {
+        self.file == owner.file && self.owner == Some(owner.node())
     }
 
     /// Whether a token declares a name, and as what.
@@ -120,6 +149,7 @@ impl Symbol {
             {
                 (Sort::Member, None)
             }
+            (Use, _) => (Sort::Module, Some(0..u32::MAX)),
             (Param, _) => (Sort::Param, owner.as_ref().map(bytes)),
             (Generics, _) => (Sort::Generic, list.as_ref().map(bytes)),
             (ForLoop | Comprehension, _) => (Sort::Local, Some(bytes(&node))),
@@ -189,12 +219,16 @@ pub fn facts(program: &hir::Program) -> HashMap<(FileId, u32), Fact> {
         let clip = if let ExprKind::Clip(clip) = expr.kind { Some(clip) } else { None };
         let of =
             if let ExprKind::Field(whole, _) = &expr.kind { Some(whole.ty.clone()) } else { None };
+        let callee = match &expr.kind {
+            ExprKind::Call(id, _) => Some(program.function(*id).span),
+            _ => None,
+        };
         if !ty.is_error()
             && facts
                 .get(&(file, end))
                 .is_none_or(|outer| outer.start <= start && outer.of.is_none())
         {
-            facts.insert((file, end), Fact { start, ty, clip, of });
+            facts.insert((file, end), Fact { start, ty, clip, of, callee });
         }
         expr.parts(&mut pending);
     }

@@ -9,9 +9,8 @@ use posec_lang::syntax::{Kind, tokens};
 use posec_lang::{FileId, Source};
 use serde_json::Value;
 
-use super::index::{Symbol, span};
+use super::index::{Symbol, own_tokens, span};
 use super::project::{Cursor, Workspace};
-use super::resolve::is_same;
 use super::rpc::{Answer, Refusal};
 
 /// By file: its text, and each place with whether the name is declared there.
@@ -27,7 +26,8 @@ impl Cursor {
 pub fn definition(workspace: &mut Workspace, params: &Value) -> Answer {
     let cursor = workspace.cursor(params)?;
     let word = cursor.analysis.index().word_at(cursor.file, cursor.offset);
-    if let Some(path) = word.filter(|word| word.parent().is_some_and(|it| it.kind() == Kind::Use)) {
+    let line = word.and_then(|word| word.parent()).filter(|it| it.kind() == Kind::Use);
+    if let Some(path) = line.and_then(|it| own_tokens(&it).find(|it| it.kind() == Kind::String)) {
         let written = path.text().trim_matches('"');
         let used = match posec_stdlib::text(written) {
             Some(_) => vec![PathBuf::from(written)],
@@ -69,7 +69,7 @@ fn uses(workspace: &mut Workspace, cursor: &Cursor) -> (Uses, Vec<PathBuf>) {
                 .filter(|it| !source.library && it.text() == first.name() && is_word(it.kind()))
             {
                 let meant = analysis.resolve(file, &word);
-                if meant.iter().any(|it| is_same(it, wanted)) {
+                if meant.iter().any(|it| analysis.is_same(it, wanted)) {
                     let (Range { start, end }, declares) =
                         (span(&word), meant.iter().any(|it| it.token == word));
                     found

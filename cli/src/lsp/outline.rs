@@ -3,7 +3,7 @@
 use posec_lang::syntax::{Kind, SyntaxNode};
 use serde_json::{Value, json};
 
-use super::index::{Sort, Symbol, bytes, span};
+use super::index::{Sort, Symbol, bytes, is_private, own_tokens, span};
 use super::project::Workspace;
 use super::rpc::Answer;
 
@@ -36,9 +36,8 @@ pub fn outline(workspace: &mut Workspace, params: &Value) -> Answer {
         let kind = kind(symbol.sort, workspace.client.later_symbol_kinds);
         let [all, name] = [whole(symbol), span(&symbol.token)]
             .map(|bytes| workspace.range(cursor.source(), bytes));
-        let word = symbol
-            .node()
-            .first_token()
+        let word = own_tokens(&symbol.node())
+            .nth(is_private(&symbol.node()).into())
             .filter(|it| it.kind() == Kind::Keyword)
             .map_or(String::new(), |it| it.text().into());
         let entry = json!({"name": symbol.name(), "detail": word, "kind": kind, "range": all, "selectionRange": name, "children": children});
@@ -60,6 +59,7 @@ fn kind(sort: Sort, has_later_kinds: bool) -> u8 {
         if has_later_kinds { [19, 22, 23] } else { [module, constant, class] };
     match sort {
         Sort::Function => function,
+        Sort::Module => module,
         Sort::Member => method,
         Sort::Type => enumeration,
         Sort::Record => structure,

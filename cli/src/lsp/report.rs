@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use posec::{Diagnostic, internal};
+use posec_lang::syntax::Kind;
 use posec_lang::{Sources, Span};
 use serde_json::{Value, json};
 
 use super::client::FIX;
 use super::documents::{has_file, library_folder};
-use super::project::{Analysis, Depth, Workspace};
+use super::index::bytes;
+use super::project::{Analysis, Cursor, Depth, Workspace};
 use super::rpc::{self, Answer, Refusal};
 
 /// A notification for each file that is open, or has diagnostics, or had some.
@@ -85,13 +87,22 @@ pub fn quick_fixes(workspace: &mut Workspace, params: &Value) -> Answer {
     let is_wanted = only.is_none_or(|kinds| kinds.iter().any(|it| it == "quickfix" || it == ""));
     let fix = |found: &Diagnostic| {
         let (inner, sources) = internal::unwrap(found).filter(|_| is_wanted)?;
-        let (span, fix) = (inner.span, inner.fix.as_deref()?);
+        let span = inner.span;
         if sources.file(span.file).name != source.name || to < span.start || span.end < from {
             return None;
         }
-        let title =
-            if fix.trim().is_empty() { inner.label.clone()? } else { format!("Change to {fix}") };
-        let edits = json!([workspace.text_edit(source, span.start..span.end, fix)]);
+        let (title, edit) = match (&inner.import, inner.fix.as_deref()) {
+            (Some(line), _) => {
+                let (at, text) = import(&cursor, line);
+                (format!("Add {line}"), workspace.text_edit(source, at..at, &text))
+            }
+            (None, fix) => {
+                let (fix, label) = (fix?, inner.label.clone());
+                let title = if fix.trim().is_empty() { label? } else { format!("Change to {fix}") };
+                (title, workspace.text_edit(source, span.start..span.end, fix))
+            }
+        };
+        let edits = json!([edit]);
         let edit = workspace.edit([(source, edits)]);
         if !client.action_literals {
             let command = json!({"title": title, "command": FIX, "arguments": [edit]});
@@ -106,6 +117,16 @@ pub fn quick_fixes(workspace: &mut Workspace, params: &Value) -> Answer {
         Some(action)
     };
     Ok(diagnostics(&cursor.analysis).iter().filter_map(fix).collect())
+}
+
+/// Where a new `use` line goes, and with what space: before the file's first, or else at its very start.
+fn import(cursor: &Cursor, line: &str) -> (u32, String) {
+    let root = cursor.analysis.index().trees[cursor.file.0 as usize].root();
+    let end = if cursor.source().text.contains("\r\n") { "\r\n" } else { "\n" };
+    match root.children().find(|it| it.kind() == Kind::Use) {
+        Some(first) => (bytes(&first).start, format!("{line}{end}")),
+        None => (0, format!("{line}{end}{end}")),
+    }
 }
 
 /// Has the editor make the edit that a quick fix's command holds.

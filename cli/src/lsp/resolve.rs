@@ -1,8 +1,7 @@
 //! Which declarations a name in a script means. Its place in the syntax narrows them, and the checker's types break ties.
 
-use posec_lang::check::{is_built_in_type, is_built_in_value};
 use posec_lang::syntax::{Kind, SyntaxNode, SyntaxToken};
-use posec_lang::{FileId, Type};
+use posec_lang::{FileId, Reach, Type};
 
 use super::index::{Sort, Symbol, bytes, name_of, own_tokens, span};
 use super::project::Analysis;
@@ -17,99 +16,160 @@ pub fn after(token: &SyntaxToken) -> Option<SyntaxToken> {
         .find(|it| !it.kind().is_trivia())
 }
 
-/// The forms of a function are all one thing, as are the members of one name in layers, in skeletons and in montages.
-pub fn is_same(a: &Symbol, b: &Symbol) -> bool {
-    let is_joined = matches!(a.sort, Sort::Function | Sort::Member | Sort::Part | Sort::Section);
-    (a.file, &a.token) == (b.file, &b.token)
-        || is_joined && (a.sort, a.name(), a.is_library) == (b.sort, b.name(), b.is_library)
-}
-
 impl Analysis {
+    /// The forms of a function in one file are all one thing. So are the members of one name in an interface and its layers, and
+    /// the curves, the sections and the skeletons' members of one name in any file.
+    pub fn is_same(&self, a: &Symbol, b: &Symbol) -> bool {
+        let is_joined = || match a.sort {
+            Sort::Function => a.is_library || a.file == b.file,
+            Sort::Member => {
+                self.interface(a).zip(self.interface(b)).is_none_or(|(a, b)| std::ptr::eq(a, b))
+            }
+            Sort::Part | Sort::Section => true,
+            _ => [a, b].iter().all(|it| it.node().kind() == Kind::Curve),
+        };
+        (a.file, &a.token) == (b.file, &b.token)
+            || (a.sort, a.name(), a.is_library) == (b.sort, b.name(), b.is_library) && is_joined()
+    }
+
     /// Every declaration of the one thing that a name means.
     pub fn resolve(&self, file: FileId, token: &SyntaxToken) -> Vec<&Symbol> {
         let all = self.index().named(token.text());
-        let own = all.clone().find(|it| it.file == file && it.token == *token);
-        own.or_else(|| self.meaning(file, token))
-            .map(|meant| all.filter(|it| is_same(it, meant)).collect())
-            .unwrap_or_default()
+        let meant = self.declaration(file, token);
+        meant.map(|meant| all.filter(|it| self.is_same(it, meant)).collect()).unwrap_or_default()
     }
 
-    /// Whether a script's declaration gives way in some file to the library's or the language's of its name, as that file does
-    /// not use it.
-    pub fn yields(&self, symbol: &Symbol, file: FileId) -> bool {
-        use Sort::*;
-        let name = symbol.name();
-        let (is_built_in, rivals): (_, &[Sort]) = match symbol.sort {
-            _ if symbol.is_library || self.checked.sources.uses.reaches(file, symbol.file) => {
-                return false;
-            }
-            Function => (false, &[Function, Record]),
-            Record => (is_built_in_type(name), &[Function, Record, Type]),
-            Type => (is_built_in_type(name), &[Record, Type]),
-            Value | Variant | Part | Section => (is_built_in_value(name), &[Value, Variant]),
-            _ => return false,
+    fn declaration(&self, file: FileId, token: &SyntaxToken) -> Option<&Symbol> {
+        let own = self.index().named(token.text()).find(|it| it.file == file && it.token == *token);
+        own.or_else(|| self.meaning(file, token))
+    }
+
+    /// The interface that a member is of.
+    fn interface(&self, member: &Symbol) -> Option<&Symbol> {
+        self.interface_of(member.file, member.owner.as_ref()?)
+    }
+
+    /// The same, for an interface or for layers.
+    fn interface_of(&self, file: FileId, owner: &SyntaxNode) -> Option<&Symbol> {
+        let base = |it: &&Symbol| {
+            let heading = it.node().descendants_with_tokens().filter_map(|it| it.into_token());
+            let words = heading.take_while(|it| it.kind() != Kind::OpenBrace);
+            let word = words.filter(|it| it.kind() == Kind::Ident).find(|it| !is_before_dot(it))?;
+            self.declaration(it.file, &word)
         };
-        let is_rival = |it: &Symbol| it.is_library && rivals.contains(&it.sort);
-        is_built_in || !name.starts_with('_') && self.index().named(name).any(is_rival)
+        // Layers that extend one another in a ring are a mistake, and have none.
+        let line = std::iter::successors(self.declaration(file, &name_of(owner)?), base);
+        line.take(64).find(|it| it.node().kind() == Kind::Interface)
+    }
+
+    /// How far a file looks to find a declaration, bare or after `module.`. The nearest hides the rest.
+    pub fn distance(&self, symbol: &Symbol, file: FileId, module: Option<&str>) -> Option<u8> {
+        use Sort::*;
+        if symbol.is_library {
+            let is_open = self.source(file).library || !symbol.is_private();
+            return (module.is_none() && is_open).then_some(2);
+        }
+        let reach = self.checked.sources.uses.reach(file, module, symbol.file);
+        match reach.filter(|_| symbol.file == file || !symbol.is_private()) {
+            Some(Reach::Own) => Some(0),
+            Some(Reach::Used) => Some(1),
+            None => (module.is_none() && matches!(symbol.sort, Part | Section | Member | Field))
+                .then_some(3),
+        }
+    }
+
+    /// The enum, the interface or the struct that a type is.
+    pub fn type_symbol(&self, ty: &Type) -> Option<&Symbol> {
+        let program = &self.checked.program;
+        let place = match ty {
+            Type::Enum(id) => program.enums[id.0 as usize].span,
+            Type::Struct(id) => program.structs[id.0 as usize].span,
+            _ => return None,
+        };
+        self.index().named(self.checked.sources.text(place)).find(|it| it.is_at(place))
     }
 
     fn meaning(&self, file: FileId, token: &SyntaxToken) -> Option<&Symbol> {
         use Sort::*;
-        let (node, at) = (token.parent()?, span(token));
+        let (mut node, at) = (token.parent()?, span(token));
+        let (mut last, next) = (before(token), after(token).map(|it| it.kind()));
+        let base = last.as_ref().filter(|it| it.kind() == Kind::Dot).and_then(before);
+        let owner = base.as_ref().filter(|it| it.kind() == Kind::Ident);
+        let owner = owner.and_then(|it| self.declaration(file, it));
+        let module = owner.filter(|it| it.sort == Module).map(Symbol::name);
+        if module.is_some() {
+            last = before(base.as_ref()?);
+            node = node.ancestors().find(|it| it.kind() != Kind::Path)?;
+        }
         let in_library = self.source(file).library;
         let all = self.index().named(token.text()).filter(|it| it.is_library || !in_library);
-        let rank = |it: &&Symbol| (self.yields(it, file), it.is_library);
+        let rank = |it: &&Symbol| self.distance(it, file, module).unwrap_or(u8::MAX);
         let is_near = |it: &&Symbol| {
-            it.file == file && it.scope.as_ref().is_some_and(|scope| scope.contains(&at.start))
+            let is_in_scope = it.scope.as_ref().is_some_and(|scope| scope.contains(&at.start));
+            module.is_none() && it.file == file && is_in_scope
         };
         let near = |sorts: &[Sort]| {
             all.clone().filter(is_near).filter(|it| sorts.contains(&it.sort)).last()
         };
         let any = |sorts: &[Sort]| {
-            // A skeleton's member is told from the library's value by its type.
-            let counts = |it: &&Symbol| it.sort == Part || !self.yields(it, file);
-            all.clone().filter(|it| sorts.contains(&it.sort)).filter(counts).min_by_key(rank)
+            all.clone().filter(|it| sorts.contains(&it.sort) && rank(it) < u8::MAX).min_by_key(rank)
         };
         let within = |owner: &str, sort: Sort| {
             all.clone().filter(|it| it.sort == sort && it.is_in(owner)).min_by_key(rank)
         };
+        let part_of = |owner: &Symbol, sorts: &[Sort]| {
+            all.clone().find(|it| sorts.contains(&it.sort) && it.is_part_of(owner))
+        };
         let fact = self.index().fact(file, at.end);
-        let typed = |ty: &posec_lang::Type, sort| within(&self.checked.program.type_name(ty), sort);
+        let typed = |ty: &posec_lang::Type, sort| part_of(self.type_symbol(ty)?, &[sort]);
         let variant = || {
             fact.map(|fact| fact.ty.clone())
                 .or_else(|| self.column_type(file, token))
                 .and_then(|ty| typed(&ty, Variant))
         };
-        let member = || {
-            any(&[Member]).filter(|_| {
-                node.ancestors().any(|it| matches!(it.kind(), Kind::Layers | Kind::Interface))
-            })
+        let member_of = |interface: &Symbol| {
+            let is_own =
+                |it: &&Symbol| self.interface(it).is_some_and(|it| std::ptr::eq(it, interface));
+            all.clone().filter(|it| it.sort == Member).find(is_own)
         };
-        let (last, next) = (before(token), after(token).map(|it| it.kind()));
+        let member = || {
+            let around =
+                node.ancestors().find(|it| matches!(it.kind(), Kind::Layers | Kind::Interface));
+            let is_inside = node.ancestors().any(|it| it.kind() == Kind::Entries);
+            member_of(self.interface_of(file, &around.filter(|_| is_inside && module.is_none())?)?)
+        };
+        // Files that are used may each have a function of one name, for other types.
+        let called = || {
+            let call =
+                after(token).filter(|it| it.kind() == Kind::OpenParen).and_then(|it| it.parent());
+            let callee =
+                self.index().fact(file, call.map_or(at.end, |it| bytes(&it).end))?.callee?;
+            all.clone().find(|it| it.sort == Function && it.is_at(callee))
+        };
+        if next == Some(Kind::Dot)
+            && base.is_none()
+            && near(&[Local, Param, Field, State]).is_none()
+            && let Some(module) = near(&[Module])
+        {
+            return Some(module);
+        }
 
         match (last.as_ref().map(SyntaxToken::kind), node.kind()) {
             (Some(Kind::Dot), _) => {
-                let base = before(&last?)?;
+                let base = base?;
+                let named = owner.and_then(|it| part_of(it, &[Variant, State, Local]));
                 let named =
-                    [Variant, State, Local].into_iter().find_map(|sort| within(base.text(), sort));
+                    named.or([State, Local].into_iter().find_map(|it| within(base.text(), it)));
                 let field = fact.and_then(|fact| typed(fact.of.as_ref()?, Field));
-                let is_linked = self
-                    .index()
-                    .fact(file, span(&base).end)
-                    .is_none_or(|it| matches!(it.ty, posec_lang::Type::Enum(_)));
-                field
-                    .or(named)
-                    .or(any(&[Member]).filter(|_| is_linked))
-                    .or(any(&[Field]).filter(|_| fact.is_none()))
+                let linked = match self.index().fact(file, span(&base).end) {
+                    Some(whole) => self.type_symbol(&whole.ty).and_then(member_of),
+                    None => any(&[Member]),
+                };
+                field.or(named).or(linked).or(any(&[Field]).filter(|_| fact.is_none()))
             }
             (_, Kind::Pair) if next == Some(Kind::Colon) && node.parent()?.kind() == Kind::Call => {
                 let callees = self.resolve(file, &callee(&node.parent()?)?);
-                let is_own = |it: &&Symbol| {
-                    callees
-                        .iter()
-                        .any(|callee| it.file == callee.file && it.owner == Some(callee.node()))
-                };
-                all.clone().filter(|it| matches!(it.sort, Param | Field)).find(is_own)
+                callees.into_iter().find_map(|callee| part_of(callee, &[Param, Field]))
             }
             (_, Kind::NamedType) => near(&[Generic]).or(any(&[Type, Record])),
             (_, Kind::Sources | Kind::Transition | Kind::Alias) => near(&[State]),
@@ -126,7 +186,7 @@ impl Analysis {
             _ if next == Some(Kind::OpenParen)
                 || last.is_some_and(|it| it.kind() == Kind::PipeInto) =>
             {
-                member().or(any(&[Function, Record]))
+                member().or_else(called).or(any(&[Function, Record]))
             }
             _ => {
                 let state = || near(&[State]).filter(|_| next == Some(Kind::Dot));
@@ -144,7 +204,7 @@ impl Analysis {
 
     /// The type that a cell of a chooser's row, or of a `match`, is tested against.
     fn column_type(&self, file: FileId, token: &SyntaxToken) -> Option<Type> {
-        let cell = token.parent().filter(|it| it.kind() == Kind::Pattern)?;
+        let cell = token.parent_ancestors().take(2).find(|it| it.kind() == Kind::Pattern)?;
         let table = cell.parent()?.parent()?;
         let owner = table.parent()?;
         if owner.kind() == Kind::MatchOn {
@@ -162,6 +222,10 @@ impl Analysis {
             .find(|it| (it.span.file, it.span.start) == (file, name.start))?;
         Some(chooser.params.get(column)?.ty.clone())
     }
+}
+
+fn is_before_dot(token: &SyntaxToken) -> bool {
+    after(token).is_some_and(|it| it.kind() == Kind::Dot)
 }
 
 /// The name of what a call calls.

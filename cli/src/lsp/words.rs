@@ -154,7 +154,9 @@ const WORDS: &[Word] = &[
 
     // Declarations.
     word("fps", File, "fps 30", "The frames a second of a time such as `6f`, in this file or this block."),
-    word("use", File, "use \"weapons.pose\"", "Brings in all that another script declares."),
+    word("use", File, "use \"weapons.pose\"", "Lets this file name what another script declares, and what that one uses without `as`."),
+    word("as", Use, "use \"knight.pose\" as knight", "That script's names are written after this one and a dot, as in `knight.idle`."),
+    word("private", File, "private fn lean(speed: float) -> angle { ... }", "Only this file can name it."),
     word("asset", File, "asset hero = \"hero.glb\"", "A skeleton, its clips and its meshes, from a file or from those that fit a wildcard."),
     word("platform", File, "platform mobile { half_rate }", "Options that count when a game or a command names this platform."),
     word("skeleton", File, "skeleton body from dummy { ... }", "Names an asset's bones, chains, masks and sockets."),

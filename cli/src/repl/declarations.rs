@@ -28,6 +28,7 @@ pub struct Declaration {
     params: String,
     /// The names in its braces: variants, members and sections.
     pub members: Vec<String>,
+    pub is_private: bool,
 }
 
 impl Script {
@@ -139,6 +140,7 @@ fn declared(node: &SyntaxNode, text: &str) -> Vec<Declaration> {
         whole: docs_start(text, range.start)..range.end,
         body: part(Kind::Block).next().map_or(range.end, |body| body.text_range().start().into()),
         params: params.collect(),
+        is_private: node.first_token().is_some_and(|it| it.text() == "private"),
         members: entries
             .flat_map(|entry| children(&entry, Kind::Declared))
             .map(|at| text[at].to_owned())
@@ -146,7 +148,9 @@ fn declared(node: &SyntaxNode, text: &str) -> Vec<Declaration> {
     };
     let named =
         |at: Range<usize>| Declaration { name: text[at.clone()].into(), at, ..first.clone() };
-    if let (Kind::Retarget, [from, to]) = (kind, &children(node, Kind::Ident)[..]) {
+    let mut ends = [Kind::Ident, Kind::Path].map(|kind| children(node, kind)).concat();
+    ends.sort_by_key(|it| it.start);
+    if let (Kind::Retarget, [from, to]) = (kind, &ends[..]) {
         let name = format!("{} -> {}", &text[from.clone()], &text[to.clone()]);
         return vec![Declaration { name, at: from.start..to.end, ..first }];
     }

@@ -7,11 +7,9 @@ use std::rc::Rc;
 
 use posec::DiskLoader;
 use posec::internal::{LONGEST_SCRIPT, read_script};
-use posec_lang::check::{is_built_in_type, is_built_in_value};
 use posec_lang::syntax::Kind;
-use posec_lang::{Sources, Span};
+use posec_lang::{FileId, Sources, Span};
 
-use super::commands::library;
 use super::console::{Failure, Outcome};
 use super::declarations::{Declaration, Script};
 use super::entry::words;
@@ -29,16 +27,18 @@ pub struct Definitions {
     scripts: Vec<Rc<Script>>,
     /// One declaration each, in the order of their typing.
     typed: Vec<Rc<Script>>,
+    /// The scripts whose names the file writes only after a module's. Nothing that is typed replaces those.
+    modules: Vec<String>,
 }
 
 impl Definitions {
     pub fn empty() -> Self {
         let scripts = vec![Rc::new(Script::new(TYPED, String::new()))];
-        Self { file: None, scripts, typed: Vec::new() }
+        Self { file: None, scripts, typed: Vec::new(), modules: Vec::new() }
     }
 
     pub fn open(path: &Path) -> Outcome<Self> {
-        Ok(Self { file: Some(path.into()), scripts: vec![read(path)?], typed: Vec::new() })
+        Ok(Self { file: Some(path.into()), scripts: vec![read(path)?], ..Self::empty() })
     }
 
     /// Reads the files again. A typed declaration gives way if the files' own has been edited;
@@ -72,6 +72,22 @@ impl Definitions {
             known.unwrap_or_else(|| Rc::new(Script::new(&source.name, source.text.clone())))
         });
         self.scripts = [self.scripts[0].clone()].into_iter().chain(used).collect();
+        let mut files = (0..).map(FileId).zip(sources.files()).filter(|it| !it.1.library);
+        let Some((root, _)) = files.next() else { return };
+        let modules = files.filter(|it| sources.uses.reach(root, None, it.0).is_none());
+        self.modules = modules.map(|it| it.1.name.clone()).collect();
+    }
+
+    /// The declarations of the first so many files that a typed one can replace, with the file's own last.
+    fn replaceable(&self, files: usize) -> impl Iterator<Item = ((usize, usize), &Declaration)> {
+        let is_open = |((at, _), found): &((usize, usize), &Declaration)| {
+            let script = &self.scripts[*at];
+            *at == 0
+                || !(found.is_private || is_standard(script) || self.modules.contains(&script.name))
+        };
+        let (own, used): (Vec<_>, Vec<_>) =
+            indexed(&self.scripts[..files]).filter(is_open).partition(|it| it.0.0 == 0);
+        used.into_iter().chain(own)
     }
 
     /// Adds a script's declarations. The result is each one's name, and whether it replaced another.
@@ -79,7 +95,9 @@ impl Definitions {
         let mut names = Vec::new();
         for new in &entry.declarations {
             let typed = indexed(&self.typed).map(|(place, old)| (Some(place), old));
-            let kept = self.kept().filter(|found| !is_standard(found.0));
+            let hidden = self.hidden();
+            let kept = self.replaceable(self.scripts.len());
+            let kept = kept.filter(|((script, index), _)| !hidden[*script].contains(index));
             let replaced = new.replaces(kept.map(|found| (None, found.1)).chain(typed));
             names.push((new.name.clone(), replaced.is_some()));
             if let Some(Some((script, index))) = replaced {
@@ -112,8 +130,8 @@ impl Definitions {
         let mut hidden = vec![Vec::new(); self.scripts.len()];
         for (_, typed) in all(&self.typed) {
             // Each file has its own `fps` and `use`s.
-            let files = if typed.is_named() { &self.scripts[..] } else { &self.scripts[..1] };
-            if let Some((script, index)) = typed.replaces(replaceable(files)) {
+            let files = if typed.is_named() { self.scripts.len() } else { 1 };
+            if let Some((script, index)) = typed.replaces(self.replaceable(files)) {
                 hidden[script].push(index);
             }
         }
@@ -141,20 +159,29 @@ impl Definitions {
         self.current().any(|found| matches!(found.1.kind, Kind::Asset | Kind::Skeleton))
     }
 
-    /// The script that a typed text is compiled in. One that replaces a declaration with a name of the library's stays in that
-    /// declaration's file, whose users would otherwise go back to the library's.
-    fn home(&self, typed: &Script) -> usize {
-        let clashes = |own: &&Declaration| {
-            let mut names = own.members.iter().chain([&own.name]);
-            names.any(|name| {
-                is_built_in_value(name)
-                    || is_built_in_type(name)
-                    || library().any(|(_, it)| it.name == *name || it.members.contains(name))
-            })
+    /// The script that each typed text is compiled in. One that replaces a declaration stays in that declaration's file, for the
+    /// sake of its users, and new ones that it names go with it.
+    fn homes(&self) -> Vec<usize> {
+        let replaced = |typed: &Rc<Script>| {
+            let mut named = typed.declarations.iter().filter(|own| own.is_named());
+            let place = named.find_map(|own| own.replaces(self.replaceable(self.scripts.len())));
+            place.map(|place| place.0).filter(|&script| self.scripts[script].parses)
         };
-        let mut clashing = typed.declarations.iter().filter(|own| own.is_named()).filter(clashes);
-        let replaced = clashing.find_map(|own| own.replaces(replaceable(&self.scripts)));
-        replaced.map(|place| place.0).filter(|&script| self.scripts[script].parses).unwrap_or(0)
+        let mut homes: Vec<_> = self.typed.iter().map(replaced).collect();
+        let mut moved: Vec<_> = (0..homes.len()).filter(|&it| homes[it] > Some(0)).collect();
+        while let Some(user) = moved.pop() {
+            for (index, typed) in self.typed.iter().enumerate() {
+                let declares = |word: &str| {
+                    let mut own = typed.declarations.iter().filter(|own| own.is_named());
+                    own.any(|own| own.name == word || own.members.iter().any(|it| it == word))
+                };
+                if homes[index].is_none() && words(&self.typed[user].text).any(declares) {
+                    homes[index] = homes[user];
+                    moved.push(index);
+                }
+            }
+        }
+        homes.into_iter().map(|home| home.unwrap_or(0)).collect()
     }
 
     /// Typed declarations go at the end of the file, so that its `fps` and its folder are theirs.
@@ -170,8 +197,7 @@ impl Definitions {
             pieces: Vec::new(),
             lacks_asset: !self.has_asset(),
         };
-        for typed in &self.typed {
-            let home = self.home(typed);
+        for (typed, home) in self.typed.iter().zip(self.homes()) {
             assembly.texts[home] += "\n\n";
             assembly.quote_in(home, &typed.text);
         }
@@ -205,10 +231,6 @@ fn indexed(scripts: &[Rc<Script>]) -> impl Iterator<Item = ((usize, usize), &Dec
 /// Whether it is such as `std:locomotion`, which is never read from a file and so cannot be changed.
 fn is_standard(script: &Script) -> bool {
     posec_stdlib::text(&script.name).is_some()
-}
-
-fn replaceable(scripts: &[Rc<Script>]) -> impl Iterator<Item = ((usize, usize), &Declaration)> {
-    indexed(scripts).filter(|((script, _), _)| !is_standard(&scripts[*script]))
 }
 
 /// The text that is compiled, and the way back from a place in it to what a person wrote.

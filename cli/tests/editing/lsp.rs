@@ -219,9 +219,8 @@ fn a_script_of_the_library_can_be_read_but_not_changed() {
         assert!(answer["changes"].is_null(), "{piece}: {answer}");
     }
 
-    let clashing = format!("{text}struct Way {{ to: vec3 }}\n");
-    let [found] = &client.write("hero.pose", &clashing)[..] else { panic!("one mistake") };
-    assert_eq!(&clashing[bytes(&clashing, &found["range"])], "Way");
+    let own = format!("{text}struct Way {{ to: vec3 }}\n");
+    assert_eq!(client.write("hero.pose", &own).len(), 0);
 }
 
 #[test]

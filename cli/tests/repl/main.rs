@@ -314,7 +314,7 @@ fn a_pipe_is_read_as_a_file_is() {
 }
 
 #[test]
-fn a_script_of_the_library_is_known_through_a_reload_and_cannot_be_replaced() {
+fn a_script_of_the_library_is_known_through_a_reload_and_its_names_can_be_hidden() {
     let folder = tempfile::tempdir().unwrap();
     let mut new = Command::new(env!("CARGO_BIN_EXE_posec"));
     assert!(new.current_dir(folder.path()).args(["new", "."]).output().unwrap().status.success());
@@ -325,8 +325,5 @@ fn a_script_of_the_library_is_known_through_a_reload_and_cannot_be_replaced() {
         out.contains("legs is moving") && out.contains("node roam(") && out.ends_with("3.5\n"),
         "{out}"
     );
-    assert!(
-        errors.contains("--> repl:1") && errors.contains("`std:locomotion` declares it too"),
-        "{errors}"
-    );
+    assert_eq!(errors, "");
 }

@@ -2,7 +2,7 @@
 
 use posec_lang::ast::{Demand, LOD};
 use posec_lang::check::codes as checks;
-use posec_lang::hir::{FunctionId, Graph, MemberKind, Promise, Skeleton};
+use posec_lang::hir::{FunctionId, Graph, MemberKind, Promise, Skeleton, bare_name};
 use posec_lang::{Diagnostic, Span, Type, deeper};
 
 use super::flow::{Phase, Unit};
@@ -274,9 +274,10 @@ impl<'a> Specialiser<'a> {
         let is_kept = |promise: &&Promise| {
             let name = &promise.name.text;
             match promise.kind {
-                Demand::Slot => {
-                    self.slots.iter().any(|&slot| program.slots[slot as usize].name == *name)
-                }
+                Demand::Slot => self
+                    .slots
+                    .iter()
+                    .any(|&slot| bare_name(&program.slots[slot as usize].name) == name),
                 Demand::Machine => {
                     self.machines.iter().any(|&id| program.diagrams[id as usize].name == *name)
                 }

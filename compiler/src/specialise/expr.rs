@@ -46,6 +46,7 @@ impl Specialiser<'_> {
             ExprKind::Zero => self.blank(&Shape::of_type(self.program, ty), span),
             ExprKind::Text(text) => Ok(Value::Text(text.as_str().into())),
             ExprKind::Clip(id) => self.clip(*id, span),
+            ExprKind::Takes(all, nearest) => self.clip_of_own_skeleton([all, nearest], span),
             ExprKind::Curve(id) => Ok(Value::Curve(*id)),
             ExprKind::Bone(name) => self.bone(name, span),
             ExprKind::Member(kind, name) => self.member(*kind, name, span),

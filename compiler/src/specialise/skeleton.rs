@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use posec_lang::check::quoted;
+use posec_lang::check::{codes as checks, quoted};
 use posec_lang::hir::{Clip, ClipId, CurveId, Expr, MaskEntry, MemberKind};
 use posec_lang::{Diagnostic, Span, Type};
 
@@ -190,6 +190,35 @@ impl<'a> Specialiser<'a> {
         }
         self.out.clips.insert(id);
         Ok(Val::Int(clip_handle(id) as i32).into())
+    }
+
+    /// Of the clips of one name in several assets, the skeleton's own, or else the one of the nearest that can play on it.
+    pub(super) fn clip_of_own_skeleton(
+        &mut self,
+        [all, nearest]: [&[ClipId]; 2],
+        span: Span,
+    ) -> Step {
+        let (program, own) = (self.program, self.skeleton.asset);
+        let fits = |id: &&ClipId| program.plays_on(program.clip(**id), own);
+        let mut found: Vec<_> = all.iter().filter(|&&id| program.clip(id).asset == own).collect();
+        for others in [nearest, all] {
+            if found.is_empty() {
+                found.extend(others.iter().filter(fits));
+            }
+        }
+        if found.len() < 2 {
+            return self.clip(found.first().map_or(nearest[0], |&&id| id), span);
+        }
+        let name = quoted(&program.clip(all[0]).name);
+        let way = |id: &&ClipId| {
+            format!("`{}.{name}`", program.asset_name(self.catalog, program.clip(**id).asset))
+        };
+        let message = format!(
+            "`{}` has no clip named {name}, and could play several others",
+            self.skeleton.name
+        );
+        let help = format!("say which: {}", found.iter().map(way).collect::<Vec<_>>().join(" or "));
+        Err(self.diagnostic(checks::AMBIGUOUS_CLIP, span, message).help(help).into())
     }
 
     pub(super) fn use_every_clip(&mut self) {

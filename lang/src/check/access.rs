@@ -33,11 +33,16 @@ impl<'a> Body<'_, 'a> {
         }
         if let Ast::Name(owner) = &base.kind
             && !self.in_scope.contains_key(owner.as_str())
-            && let Some(found) = self.qualified(owner, name, span)
+            && let Some(found) = self.qualified((owner, base.span), name, span)
         {
             return found;
         }
-        let base = Box::new(self.receiver(base, &name.text));
+        let base = self.receiver(base, &name.text);
+        self.member_of(base, name, span)
+    }
+
+    pub(super) fn member_of(&mut self, base: Expr, name: &Name, span: Span) -> Expr {
+        let base = Box::new(base);
         if base.ty.is_error() {
             return error(span);
         }
@@ -148,9 +153,9 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// `Side.Left`; or `knight.Walk`, which wants quotes.
-    fn qualified(&mut self, owner: &str, name: &Name, span: Span) -> Option<Expr> {
-        let counts = |declared| !self.yields_to_value(owner, span, declared);
-        if let Some(&(_, Type::Enum(id))) = self.type_named(owner, span).filter(|it| counts(it.0)) {
+    fn qualified(&mut self, (owner, at): (&str, Span), name: &Name, span: Span) -> Option<Expr> {
+        if let Some(Type::Enum(id)) = self.declared_type(owner, at) {
+            self.resolve(owner, at, |it| &it.types);
             let variants = &self.program.enumeration(id).variants;
             if let Some(index) = variants.iter().position(|variant| *variant == name.text) {
                 return Some(Expr { kind: ExprKind::Int(index as i32), ty: Type::Enum(id), span });
@@ -161,8 +166,7 @@ impl<'a> Body<'_, 'a> {
             let diagnostic = Diagnostic::new(codes::UNKNOWN_FIELD, name.span, message).suggest(fix);
             return Some(self.report(Diagnostic { help, ..diagnostic }));
         }
-        let is_asset = self.names[0].skeletons.get(owner).is_some_and(|it| counts(it.0))
-            && !self.is_value(owner, span);
+        let is_asset = self.knows(owner, at, |it| &it.skeletons) && !self.is_value(owner, span);
         is_asset.then(|| {
             let diagnostic = Diagnostic::new(
                 codes::UNKNOWN_FIELD,

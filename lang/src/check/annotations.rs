@@ -16,7 +16,7 @@ impl<'a> Checker<'a> {
         }
         self.add_value(name, Global::Handle(Handle::Event, id));
         self.program.events.push(hir::Event {
-            name: name.text.clone(),
+            name: self.host_name(name),
             span: name.span,
             payload,
             min_weight: 0.0,
@@ -30,19 +30,17 @@ impl<'a> Checker<'a> {
             _ => None,
         };
         let found = self.value_of_kind(name, span, of_kind);
-        if found.is_none() && !self.broken.contains(name) {
+        if found.is_none() && !self.is_broken(name) {
             let word = format!("{kind:?}").to_lowercase();
-            let known = self.names[0]
-                .values
-                .iter()
-                .filter(|(_, meanings)| meanings.iter().any(|it| of_kind(it.1).is_some()));
+            let mut known = self.visible((name, span), |it| &it.values);
+            known.retain(|it| self.values(it, span).meant.iter().any(|it| of_kind(it.1).is_some()));
             let diagnostic = Diagnostic::new(
                 codes::UNKNOWN_NAME,
                 span,
                 format!("there is no {word} named `{name}`"),
             );
-            let diagnostic = match self.nearest(name, known.map(|known| known.0.as_str())) {
-                None if self.names[0].values.contains_key(name) => {
+            let diagnostic = match self.nearest(name, known.iter().map(String::as_str)) {
+                None if self.knows(name, span, |it| &it.values) => {
                     diagnostic.label("this is declared as something else")
                 }
                 None => diagnostic.help(format!("declare it: `{word} {name}`")),

@@ -9,13 +9,7 @@ impl<'a> Checker<'a> {
         let all: Vec<_> = items
             .filter_map(|item| if let Item::Assembly(it) = item { Some(it) } else { None })
             .collect();
-        self.forbid_repeats(all.iter().map(|assembly| &assembly.name));
         for written in all {
-            let rival =
-                self.program.graphs.iter().find(|graph| graph.name.text == written.name.text);
-            if let Some(first) = rival.map(|graph| graph.name.span) {
-                self.duplicate(&written.name, first);
-            }
             let assembly = self.assembly(written);
             self.program.assemblies.extend(assembly);
         }
@@ -39,7 +33,7 @@ impl<'a> Checker<'a> {
                 .map(|(at, by)| (at.text.clone(), by.as_ref().map(|by| by.text.clone())));
             pieces.push(hir::Piece { graph, span: name.span, sockets });
         }
-        Some(hir::Assembly { name: written.name.text.clone(), base, pieces })
+        Some(hir::Assembly { name: self.host_name(&written.name), base, pieces })
     }
 
     fn assembled(&mut self, name: &Name) -> Option<usize> {
@@ -62,7 +56,7 @@ impl<'a> Checker<'a> {
         let known =
             members.filter(|member| matches!(member.0, MemberKind::Socket | MemberKind::Bone));
         let known = known.map(|member| member.1.as_str());
-        if known.clone().all(|name| name != socket.text) && !self.broken.contains(&*socket.text) {
+        if known.clone().all(|name| name != socket.text) && !self.is_broken(&socket.text) {
             let error = Diagnostic::new(
                 codes::BAD_ASSEMBLY,
                 socket.span,

@@ -1,7 +1,10 @@
 //! Calls, and who may call what.
 
+use super::annotations::Handle;
 use super::body::Body;
+use super::names::Global;
 use super::overload::Argument;
+use super::scope::{Tiers, Values};
 use super::{codes, error};
 use crate::ast::{self, ExprKind as Ast, Name};
 use crate::hir::{Expr, ExprKind, FunctionId, Kind, RigCall};
@@ -15,7 +18,13 @@ impl<'a> Body<'_, 'a> {
         span: Span,
     ) -> Expr {
         if let Ast::Field(receiver, name) = &callee.kind {
-            return self.method(receiver, name, args, span);
+            let value = self.receiver(receiver, &name.text);
+            return self.method(value, name, args, span);
+        }
+        if let Ast::Name(name) = &callee.kind
+            && let Some((value, name)) = self.local_before_dot(name, callee.span)
+        {
+            return self.method(value, &name, args, span);
         }
         let mut args = self.arguments(args);
         match &callee.kind {
@@ -32,8 +41,8 @@ impl<'a> Body<'_, 'a> {
                 if let Some(probe) = self.sighted_call(name, &mut args, span) {
                     return probe;
                 }
-                match self.family(name, callee.span) {
-                    _ if self.broken.contains(name.as_str()) && !self.sources.in_library(span) => {
+                match self.family_for(name, &args, callee.span) {
+                    _ if self.is_broken(name.as_str()) && !self.sources.in_library(span) => {
                         error(span)
                     }
                     Some(family) => self.call_family(&family, args, callee.span, span),
@@ -60,8 +69,7 @@ impl<'a> Body<'_, 'a> {
         let value = self.value(receiver);
         match (&receiver.kind, &value.ty) {
             (Ast::Name(name), Type::Bool | Type::Trigger(_))
-                if member != "value"
-                    && self.program.montages.iter().any(|montage| montage.name == *name) =>
+                if member != "value" && self.is_montage(name, receiver.span) =>
             {
                 let montage = self.declared_name(name, receiver.span);
                 self.coerce(montage, &Type::Montage)
@@ -77,14 +85,7 @@ impl<'a> Body<'_, 'a> {
         Some(format!("_{owner}_{name}")).filter(|name| self.names[1].functions.contains_key(name))
     }
 
-    fn method(
-        &mut self,
-        receiver: &'a ast::Expr,
-        name: &Name,
-        args: &'a [ast::Argument],
-        span: Span,
-    ) -> Expr {
-        let value = self.receiver(receiver, &name.text);
+    fn method(&mut self, value: Expr, name: &Name, args: &'a [ast::Argument], span: Span) -> Expr {
         if let (Type::Machine(_), "weight", [only]) = (&value.ty, name.text.as_str(), args)
             && let Ast::Name(state) = &only.value.kind
         {
@@ -113,12 +114,36 @@ impl<'a> Body<'_, 'a> {
         self.call_library(&function, args, name.span, span)
     }
 
-    /// The functions of some name. Nothing can call a graph, so one does not hide the library's.
+    fn is_montage(&self, name: &str, from: Span) -> bool {
+        let Values { meant, spare } = self.values(name, from);
+        meant.iter().chain(&spare).any(|it| matches!(it.1, Global::Handle(Handle::Montage, _)))
+    }
+
+    /// The nearest functions of some name, and then those of the used files that they come before. Nothing can call a graph,
+    /// so one hides no function.
+    fn families(&self, name: &str, from: Span) -> Option<[Vec<usize>; 2]> {
+        let Tiers { own, used, library, .. } = self.tiers(name, from, |it| &it.functions);
+        let is_graph = |it: &usize| self.declarations[*it].kind == Kind::Graph;
+        let (graphs, [own, used, library]): (Vec<_>, _) = (
+            own.iter().chain(&used).map(|it| it.1).filter(is_graph).collect(),
+            [&own, &used, &library]
+                .map(|all| Vec::from_iter(all.iter().map(|it| it.1).filter(|it| !is_graph(it)))),
+        );
+        if !own.is_empty() {
+            return Some([own, used]);
+        }
+        Some([[used, library, graphs].into_iter().find(|it| !it.is_empty())?, Vec::new()])
+    }
+
     pub(super) fn family(&self, name: &str, from: Span) -> Option<Vec<usize>> {
-        let family: Vec<usize> = self.functions(name, from).meant.into_iter().copied().collect();
-        let is_graph =
-            self.declarations[*family.first()?].kind == Kind::Graph && !name.starts_with('_');
-        Some(self.names[1].functions.get(name).filter(|_| is_graph).cloned().unwrap_or(family))
+        self.families(name, from).map(|[nearest, _]| nearest)
+    }
+
+    /// The functions for a call to choose among. Those of used files count only if the file's own cannot take its arguments.
+    fn family_for(&mut self, name: &str, args: &[Argument], from: Span) -> Option<Vec<usize>> {
+        let [nearest, further] = self.families(name, from)?;
+        let is_met = further.is_empty() || nearest.iter().any(|&it| self.takes_all(it, args, from));
+        Some(if is_met { nearest } else { [nearest, further].concat() })
     }
 
     /// What a clip means where a pose is wanted.
@@ -137,7 +162,7 @@ impl<'a> Body<'_, 'a> {
         at: Span,
         span: Span,
     ) -> Expr {
-        match self.names[1].functions.get(name).cloned() {
+        match self.library_functions(name) {
             Some(family) => self.call_family(&family, args, at, span),
             None => self.unknown_function(name, at),
         }
@@ -160,9 +185,15 @@ impl<'a> Body<'_, 'a> {
             Kind::Rig => self.needs_node(at, &format!("use the rig `{}`", name.text)),
             Kind::Builtin(Primitive::Curve) => self.needs_rig(at, "`curve`"),
             Kind::Graph => {
-                let message = format!("`{}` is a graph, which only a host can run", name.text);
-                let diagnostic = Diagnostic::new(codes::NEEDS_NODE, at, message);
-                Err(self.report(diagnostic.help("move what two graphs share into a `node`")))
+                let (what, help) = match self.program.enums.iter().any(|it| it.span == name.span) {
+                    true => (
+                        "crowd",
+                        "a game adds members to a crowd; in a graph, `play` one of its clips",
+                    ),
+                    false => ("graph", "move what two graphs share into a `node`"),
+                };
+                let message = format!("`{}` is a {what}, which only a host can run", name.text);
+                Err(self.report(Diagnostic::new(codes::NEEDS_NODE, at, message).help(help)))
             }
             _ => Ok(()),
         };

@@ -3,18 +3,18 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::Body;
+use super::declare::Form;
 use super::names::Global;
 use super::{Checker, codes, error, listed, quoted};
 use crate::ast::{self, ClipOption, ExprKind as Ast, Item, Name};
 use crate::hir::{self, ClipId, Expr, ExprKind};
-use crate::{AssetId, Diagnostic, Span, Type};
+use crate::{AssetId, Diagnostic, FileId, Span, Type};
 
 impl<'a> Checker<'a> {
     pub(super) fn declare_clips(&mut self, items: impl Iterator<Item = &'a Item> + Clone) {
         let clips =
             items.filter_map(|item| if let Item::Clip(clip) = item { Some(clip) } else { None });
-        let mut waiting: FxHashMap<&str, &ast::Clip> = FxHashMap::default();
-        clips.clone().for_each(|clip| _ = waiting.entry(&clip.name.text).or_insert(clip));
+        let waiting = clips.clone().map(|clip| (clip.name.span, clip)).collect();
         let mut done = FxHashSet::default();
         for clip in clips {
             self.declare_clip(clip, &waiting, &mut done);
@@ -25,7 +25,7 @@ impl<'a> Checker<'a> {
     fn declare_clip(
         &mut self,
         declared: &'a ast::Clip,
-        all: &FxHashMap<&str, &'a ast::Clip>,
+        all: &FxHashMap<Span, &'a ast::Clip>,
         begun: &mut FxHashSet<Span>,
     ) {
         if !begun.insert(declared.name.span) {
@@ -36,10 +36,10 @@ impl<'a> Checker<'a> {
             ClipOption::Additive { from, .. } => from.as_ref(),
             _ => None,
         });
-        for &other in
-            references.chain([&declared.source]).filter_map(|source| all.get(origin(source)?))
-        {
-            crate::deeper(|| self.declare_clip(other, all, begun));
+        for name in references.chain([&declared.source]).filter_map(origin) {
+            for (_, other) in self.tiers(name, declared.name.span, |it| &it.clips).nearest() {
+                crate::deeper(|| self.declare_clip(all[&other], all, begun));
+            }
         }
         let mut body = Body::outside(self, &declared.name);
         let clips = if declared.many {
@@ -56,24 +56,50 @@ impl<'a> Checker<'a> {
         self.program.clips.extend(clips);
         if declared.many {
             self.add_value(&declared.name, Global::Clips(self.clip_sets.len()));
-            self.clip_sets.push((first..self.program.clips.len() as u32).map(ClipId).collect());
+            let ids = (first..self.program.clips.len() as u32).map(ClipId).collect();
+            self.clip_sets.push((self.host_name(&declared.name).len(), ids));
         } else {
             self.add_value(&declared.name, Global::Clip(ClipId(first)));
         }
     }
 
-    /// The clip of some name, in one asset or in any.
+    /// The assets that a file knows: those that it declares skeletons on, and then those of the files that it uses.
+    fn assets_of(&self, file: FileId) -> [Vec<AssetId>; 2] {
+        let (mut found, uses) = ([Vec::new(), Vec::new()], &self.sources.uses);
+        for &(declared, index) in self.names[0].skeletons.values().flatten() {
+            if let Some((reach, index)) = uses.reach(file, None, declared.file).zip(index) {
+                found[reach as usize].push(self.program.skeletons[index].asset);
+            }
+        }
+        found
+    }
+
+    /// Those of some clips that are of the assets nearest to a file, or all if it knows none of them.
+    pub(super) fn nearest_takes(&self, takes: Vec<ClipId>, file: FileId) -> Vec<ClipId> {
+        if takes.len() < 2 {
+            return takes;
+        }
+        let within = |assets: Vec<AssetId>| {
+            let own = takes.iter().filter(|&&id| assets.contains(&self.program.clip(id).asset));
+            Some(own.copied().collect::<Vec<_>>()).filter(|own| !own.is_empty())
+        };
+        self.assets_of(file).into_iter().find_map(within).unwrap_or(takes)
+    }
+
+    /// The clip of some name, in one asset or in the nearest that has one.
     pub(super) fn clip_named(&mut self, name: &str, within: Option<AssetId>, span: Span) -> Expr {
         let takes = self.takes.get(name).into_iter().flatten();
         let owner = |id: ClipId| self.program.clip(id).asset;
         let takes: Vec<_> =
             takes.copied().filter(|&id| within.is_none_or(|asset| owner(id) == asset)).collect();
+        let takes = self.nearest_takes(takes, span.file);
         let diagnostic = match takes[..] {
             [only] => return Expr { kind: ExprKind::Clip(only), ty: Type::Clip, span },
             [] if within.is_none() && self.missing_assets => return error(span),
             [] => self.unknown_clip(name, within, span),
             _ => {
-                let owners = || takes.iter().map(|&id| &self.catalog.asset(owner(id)).name);
+                let owners =
+                    || takes.iter().map(|&id| self.program.asset_name(self.catalog, owner(id)));
                 let names = listed(owners().map(|owner| format!("`{owner}`")), "and");
                 let ways =
                     listed(owners().map(|owner| format!("`{owner}.{}`", quoted(name))), "or");
@@ -95,7 +121,7 @@ impl<'a> Checker<'a> {
         };
         let names = || assets.iter().flat_map(|asset| &asset.clips).map(|clip| clip.name.as_str());
         let diagnostic = Diagnostic::new(codes::UNKNOWN_CLIP, span, message);
-        if within.is_none() && self.names[0].values.contains_key(name) {
+        if within.is_none() && self.knows(name, span, |it| &it.values) {
             return diagnostic.suggest(Some(name.into()));
         }
         match self.nearest(name, names()) {
@@ -110,17 +136,26 @@ impl<'a> Checker<'a> {
 }
 
 impl<'a> Body<'_, 'a> {
+    /// A bare `"Idle"`. In code, a graph takes its own skeleton's if several assets have one.
+    pub(super) fn take_named(&mut self, name: &str, span: Span) -> Expr {
+        let all =
+            self.takes.get(name).filter(|all| all.len() > 1 && !matches!(self.form, Form::Bare));
+        let Some(all) = all.cloned() else { return self.clip_named(name, None, span) };
+        let nearest = self.nearest_takes(all.clone(), span.file);
+        Expr { kind: ExprKind::Takes(all, nearest), ty: Type::Clip, span }
+    }
+
     /// `knight."Walk"`
     pub(super) fn clip_of(&mut self, owner: &ast::Expr, name: &Name, span: Span) -> Expr {
         if let Ast::Name(set) = &owner.kind
-            && let Some(clip) = self.clip_in_set(set, name, span)
+            && let Some(clip) = self.clip_in_set((set, owner.span), name, span)
         {
             return clip;
         }
         let asset = match &owner.kind {
             Ast::Name(asset)
-                if self.names[0].skeletons.contains_key(asset)
-                    || self.broken.contains(asset.as_str())
+                if self.knows(asset, owner.span, |it| &it.skeletons)
+                    || self.is_broken(asset.as_str())
                     || !self.is_value(asset, span) =>
             {
                 asset
@@ -137,12 +172,11 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// `loco."Loco_Walk"`
-    fn clip_in_set(&mut self, set: &str, name: &Name, span: Span) -> Option<Expr> {
-        let mut meanings = self.names[0].values.get(set)?.iter();
-        let clips = meanings.find_map(|meaning| {
-            if let Global::Clips(index) = meaning.1 { Some(&self.clip_sets[index]) } else { None }
-        })?;
-        let names = || clips.iter().map(|&id| &self.program.clip(id).name[set.len() + 1..]);
+    fn clip_in_set(&mut self, (set, at): (&str, Span), name: &Name, span: Span) -> Option<Expr> {
+        let index = |global| if let Global::Clips(index) = global { Some(index) } else { None };
+        let index = self.value_of_kind(set, at, index)?;
+        let (prefix, clips) = &self.clip_sets[index];
+        let names = || clips.iter().map(|&id| &self.program.clip(id).name[prefix + 1..]);
         if let Some(index) = names().position(|known| known == name.text) {
             return Some(Expr { kind: ExprKind::Clip(clips[index]), ty: Type::Clip, span });
         }
@@ -168,7 +202,8 @@ impl<'a> Body<'_, 'a> {
                 let skeleton = self.skeleton_named(name, owner.span)?;
                 (Some(self.program.skeletons[skeleton].asset), pattern.text.as_str())
             }
-            Ast::Name(name) if let Some(&(_, skeleton)) = self.names[0].skeletons.get(name) => {
+            Ast::Name(name) if self.knows(name, span, |it| &it.skeletons) => {
+                let skeleton = self.skeleton_named(name, span)?;
                 (Some(self.program.skeletons[skeleton].asset), "*")
             }
             Ast::Error => return None,
@@ -180,8 +215,9 @@ impl<'a> Body<'_, 'a> {
             }
         };
         let takes = self.catalog.assets.iter().map(|asset| asset.clips.len()).sum();
+        let known = self.assets_of(span.file).concat();
         let fits = |clip: &&hir::Clip| {
-            asset.is_none_or(|asset| clip.asset == asset)
+            asset.map_or(known.is_empty() || known.contains(&clip.asset), |it| clip.asset == it)
                 && posec_package::matches_wildcard(pattern, &clip.name)
         };
         let mut clips: Vec<_> = self.program.clips[..takes]
@@ -217,10 +253,8 @@ impl<'a> Body<'_, 'a> {
 
     fn declared_clips(&mut self, declared: &'a ast::Clip) -> Option<Vec<hir::Clip>> {
         let clips = self.wildcard(&declared.source)?;
-        let named = |clip: hir::Clip| hir::Clip {
-            name: format!("{}.{}", declared.name.text, clip.name),
-            ..clip
-        };
+        let set = self.host_name(&declared.name);
+        let named = |clip: hir::Clip| hir::Clip { name: format!("{set}.{}", clip.name), ..clip };
         // A wrong option is reported for the first clip that it fails, and not for every one.
         let reported = self.diagnostics.len();
         let finished = |clip| match self.diagnostics.len() == reported {
@@ -231,8 +265,8 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn declared_clip(&mut self, declared: &'a ast::Clip) -> Option<hir::Clip> {
-        let clip = self.edited_clip(&declared.source)?;
-        Some(self.with_options(hir::Clip { name: declared.name.text.clone(), ..clip }, declared))
+        let (clip, name) = (self.edited_clip(&declared.source)?, self.host_name(&declared.name));
+        Some(self.with_options(hir::Clip { name, ..clip }, declared))
     }
 }
 

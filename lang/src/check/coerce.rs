@@ -163,7 +163,7 @@ impl Body<'_, '_> {
             (kind @ ExprKind::Text(_), _, Type::Text) => kind,
             (ExprKind::Text(name), ..) => {
                 let named = match want {
-                    Type::Clip | Type::Pose => self.clip_named(&name, None, span),
+                    Type::Clip | Type::Pose => self.take_named(&name, span),
                     Type::Curve => self.curve_named(&name, span),
                     _ => self.bone_named(&name, span),
                 };

@@ -18,9 +18,8 @@ impl Checker<'_> {
                     name: name.clone(),
                 };
                 promises.extend(demands.iter().map(promise));
-            } else if !self.broken.contains(&*contract.text) {
-                let fix = self
-                    .nearest(&contract.text, self.visible(contract.span, |names| &names.contracts));
+            } else if !self.is_broken(&contract.text) {
+                let fix = self.nearest_visible(&contract.text, contract.span, |it| &it.contracts);
                 let message = format!("there is no contract named `{}`", contract.text);
                 self.report(
                     Diagnostic::new(codes::UNKNOWN_NAME, contract.span, message).suggest(fix),
@@ -42,7 +41,7 @@ impl Checker<'_> {
                     Demand::Member(*kind) == promise.kind && *name == promise.name.text
                 })
             });
-            if !is_kept && !self.broken.contains(&*promise.name.text) {
+            if !is_kept && !self.is_broken(&promise.name.text) {
                 let mut diagnostic = promise.broken_by(&skeleton.name.text);
                 if !matches!(promise.kind, Demand::Member(_)) {
                     diagnostic.help = Some("only a graph can have that".into());

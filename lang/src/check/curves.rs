@@ -1,11 +1,11 @@
 //! Curves: those that a script declares, and those that its assets bring. An asset's go by their names in any letter case.
 
-use super::Checker;
 use super::body::Body;
 use super::names::Global;
-use crate::ast::Item;
+use super::{Checker, codes};
+use crate::ast::{Item, Name};
 use crate::hir::{Curve, CurveId, Expr, ExprKind};
-use crate::{AssetKind, Span, Type};
+use crate::{AssetKind, Diagnostic, Span, Type};
 
 impl<'a> Checker<'a> {
     pub(super) fn declare_curves(&mut self, items: impl Iterator<Item = &'a Item>) {
@@ -13,7 +13,7 @@ impl<'a> Checker<'a> {
             if let Item::Curve { name, default } = item {
                 let default =
                     default.as_ref().and_then(|value| Body::outside(self, name).float(value));
-                let id = self.add_curve(&name.text, default);
+                let id = self.declare_curve(name, default);
                 self.add_value(name, Global::Curve(id));
             }
         }
@@ -26,10 +26,30 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Clips and hosts know a curve by its name alone, so those of one name in several files are one.
+    fn declare_curve(&mut self, name: &Name, default: Option<f32>) -> CurveId {
+        let mut earlier = self.names[0].values.get(&name.text).into_iter().flatten();
+        let Some((first, id)) = earlier.find_map(|it| match it.1 {
+            Global::Curve(id) => Some((it.0, id)),
+            _ => None,
+        }) else {
+            return self.add_curve(&name.text, default);
+        };
+        let known = &mut self.program.curves[id.0 as usize].default;
+        *known = known.or(default);
+        if default.is_some() && default != *known && first.file != name.span.file {
+            let message = format!("the curve `{}` has another value in another file", name.text);
+            let error = Diagnostic::new(codes::DUPLICATE, name.span, message);
+            let help = "curves of one name are one curve; give both the same value, or rename one";
+            self.report(error.note(first, "first declared here").help(help));
+        }
+        id
+    }
+
     /// No script calls the node that applies expressions: the specialiser ends an avatar's graph with it.
     pub(super) fn require_expressions(&mut self) {
         if self.catalog.assets.iter().any(|asset| !asset.avatar.expressions.is_empty()) {
-            let declaration = self.names[1].functions.get("_express").map(|family| family[0]);
+            let declaration = self.library_functions("_express").map(|family| family[0]);
             self.program.express = declaration.and_then(|it| self.require(it));
         }
     }

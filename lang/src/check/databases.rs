@@ -18,7 +18,7 @@ const DEAREST: f32 = 1e6;
 impl Checker<'_> {
     pub(super) fn name_database(&mut self, name: &Name) {
         self.program.databases.push(hir::Database {
-            name: name.clone(),
+            name: Name { text: self.host_name(name), span: name.span },
             clips: Vec::new(),
             bones: Vec::new(),
             history: 8,
@@ -35,7 +35,7 @@ impl<'a> Body<'_, 'a> {
         let sources: Vec<_> =
             written.sources.iter().filter_map(|source| self.stock(source)).flatten().collect();
         for mut clip in sources {
-            clip.name = format!("{}.{}", written.name.text, clip.name);
+            clip.name = format!("{}.{}", self.host_name(&written.name), clip.name);
             clip.database = Some(index as u32);
             if clip.root == Root::Kept {
                 clip.root = Root::Sent;
@@ -116,7 +116,7 @@ impl<'a> Body<'_, 'a> {
             }
             Ast::Name(name)
                 if !self.is_value(name, source.span)
-                    && self.names[0].skeletons.contains_key(name) =>
+                    && self.knows(name, source.span, |it| &it.skeletons) =>
             {
                 self.wildcard(source)?
             }

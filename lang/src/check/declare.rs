@@ -56,6 +56,8 @@ impl<'a> Checker<'a> {
     pub(super) fn declare(&mut self, files: &[(bool, &'a ast::File)]) {
         let items = || files.iter().flat_map(|(_, file)| &file.items);
         let mut wanted = Vec::new();
+        self.private.extend(files.iter().flat_map(|(_, file)| &file.private));
+        self.name_for_hosts(items());
         for &(whole, file) in files {
             self.broken.extend(file.broken.iter().map(|name| name.text.as_str()));
             let first = self.declarations.len();
@@ -113,6 +115,7 @@ impl<'a> Checker<'a> {
             Item::Asset { name, path, import, skin, .. } => {
                 let asset = self.catalog.paths.get(&path.span).copied();
                 self.missing_assets |= asset.is_none();
+                self.add_name(name, None, |it| &mut it.skeletons);
                 self.add_skeleton(name, asset);
                 self.declare_skin(asset, path, *import, skin);
             }
@@ -126,12 +129,17 @@ impl<'a> Checker<'a> {
             Item::Crowd(ast::Crowd { picker, states, .. }) => {
                 self.declare_enum(&picker.name, states.iter().map(|state| &state.name));
                 self.add_function(&picker.name, Kind::Graph, Form::Function(picker));
+                self.add_name(&picker.name, picker.name.span, |it| &mut it.graphs);
             }
             Item::Struct { name, fields } | Item::Event { name, fields, .. } => {
                 let id = StructId(self.program.structs.len() as u32);
                 self.add_type(name, Type::Struct(id));
                 self.structs.push((self.declarations.len(), Extent::default()));
-                self.program.structs.push(hir::Struct { name: name.text.clone(), fields: vec![] });
+                self.program.structs.push(hir::Struct {
+                    name: self.host_name(name),
+                    span: name.span,
+                    fields: vec![],
+                });
                 self.add_function(name, Kind::Fn, Form::Struct(id, fields));
                 if matches!(item, Item::Event { .. }) {
                     self.declare_event(name, id);
@@ -143,7 +151,12 @@ impl<'a> Checker<'a> {
                 self.add_value(&binding.name, Global::Constant(index));
             }
             Item::Function(function) => match self.kind_of(function) {
-                Some(kind) => self.add_function(&function.name, kind, Form::Function(function)),
+                Some(kind) => {
+                    self.add_function(&function.name, kind, Form::Function(function));
+                    if kind == Kind::Graph {
+                        self.add_name(&function.name, function.name.span, |it| &mut it.graphs);
+                    }
+                }
                 None => {
                     self.broken.insert(&function.name.text);
                     let message =
@@ -164,21 +177,30 @@ impl<'a> Checker<'a> {
                         name,
                         Global::Handle(Handle::Window, self.program.windows.len() as u32),
                     );
-                    self.program.windows.push(name.text.clone());
+                    self.program.windows.push(self.host_name(name));
                 }
             }
             Item::Contract { name, demands } => {
-                let contracts = &mut self.names_at(name.span).contracts;
-                if let Some((first, _)) =
-                    contracts.insert(name.text.clone(), (name.span, demands.clone()))
-                {
-                    self.duplicate(name, first);
+                self.add_name(name, demands.clone(), |it| &mut it.contracts);
+                // So a file can name them and be checked, with no skeleton at hand.
+                for (demand, name) in demands {
+                    if let ast::Demand::Member(kind) = demand {
+                        self.add_value(name, Global::Member(*kind));
+                    }
                 }
             }
             Item::Database(database) => self.name_database(&database.name),
             Item::Slots { .. } | Item::Montage(_) | Item::Layers(_) => {}
-            Item::Retarget(_) | Item::GraphOn { .. } | Item::Assembly(_) => {}
-            Item::Use(_) | Item::Skeleton(_) | Item::Clip(_) | Item::Curve { .. } => {}
+            Item::GraphOn { name, .. } | Item::Assembly(ast::Assembly { name, .. }) => {
+                self.add_name(name, name.span, |it| &mut it.graphs);
+            }
+            Item::Skeleton(it) => _ = self.add_name(&it.name, None, |it| &mut it.skeletons),
+            Item::Clip(ast::Clip { name, .. }) => self.names[0]
+                .clips
+                .entry(name.text.clone())
+                .or_default()
+                .push((name.span, name.span)),
+            Item::Use { .. } | Item::Retarget(_) | Item::Curve { .. } => {}
         }
     }
 
@@ -190,7 +212,11 @@ impl<'a> Checker<'a> {
             self.add_value(variant, Global::Variant(id, index));
         }
         let variants = variants.map(|variant| variant.text.clone()).collect();
-        self.program.enums.push(hir::Enum { name: name.text.clone(), variants });
+        self.program.enums.push(hir::Enum {
+            name: self.host_name(name),
+            span: name.span,
+            variants,
+        });
     }
 
     fn kind_of(&self, function: &ast::Function) -> Option<Kind> {
@@ -222,7 +248,7 @@ impl<'a> Checker<'a> {
             let skeleton = self.skeleton_of(graph)?;
             let promises = self.promises(&graph.contracts);
             self.program.graphs.push(hir::Graph {
-                name: name.clone(),
+                name: Name { text: self.host_name(name), span: name.span },
                 function,
                 skeleton,
                 outputs: Vec::new(),
@@ -236,10 +262,9 @@ impl<'a> Checker<'a> {
         if let Some(on) = &graph.on {
             let found = self.skeleton_named(&on.text, on.span);
             // Unless the name is a slip for another, the graph's clips and bones are not to be had.
-            let known = self.names[0].skeletons.keys().map(String::as_str);
             let is_slip = found.is_none()
-                && !self.broken.contains(&*on.text)
-                && self.nearest(&on.text, known).is_some();
+                && !self.is_broken(&on.text)
+                && self.nearest_visible(&on.text, on.span, |it| &it.skeletons).is_some();
             self.missing_assets |= found.is_none() && !is_slip;
             return found;
         }
@@ -258,10 +283,12 @@ impl<'a> Checker<'a> {
         if kind == Kind::Constant {
             return;
         }
-        let family = &self.names_at(name.span).functions[&name.text];
+        let family =
+            &self.names[usize::from(self.sources.in_library(name.span))].functions[&name.text];
         let earlier: Vec<usize> = family
             .iter()
-            .copied()
+            .filter(|it| self.are_together(it.0, name.span))
+            .map(|it| it.1)
             .take_while(|&other| other < declaration)
             .take(MOST_OVERLOADS)
             .collect();

@@ -60,7 +60,7 @@ impl<'a> Body<'_, 'a> {
             if let Some(family) = self.family(name, span).filter(|_| !self.is_curve(name, span)) {
                 return self.call_family(&family, args, span, span);
             }
-            if !self.is_value(name, span) && !self.broken.contains(name.as_str()) {
+            if !self.is_value(name, span) && !self.is_broken(name.as_str()) {
                 let known = ["inertial", "linear", "smooth", "ease_in", "ease_out", "ease_in_out"];
                 let diagnostic = Diagnostic::new(
                     codes::UNKNOWN_FUNCTION,
@@ -86,11 +86,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn is_curve(&mut self, name: &str, span: Span) -> bool {
-        // The library's function comes before a curve from a file that is not used.
-        let is_meant = self.in_scope.contains_key(name)
-            || !self.names[1].functions.contains_key(name)
-            || self.values(name, span).meant.iter().any(|value| self.uses(span, value.0));
-        is_meant && self.is_value(name, span) && matches!(self.name(name, span).ty, Type::Array(..))
+        self.is_value(name, span) && matches!(self.name(name, span).ty, Type::Array(..))
     }
 
     pub(super) fn fading(

@@ -45,6 +45,7 @@ impl<'a> Checker<'a> {
             });
             self.program.functions.push(hir::Function {
                 name: name.text.clone(),
+                host_name: (!self.is_private(name.span)).then(|| self.host_name(name)),
                 span: name.span,
                 kind,
                 params: Vec::new(),
@@ -133,7 +134,7 @@ impl<'a> Checker<'a> {
 
     /// What the library says of its functions of some name.
     fn library_docs(&self, name: &str) -> Option<String> {
-        self.names[1].functions.get(name)?.iter().find_map(|&index| {
+        self.library_functions(name)?.into_iter().find_map(|index| {
             let Form::Function(function) = self.declarations[index].form else { return None };
             (!function.docs.is_empty()).then(|| format!("`{name}`: {}", function.docs))
         })

@@ -27,10 +27,10 @@ pub(super) struct Layers<'a> {
 
 impl<'a> Checker<'a> {
     pub(super) fn declare_layers(&mut self, all: Vec<&'a ast::Layers>) {
-        self.forbid_repeats(all.iter().map(|layers| &layers.name));
-        let ids: FxHashMap<&str, usize> =
-            all.iter().map(|layers| layers.name.text.as_str()).zip(0..).collect();
-        let parents: Vec<_> = all.iter().map(|layers| self.parent_of(layers, &all, &ids)).collect();
+        for (index, layers) in all.iter().enumerate() {
+            self.add_name(&layers.name, index, |it| &mut it.layers);
+        }
+        let parents: Vec<_> = all.iter().map(|layers| self.parent_of(layers, &all)).collect();
         for (index, &written) in all.iter().enumerate() {
             let mut line: Vec<usize> = std::iter::successors(Some(index), |&at| parents[at])
                 .take(DEPTH as usize + 1)
@@ -49,9 +49,11 @@ impl<'a> Checker<'a> {
             let interface = EnumId(self.program.enums.len() as u32);
             if matches!(written.parent, Parent::None) {
                 self.add_type(&written.name, Type::Enum(interface));
-                self.program
-                    .enums
-                    .push(hir::Enum { name: written.name.text.clone(), variants: Vec::new() });
+                self.program.enums.push(hir::Enum {
+                    name: self.host_name(&written.name),
+                    span: written.name.span,
+                    variants: Vec::new(),
+                });
             }
             self.layers.push(Layers {
                 written,
@@ -71,12 +73,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn parent_of(
-        &mut self,
-        layers: &ast::Layers,
-        all: &[&ast::Layers],
-        ids: &FxHashMap<&str, usize>,
-    ) -> Option<usize> {
+    fn parent_of(&mut self, layers: &ast::Layers, all: &[&ast::Layers]) -> Option<usize> {
         let (name, what) = match &layers.parent {
             Parent::None => return None,
             Parent::Implements(name) => (name, "interface"),
@@ -84,12 +81,13 @@ impl<'a> Checker<'a> {
         };
         let fits =
             |&index: &usize| matches!(all[index].parent, Parent::None) == (what == "interface");
-        let found = ids.get(name.text.as_str()).copied().filter(fits);
-        if found.is_none() && !self.broken.contains(&*name.text) {
-            let fix = self.nearest(
-                &name.text,
-                ids.iter().filter(|known| fits(known.1)).map(|known| *known.0),
-            );
+        let found = self.resolve(&name.text, name.span, |it| &it.layers).filter(fits);
+        if found.is_none() && !self.is_broken(&name.text) {
+            let mut known = self.visible((&name.text, name.span), |it| &it.layers);
+            known.retain(|it| {
+                self.tiers(it, name.span, |it| &it.layers).nearest().iter().any(|it| fits(&it.1))
+            });
+            let fix = self.nearest(&name.text, known.iter().map(String::as_str));
             let diagnostic = Diagnostic::new(
                 codes::UNKNOWN_NAME,
                 name.span,
@@ -196,7 +194,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn unknown_member(&mut self, layers: usize, name: &Name) {
-        if self.broken.contains(&*name.text) {
+        if self.is_broken(&name.text) {
             return;
         }
         let known =
@@ -216,7 +214,7 @@ impl<'a> Checker<'a> {
         let members = self.layers[layers].line.iter().flat_map(|&at| &self.layers[at].members);
         let missing =
             members.filter(|(name, _)| !self.inherited(layers, name).any(|member| member.1));
-        let missing = missing.filter(|(name, _)| !self.broken.contains(**name));
+        let missing = missing.filter(|(name, _)| !self.is_broken(**name));
         let mut missing: Vec<_> =
             missing.map(|(&name, member)| (name, self.declarations[member.0].kind)).collect();
         missing.sort_by_key(|member| member.0);
@@ -228,9 +226,10 @@ impl<'a> Checker<'a> {
         let Layers { written, interface, .. } = self.layers[index];
         let missing = self.missing(index);
         if missing.is_empty() {
+            let name = self.host_name(&written.name);
             let variants = &mut self.program.enums[interface.0 as usize].variants;
             let variant = variants.len() as u32;
-            variants.push(written.name.text.clone());
+            variants.push(name);
             self.layers[index].variant = Some(variant);
             self.add_value(&written.name, Global::Variant(interface, variant));
         } else if !has_children && missing.iter().any(|member| member.1 != Kind::Constant) {

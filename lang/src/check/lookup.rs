@@ -1,10 +1,10 @@
-//! What a name means. A local wins over a script's declaration, and that over the library's.
+//! What a name means. A local wins over any declaration.
 
 use std::sync::Arc;
 
 use super::body::Body;
 use super::names::Global;
-use super::scope::Candidates;
+use super::scope::{Values, split};
 use super::signature::member_type;
 use super::{Checker, codes, error, quoted};
 use crate::ast::Name;
@@ -22,20 +22,31 @@ pub(super) const CONTEXT: [(&str, Context, Type); 5] = [
 impl Checker<'_> {
     /// An asset or a skeleton.
     pub(super) fn skeleton_named(&mut self, name: &str, span: Span) -> Option<usize> {
-        if let Some(&(_, index)) = self.names[0].skeletons.get(name) {
-            return Some(index);
+        if let Some(index) = self.resolve(name, span, |it| &it.skeletons) {
+            if index.is_none() && !self.is_broken(name) {
+                let message = format!("`{name}` is defined by way of itself");
+                self.report(Diagnostic::new(codes::RECURSION, span, message));
+            }
+            return index;
         }
-        if !self.broken.contains(name) {
+        if !self.is_broken(name) {
             let message = format!("there is no asset or skeleton named `{name}`");
             let diagnostic = Diagnostic::new(codes::UNKNOWN_ASSET, span, message);
-            let diagnostic = match self.nearest(name, self.visible(span, |names| &names.skeletons))
-            {
+            let diagnostic = match self.nearest_visible(name, span, |it| &it.skeletons) {
+                None if let Some(own) = self.asset_in_module(name, span) => {
+                    diagnostic.suggest(Some(own))
+                }
                 None => diagnostic.help(format!("declare it: `asset {name} = \"{name}.glb\"`")),
                 fix => diagnostic.suggest(fix),
             };
             self.report(diagnostic);
         }
         None
+    }
+
+    /// `knight.body`, if `knight` is a module.
+    fn asset_in_module(&self, module: &str, from: Span) -> Option<String> {
+        self.visible((&format!("{module}."), from), |it| &it.skeletons).into_iter().min()
     }
 
     /// The bone that a string names. Each graph looks it up again, in its own skeleton.
@@ -48,7 +59,7 @@ impl Checker<'_> {
         }
         let message = self.none_has("bone", name);
         let fix = self.nearest(name, self.bones.iter().copied()).map(|near| quoted(&near));
-        let declared = self.names[0].values.contains_key(name).then(|| name.to_owned());
+        let declared = self.knows(name, span, |it| &it.values).then(|| name.to_owned());
         let diagnostic = Diagnostic::new(codes::UNKNOWN_BONE, span, message);
         self.report(match declared.or(fix) {
             None if self.takes.contains_key(name) => diagnostic.label("this is a clip"),
@@ -71,7 +82,7 @@ impl Checker<'_> {
         }
         if let Some(curve) = self.asset_curve(name, span) {
             return curve;
-        } else if self.broken.contains(name) {
+        } else if self.is_broken(name) {
             return error(span);
         }
         let diagnostic = Diagnostic::new(
@@ -98,23 +109,38 @@ impl Body<'_, '_> {
         if let Some(&id) = self.in_scope.get(name) {
             return self.local(id, span);
         }
+        if let Some((base, member)) = self.local_before_dot(name, span) {
+            return self.member_of(base, &member, span);
+        }
         if let Some((layers, own)) = self.own_member(name, true, span) {
             return self.datum(layers, own, &Name { text: name.into(), span }, span);
         }
         self.sighted_name(name, span).unwrap_or_else(|| self.declared_name(name, span))
     }
 
+    /// A local hides a module, as it does any name. This gives the local, and what follows the dot.
+    pub(super) fn local_before_dot(&self, name: &str, span: Span) -> Option<(Expr, Name)> {
+        let (module, text) = split(name);
+        let id = *self.in_scope.get(module?)?;
+        let member =
+            Name { text: text.into(), span: Span { start: span.end - text.len() as u32, ..span } };
+        Some((self.local(id, Span { end: span.start + module?.len() as u32, ..span }), member))
+    }
+
     /// What a name means when no local hides it.
     pub(super) fn declared_name(&mut self, name: &str, span: Span) -> Expr {
-        let Candidates { meant: globals, unused } = self.values(name, span);
+        let Values { meant: globals, spare } = self.values(name, span);
+        let has_rival = |it: &&(Span, Global)| {
+            globals.iter().any(|other| other.0.file != it.0.file && other.1.rivals(it.1))
+        };
+        if self.forbid_doubt(name, span, globals.iter().filter(has_rival).map(|it| it.0)) {
+            return error(span);
+        }
         let mut meanings: Vec<Expr> =
             globals.iter().map(|found| self.global(found.1, name, span)).collect();
         let context = CONTEXT.iter().find(|known| known.0 == name);
-        // A constant could pass for the library's value, but a variant, a clip or a bone is told from that by its type.
-        let unused = unused
-            .iter()
-            .filter(|found| !matches!(found.1, Global::Constant(_) | Global::Incomplete(_)));
-        let mut spare: Vec<Expr> = unused.map(|found| self.global(found.1, name, span)).collect();
+        let spare = spare.iter().filter(|found| !matches!(found.1, Global::Incomplete(_)));
+        let mut spare: Vec<Expr> = spare.map(|found| self.global(found.1, name, span)).collect();
         let is_at_hand = |known: &(_, Context, _)| known.1 == Context::Origin || self.lives();
         if meanings.is_empty() && !context.is_some_and(is_at_hand) {
             meanings.append(&mut spare);
@@ -159,7 +185,7 @@ impl Body<'_, '_> {
     fn hidden_variants(&mut self, own: &[(Span, Global)], name: &str, span: Span) -> Vec<Expr> {
         let is_variant = |found: &(Span, Global)| matches!(found.1, Global::Variant(..));
         let hides = |found| is_variant(found) && !self.sources.in_library(found.0);
-        if own.is_empty() || !own.iter().all(hides) {
+        if own.is_empty() || split(name).0.is_some() || !own.iter().all(hides) {
             return Vec::new();
         }
         let hidden = self.names[1].values.get(name).cloned().unwrap_or_default();
@@ -182,20 +208,22 @@ impl Body<'_, '_> {
             Global::Clip(id) => (ExprKind::Clip(id), Type::Clip),
             Global::Handle(kind, id) => (ExprKind::Int(id as i32), kind.ty()),
             Global::Clips(set) => {
-                let clips = self.clip_sets[set].iter().map(|&id| Expr {
+                let clips = self.clip_sets[set].1.iter().map(|&id| Expr {
                     kind: ExprKind::Clip(id),
                     ty: Type::Clip,
                     span,
                 });
                 (
                     ExprKind::Parts(clips.collect()),
-                    Type::array(Type::Clip, Some(self.clip_sets[set].len() as u32)),
+                    Type::array(Type::Clip, Some(self.clip_sets[set].1.len() as u32)),
                 )
             }
             Global::Incomplete(layers) => return self.incomplete(layers, span),
             Global::Curve(id) => (ExprKind::Curve(id), Type::Curve),
             Global::Variant(id, index) => (ExprKind::Int(index as i32), Type::Enum(id)),
-            Global::Member(kind) => (ExprKind::Member(kind, name.into()), member_type(kind)),
+            Global::Member(kind) => {
+                (ExprKind::Member(kind, split(name).1.into()), member_type(kind))
+            }
         };
         Expr { kind, ty, span }
     }

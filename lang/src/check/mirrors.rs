@@ -18,7 +18,7 @@ impl Body<'_, '_> {
         }
         for (_, _, window) in &mut clip.windows {
             let name = self.program.windows[*window as usize].clone();
-            let twin = (self.catalog.mirrored_name)(&name);
+            let twin = self.twin_name(&name);
             match self.program.windows.iter().position(|known| *known == twin) {
                 Some(index) if twin != name => *window = index as u32,
                 Some(_) => {}
@@ -30,9 +30,15 @@ impl Body<'_, '_> {
         }
     }
 
+    /// The other side of a host's name for a declaration, in the same module.
+    fn twin_name(&self, name: &str) -> String {
+        let bare = hir::bare_name(name);
+        format!("{}{}", &name[..name.len() - bare.len()], (self.catalog.mirrored_name)(bare))
+    }
+
     fn twin_event(&mut self, id: EventId, span: Span) -> EventId {
         let name = self.program.events[id.0 as usize].name.clone();
-        let twin = (self.catalog.mirrored_name)(&name);
+        let twin = self.twin_name(&name);
         if twin == name {
             return id;
         }

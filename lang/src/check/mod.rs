@@ -24,12 +24,14 @@ mod dispatch;
 mod expr;
 mod fades;
 mod foreign_syntax;
+mod host_names;
 mod instance;
 mod layers;
 mod lookup;
 mod machines;
 mod mirrors;
 mod mismatch;
+mod modules;
 mod montages;
 mod names;
 mod operators;
@@ -47,15 +49,16 @@ mod unknown;
 mod virtuals;
 mod wiring;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::declare::Declaration;
 use self::instance::Instance;
 use self::names::Names;
-pub use self::scope::{is_built_in_type, is_built_in_value};
 pub use self::swaps::endless_swaps;
 use crate::hir::{Clip, ClipId, CurveId, Expr, ExprKind, FunctionId, Program};
-use crate::{AssetId, Catalog, Diagnostic, Sources, Span, Type, ast};
+use crate::{AssetId, Catalog, Diagnostic, FileId, Sources, Span, Type, ast};
 
 /// Checks the scripts, and as much of the library as they use. The program is whole only if no
 /// diagnostic is an error. A default is checked twice, so a diagnostic may be repeated.
@@ -71,6 +74,7 @@ pub fn check(
     checker.check_call_graph();
     checker.declare_assemblies(files.iter().flat_map(|file| &file.1.items));
     checker.check_montage_sources();
+    files.iter().for_each(|file| checker.check_modules(&file.1.items));
     (checker.program, checker.diagnostics)
 }
 
@@ -84,6 +88,12 @@ struct Checker<'a> {
     diagnostics: Vec<Diagnostic>,
     /// The scripts' names, then the library's.
     names: [Names; 2],
+    /// Each `private` declaration, whole.
+    private: BTreeSet<Span>,
+    /// What each script is called before a dot, by a host.
+    module_names: BTreeMap<FileId, String>,
+    /// By where each is declared, the names that a host must write with a module.
+    host_names: FxHashMap<Span, String>,
     /// Names whose declarations were reported as wrong.
     broken: FxHashSet<&'a str>,
     /// Whether an asset failed to load or was never named, so that no clip or bone can be called
@@ -109,8 +119,8 @@ struct Checker<'a> {
     payloads: FxHashMap<Span, FunctionId>,
     /// The joint of each virtual bone, by where it is declared.
     virtuals: FxHashMap<Span, String>,
-    /// The clips that each `clips` declaration made.
-    clip_sets: Vec<Vec<ClipId>>,
+    /// For each `clips` declaration, the length of its name and the clips that it made.
+    clip_sets: Vec<(usize, Vec<ClipId>)>,
     diagram_ids: FxHashMap<Span, u32>,
     layers: Vec<layers::Layers<'a>>,
     /// For some layers and the first declaration of a function, the declaration that dispatches it.
@@ -148,6 +158,9 @@ impl<'a> Checker<'a> {
             program,
             diagnostics: Vec::new(),
             names: Default::default(),
+            private: BTreeSet::new(),
+            module_names: BTreeMap::new(),
+            host_names: FxHashMap::default(),
             broken: FxHashSet::default(),
             missing_assets: catalog.assets.is_empty(),
             unfinished_clips: FxHashMap::default(),
@@ -173,7 +186,7 @@ impl<'a> Checker<'a> {
     /// Reports a mistake, and gives an expression to stand in for it.
     fn report(&mut self, diagnostic: Diagnostic) -> Expr {
         let span = diagnostic.span;
-        self.diagnostics.push(diagnostic);
+        self.diagnostics.push(self.with_way_to_reach(diagnostic));
         error(span)
     }
 
@@ -188,6 +201,11 @@ impl<'a> Checker<'a> {
             }
             _ => format!("a `{name}`"),
         }
+    }
+
+    /// Whether a declaration of some name was reported as wrong, so that its uses need not be.
+    fn is_broken(&self, name: &str) -> bool {
+        self.broken.contains(scope::split(name).1)
     }
 
     fn still_suggests(&self) -> bool {

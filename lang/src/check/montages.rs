@@ -27,7 +27,7 @@ impl<'a> Checker<'a> {
                             .as_ref()
                             .map_or(id, |group| *groups.entry(&group.text).or_insert(id));
                         self.add_value(name, Global::Handle(Handle::Slot, id));
-                        self.program.slots.push(hir::Slot { name: name.text.clone(), group });
+                        self.program.slots.push(hir::Slot { name: self.host_name(name), group });
                     }
                 }
                 Item::Montage(montage) => {
@@ -36,16 +36,13 @@ impl<'a> Checker<'a> {
                     let mut name = |(section, _): &'a (ast::Clip, _)| {
                         let name = *sections.entry(&section.name.text).or_insert_with(|| {
                             self.program.sections.push(section.name.text.clone());
-                            self.add_value(
-                                &section.name,
-                                Global::Handle(Handle::Section, self.program.sections.len() as u32),
-                            );
                             self.program.sections.len() as u32
                         });
+                        self.add_value(&section.name, Global::Handle(Handle::Section, name));
                         hir::Section { name, clip: ClipId(0), next: None }
                     };
                     let sections = montage.sections.iter().map(&mut name).collect();
-                    let name = montage.name.text.clone();
+                    let name = self.host_name(&montage.name);
                     self.program.montages.push(hir::Montage {
                         name,
                         slot: 0,
@@ -138,7 +135,7 @@ impl<'a> Checker<'a> {
     fn section_named(&mut self, montage: &ast::Montage, name: &Name) -> Option<u32> {
         let names = || montage.sections.iter().map(|section| section.0.name.text.as_str());
         let found = names().position(|known| known == name.text);
-        if found.is_none() && name.text != "stop" && !self.broken.contains(&*name.text) {
+        if found.is_none() && name.text != "stop" && !self.is_broken(&name.text) {
             let message = format!("`{}` has no section `{}`", montage.name.text, name.text);
             let fix = posec_package::nearest(&name.text, names().chain(["stop"])).map(Into::into);
             self.report(Diagnostic::new(codes::UNKNOWN_NAME, name.span, message).suggest(fix));

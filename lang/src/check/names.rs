@@ -1,7 +1,5 @@
 //! The namespaces, and adding to them without a clash.
 
-use std::collections::hash_map::Entry;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::annotations::Handle;
@@ -12,17 +10,26 @@ use crate::ast::{self, MemberKind, Name};
 use crate::hir::{self, ClipId, CurveId, Kind};
 use crate::{AssetId, Diagnostic, EnumId, Span, Type};
 
-/// The names of the scripts, or of the library. Each map is a namespace of its own.
+/// Each name's declarations, in every file, with where they are.
+pub(super) type Namespace<T> = FxHashMap<String, Vec<(Span, T)>>;
+
+/// The names of the scripts, or of the library.
 #[derive(Default)]
 pub(super) struct Names {
-    pub types: FxHashMap<String, (Span, Type)>,
-    /// Indices of declarations. A name has several if their parameters differ.
-    pub functions: FxHashMap<String, Vec<usize>>,
+    pub types: Namespace<Type>,
+    /// Indices of declarations. A file has several of one name if their parameters differ.
+    pub functions: Namespace<usize>,
     /// Variants and members of skeletons may share a name with anything.
-    pub values: FxHashMap<String, Vec<(Span, Global)>>,
-    /// Assets and skeletons, as indices into the program's skeletons.
-    pub skeletons: FxHashMap<String, (Span, usize)>,
-    pub contracts: FxHashMap<String, (Span, Vec<(ast::Demand, Name)>)>,
+    pub values: Namespace<Global>,
+    /// Assets and skeletons, as indices into the program's skeletons. One that is still to be declared, or is broken, has none.
+    pub skeletons: Namespace<Option<usize>>,
+    pub contracts: Namespace<Vec<(ast::Demand, Name)>>,
+    /// Graphs, crowds and assemblies, by where their names are.
+    pub graphs: Namespace<Span>,
+    /// Interfaces and layers, as indices into the checker's.
+    pub layers: Namespace<usize>,
+    /// `clip` and `clips` declarations, by where their names are, before they have values.
+    pub clips: Namespace<Span>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,7 +46,41 @@ pub(super) enum Global {
     Incomplete(usize),
 }
 
+impl Global {
+    /// Whether no place could tell the two apart by type, if they had one name.
+    pub fn rivals(self, other: Self) -> bool {
+        let class = |global| match global {
+            Self::Constant(_) | Self::Clip(_) | Self::Clips(_) | Self::Curve(_) => Some(None),
+            Self::Handle(kind, _) if kind != Handle::Section => Some(Some(kind)),
+            _ => None,
+        };
+        class(self).is_some() && class(self) == class(other)
+    }
+}
+
 impl<'a> Checker<'a> {
+    /// Whether two declarations are of one module.
+    pub(super) fn are_together(&self, a: Span, b: Span) -> bool {
+        a.file == b.file || self.sources.in_library(a) && self.sources.in_library(b)
+    }
+
+    /// Adds a name to a namespace, unless its module has it there already. False if so.
+    pub(super) fn add_name<T>(
+        &mut self,
+        name: &Name,
+        meaning: T,
+        namespace: impl Fn(&mut Names) -> &mut Namespace<T>,
+    ) -> bool {
+        let in_library = self.sources.in_library(name.span);
+        let all = namespace(self.names_at(name.span)).entry(name.text.clone()).or_default();
+        let first = all.iter().map(|it| it.0).find(|it| in_library || it.file == name.span.file);
+        match first {
+            Some(first) => self.duplicate(name, first),
+            None => all.push((name.span, meaning)),
+        }
+        first.is_none()
+    }
+
     pub(super) fn names_at(&mut self, span: Span) -> &mut Names {
         &mut self.names[usize::from(self.sources.in_library(span))]
     }
@@ -57,57 +98,40 @@ impl<'a> Checker<'a> {
 
     pub(super) fn add_function(&mut self, name: &'a Name, kind: Kind, form: Form<'a>) {
         let index = self.add_declaration(name, kind, form);
-        self.names_at(name.span).functions.entry(name.text.clone()).or_default().push(index);
+        self.names_at(name.span)
+            .functions
+            .entry(name.text.clone())
+            .or_default()
+            .push((name.span, index));
     }
 
     pub(super) fn add_type(&mut self, name: &Name, ty: Type) {
-        match self.names_at(name.span).types.entry(name.text.clone()) {
-            Entry::Vacant(free) => _ = free.insert((name.span, ty)),
-            Entry::Occupied(taken) => {
-                let first = taken.get().0;
-                self.duplicate(name, first);
-            }
-        }
+        self.add_name(name, ty, |it| &mut it.types);
     }
 
     pub(super) fn add_value(&mut self, name: &Name, global: Global) {
-        let alone = |global| match global {
-            Global::Constant(_) | Global::Clip(_) | Global::Clips(_) | Global::Curve(_) => {
-                Some(None)
-            }
-            Global::Handle(kind, _) => Some(Some(kind)),
-            _ => None,
-        };
+        let in_library = self.sources.in_library(name.span);
         let meanings = self.names_at(name.span).values.entry(name.text.clone()).or_default();
-        let rival = alone(global)
-            .and_then(|kind| meanings.iter().find(|meaning| alone(meaning.1) == Some(kind)));
-        if let Some(&(first, _)) = rival {
+        let mut own = meanings.iter().filter(|it| in_library || it.0.file == name.span.file);
+        if let Some(&(first, _)) = own.clone().find(|it| it.1.rivals(global)) {
             self.duplicate(name, first);
-        } else if !matches!(global, Global::Member(_))
-            || meanings.iter().all(|known| known.1 != global || known.0.file != name.span.file)
-        {
+        } else if own.all(|known| known.1 != global) {
             meanings.push((name.span, global));
         }
     }
 
+    /// Gives a skeleton's name, which has been added, its meaning.
     pub(super) fn add_skeleton(&mut self, name: &'a Name, asset: Option<AssetId>) -> Option<usize> {
-        if let Some(&(first, _)) = self.names[0].skeletons.get(&name.text) {
-            self.duplicate(name, first);
-            return None;
-        }
+        let index = self.program.skeletons.len();
+        let named = self.names[0].skeletons.get_mut(&name.text)?;
+        let own = named.iter_mut().find(|it| it.0 == name.span)?;
         let Some(asset) = asset else {
             self.broken.insert(&name.text);
             return None;
         };
-        let index = self.program.skeletons.len();
-        self.names[0].skeletons.insert(name.text.clone(), (name.span, index));
-        let members = FxHashMap::default();
-        self.program.skeletons.push(hir::Skeleton {
-            name: name.text.clone(),
-            asset,
-            family: index,
-            members,
-        });
+        own.1 = Some(index);
+        let (name, members) = (self.host_name(name), FxHashMap::default());
+        self.program.skeletons.push(hir::Skeleton { name, asset, family: index, members });
         Some(index)
     }
 

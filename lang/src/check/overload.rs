@@ -82,6 +82,9 @@ impl<'a> Body<'_, 'a> {
             self.report(refusal);
             return None;
         };
+        if self.is_in_doubt(&candidates, best, &args, at) {
+            return None;
+        }
         let Candidate { declaration, generics, params, places, result } =
             candidates.swap_remove(best);
         let mut placed: Vec<Option<Expr>> = params.iter().map(|_| None).collect();
@@ -125,18 +128,37 @@ impl<'a> Body<'_, 'a> {
     /// The candidate that fits best. If none fits, the one that the most arguments fit, when that is
     /// plain, so that the error can point at the argument that is wrong.
     fn best(&self, candidates: &[Candidate], args: &[Argument]) -> Option<usize> {
-        let ranks = candidates.iter().map(|candidate| {
-            let wants = candidate.places.iter().map(|&place| &candidate.params[place].ty);
-            let costs: Vec<_> =
-                args.iter().zip(wants).map(|(arg, want)| self.cost(&arg.value, want)).collect();
-            let misfits = costs.iter().filter(|cost| cost.is_none()).count();
-            (misfits, !candidate.generics.is_empty(), costs.into_iter().flatten().sum::<u32>())
-        });
-        let ranks: Vec<_> = ranks.collect();
+        let ranks: Vec<_> = candidates.iter().map(|it| self.misfit(it, args)).collect();
         let (best, rank) = ranks.iter().enumerate().min_by_key(|(_, rank)| **rank)?;
         let is_plain =
             rank.0 < args.len() && ranks.iter().filter(|other| *other == rank).count() == 1;
         (rank.0 == 0 || is_plain).then_some(best)
+    }
+
+    /// How many arguments do not fit a function, whether it is generic, and how far the rest are from its types.
+    fn misfit(&self, candidate: &Candidate, args: &[Argument]) -> (usize, bool, u32) {
+        let wants = candidate.places.iter().map(|&place| &candidate.params[place].ty);
+        let costs: Vec<_> =
+            args.iter().zip(wants).map(|(arg, want)| self.cost(&arg.value, want)).collect();
+        let misfits = costs.iter().filter(|cost| cost.is_none()).count();
+        (misfits, !candidate.generics.is_empty(), costs.into_iter().flatten().sum())
+    }
+
+    pub(super) fn takes_all(&mut self, declaration: usize, args: &[Argument], at: Span) -> bool {
+        let Some(signature) = self.signature(declaration, at) else { return true };
+        let found = self.candidate(declaration, &signature.params, &signature.result, args, at);
+        found.is_ok_and(|it| self.misfit(&it, args).0 == 0)
+    }
+
+    /// Reports a call that functions in two files fit equally well.
+    fn is_in_doubt(&mut self, all: &[Candidate], best: usize, args: &[Argument], at: Span) -> bool {
+        if all.len() < 2 {
+            return false;
+        }
+        let equals = all.iter().filter(|it| self.misfit(it, args) == self.misfit(&all[best], args));
+        let places: Vec<_> = equals.map(|it| self.declarations[it.declaration].name.span).collect();
+        let name = self.sources.text(at);
+        self.forbid_doubt(name, at, places.into_iter())
     }
 
     fn params(&self, declaration: usize, types: &[Type]) -> Vec<Param<'a>> {
@@ -277,14 +299,14 @@ impl<'a> Body<'_, 'a> {
     /// A call that does not fit a script's function may be meant for the library's of that name, or the other way round.
     fn note_hiding(&self, diagnostic: Diagnostic, family: &[usize]) -> Diagnostic {
         let name = self.declarations[family[0]].name;
-        if let Some(&&unused) = self.functions(&name.text, diagnostic.span).unused.first() {
+        let tiers = self.tiers(&name.text, diagnostic.span, |it| &it.functions);
+        let unused = tiers.unseen.iter().find(|it| !self.is_private(it.0));
+        if let Some(&(_, unused)) = unused.filter(|_| self.sources.in_library(name.span)) {
             let note =
                 format!("to call this one, `use` its file: the library has a `{}` too", name.text);
             return diagnostic.note(self.declarations[unused].name.span, note);
         }
-        let is_public =
-            self.names[1].functions.contains_key(&name.text) && !name.text.starts_with('_');
-        if self.sources.in_library(name.span) || !is_public {
+        if self.sources.in_library(name.span) || tiers.library.is_empty() {
             return diagnostic;
         }
         let note = format!("this hides the library's `{}`; to use both, rename it", name.text);

@@ -1,151 +1,193 @@
-//! Which declarations a name can mean in a file.
+//! Which declarations a name can mean in a file: its own, then those of the files that it uses, then the library's.
 //!
-//! Scripts see each other's names. But a name that the library or the language has too means a script's declaration only in
-//! that script and in those that use it. The library sees no script's names.
-
-use std::slice;
+//! The library is one module, which sees no script's names.
 
 use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::access::space;
+use super::annotations::Handle;
 use super::lookup::CONTEXT;
-use super::names::{Global, Names};
+use super::names::{Global, Names, Namespace};
 use crate::ast::{Demand, Name};
-use crate::types::NAMED;
-use crate::{Span, Type};
+use crate::{Reach, Span, Type};
 
-/// The declarations of a name in one namespace, as a place sees them.
-pub(super) struct Candidates<T> {
-    /// What the name means there.
-    pub meant: Vec<T>,
-    /// Those that give way to the library, because the place's file does not use theirs.
-    pub unused: Vec<T>,
+/// The declarations of a name in one namespace, by how a place knows them.
+pub(super) struct Tiers<T> {
+    pub own: Vec<(Span, T)>,
+    pub used: Vec<(Span, T)>,
+    pub library: Vec<(Span, T)>,
+    /// Those of other scripts, and private ones.
+    pub unseen: Vec<(Span, T)>,
+}
+
+impl<T> Tiers<T> {
+    /// Those that hide the rest.
+    pub fn nearest(self) -> Vec<(Span, T)> {
+        [self.own, self.used, self.library]
+            .into_iter()
+            .find(|it| !it.is_empty())
+            .unwrap_or_default()
+    }
+}
+
+/// The values of a name.
+pub(super) struct Values {
+    pub meant: Vec<(Span, Global)>,
+    /// Those that count only where their type is wanted, and none that is meant will do.
+    pub spare: Vec<(Span, Global)>,
 }
 
 /// Whether the language itself has a value of some name, such as `dt` or `model`.
-pub fn is_built_in_value(name: &str) -> bool {
+fn is_built_in_value(name: &str) -> bool {
     CONTEXT.iter().any(|known| known.0 == name) || space(name).is_some()
 }
 
-/// Whether the language itself has a type of some name.
-pub fn is_built_in_type(name: &str) -> bool {
-    name == "trigger" || NAMED.iter().any(|known| known.0 == name)
+/// A name's module, if it is written with one, and the rest.
+pub(super) fn split(name: &str) -> (Option<&str>, &str) {
+    name.split_once('.').map_or((None, name), |(module, bare)| (Some(module), bare))
 }
 
 impl Checker<'_> {
-    /// Whether a declaration is in the file of a place, or in one that it uses.
-    pub(super) fn uses(&self, from: Span, declared: Span) -> bool {
-        self.sources.uses.reaches(from.file, declared.file)
+    pub(super) fn is_private(&self, declared: Span) -> bool {
+        let before = self.private.range(..=Span { end: u32::MAX, ..declared }).next_back();
+        before.is_some_and(|whole| whole.contains(declared))
     }
 
-    fn candidates<'s, T: 's>(
-        &'s self,
-        (name, from): (&str, Span),
-        is_built_in: fn(&str) -> bool,
-        entries: impl Fn(&'s Names) -> Option<&'s [T]>,
-        place: impl Fn(&T) -> Span,
-    ) -> Candidates<&'s T> {
-        let in_library = self.sources.in_library(from);
-        let [own, library] = self.names.each_ref().map(entries);
-        let library = library.filter(|_| in_library || !name.starts_with('_'));
-        let own = own.filter(|_| !in_library).into_iter().flatten();
-        let (mut meant, unused): (Vec<_>, _) = own.partition(|own| {
-            library.is_none() && !is_built_in(name) || self.uses(from, place(own))
-        });
-        if meant.is_empty() {
-            meant.extend(library.into_iter().flatten());
+    /// How a place knows a script's declaration.
+    fn known_as(&self, from: Span, module: Option<&str>, declared: Span) -> Option<Reach> {
+        let reach = self.sources.uses.reach(from.file, module, declared.file)?;
+        (from.file == declared.file || !self.is_private(declared)).then_some(reach)
+    }
+
+    pub(super) fn tiers<T: Clone>(
+        &self,
+        name: &str,
+        from: Span,
+        namespace: impl Fn(&Names) -> &Namespace<T>,
+    ) -> Tiers<T> {
+        let ((module, bare), in_library) = (split(name), self.sources.in_library(from));
+        let [scripts, library] = self.names.each_ref().map(|it| namespace(it).get(bare));
+        let is_open = |it: &&(Span, T)| module.is_none() && (in_library || !self.is_private(it.0));
+        let library = library.into_iter().flatten().filter(is_open).cloned().collect();
+        let mut tiers = Tiers { own: Vec::new(), used: Vec::new(), library, unseen: Vec::new() };
+        for found in scripts.filter(|_| !in_library).into_iter().flatten() {
+            match self.known_as(from, module, found.0) {
+                Some(Reach::Own) => tiers.own.push(found.clone()),
+                Some(Reach::Used) => tiers.used.push(found.clone()),
+                None => tiers.unseen.push(found.clone()),
+            }
         }
-        Candidates { meant, unused }
+        tiers
     }
 
-    /// Indices of declarations.
-    pub(super) fn functions(&self, name: &str, from: Span) -> Candidates<&usize> {
-        self.candidates(
-            (name, from),
-            |_| false,
-            |names| names.functions.get(name).map(Vec::as_slice),
-            |&index| self.declarations[index].name.span,
-        )
+    /// The one declaration that a name means. If it could mean several, that is reported, and it is taken for the first.
+    pub(super) fn resolve<T: Clone>(
+        &mut self,
+        name: &str,
+        from: Span,
+        namespace: impl Fn(&Names) -> &Namespace<T>,
+    ) -> Option<T> {
+        let found = self.tiers(name, from, namespace).nearest();
+        self.forbid_doubt(name, from, found.iter().map(|it| it.0));
+        found.into_iter().next().map(|it| it.1)
     }
 
-    pub(super) fn values(&self, name: &str, from: Span) -> Candidates<(Span, Global)> {
-        let Candidates { meant, unused } = self.candidates(
-            (name, from),
-            is_built_in_value,
-            |names| names.values.get(name).map(Vec::as_slice),
-            |value| value.0,
-        );
-        // Skeletons in several files may have one member.
-        let distinct = |values: Vec<&(Span, Global)>| {
-            let mut members = Vec::new();
-            let is_new = |value: &(Span, Global)| match value.1 {
-                Global::Member(kind) if members.contains(&kind) => false,
-                Global::Member(kind) => {
-                    members.push(kind);
+    /// Whether a name means anything in a namespace.
+    pub(super) fn knows<T: Clone>(
+        &self,
+        name: &str,
+        from: Span,
+        namespace: impl Fn(&Names) -> &Namespace<T>,
+    ) -> bool {
+        !self.tiers(name, from, namespace).nearest().is_empty()
+    }
+
+    /// A skeleton's member is looked up in each graph's skeleton, and a section in its montage. So any file can name those.
+    pub(super) fn values(&self, name: &str, from: Span) -> Values {
+        let Tiers { own, used, library, mut unseen } = self.tiers(name, from, |it| &it.values);
+        unseen.retain(|it| matches!(it.1, Global::Member(_) | Global::Handle(Handle::Section, _)));
+        let mut spare = if split(name).0.is_none() { unseen } else { Vec::new() };
+        let mut meant = match (own.is_empty(), used.is_empty()) {
+            (false, _) => {
+                let is_hidden = |it: &(Span, Global)| own.iter().any(|own| own.1.rivals(it.1));
+                spare.splice(0..0, used.into_iter().filter(|it| !is_hidden(it)));
+                own
+            }
+            (true, false) => used,
+            (true, true) => library,
+        };
+        if meant.is_empty() && !is_built_in_value(name) {
+            meant.append(&mut spare);
+        }
+        // Several files may name one member, section or curve.
+        let mut seen = Vec::new();
+        for list in [&mut meant, &mut spare] {
+            list.retain(|it| {
+                !seen.contains(&it.1) && {
+                    seen.push(it.1);
                     true
                 }
-                _ => true,
-            };
-            values.into_iter().copied().filter(is_new).collect()
-        };
-        Candidates { meant: distinct(meant), unused: distinct(unused) }
+            });
+        }
+        Values { meant, spare }
     }
 
-    /// The first that `pick` takes of a name's values, for a place that wants one kind. The library's come before those of a
-    /// file that is not used.
+    /// The one that `pick` takes of a name's values, for a place that wants one kind.
     pub(super) fn value_of_kind<T>(
-        &self,
+        &mut self,
         name: &str,
         from: Span,
         pick: impl Fn(Global) -> Option<T>,
     ) -> Option<T> {
-        let Candidates { meant, unused } = self.values(name, from);
-        meant.into_iter().chain(unused).find_map(|value| pick(value.1))
+        let Values { meant, spare } = self.values(name, from);
+        let library = self.tiers(name, from, |it| &it.values).library;
+        let of_kind = |mut all: Vec<(Span, Global)>| {
+            all.retain(|it| pick(it.1).is_some());
+            Some(all).filter(|all| !all.is_empty())
+        };
+        let found = [meant, spare, library].into_iter().find_map(of_kind)?;
+        self.forbid_doubt(name, from, found.iter().map(|it| it.0));
+        pick(found[0].1)
     }
 
-    /// Whether a type's or an asset's name gives way to a value of the library's, where either could come before a dot.
-    pub(super) fn yields_to_value(&self, name: &str, from: Span, declared: Span) -> bool {
-        let is_public = self.sources.in_library(from) || !name.starts_with('_');
-        (is_built_in_value(name) || is_public && self.names[1].values.contains_key(name))
-            && !self.uses(from, declared)
-    }
-
-    /// With where it is declared.
-    pub(super) fn type_named(&self, name: &str, from: Span) -> Option<&(Span, Type)> {
-        let found = self.candidates(
-            (name, from),
-            is_built_in_type,
-            |names| names.types.get(name).map(slice::from_ref),
-            |found| found.0,
-        );
-        found.meant.first().copied()
-    }
-
+    /// The same as [`resolve`](Self::resolve) would give, for a message or a guess.
     pub(super) fn declared_type(&self, name: &str, from: Span) -> Option<Type> {
-        self.type_named(name, from).map(|found| found.1.clone())
+        self.tiers(name, from, |it| &it.types).nearest().into_iter().next().map(|it| it.1)
     }
 
-    pub(super) fn demands_of(&self, contract: &Name) -> Option<&[(Demand, Name)]> {
-        let found = self.candidates(
-            (&contract.text, contract.span),
-            |_| false,
-            |names| names.contracts.get(&contract.text).map(slice::from_ref),
-            |found| found.0,
-        );
-        found.meant.first().map(|found| found.1.as_slice())
+    pub(super) fn demands_of(&mut self, contract: &Name) -> Option<Vec<(Demand, Name)>> {
+        self.resolve(&contract.text, contract.span, |it| &it.contracts)
     }
 
-    /// The names in a namespace, for suggestions. Those of the library that start with an underscore are private to it.
-    pub(super) fn visible<'s, T: 's>(
-        &'s self,
+    /// The library's functions of some name, private or not.
+    pub(super) fn library_functions(&self, name: &str) -> Option<Vec<usize>> {
+        Some(self.names[1].functions.get(name)?.iter().map(|it| it.1).collect())
+    }
+
+    /// The names in a namespace that a place could write as it has written `like`, for suggestions.
+    pub(super) fn visible<T>(
+        &self,
+        (like, from): (&str, Span),
+        namespace: impl Fn(&Names) -> &Namespace<T>,
+    ) -> Vec<String> {
+        let (module, in_library) = (split(like).0, self.sources.in_library(from));
+        let is_seen = |declared: Span| match self.sources.in_library(declared) {
+            true => module.is_none() && (in_library || !self.is_private(declared)),
+            false => self.known_as(from, module, declared).is_some(),
+        };
+        let all = self.names.iter().flat_map(|it| FxHashMap::iter(namespace(it)));
+        let seen = all.filter(|it| self.still_suggests() && it.1.iter().any(|it| is_seen(it.0)));
+        seen.map(|(name, _)| module.map_or(name.clone(), |it| format!("{it}.{name}"))).collect()
+    }
+
+    /// The one of those that is nearest to a name.
+    pub(super) fn nearest_visible<T>(
+        &self,
+        name: &str,
         from: Span,
-        namespace: impl Fn(&'s Names) -> &'s FxHashMap<String, T>,
-    ) -> impl Iterator<Item = &'s str> {
-        let in_library = self.sources.in_library(from);
-        let [own, library] =
-            self.names.each_ref().map(|it| namespace(it).keys().map(String::as_str));
-        let library = library.filter(move |name| in_library || !name.starts_with('_'));
-        own.filter(move |_| !in_library).chain(library)
+        namespace: impl Fn(&Names) -> &Namespace<T>,
+    ) -> Option<String> {
+        self.nearest(name, self.visible((name, from), namespace).iter().map(String::as_str))
     }
 }

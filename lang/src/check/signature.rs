@@ -352,7 +352,7 @@ impl<'a> Body<'_, 'a> {
         if let Some(layers) = self.owner.filter(|_| text == "Self") {
             return Type::Enum(self.layers[layers].interface);
         }
-        match self.declared_type(text, name.span) {
+        match self.resolve(text, name.span, |it| &it.types) {
             Some(Type::Struct(id)) => {
                 let declaration = self.structs[id.0 as usize].0;
                 return self
@@ -362,22 +362,27 @@ impl<'a> Body<'_, 'a> {
             Some(ty) => return ty,
             None if text == "trigger" => return Type::Trigger(Arc::new(Type::Nothing)),
             None if text == "Text" && self.sources.in_library(name.span) => return Type::Text,
-            None if self.broken.contains(text) => return Type::Error,
+            None if self.is_broken(text) => return Type::Error,
             None => {}
         }
         if let Some((_, ty)) = NAMED.iter().find(|named| named.0 == text) {
             return ty.clone();
         }
-        let known = NAMED.iter().map(|named| named.0).chain(["trigger"]);
         let message = format!("there is no type named `{text}`");
         let diagnostic = Diagnostic::new(codes::UNKNOWN_TYPE, name.span, message);
-        let diagnostic = match foreign_syntax::advice(foreign_syntax::TYPES, text) {
-            Some(advice) => advice.given(diagnostic),
-            None => {
-                let declared = self.visible(name.span, |names| &names.types);
-                diagnostic.suggest(self.nearest(text, known.chain(declared)))
-            }
-        };
+        let diagnostic =
+            match foreign_syntax::advice(foreign_syntax::TYPES, text) {
+                Some(advice) => advice.given(diagnostic),
+                None => {
+                    let declared = self.visible((text, name.span), |names| &names.types);
+                    let built_in = NAMED.iter().map(|named| named.0).chain(["trigger"]);
+                    let known: Vec<&str> = built_in.collect();
+                    diagnostic.suggest(self.nearest(
+                        text,
+                        known.into_iter().chain(declared.iter().map(String::as_str)),
+                    ))
+                }
+            };
         self.report(diagnostic).ty
     }
 }

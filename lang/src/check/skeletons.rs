@@ -9,15 +9,15 @@ use crate::ast::{self, Item, Name};
 use crate::hir::{self, Kind};
 use crate::{Diagnostic, Span, deeper};
 
-/// Each skeleton's declaration, by its name.
-type Written<'a> = FxHashMap<&'a str, &'a ast::Skeleton>;
+/// Each skeleton's declaration, by where its name is.
+type Written<'a> = FxHashMap<Span, &'a ast::Skeleton>;
 
 impl<'a> Checker<'a> {
     pub(super) fn declare_skeletons(&mut self, items: impl Iterator<Item = &'a Item>) {
         let all: Vec<_> = items
             .filter_map(|item| if let Item::Skeleton(it) = item { Some(it) } else { None })
             .collect();
-        let written = all.iter().rev().map(|&it| (&*it.name.text, it)).collect();
+        let written = all.iter().map(|&it| (it.name.span, it)).collect();
         let mut begun = FxHashSet::default();
         all.into_iter().for_each(|skeleton| self.declare_skeleton(skeleton, &written, &mut begun));
     }
@@ -35,30 +35,19 @@ impl<'a> Checker<'a> {
         let from = &skeleton.from;
         let named = if let ast::ExprKind::Name(name) = &from.kind { Some(name) } else { None };
         let needed = named.into_iter().chain(skeleton.like.as_ref().map(|like| &like.text));
-        for &other in needed.filter_map(|name| written.get(name.as_str())) {
-            deeper(|| self.declare_skeleton(other, written, begun));
+        for name in needed {
+            let others = self.tiers(name, skeleton.name.span, |it| &it.skeletons).nearest();
+            for &other in others.iter().filter_map(|it| written.get(&it.0)) {
+                deeper(|| self.declare_skeleton(other, written, begun));
+            }
         }
-        let earlier = |this: &mut Self, name: &str, span| {
-            if written.contains_key(name)
-                && !this.names[0].skeletons.contains_key(name)
-                && !this.broken.contains(name)
-            {
-                this.report(Diagnostic::new(
-                    codes::RECURSION,
-                    span,
-                    format!("`{name}` is defined by way of itself"),
-                ));
-                return None;
-            }
-            this.skeleton_named(name, span)
-        };
         let asset = match named {
-            Some(name) => {
-                earlier(self, name, from.span).map(|index| self.program.skeletons[index].asset)
-            }
+            Some(name) => self
+                .skeleton_named(name, from.span)
+                .map(|index| self.program.skeletons[index].asset),
             None => self.catalog.paths.get(&from.span).copied(),
         };
-        let like = skeleton.like.as_ref().map(|like| earlier(self, &like.text, like.span));
+        let like = skeleton.like.as_ref().map(|like| self.skeleton_named(&like.text, like.span));
         let asset = asset.filter(|_| like != Some(None));
         self.missing_assets |= asset.is_none();
         let index = self.add_skeleton(&skeleton.name, asset);
@@ -108,21 +97,13 @@ impl<'a> Checker<'a> {
             let Item::GraphOn { name, graph, on } = item else { continue };
             let (graph, skeleton) =
                 (self.graph_named(graph), self.skeleton_named(&on.text, on.span));
-            let function = self.names[0]
-                .functions
-                .get(&name.text)
-                .map(|family| self.declarations[family[0]].name);
-            let rival = function.or(self
-                .program
-                .graphs
-                .iter()
-                .map(|it| &it.name)
-                .find(|it| it.text == name.text));
-            if let Some(first) = rival.map(|rival| rival.span) {
-                self.duplicate(name, first);
+            let own = self.tiers(&name.text, name.span, |it| &it.functions).own;
+            if let Some(rival) = own.iter().find(|it| self.declarations[it.1].kind != Kind::Graph) {
+                self.duplicate(name, rival.0);
             } else if let Some((graph, skeleton)) = graph.zip(skeleton) {
                 let hir::Graph { function, ref promises, .. } = self.program.graphs[graph];
-                let (name, promises) = (name.clone(), promises.clone());
+                let (name, promises) =
+                    (Name { text: self.host_name(name), span: name.span }, promises.clone());
                 self.program.graphs.push(hir::Graph {
                     name,
                     function,
@@ -137,16 +118,15 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn graph_named(&mut self, name: &Name) -> Option<usize> {
-        let names = || self.program.graphs.iter().map(|graph| graph.name.text.as_str());
-        let found = names().position(|known| known == name.text);
-        let family = self.names[0].functions.get(&name.text);
-        let is_reported = self.broken.contains(&*name.text)
-            || family.is_some_and(|family| self.declarations[family[0]].kind == Kind::Graph);
+        let declared = self.resolve(&name.text, name.span, |it| &it.graphs);
+        let found = self.program.graphs.iter().position(|it| Some(it.name.span) == declared);
+        // A graph that is declared with a body and is not among those has been reported.
+        let is_reported = self.is_broken(&name.text)
+            || self.declarations.iter().any(|it| Some(it.name.span) == declared);
         if found.is_none() && !is_reported {
-            let (message, fix) = (
-                format!("there is no graph named `{}`", name.text),
-                self.nearest(&name.text, names()),
-            );
+            let message = format!("there is no graph named `{}`", name.text);
+            let fix = self.nearest_visible(&name.text, name.span, |it| &it.graphs);
+            let fix = fix.filter(|fix| *fix != name.text);
             self.report(Diagnostic::new(codes::UNKNOWN_NAME, name.span, message).suggest(fix));
         }
         found

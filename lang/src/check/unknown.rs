@@ -9,7 +9,7 @@ use crate::{Diagnostic, EnumId, Span, Type};
 
 impl Body<'_, '_> {
     pub(super) fn unknown_name(&mut self, name: &str, span: Span) -> Expr {
-        if self.broken.contains(name) {
+        if self.is_broken(name) {
             return error(span);
         }
         if let Some((what, help)) = self.misused(name, span) {
@@ -24,10 +24,12 @@ impl Body<'_, '_> {
         if self.takes.contains_key(name) || self.bones.contains(name) {
             return self.report(diagnostic.suggest(Some(quoted(name))));
         }
-        let words = CONTEXT.iter().map(|known| known.0).chain(["true", "false"]);
+        let words: Vec<&str> =
+            CONTEXT.iter().map(|known| known.0).chain(["true", "false"]).collect();
         let locals = self.in_scope.keys().copied();
+        let declared = self.visible((name, span), |names| &names.values);
         let known = locals
-            .chain(self.visible(span, |names| &names.values))
+            .chain(declared.iter().map(String::as_str))
             .chain(words)
             .chain(self.curve_names());
         let diagnostic =
@@ -45,15 +47,21 @@ impl Body<'_, '_> {
     fn misused(&self, name: &str, span: Span) -> Option<(&'static str, String)> {
         if space(name).is_some() {
             Some(("a space of joints", format!("name a bone in it: `{name}[\"head\"]`")))
-        } else if let Some(&(_, skeleton)) = self.names[0].skeletons.get(name) {
+        } else if !self.sources.uses.module(span.file, name).is_empty() {
+            Some(("a module", format!("name something in it, after `{name}.`")))
+        } else if let [(_, Some(skeleton)), ..] =
+            self.tiers(name, span, |it| &it.skeletons).nearest()[..]
+        {
             let clips = &self.catalog.asset(self.program.skeletons[skeleton].asset).clips;
             let clip = quoted(clips.first().map_or("Walk", |clip| &clip.name));
             Some(("an asset", format!("name a clip in it: `{name}.{clip}`")))
         } else if let Some(Type::Enum(id)) = self.declared_type(name, span) {
             Some(("an enum", self.name_a_variant(id)))
         } else {
-            let family = self.names[0].functions.get(name)?;
-            let callable = family.iter().any(|&index| self.declarations[index].kind != Kind::Graph);
+            let callable = self.family(name, span)?.iter().any(|&index| {
+                let found = &self.declarations[index];
+                found.kind != Kind::Graph && !self.sources.in_library(found.name.span)
+            });
             callable.then(|| ("a function", format!("call it: `{name}(...)`")))
         }
     }
@@ -90,13 +98,12 @@ impl Body<'_, '_> {
             refuse(format!("`{name}` is an enum, not a function")).help(self.name_a_variant(id))
         } else {
             let diagnostic = refuse(format!("there is no function named `{name}`"));
-            let known = self.visible(span, |names| &names.functions);
             match foreign_syntax::advice(foreign_syntax::FUNCTIONS, name) {
                 Some(advice) => advice.given(diagnostic),
                 None if self.takes.contains_key(name) => {
                     diagnostic.help(format!("to play the clip, write `play({})`", quoted(name)))
                 }
-                None => diagnostic.suggest(self.nearest(name, known)),
+                None => diagnostic.suggest(self.nearest_visible(name, span, |it| &it.functions)),
             }
         };
         self.report(diagnostic)

@@ -20,7 +20,7 @@ pub use self::fades::{Blend, Diagram, Fade, Machine, Probe, ProbeKind, Steering,
 pub use crate::ast::{Binary, BindingKind, MemberKind, Unary};
 use crate::ast::{Demand, Name};
 use crate::types::NAMED;
-use crate::{AssetId, EnumId, Primitive, Span, StructId, Type};
+use crate::{AssetId, Catalog, EnumId, Primitive, Span, StructId, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FunctionId(pub u32);
@@ -71,6 +71,8 @@ pub struct Program {
     pub fades: bool,
     /// The names of the random choosers that remember their last draw.
     pub memories: Vec<String>,
+    /// `knight.hero`, for each declaration that a host can also call by its bare name.
+    pub long_names: Vec<String>,
 }
 
 impl Program {
@@ -111,6 +113,13 @@ impl Program {
         from == to || self.retarget(from, to).is_some()
     }
 
+    /// What a host calls an asset: the name that a script first gives it, with its module if another has that too.
+    pub fn asset_name<'a>(&'a self, catalog: &'a Catalog, asset: AssetId) -> &'a str {
+        let own = &catalog.asset(asset).name;
+        let mut names = self.skeletons.iter().filter(|it| it.asset == asset).map(|it| &it.name);
+        names.find(|name| bare_name(name) == own).unwrap_or(own)
+    }
+
     pub fn enumeration(&self, id: EnumId) -> &Enum {
         &self.enums[id.0 as usize]
     }
@@ -142,15 +151,22 @@ impl Program {
     }
 }
 
+/// A host's name for a declaration, without any module.
+pub fn bare_name(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
+}
+
 #[derive(Clone, Debug)]
 pub struct Enum {
     pub name: String,
+    pub span: Span,
     pub variants: Vec<String>,
 }
 
 #[derive(Debug)]
 pub struct Struct {
     pub name: String,
+    pub span: Span,
     pub fields: Vec<(String, Type)>,
 }
 
@@ -209,6 +225,8 @@ pub struct Promise {
 #[derive(Debug)]
 pub struct Function {
     pub name: String,
+    /// What Rhai calls it. It cannot call a private one.
+    pub host_name: Option<String>,
     pub span: Span,
     pub kind: Kind,
     /// They are the first locals.
@@ -258,6 +276,8 @@ pub enum ExprKind {
     Zero,
     Text(String),
     Clip(ClipId),
+    /// A quoted name that several assets have. It is the graph's own skeleton's, or else one of those that are nearest to its file.
+    Takes(Vec<ClipId>, Vec<ClipId>),
     Curve(CurveId),
     /// Looked up in each graph's skeleton, as a `Member` is.
     Bone(String),

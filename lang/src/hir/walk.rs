@@ -9,7 +9,7 @@ impl Expr {
         match &self.kind {
             Error | Int(_) | Float(_) | Zero | Text(_) | Clip(_) | Curve(_) | Bone(_)
             | Member(..) => {}
-            Context(_) | Local(_) | Constant(_) | Break => {}
+            Takes(..) | Context(_) | Local(_) | Constant(_) | Break => {}
             Parts(all) | Block(all) | Choice(all) => parts.extend(all),
             Field(one, _) | Swizzle(one, _) | Property(one, _) | Convert(one) | Unary(_, one) => {
                 parts.push(one)

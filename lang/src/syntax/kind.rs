@@ -109,6 +109,8 @@ kinds! {
     Generics, Params, Param, Row, Pattern, NoRepeat,
     /// `weight 3` or `score x`, after a row.
     Rank,
+    /// `knight.body`, where only a name can stand.
+    Path,
     NamedType, ArrayType, KeyedType,
     Block, Binding, Assign, ForLoop, Emit,
     /// `name: value` in a call, or `key: value` in an array.

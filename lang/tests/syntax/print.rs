@@ -34,7 +34,10 @@ fn docs(docs: &str) -> String {
 
 fn item(item: &Item) -> String {
     match item {
-        Item::Use(path) => format!("use {:?}", path.text),
+        Item::Use { path, module: None } => format!("use {:?}", path.text),
+        Item::Use { path, module: Some(module) } => {
+            format!("use {:?} as {}", path.text, module.text)
+        }
         Item::Asset { name: it, path, import, packing, skin } => {
             let levels = list(&skin.levels, "", |level| format!(" lod {:?}", level.text));
             let profiles = list(&skin.profiles, "", |it| {

@@ -21,6 +21,8 @@ pub struct ProgramTable {
     pub machines: Vec<Machine>,
     /// The names of the random choosers that remember their last draw.
     pub memories: Vec<String>,
+    /// `knight.hero`, for each declaration whose name in these tables is a bare `hero`.
+    pub long_names: Vec<String>,
     pub assemblies: Vec<Assembly>,
     pub platforms: Vec<Platform>,
 }

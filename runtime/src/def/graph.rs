@@ -86,7 +86,8 @@ impl GraphDef {
 
     /// The graph of some name in its own program.
     pub fn sibling(&self, name: &str) -> Result<Arc<Self>, Error> {
-        let (path, all) = (&self.program.path, self.program.graphs());
+        let (path, all, name) =
+            (&self.program.path, self.program.graphs(), self.program.short(name));
         let unknown = || Error::unknown(path, "graph", name, all.clone().map(|it| it.0));
         let (_, graph) = all.clone().find(|it| it.0 == name).ok_or_else(unknown)?;
         graph.upgrade().ok_or_else(|| {

@@ -47,6 +47,20 @@ impl ProgramDef {
         self.graphs.get().into_iter().flatten().map(|(name, graph)| (name.as_str(), graph))
     }
 
+    /// The name that the tables have for a declaration, which a host may have given with its module.
+    pub fn short<'a>(&self, name: &'a str) -> &'a str {
+        match name.split_once('.') {
+            Some((_, bare)) if self.long_names.iter().any(|it| it == name) => bare,
+            _ => name,
+        }
+    }
+
+    /// Whether a graph's name, from another version of the program, can be of the graph that has `own` in this one. A name
+    /// gains its module when another file declares it too, and loses it again.
+    pub fn is_same_name(&self, own: &str, other: &str) -> bool {
+        own == self.short(other) || own.split_once('.').is_some_and(|it| it.1 == other)
+    }
+
     pub fn key(&self, keys: &Keys, word: u32) -> Key {
         Key { lineage: self.lineage, name: keys.name(word) }
     }

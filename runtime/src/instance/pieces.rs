@@ -29,6 +29,7 @@ impl Program {
     /// # Errors
     /// If there is neither, or it is a `crowd`, whose members come from [`Graph::crowd`].
     pub fn spawn(&self, name: &str) -> Result<Instance, Error> {
+        let name = self.def.short(name);
         if self.assemblies().len() == 0 || self.graph(name).is_ok() {
             let graph = self.graph(name)?;
             let refusal = || {

@@ -53,7 +53,7 @@ impl Instance {
         let declared = declared.map(|it| Declaration::of(program, &it.name)).transpose()?;
         let mut next = match &declared {
             Some(it) if it.base.name() != self.graph.name => it.base.spawn(),
-            _ => self.moved_to(program.graph(&self.graph.name)?.0),
+            _ => self.moved_to(program.successor(&self.graph)?.0),
         };
         let pieces = old.map(|old| old.reloaded(&self.graph, &next, program, declared));
         next.attachments = pieces.transpose()?.map(Box::new);

@@ -181,7 +181,7 @@ impl Instance {
                 name.escape_debug()
             ))
         };
-        (name == own).then_some(()).ok_or_else(other)
+        self.graph.program.is_same_name(own, name).then_some(()).ok_or_else(other)
     }
 
     /// `wanted` picks among the runs of words that a host can write.

@@ -115,6 +115,11 @@ pub fn link(package: Package, options: &Options, load: Load) -> Result<Program, 
     Ok(Program { def, graphs, warnings: load.warnings.into() })
 }
 
+/// The name that a graph's program has for a declaration, which a host may have given with its module.
+pub fn short_name<'a>(graph: &Graph, name: &'a str) -> &'a str {
+    graph.0.program.short(name)
+}
+
 fn link_program(
     table: ProgramTable,
     options: &Options,

@@ -28,14 +28,14 @@ fn a_missing_retarget_is_shown_at_the_graph() {
 fn a_skeleton_without_the_chains_is_told_to_meet_biped() {
     let wanted = "needs a skeleton that meets `Biped`";
     let none = "// use \"std:locomotion\" for this.\n  use \"std:locomotion\"\ngraph hero on stand_in { roam(vec3(0)) }";
-    assert_refused(none, "  use", wanted);
+    assert_refused(none, "graph hero", wanted);
     assert_refused(&with_library(&GRAPH.replace("on body", "on stand_in")), "graph hero", wanted);
 }
 
 #[test]
-fn a_name_that_it_has_too_is_shown_at_the_user_s() {
+fn a_name_that_it_has_too_is_the_user_s_own() {
     let script = with_library(&format!("struct Way {{ to: vec3 }}\n{GRAPH}"));
-    assert_refused(&script, "struct Way", "`std:locomotion` declares it too");
+    assert!(load(&script).unwrap().warnings().is_empty());
 }
 
 #[test]

@@ -130,7 +130,8 @@ impl Cache {
 
     /// Ends a load that worked: drops every asset but some, and every packed clip that it did not use.
     pub fn keep_only(&mut self, assets: &[Arc<Imported>]) {
-        self.assets.retain(|_, known| assets.iter().any(|used| Arc::ptr_eq(used, &known.0)));
+        let used: BTreeSet<_> = assets.iter().map(Arc::as_ptr).collect();
+        self.assets.retain(|_, known| used.contains(&Arc::as_ptr(&known.0)));
         let joints = self.joints.get_mut().unwrap_or_else(PoisonError::into_inner);
         joints.clear();
         for (asset, _) in self.assets.values() {

@@ -32,6 +32,7 @@ fn callable(
         let most = function.params.iter().take_while(|param| is_given(&param.ty)).count();
         let is_own = function.kind == Kind::Fn
             && function.body.is_some()
+            && function.host_name.is_some()
             && !sources.in_library(function.span);
         (is_own && crosses(&function.result) && least <= most).then_some((
             id,
@@ -41,13 +42,17 @@ fn callable(
     })
 }
 
+fn host_name(function: &Function) -> &str {
+    function.host_name.as_deref().unwrap_or_default()
+}
+
 /// What [`functions`] can find, with how many arguments each takes.
 pub fn function_names(graph: &Graph) -> Vec<(String, RangeInclusive<usize>)> {
     let script = Origin::declaration(graph).ok();
     script
         .into_iter()
         .flat_map(|it| callable(it.0))
-        .map(|(_, function, counts)| (function.name.clone(), counts))
+        .map(|(_, function, counts)| (host_name(function).to_owned(), counts))
         .collect()
 }
 
@@ -55,9 +60,10 @@ pub fn function_names(graph: &Graph) -> Vec<(String, RangeInclusive<usize>)> {
 /// Its inputs are those arguments, and after an update its one output is the result.
 pub fn functions(graph: &Graph, name: &str, arguments: usize) -> Result<Vec<Graph>, Error> {
     let (script, declared) = Origin::declaration(graph)?;
-    let named = callable(script).filter(|(_, function, _)| function.name == name);
+    let name = posec_runtime::link::short_name(graph, name);
+    let named = callable(script).filter(|(_, function, _)| host_name(function) == name);
     if named.clone().next().is_none() {
-        let known = callable(script).map(|(_, function, _)| function.name.as_str());
+        let known = callable(script).map(|(_, function, _)| host_name(function));
         return Err(Error::unknown(graph.name(), "function", name, known));
     }
     let mut graphs = Vec::new();

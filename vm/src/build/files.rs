@@ -5,11 +5,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use posec_assets::{Axis, ImportError, ResolveError, Settings, has_extension, normalize, resolve};
+use posec_assets::{
+    Axis, ImportError, Listings, ResolveError, Settings, has_extension, normalize, resolve_among,
+};
 use posec_lang::ast::{self, ExprKind, Item, Name};
 use posec_lang::check::{check, quoted};
 use posec_lang::{
-    AssetId, Catalog, Code, Diagnostic, FileId, Import, Packing, Sources, Span, hir, syntax,
+    AssetId, Catalog, Code, Diagnostic, FileId, Import, Packing, Sources, Span, Use, hir, syntax,
 };
 
 use super::imported::Imported;
@@ -41,6 +43,7 @@ pub struct Files {
     incomplete: bool,
     /// By their paths, and what the script says of them as text. `None` for those that failed.
     imported: HashMap<(Vec<PathBuf>, String), Option<AssetId>>,
+    listings: Listings,
     /// The very start of the first script.
     pub start: Option<Span>,
     /// For a baked file, the platform that it was baked for.
@@ -94,18 +97,22 @@ impl Files {
             };
             files.incomplete |= tree.lost_use;
             for item in &tree.items {
-                let Item::Use(written) = item else { continue };
+                let Item::Use { path: written, module } = item else { continue };
                 let used = files.used_scripts(reloader, &path, written);
                 files.incomplete |= used.is_empty();
-                uses.extend(used.iter().map(|used| (written.span.file, used.clone())));
+                uses.extend(
+                    used.iter().map(|used| (written.span.file, used.clone(), module.clone())),
+                );
                 let new = used.into_iter().filter(|used| seen.insert(used.clone()));
                 pending.extend(new.map(|used| (used, Some(written.span))));
             }
             ids.insert(normalize(&path), script_id(files.trees.len()));
             files.trees.push((path, tree));
         }
-        for (user, used) in uses {
-            ids.get(&used).into_iter().for_each(|&used| files.sources.uses.add(user, used));
+        for (user, used, module) in uses {
+            if let Some(&used) = ids.get(&used) {
+                files.sources.uses.add(Use { user, used, module: module.map(|it| it.text) });
+            }
         }
         files
     }
@@ -227,8 +234,9 @@ impl Files {
             }
             self.trees.push((beside, tree));
         }
-        for (user, used) in baked.uses {
-            self.sources.uses.add(script_id(user as usize), script_id(used as usize));
+        for (user, used, module) in baked.uses {
+            let [user, used] = [user, used].map(|script| script_id(script as usize));
+            self.sources.uses.add(Use { user, used, module });
         }
         self.baked_for = Some(baked.platform);
     }
@@ -240,7 +248,8 @@ impl Files {
         written: &Name,
         code: Code,
     ) -> Option<Vec<PathBuf>> {
-        let resolved = resolve(&*reloader.engine.loader, script, &written.text);
+        let resolved =
+            resolve_among(&*reloader.engine.loader, &mut self.listings, script, &written.text);
         reloader.cache.saw_search(
             script,
             &written.text,
@@ -343,7 +352,7 @@ fn script_id(index: usize) -> FileId {
 pub fn named_files(path: &Path) -> Vec<PathBuf> {
     // A server leaves a baked file's clips alone, and so needs no codec.
     let mut reloader = Engine::new().server(true).reloader(path);
-    let files = posec_lang::deeper(|| {
+    let mut files = posec_lang::deeper(|| {
         let first = reloader.read();
         Files::read_scripts(&mut reloader, first)
     });
@@ -357,9 +366,9 @@ pub fn named_files(path: &Path) -> Vec<PathBuf> {
             skin.levels.iter().chain(skin.profiles.iter().flat_map(|profile| &profile.paths))
         });
         let assets = tree.items.iter().filter_map(named_asset).map(|named| named.path);
-        let found = assets
-            .chain(meshes.cloned())
-            .flat_map(|written| resolve(&*reloader.engine.loader, script, &written.text));
+        let found = assets.chain(meshes.cloned()).flat_map(|written| {
+            resolve_among(&*reloader.engine.loader, &mut files.listings, script, &written.text)
+        });
         named.extend(found.flat_map(|resolved| resolved.paths).chain([script.clone()]));
     }
     named

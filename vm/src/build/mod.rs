@@ -24,10 +24,12 @@ mod settings;
 mod standard;
 pub mod text;
 
+use std::collections::BTreeSet;
 use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use posec_assets::Asset;
+use posec_assets::{Asset, normalize};
 use posec_compiler::specialise::check_skeleton;
 use posec_lang::{AssetId, Diagnostic, Span};
 use posec_runtime::link::LinkError;
@@ -61,6 +63,8 @@ pub enum Wanted<'a> {
     /// The same, or if it has none, all its clips.
     AllOrClips,
     Only(&'a str),
+    /// Those that are not declared in some files.
+    Outside(&'a BTreeSet<PathBuf>),
 }
 
 /// Loads a new version of a reloader's script. `bytes` are those of its own file.
@@ -138,7 +142,13 @@ impl Checked {
         let packer = Packer::new(engine, packing, &reloader.cache.joints);
         let mut builder = Builder::new(engine, script, &self.assets, &fits, packer);
         for graph in &program.graphs {
-            if !matches!(wanted, Wanted::Only(name) if name != graph.name.text) {
+            let file = Path::new(&script.sources.file(graph.name.span.file).name);
+            let is_wanted = match wanted {
+                Wanted::Only(name) => name == graph.name.text,
+                Wanted::Outside(files) => !files.contains(&normalize(file)),
+                Wanted::All | Wanted::AllOrClips => true,
+            };
+            if is_wanted {
                 match builder.add_graph(graph) {
                     Ok(pitfalls) if seeks_pitfalls => self.found.extend(pitfalls),
                     Ok(_) => {}

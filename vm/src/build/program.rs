@@ -18,7 +18,7 @@ use super::Script;
 pub fn program_table(Script { program, catalog, .. }: &Script) -> ProgramTable {
     let clip = |clip: &hir::Clip| ClipName {
         name: clip.name.clone(),
-        key: digest::of_member(&catalog.asset(clip.asset).name, &clip.name),
+        key: digest::of_member(program.asset_name(catalog, clip.asset), &clip.name),
         duration: clip.duration,
         kind: match clip.additive {
             None => ClipKind::Full,
@@ -43,6 +43,7 @@ pub fn program_table(Script { program, catalog, .. }: &Script) -> ProgramTable {
         databases: program.databases.iter().map(|it| it.name.text.clone()).collect(),
         machines: program.diagrams.iter().map(machine).collect(),
         memories: program.memories.clone(),
+        long_names: program.long_names.clone(),
         assemblies: Vec::new(),
         platforms: program.platforms.iter().map(platform).collect(),
     }

@@ -8,7 +8,7 @@ use posec_compiler::specialise::Input;
 use posec_lang::{Catalog, Sources, hir};
 use posec_runtime::error::{Report, diagnostic};
 
-use super::standard::all_in_users_scripts;
+use super::standard::in_users_script;
 use crate::{Diagnostic, Error};
 
 /// A checked program, with its text and what it knows of its assets.
@@ -34,7 +34,8 @@ impl Script {
 
     /// Each once, in order of place.
     pub fn diagnostics(&self, found: Vec<posec_lang::Diagnostic>) -> Vec<Diagnostic> {
-        let mut found = all_in_users_scripts(found, &self.sources);
+        let mut found: Vec<_> =
+            found.into_iter().map(|it| in_users_script(it, &self.sources, None)).collect();
         let mut seen = HashSet::new();
         found.retain(|found| seen.insert((found.code, found.span, found.message.clone())));
         found.sort_by_key(|found| (found.span.file, found.span.start));

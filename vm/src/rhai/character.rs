@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use posec_runtime::link::short_name;
 use rhai::{Array, Dynamic, Engine, EvalAltResult, INT, Map, Position};
 
 use super::event::Event;
@@ -206,6 +207,7 @@ impl Character {
     fn section(self, montage: &str) -> Outcome<Dynamic> {
         self.open(|graph, instance| {
             graph.montage(montage).map_err(refusal)?;
+            let montage = short_name(graph, montage);
             let playing = instance.montages().find(|playing| playing.0 == montage);
             Ok(playing.map_or(Dynamic::UNIT, |(_, section)| section.into()))
         })
@@ -270,12 +272,13 @@ fn events(character: &Character) -> Array {
 
 /// The first of some name in the last update, as a script sees it.
 pub fn find_event(character: &Character, name: &str) -> Option<Dynamic> {
+    let name = short_name(&character.graph(), name);
     character.events().into_iter().find(|event| event.name == name).map(Dynamic::from)
 }
 
 /// Fails unless the graph's program has such an event.
 pub fn expect_event(graph: &Graph, name: &str) -> Outcome<()> {
-    expect(graph, "event", graph.events().map(|event| event.name), name)
+    expect(graph, "event", graph.events().map(|event| event.name), short_name(graph, name))
 }
 
 fn expect<'a>(

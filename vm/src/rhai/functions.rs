@@ -3,12 +3,15 @@
 use std::any::TypeId;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use rhai::{Dynamic, Engine};
+use posec_runtime::link::short_name;
+use rhai::{Array, Dynamic, Engine};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::values::{from_rhai, to_rhai};
 use super::{Character, Outcome, lock, refusal, usage};
 use crate::{Error, Graph, Instance, TypeKind, Value, internal};
+
+const INVOKE: &str = "invoke";
 
 /// A name, and how many arguments it is given.
 type Signature = (String, usize);
@@ -70,6 +73,15 @@ impl Functions {
     /// Gives the engine the functions that it lacks.
     pub fn register(&self, engine: &mut Engine) {
         let mut state = self.state();
+        if state.registered.insert((INVOKE.into(), 3)) {
+            let functions = self.clone();
+            // A name with its module cannot be written as a call.
+            engine.register_fn(INVOKE, move |who: Character, name: &str, mut args: Array| {
+                let name = short_name(&who.graph(), name);
+                args.insert(0, Dynamic::from(who));
+                functions.state().call(name, &args.iter_mut().collect::<Vec<_>>())
+            });
+        }
         for character in state.cast.clone() {
             let library = state.library(&character);
             if std::mem::replace(&mut library.is_registered, true) {
@@ -78,7 +90,7 @@ impl Functions {
             let plain: Vec<_> = library.functions.keys().cloned().collect();
             let methods: Vec<_> = plain.iter().map(|(name, n)| (name.clone(), n + 1)).collect();
             for (name, count) in plain.into_iter().chain(methods) {
-                if state.registered.insert((name.clone(), count)) {
+                if !name.contains('.') && state.registered.insert((name.clone(), count)) {
                     let (functions, types) = (self.clone(), vec![TypeId::of::<Dynamic>(); count]);
                     engine.register_raw_fn(name.clone(), types, move |_, args| {
                         functions.state().call(&name, args)

@@ -57,6 +57,7 @@ impl Timers {
         // As a method, it would lock the character, and Rhai would refuse a closure that uses it.
         let wait_for = move |call: Call, event: &str, who: Character, closure: FnPtr| {
             who.open(|graph, _| expect_event(graph, event))?;
+            let event = posec_runtime::link::short_name(&who.graph(), event);
             timers.queue().add(Until::Event(who, event.into()), (closure, call.call_position()))
         };
         engine.register_fn("wait_for", wait_for);

@@ -30,6 +30,7 @@ const EVERYWHERE: &[&str] = &[
     r#"hero.attach("prop", "socket", "grip")"#,
     r#"hero.detach("piece")"#,
     "hero.seed(int)",
+    r#"hero.invoke("module.function", [arguments])"#,
     "vec2(x, y)",
     "vec3(x, y, z)",
     "quat(x, y, z, w)",

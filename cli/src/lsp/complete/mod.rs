@@ -6,6 +6,7 @@ mod strings;
 use std::ops::Range;
 
 use posec_lang::Type;
+use posec_lang::hir::bare_name;
 use posec_lang::syntax::codes::UNKNOWN_WORD;
 use posec_lang::syntax::{Kind, SyntaxNode, declaration_words, parse_lossless};
 use serde_json::Value;
@@ -80,6 +81,15 @@ pub fn complete(workspace: &mut Workspace, request: &Value) -> Answer {
     Ok(offers.finish())
 }
 
+/// What the cursor's file can name, bare or after `module.`, with the nearest first.
+fn reachable<'a>(cursor: &'a Cursor, module: Option<&str>) -> Vec<&'a Symbol> {
+    let distance = |it: &Symbol| cursor.analysis.distance(it, cursor.file, module);
+    let all = cursor.analysis.index().symbols.iter();
+    let mut found: Vec<_> = all.filter(|it| it.scope.is_none() && distance(it).is_some()).collect();
+    found.sort_by_cached_key(|it| distance(it));
+    found
+}
+
 /// `typed` is the dot and what follows it.
 fn members(
     workspace: &mut Workspace,
@@ -90,8 +100,18 @@ fn members(
 ) -> Offers {
     let symbols = &cursor.analysis.index().symbols;
     let within = |owner: String, sorts: &'static [Sort]| {
-        symbols.iter().filter(move |it| sorts.contains(&it.sort) && it.is_in(&owner))
+        let mut found: Vec<_> = symbols
+            .iter()
+            .filter(|it| sorts.contains(&it.sort) && it.is_in(bare_name(&owner)))
+            .collect();
+        let distance =
+            |it: &&Symbol| cursor.analysis.distance(it, cursor.file, None).unwrap_or(u8::MAX);
+        let nearest = found.iter().map(distance).min();
+        found.retain(|it| Some(distance(it)) == nearest);
+        found.into_iter()
     };
+    let is_member = |it: &&Symbol| it.sort == Sort::Member;
+    offers.symbols(reachable(cursor, Some(base)).into_iter().filter(|it| !is_member(it)));
     offers.symbols(within(base.into(), &[Sort::Variant, Sort::Local]));
     asset(cursor, base).into_iter().for_each(|asset| offers.clips(asset, "\""));
     if !offers.is_empty() {
@@ -215,7 +235,8 @@ fn in_scope(cursor: &Cursor, head: &str, mut offers: Offers) -> Offers {
     }
     let all = cursor.analysis.index().symbols.iter();
     if head.trim_end().ends_with("emit") {
-        offers.symbols(all.filter(|it| it.node().kind() == Kind::Event));
+        let events = reachable(cursor, None).into_iter();
+        offers.symbols(events.filter(|it| it.node().kind() == Kind::Event));
         return offers;
     } else if head.trim_end().ends_with("->") && !head.contains('(') {
         offers.symbols(all.filter(|it| {
@@ -238,12 +259,8 @@ fn in_scope(cursor: &Cursor, head: &str, mut offers: Offers) -> Offers {
                 .as_ref()
                 .is_some_and(|scope| (scope.start..=scope.end).contains(&cursor.offset))
     };
-    offers.symbols(symbols.clone().rev().filter(is_near));
-    let globals =
-        symbols.filter(|it| it.scope.is_none() && !cursor.analysis.yields(it, cursor.file));
-    [false, true]
-        .into_iter()
-        .for_each(|library| offers.symbols(globals.clone().filter(|it| it.is_library == library)));
+    offers.symbols(symbols.rev().filter(is_near));
+    offers.symbols(reachable(cursor, None).into_iter());
     IN_CODE.split_whitespace().for_each(|word| offers.add(word, KEYWORD, "", ""));
     offers
 }

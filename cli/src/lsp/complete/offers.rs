@@ -64,7 +64,7 @@ impl Offers {
     }
 
     pub fn symbols<'a>(&mut self, symbols: impl Iterator<Item = &'a Symbol>) {
-        for symbol in symbols.filter(|it| !(it.is_library && it.name().starts_with('_'))) {
+        for symbol in symbols.filter(|it| !(it.is_library && it.is_private())) {
             let kind = match symbol.sort {
                 Sort::Function | Sort::Member => FUNCTION,
                 Sort::Local | Sort::Param => VARIABLE,

@@ -22,7 +22,7 @@ pub fn library<'a>() -> impl Iterator<Item = Found<'a>> {
         posec_stdlib::FILES.iter().map(|(name, text)| Script::new(name, (*text).into())).collect()
     });
     let all = SCRIPTS.iter().flat_map(|it| it.declarations.iter().map(move |found| (it, found)));
-    all.filter(|found| !found.1.name.starts_with('_'))
+    all.filter(|found| !found.1.is_private)
 }
 
 /// The declarations of a name, or else those that it is a member of. A script's hide the library's.

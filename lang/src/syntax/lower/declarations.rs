@@ -52,7 +52,7 @@ impl Lowering<'_> {
         let body = part.find(Kind::Entries);
         let intact = body.filter(|body| body.find(Kind::Error).is_none());
         Some(match part.kind {
-            Kind::Use => Item::Use(name),
+            Kind::Use => Item::Use { path: name, module: values.next().map(|it| self.name(it)) },
             Kind::Asset => {
                 let (import, packing) =
                     body.map(|body| (self.import(body), self.packing(body))).unwrap_or_default();
@@ -64,7 +64,7 @@ impl Lowering<'_> {
                 let from = self.expr(values.next()?);
                 let members = body.map(|body| self.scoped_entries(body, Self::member));
                 let (contracts, members) = (self.contracts(part), members.unwrap_or_default());
-                let like = values.find(|it| it.kind == Kind::Ident).map(|it| self.name(it));
+                let like = values.find(Part::is_reference).map(|it| self.name(it));
                 Item::Skeleton(Skeleton { name, contracts, from, like, members })
             }
             Kind::Retarget => Item::Retarget(self.retarget(name, self.name(values.next()?), body)),
@@ -161,7 +161,7 @@ impl Lowering<'_> {
                 Kind::Generics => function.generics = self.names(part),
                 Kind::Contracts => function.contracts = self.names(part),
                 Kind::Params => function.params = self.entries(part, Self::param),
-                Kind::Ident => function.on = Some(self.name(part)),
+                Kind::Ident | Kind::Path => function.on = Some(self.name(part)),
                 Kind::Block => function.body = Some(self.expr(part)),
                 Kind::Entries => {}
                 _ => function.result = self.ty(part),

@@ -8,7 +8,7 @@ use crate::syntax::codes;
 impl Lowering<'_> {
     pub(super) fn expr(&mut self, part: Part) -> Expr {
         let kind = match part.kind {
-            Kind::Ident => ExprKind::Name(self.name(part).text),
+            Kind::Ident | Kind::Path => ExprKind::Name(self.name(part).text),
             Kind::String => ExprKind::Text(self.name(part).text),
             Kind::Number => self.number(part, None),
             Kind::True | Kind::False => ExprKind::Bool(part.kind == Kind::True),
@@ -29,6 +29,12 @@ impl Lowering<'_> {
         Some(match part.kind {
             Kind::Field => {
                 let (base, name) = (self.boxed(values.next()?), values.next()?);
+                if let ExprKind::Name(module) = &base.kind
+                    && name.kind != Kind::String
+                    && self.modules.contains(&module.as_str())
+                {
+                    return Some(ExprKind::Name(format!("{module}.{}", self.text(name))));
+                }
                 let make =
                     if name.kind == Kind::String { ExprKind::Quoted } else { ExprKind::Field };
                 make(base, self.name(name))

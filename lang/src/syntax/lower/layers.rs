@@ -5,7 +5,7 @@ use crate::ast::*;
 
 impl Lowering<'_> {
     pub(super) fn layers(&mut self, part: Part, name: Name, body: Part) -> Layers {
-        let parent = match part.find(Kind::Ident).map(|parent| self.name(parent)) {
+        let parent = match part.values().find(Part::is_reference).map(|parent| self.name(parent)) {
             None => Parent::None,
             Some(parent) if part.find(Kind::Colon).is_some() => Parent::Implements(parent),
             Some(parent) => Parent::Extends(parent),

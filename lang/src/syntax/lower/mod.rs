@@ -55,6 +55,11 @@ impl<'a> Part<'a> {
         self.children().filter(Part::is_value)
     }
 
+    /// Whether it names something that is declared elsewhere.
+    fn is_reference(&self) -> bool {
+        matches!(self.kind, Kind::Ident | Kind::Path)
+    }
+
     fn find(self, kind: Kind) -> Option<Part<'a>> {
         self.children().find(|part| part.kind == kind)
     }
@@ -66,17 +71,26 @@ struct Lowering<'a> {
     /// One `fps` mends every count of frames, so only the first without one is reported.
     fps_missed: bool,
     broken: Vec<ast::Name>,
+    /// The names after `as`.
+    modules: Vec<&'a str>,
     report: &'a mut Report,
 }
 
 pub(super) fn file(tree: &Tree, text: &str, report: &mut Report) -> ast::File {
     let span = report.span(0, tree.green().text_len().into());
     let root = Part { kind: Kind::File, span, node: Some(tree.green()) };
+    let (broken, modules) = Default::default();
     let mut lowering =
-        Lowering { text, rate: Rate::Unset, fps_missed: false, broken: Vec::new(), report };
+        Lowering { text, rate: Rate::Unset, fps_missed: false, broken, modules, report };
+    let uses = root.values().filter(|part| part.kind == Kind::Use);
+    lowering.modules =
+        uses.filter_map(|it| Some(lowering.text(it.find(Kind::Declared)?))).collect();
+    let is_private =
+        |part: &Part| part.parts().next().is_some_and(|it| lowering.text(it) == "private");
+    let private = root.values().filter(is_private).map(|part| part.span).collect();
     let items = lowering.with_fps_of(root, |lowering| lowering.documented(root, Lowering::item));
     let lost_use = root.values().any(|part| lowering.is_lost_use(part));
-    ast::File { items, broken: lowering.broken, lost_use }
+    ast::File { items, broken: lowering.broken, lost_use, private }
 }
 
 impl<'a> Lowering<'a> {
@@ -87,6 +101,7 @@ impl<'a> Lowering<'a> {
     fn name(&self, part: Part) -> ast::Name {
         let text = match part.kind {
             Kind::String => lexer::contents(self.text(part)),
+            Kind::Path => part.parts().map(|word| self.text(word)).collect(),
             _ => self.text(part).to_owned(),
         };
         ast::Name { text, span: part.span }

@@ -24,7 +24,7 @@ const DATABASE: &Words = &[
 const DATABASE_WORDS: &[&str] = &["bones", "history", "trajectory", "cost", "mirror"];
 
 const PIECES: &Words = &[
-    ("part", Kind::Parts, |p| p.names(Kind::Ident, "the name of a graph")),
+    ("part", Kind::Parts, |p| p.references("the name of a graph")),
     ("prop", Kind::Prop, |p| p.prop()),
 ];
 
@@ -47,13 +47,13 @@ impl Parser<'_> {
     }
 
     pub(super) fn retarget(&mut self) -> Parsed {
-        self.name(Kind::Ident, "a skeleton or an asset")?;
+        self.reference("a skeleton or an asset")?;
         if self.at_word("to") {
             self.respell(Kind::Arrow, "->");
         } else if !self.eat_arrow() {
             return self.expected_with("`->` and the skeleton to play on", None);
         }
-        self.name(Kind::Ident, "a skeleton or an asset")
+        self.reference("a skeleton or an asset")
     }
 
     pub(super) fn retarget_options(&mut self) -> Parsed {
@@ -125,14 +125,14 @@ impl Parser<'_> {
                 Some("it is written like `graph big_hero = hero on large`"),
             );
         }
-        self.name(Kind::Ident, "the name of a skeleton or an asset")
+        self.reference("the name of a skeleton or an asset")
     }
 
     /// `name = graph`
     pub(super) fn named_graph(&mut self) -> Parsed {
         self.declared()?;
         self.equals()?;
-        self.name(Kind::Ident, "the name of a graph")
+        self.reference("the name of a graph")
     }
 
     pub(super) fn pieces(&mut self) -> Parsed {
@@ -140,7 +140,7 @@ impl Parser<'_> {
     }
 
     fn prop(&mut self) -> Parsed {
-        self.name(Kind::Ident, "the name of a graph")?;
+        self.reference("the name of a graph")?;
         if !self.eat_word("at") {
             return self.expected_with(
                 "`at` and a socket",

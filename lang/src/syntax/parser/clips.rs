@@ -7,7 +7,7 @@ use super::{Commas, Context, Kind, Parsed, Parser};
 const OPTIONS: &Words = &[
     ("once", Kind::Once, |_| Ok(())),
     ("additive", Kind::Additive, |p| p.additive()),
-    ("curve", Kind::Curve, |p| p.named_value(Kind::Ident)),
+    ("curve", Kind::Curve, |p| p.reference("a name").and_then(|()| p.value())),
     ("root_motion", Kind::RootMotion, |_| Ok(())),
     ("in_place", Kind::InPlace, |_| Ok(())),
     ("distance", Kind::Distance, |p| p.setting()),
@@ -108,7 +108,7 @@ impl Parser<'_> {
 
     fn timed_window(&mut self) -> Parsed {
         self.time_and_colon("a window is placed like `during 0f..9f: Invincible`")?;
-        self.name(Kind::Ident, "the name of a window")
+        self.reference("the name of a window")
     }
 
     fn planted(&mut self) -> Parsed {
@@ -150,7 +150,7 @@ impl Parser<'_> {
         } else if !self.eat(Kind::In) {
             return self.expected_with("`in` and a slot", None);
         }
-        self.name(Kind::Ident, "the name of a slot")
+        self.reference("the name of a slot")
     }
 
     pub(super) fn montage_lines(&mut self) -> Parsed {

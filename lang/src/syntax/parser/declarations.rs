@@ -1,7 +1,7 @@
 //! What stands at the top of a file. A new declaration is a line in `DECLARATIONS`, its rules, a
 //! node kind, and its lowering.
 
-use super::{Context, Kind, Parsed, Parser, Rule, Stop, Token, is_connective};
+use super::{Context, Kind, Mark, Parsed, Parser, Rule, Stop, Token, is_connective};
 use crate::syntax::{codes, quoted};
 
 struct Declaration {
@@ -30,12 +30,13 @@ impl Declaration {
     }
 }
 
+const PRIVATE: &str = "private";
 const INSIDE: &str = "statements belong inside a `fn`, `node`, `rig` or `graph`";
 pub(super) const BLOCK: Rule = |p| p.block();
 
 #[rustfmt::skip]
 const DECLARATIONS: &[Declaration] = &[
-    declaration("use", Kind::Use, |p| p.path(), Body::None).or(&["import", "include"]),
+    declaration("use", Kind::Use, |p| p.used(), Body::None).or(&["import", "include"]),
     declaration("asset", Kind::Asset, |p| p.asset(), Body::Optional(|p| p.asset_options())),
     declaration("platform", Kind::Platform, |p| p.declared(), Body::Required(|p| p.platform_options())),
     declaration("skeleton", Kind::Skeleton, |p| p.skeleton(), Body::Optional(|p| p.members())),
@@ -71,12 +72,12 @@ const GRAPH_ON: Declaration = declaration("graph", Kind::GraphOn, |p| p.graph_on
 /// The words that a script's declarations start with.
 pub fn declaration_words() -> impl Iterator<Item = &'static str> {
     let words = DECLARATIONS.iter().map(|declaration| declaration.word);
-    words.filter(|&word| word != "builtin").chain(["let", "fps"])
+    words.filter(|&word| word != "builtin").chain(["let", "fps", PRIVATE])
 }
 
 /// Whether a word starts a declaration, here or in a language that the parser gives advice on.
 pub fn is_declaration_word(word: &str) -> bool {
-    matches!(word, "let" | "fps" | "const")
+    matches!(word, "let" | "fps" | "const" | PRIVATE)
         || DECLARATIONS.iter().any(|it| it.word == word || it.foreign.contains(&word))
 }
 
@@ -86,9 +87,10 @@ fn find(word: &str) -> Option<&'static Declaration> {
 
 /// The kind of declaration whose word starts a line, with a name or a path after it.
 fn leading<'t>(tokens: &[Token], text: &'t str) -> Option<(Kind, &'t str)> {
-    let [word, next, ..] = *tokens else { return None };
+    let skipped = usize::from(tokens.first()?.text(text) == PRIVATE);
+    let [word, next, ..] = tokens[skipped..] else { return None };
     let named = !next.first && matches!(next.kind, Kind::Ident | Kind::String);
-    if !(word.first && word.kind == Kind::Ident && named) {
+    if !(tokens[0].first && word.kind == Kind::Ident && named) {
         return None;
     }
     Some((find(word.text(text))?.kind, next.text(text)))
@@ -112,7 +114,9 @@ pub(in crate::syntax) fn may_be_member(word: Token, text: &str) -> bool {
 
 impl Parser<'_> {
     pub(super) fn declaration(&mut self) -> Parsed {
-        let (mark, first, word) = (self.mark(), self.at, self.word(0));
+        let mark = self.mark();
+        self.privacy();
+        let (first, word) = (self.at, self.word(0));
         let declaration = if let Some(declaration) = find(word) {
             self.bump_as(Kind::Keyword);
             if word == GRAPH_ON.word && self.ahead(1) == Kind::Equals {
@@ -126,10 +130,22 @@ impl Parser<'_> {
             self.respell(Kind::Keyword, meant.word);
             meant
         } else {
-            return self.constant();
+            return self.constant(mark);
         };
         self.heading_and_body(first, declaration.heading, &declaration.body)?;
         self.finish(mark, declaration.kind)
+    }
+
+    /// Takes a `private`, if one is next.
+    fn privacy(&mut self) {
+        if self.word(0) != PRIVATE || !matches!(self.ahead(1), Kind::Ident | Kind::Let) {
+            return;
+        }
+        if let word @ ("use" | "retarget" | "platform" | "fps") = self.word(1) {
+            let message = format!("a `{word}` declares no name, so it cannot be `private`");
+            self.error(self.here(codes::MISPLACED, message));
+        }
+        self.bump_as(Kind::Keyword);
     }
 
     /// All that follows the word, which is at the token `first`.
@@ -153,8 +169,7 @@ impl Parser<'_> {
     }
 
     /// A `let`, or else whatever is no declaration.
-    fn constant(&mut self) -> Parsed {
-        let mark = self.mark();
+    fn constant(&mut self, mark: Mark) -> Parsed {
         let named = matches!(self.ahead(1), Kind::Equals | Kind::Colon);
         match self.next() {
             Kind::Let => self.bump(),
@@ -267,6 +282,11 @@ impl Parser<'_> {
         Ok(())
     }
 
+    fn used(&mut self) -> Parsed {
+        self.path()?;
+        if self.eat_word("as") { self.declared() } else { Ok(()) }
+    }
+
     fn asset(&mut self) -> Parsed {
         self.declared()?;
         self.equals()?;
@@ -282,13 +302,9 @@ impl Parser<'_> {
             return self.expected_with("`from` and an asset", None);
         }
         if !self.eat(Kind::String) {
-            self.name(Kind::Ident, "an asset or a path")?;
+            self.reference("an asset or a path")?;
         }
-        if self.eat_word("like") {
-            self.name(Kind::Ident, "the name of a skeleton")
-        } else {
-            Ok(())
-        }
+        if self.eat_word("like") { self.reference("the name of a skeleton") } else { Ok(()) }
     }
 
     fn curve(&mut self) -> Parsed {
@@ -344,7 +360,7 @@ impl Parser<'_> {
         self.contracts()?;
         if self.word(0) == "on" {
             self.bump_as(Kind::Keyword);
-            self.name(Kind::Ident, "the name of a skeleton or an asset")?;
+            self.reference("the name of a skeleton or an asset")?;
         }
         Ok(())
     }

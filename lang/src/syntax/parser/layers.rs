@@ -29,7 +29,7 @@ impl Parser<'_> {
         if !self.eat(Kind::Colon) {
             return Ok(());
         }
-        self.node(Kind::Contracts, |p| p.names(Kind::Ident, "the name of a contract"))
+        self.node(Kind::Contracts, |p| p.references("the name of a contract"))
     }
 
     pub(super) fn layers(&mut self) -> Parsed {
@@ -40,7 +40,7 @@ impl Parser<'_> {
             let help = "write `layers Gun: Weapon` for an interface, or `layers Rifle extends Gun`";
             return self.expected_with("`:` or `extends`", Some(help));
         }
-        self.name(Kind::Ident, "a name")
+        self.reference("a name")
     }
 
     pub(super) fn interface_members(&mut self) -> Parsed {

@@ -200,7 +200,7 @@ impl Parser<'_> {
             p.within(context, Self::expression)?;
             match p.peek() {
                 Kind::OpenBracket => return p.nested(Self::array),
-                Kind::Ident if !p.starts_clause(p.at) => p.bump(),
+                Kind::Ident if !p.starts_clause(p.at) => p.qualified(Self::any_word)?,
                 _ => {}
             }
             Ok(())

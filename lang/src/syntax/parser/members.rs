@@ -141,7 +141,7 @@ impl Parser<'_> {
                 })?,
                 Kind::Ident if p.peek() == Kind::Ident || p.ahead(1) != Kind::Colon => {
                     kind = Kind::NamedType;
-                    p.bump();
+                    p.qualified(Self::any_word)?;
                     p.type_argument()?;
                 }
                 _ => p.expected_with("a type", None)?,

@@ -224,6 +224,38 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    fn any_word(&mut self) -> Parsed {
+        self.bump();
+        Ok(())
+    }
+
+    /// Takes a name by the rule `first`; or a module by that, and then a dot and a name.
+    fn qualified(&mut self, first: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
+        let mark = self.mark();
+        first(self)?;
+        if (self.peek(), self.ahead(1)) != (Kind::Dot, Kind::Ident) {
+            return Ok(());
+        }
+        self.bump();
+        self.bump();
+        self.finish(mark, Kind::Path)
+    }
+
+    /// Takes the name of something that is declared elsewhere.
+    fn reference(&mut self, what: &str) -> Parsed {
+        self.qualified(|p| p.name(Kind::Ident, what))
+    }
+
+    /// `a, knight.b, c`
+    fn references(&mut self, what: &str) -> Parsed {
+        self.reference(what)?;
+        while self.names_go_on() {
+            self.bump();
+            self.qualified(|p| p.continued_name(Kind::Ident, what))?;
+        }
+        Ok(())
+    }
+
     /// A name that may be on the next line, if a comma or an operator ends this one.
     fn continued_name(&mut self, kind: Kind, what: &str) -> Parsed {
         use Kind::*;

@@ -45,7 +45,7 @@ struct Listed {
 
 impl Declaration {
     pub fn of(program: &Program, name: &str) -> Result<Arc<Self>, Error> {
-        let all = &program.def.assemblies;
+        let (all, name) = (&program.def.assemblies, program.def.short(name));
         let found = all.iter().find(|it| it.name == name).ok_or_else(|| {
             Error::unknown(&program.def.path, "assembly", name, all.iter().map(|it| &*it.name))
         })?;

@@ -103,9 +103,9 @@ pub fn migrate(body: &[u8], codecs: Codecs) -> Result<(Content, Source), BakedEr
         })
     };
     let assets = assets.into_iter().map(asset).collect::<Option<_>>().ok_or(damaged)?;
-    // In this version every script's names hid the library's in every other. A ring of uses keeps that meaning.
+    // In this version every script saw every other's names, which hid the library's. A ring of uses keeps that meaning.
     let count = scripts.len() as u32;
-    let uses = (0..count).map(|script| (script, (script + 1) % count)).collect();
+    let uses = (0..count).map(|script| (script, (script + 1) % count, None)).collect();
     Ok((Content { skeletons, clips }, Source { platform, scripts, uses, sites, assets }))
 }
 

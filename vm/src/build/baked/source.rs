@@ -25,8 +25,8 @@ pub struct Source {
     pub platform: Option<String>,
     /// Each one's name and text.
     pub scripts: Vec<(String, String)>,
-    /// Each script that uses another, and that other.
-    pub uses: Vec<(u32, u32)>,
+    /// Each script that uses another, that other, and any name after `as`.
+    pub uses: Vec<(u32, u32, Option<String>)>,
     /// Each path that names an asset: its script, the byte that it starts at, and the asset.
     pub sites: Vec<(u32, u32, u32)>,
     /// One for each of the content's skeletons.
@@ -74,7 +74,7 @@ pub struct SourceClip {
 pub struct Contents {
     pub platform: Option<String>,
     pub scripts: Vec<(String, String)>,
-    pub uses: Vec<(u32, u32)>,
+    pub uses: Vec<(u32, u32, Option<String>)>,
     /// The asset that is named at each place: a script, and a byte of it.
     pub sites: HashMap<(u32, u32), usize>,
     pub assets: Vec<Arc<Imported>>,
@@ -91,7 +91,7 @@ impl Source {
     /// `None` if anything in it is out of range.
     pub fn with_content(self, content: &Content) -> Option<Contents> {
         let Self { platform, scripts, uses, sites, assets } = self;
-        if uses.iter().any(|&(user, used)| user.max(used) as usize >= scripts.len()) {
+        if uses.iter().any(|&(user, used, _)| user.max(used) as usize >= scripts.len()) {
             return None;
         }
         let assets = assets.into_iter().zip(&content.skeletons);

@@ -142,7 +142,11 @@ fn source(checked: &Checked, built: &Built) -> Source {
     Source {
         platform: built.package.platform.clone(),
         scripts: scripts(&sources.files()[first as usize..]),
-        uses: sources.uses.iter().map(|(user, used)| (user.0 - first, used.0 - first)).collect(),
+        uses: sources
+            .uses
+            .iter()
+            .map(|it| (it.user.0 - first, it.used.0 - first, it.module.clone()))
+            .collect(),
         sites,
         assets,
     }
