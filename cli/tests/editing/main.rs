@@ -3,6 +3,7 @@
 mod client;
 mod commands;
 mod lsp;
+mod project;
 mod protocol;
 mod studio;
 #[path = "../support/mod.rs"]
