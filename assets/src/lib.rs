@@ -23,6 +23,7 @@ pub mod parallel;
 mod prepare;
 mod rest;
 pub mod retarget;
+mod retime;
 mod sample;
 mod slide;
 #[cfg(feature = "sprites")]

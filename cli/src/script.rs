@@ -24,6 +24,9 @@ pub struct Play {
     /// Set an input, as a script would write it: speed=1.4, yaw=45deg, target=vec3(0,1,2), or for a piece, cape.wind=3
     #[arg(long, value_name = "INPUT=VALUE")]
     set: Vec<String>,
+    /// Change a `tune`, as a script would write it: blend_time=0.3s
+    #[arg(long, value_name = "NAME=VALUE")]
+    tune: Vec<String>,
     /// Start a montage before the first update
     #[arg(long, value_name = "MONTAGE")]
     start: Vec<String>,
@@ -31,7 +34,7 @@ pub struct Play {
     #[arg(long, value_name = "FILE.rhai")]
     pub script: Option<PathBuf>,
     /// Play a recording made by `posec run --record`, with its own inputs and steps
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["attach", "set", "start", "script", "seed", "lod"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["attach", "set", "tune", "start", "script", "seed", "lod"])]
     replay: Option<PathBuf>,
     /// The seed of `random()` and of random choosers [default: 0]
     #[arg(long, value_name = "N")]
@@ -58,6 +61,7 @@ impl Play {
         self.graph.is_some()
             || !self.attach.is_empty()
             || !self.set.is_empty()
+            || !self.tune.is_empty()
             || self.interpret
             || !self.start.is_empty()
             || self.seed.is_some()
@@ -94,6 +98,10 @@ impl Play {
             return Err(Error::Files(format!("{} has no `graph` to play", path.display())));
         };
         let name = self.graph.as_deref().or(program.assemblies().next()).unwrap_or(first.name());
+        for setting in &self.tune {
+            values::tune(program, setting)
+                .map_err(|cause| Error::Usage(format!("--tune {setting}: {cause}")))?;
+        }
         let mut character =
             spawn(program, name).map_err(|error| Error::Usage(error.to_string()))?;
         for text in &self.attach {

@@ -1,7 +1,7 @@
 //! A graph's values as text: inputs from `--set`, and outputs as JSON.
 
 use posec::internal::{self};
-use posec::{Graph, Instance, TypeKind, Value};
+use posec::{Graph, Instance, Program, Tune, TypeKind, Value};
 use serde_json::json;
 
 use crate::error::message;
@@ -15,12 +15,31 @@ pub fn set(character: &mut Instance, setting: &str) -> Result<(), String> {
     let unitless = parse(&instance.graph(), path, text)
         .and_then(|value| internal::set_input(instance, path, &value))
         .map_err(|error| error.to_string())?;
-    for path in unitless {
-        message(format_args!(
-            "warning: `{path}` was given no unit, so it is in radians; write `deg` or `rad`"
-        ));
+    unitless.iter().for_each(|path| warn_of_radians(path));
+    Ok(())
+}
+
+/// Changes a tune from `NAME=VALUE`.
+pub fn tune(program: &Program, setting: &str) -> Result<(), String> {
+    let (name, text) = setting.split_once('=').ok_or("write it as NAME=VALUE")?;
+    let set = |tune: Tune| set_tune(&tune, text.trim());
+    program.tune(name.trim()).and_then(set).map_err(|error| error.to_string())
+}
+
+pub fn set_tune(tune: &Tune, text: &str) -> Result<(), posec::Error> {
+    let value = internal::parse_value(text)?;
+    let has_unit = matches!(value, Value::Angle(_) | Value::Int(0) | Value::Float(0.0));
+    tune.set(value)?;
+    if matches!(tune.value(), Value::Angle(_)) && !has_unit {
+        warn_of_radians(tune.name());
     }
     Ok(())
+}
+
+fn warn_of_radians(name: &str) {
+    message(format_args!(
+        "warning: `{name}` was given no unit, so it is in radians; write `deg` or `rad`"
+    ));
 }
 
 fn parse(graph: &Graph, path: &str, text: &str) -> Result<Value, posec::Error> {

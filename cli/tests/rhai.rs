@@ -125,9 +125,9 @@ fn coverage_lists_what_no_test_reaches() {
     ok      ./a.test.rhai test_it
     m.pose:3 m: 2 of 3 states, 2 of 5 transitions
         never in c
-        never a -> tried when n == 1
-        never tried -> c when n > 5
-        never b | c -> a when n < 0
+        never a -> tried when n == 1 (line 8)
+        never tried -> c when n > 5 (line 9)
+        never b | c -> a when n < 0 (line 12)
     m.pose:15 other: 0 of 1 states, 0 of 0 transitions
         never in only
     coverage: 2 of 4 states, 2 of 5 transitions

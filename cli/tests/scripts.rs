@@ -169,7 +169,7 @@ fn run_prints_a_line_of_json_for_each_update() {
     let fault = json!({ "message": "the output `pace` was given NaN or infinity", "file": "hero.pose", "line": 8, "column": 12, "count": 1 });
     let root = json!({ "position": [0.0, 0.0, 0.0], "rotation": [0.0, 0.0, 0.0, 1.0], "scale": [1.0, 1.0, 1.0] });
     let expected = json!({
-        "frame": 3, "time": 0.75, "states": {}, "events": [], "outputs": { "pace": 0.0 }, "faults": [fault],
+        "frame": 3, "time": 0.75, "states": {}, "events": [], "windows": [], "outputs": { "pace": 0.0 }, "faults": [fault],
         "root": root, "bones": null, "curves": { "Grip": 0.5 }, "feet": {},
     });
     assert_eq!(last, expected);

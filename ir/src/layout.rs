@@ -29,7 +29,7 @@ pub mod logic {
     pub const RANDOM: u32 = TRAVELLED + 8;
     /// The level of detail.
     pub const LOD: u32 = RANDOM + 2;
-    /// Random choosers' last draws follow, then montages' players, and then each [slot](super::slot).
+    /// Random choosers' last draws follow, then the tunes, then montages' players, and then each [slot](super::slot).
     pub const HEADER: u32 = LOD + 1;
 }
 
@@ -124,6 +124,9 @@ pub mod record {
     pub const BASE: u32 = 1;
     pub const WEIGHT: u32 = 2;
 
+    /// The number of a layer or an additive pose that only takes some joints further through a fade. The logic, and curves,
+    /// go by its base alone.
+    pub const PROFILE: u32 = 1;
     pub const LAYER_TOP: u32 = 3;
     pub const LAYER_MASK: u32 = 4;
 
@@ -135,25 +138,32 @@ pub mod record {
     pub const RIG_SITE: u32 = 5;
     pub const RIG_POSES: u32 = 6;
 
-    /// Says something of its base. Its number is one of the next three, and floats follow.
+    /// Says something of its base. Its number is one of those that are next, and floats follow.
     pub const NOTE: u32 = 5;
     /// A position and a yaw, and the step that they took. If that is negated, they add to the base's own.
     pub const MOTION: u32 = 0;
-    /// The seconds to hide a jump over, and its moment. That is negative for a fade or a slot, whose jumps the runtime has timed.
+    /// The seconds to hide a jump over, its moment, and its profile. The moment is negative for a fade or a slot, whose jumps
+    /// the runtime has timed.
     pub const JUMP: u32 = 1;
     /// The seconds of a jump that is to be shown, and only not mistaken for motion.
     pub const CUT: f32 = f32::MIN_POSITIVE;
     /// In place of floats, where a `Pose` input lies in the cosmetic block: whether it has been given, then its words.
     pub const GIVEN: u32 = 2;
+    /// In place of floats, a [`STATE`] and a [`BIRTH`]: its base is shown as it first was after that tick.
+    pub const HELD: u32 = 3;
     /// Plus the curve's index: its value.
-    pub const CURVE: u32 = 3;
+    pub const CURVE: u32 = 4;
     pub const NOTE_VALUES: u32 = 3;
 
     pub const INERTIA: u32 = 6;
     /// The tick of the last jump that reached it, and that jump's seconds.
     pub const INERTIA_TICK: u32 = 5;
     pub const INERTIA_SECONDS: u32 = 6;
-    pub const INERTIA_WORDS: u32 = 7;
+    pub const INERTIA_PROFILE: u32 = 7;
+    pub const INERTIA_WORDS: u32 = 8;
+
+    /// A jump's profile is one float: this times the handle of a mask, plus how many times as fast its joints go. Zero is none.
+    pub const PROFILE_STRIDE: f32 = 128.0;
 }
 
 /// The flags of a sample.
@@ -223,9 +233,13 @@ pub mod player {
     pub const JUMPS: u32 = 5;
     /// The seconds into this update at which it ended or last changed section, or zero.
     pub const CHANGED: u32 = 6;
-    pub const SAMPLE: u32 = 7;
+    /// The seconds that an inertial fade of its own hides that jump over, or zero for as long as its slot says.
+    pub const HIDES: u32 = 7;
+    /// For a blend profile: 1 while it fades in, 2 while it fades out to what is under it, and otherwise zero.
+    pub const FADING: u32 = 8;
+    pub const SAMPLE: u32 = 9;
     pub const OWN: u32 = SAMPLE + super::sample::words(super::sample::MONTAGE);
-    pub const WORDS: u32 = OWN + 38;
+    pub const WORDS: u32 = OWN + 56;
 }
 
 /// What a slot tells the runtime.

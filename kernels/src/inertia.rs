@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::lanes::Width;
 use crate::layout::{LANES, Layout, Row};
+use crate::mask::Mask;
 use crate::passes::DeadBlend;
 
 /// What has happened to the input of [`Kernels::inertialize`](crate::Kernels::inertialize) since the last call.
@@ -109,6 +110,7 @@ pub(crate) fn inertialize(
     state: &mut [f32],
     dt: f32,
     what: Inertia,
+    faster: Option<(&Mask, f32)>,
 ) {
     let floats = pose.len() * LANES;
     let InertiaState { clock, poses } = InertiaState::new(state, pose.len());
@@ -145,6 +147,7 @@ pub(crate) fn inertialize(
         });
         clock.elapsed += dt;
         let (t, drag) = (clock.elapsed / clock.duration, (DRAG / clock.duration).min(f32::MAX));
+        let fade = |t: f32| t * t * (3.0 - 2.0 * t);
         let pass = DeadBlend {
             layout,
             pose: bytemuck::cast_slice_mut(pose),
@@ -156,7 +159,9 @@ pub(crate) fn inertialize(
             drag,
             decay: (-drag * dt).exp(),
             stray_decay: (-drag.max(STRAY_DRAG) * dt).exp(),
-            fade: t * t * (3.0 - 2.0 * t),
+            fade: fade(t),
+            ahead: faster
+                .map(|(mask, times)| (&*mask.weights, fade((t * times).min(1.0)) - fade(t))),
         };
         width.run(layout.scaled(), pass);
     } else {

@@ -151,7 +151,7 @@ impl Kernels {
     /// [`inertia_floats`](crate::inertia_floats) of `pose.len()`, and starts as zeros.
     ///
     /// A jump is a cut if there is no history, or if its duration is no longer than `dt`. While a jump is being hidden,
-    /// a `dt` that is zero, negative or NaN repeats the last result.
+    /// a `dt` that is zero, negative or NaN repeats the last result. The joints of a `faster` mask take the new pose so many times as fast.
     #[inline]
     pub fn inertialize(
         self,
@@ -160,8 +160,9 @@ impl Kernels {
         state: &mut [f32],
         dt: f32,
         what: Inertia,
+        faster: Option<(&Mask, f32)>,
     ) {
-        inertialize(self.0, layout, pose, state, dt, what);
+        inertialize(self.0, layout, pose, state, dt, what, faster);
     }
 
     /// Writes each joint's matrix in model space, as the full product of its ancestors' and its own. This is fastest

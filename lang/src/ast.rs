@@ -72,8 +72,10 @@ pub enum Item {
         fields: Vec<Param>,
         min_weight: Option<Expr>,
     },
-    /// `window Invincible, Parry`
-    Windows(Vec<Name>),
+    /// `window Invincible, Hitbox(damage: float)`
+    Windows(Vec<(Name, Vec<Param>)>),
+    /// `tune blend_time = 0.2s in 0s..1s`
+    Tune(Binding, Option<Expr>),
     /// `slot Combo, Dodge in Action`
     Slots {
         names: Vec<Name>,
@@ -160,14 +162,15 @@ pub enum Demand {
 pub struct Montage {
     pub name: Name,
     pub slot: Name,
-    /// `fade in 0.1s, out 0.2s`; either may be left out.
-    pub fade_in: Option<Expr>,
-    pub fade_out: Option<Expr>,
+    /// `fade in 0.1s smooth, out 0.2s`; either may be left out.
+    pub fades: [Option<Over>; 2],
     /// `rate 1.5`
     pub rate: Option<Expr>,
     /// `section shell = "Reload_Shell" { at 12f: ShellIn } -> shell`, as a clip and the name after
     /// the arrow, which may be `stop`.
     pub sections: Vec<(Clip, Option<Name>)>,
+    /// `track Legs = "Lunge"`, as a clip that has the name of its slot.
+    pub tracks: Vec<Clip>,
 }
 
 /// `interface Weapon { ... }`, `layers Gun: Weapon { ... }` or `layers Rifle extends Gun { ... }`
@@ -275,6 +278,9 @@ pub struct Clip {
 #[derive(Debug)]
 pub enum ClipOption {
     Once,
+    /// `rate 1.5`
+    Rate(Expr),
+    Reverse,
     /// `additive`, `additive from 0f`, `additive from "Aim"` or `additive from "Aim" at 0f`
     Additive {
         from: Option<Expr>,
@@ -303,10 +309,11 @@ pub enum ClipOption {
         at: Expr,
         event: Expr,
     },
-    /// `during 0f..9f: Invincible`
+    /// `during 0f..9f: Hitbox(30)` or `during 0f..9f: Reach by blade`
     Window {
         during: Expr,
-        window: Name,
+        window: Expr,
+        by: Option<Expr>,
     },
     /// `planted "foot_l": [0f..4f, 16f..]`
     Planted {
@@ -511,6 +518,8 @@ pub struct Over {
     pub time: Expr,
     /// A `Name`, such as `inertial` or `smooth`; or an `Array`, such as `[0: 0, 0.3: 0.8, 1: 1]`.
     pub easing: Option<Expr>,
+    /// `faster upper by 3`
+    pub faster: Option<(Expr, Option<Expr>)>,
 }
 
 /// `machine locomotion over 0.2s { ... }`

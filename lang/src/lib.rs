@@ -22,7 +22,7 @@ pub use packing::{Axis, Import, Packing};
 pub use primitive::{AvatarPart, Primitive, Service};
 pub use render::render;
 pub use source::{FileId, Source, Sources, Span};
-pub use types::{EnumId, StructId, TRANSFORM_FIELDS, Type};
+pub use types::{EnumId, Label, StructId, TRANSFORM_FIELDS, Type};
 pub use uses::{Reach, Use, Uses};
 
 /// Runs one level of a recursive walk, on more stack if the thread is short of it. A host may

@@ -68,10 +68,11 @@ primitives! {
     AddRootMotion = "_add_root_motion",
     Inertialize = "inertialize",
     Jump = "_jump",
+    Hold = "_hold",
     Changed = "_changed",
     IsCopy = "_is_copy",
     Slot = "slot",
-    NoSync = "_no_sync" | "_no_clip",
+    NoSync = "_no_sync" | "_no_clip" | "_no_montage",
     NewSync = "_new_sync",
     SampleInStep = "_sample_in_step",
     Join = "_join",
@@ -128,7 +129,7 @@ impl Primitive {
         use Primitive::*;
         match self {
             RestPose | Sample | Mix | Layer | Add | WithCurve | WithRootMotion | AddRootMotion
-            | Inertialize | Jump => Some("make a pose"),
+            | Inertialize | Jump | Hold => Some("make a pose"),
             Slot | Bounce | NewSync | SampleInStep | Join => Some("make a pose"),
             Service(Distance | DistanceAt | TimeAtDistance) => None,
             Service(Footstep | TurnAt | Phase | MarkersAt | TimeAtMarkers) => None,

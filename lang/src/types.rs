@@ -51,11 +51,23 @@ pub enum Type {
     Curve,
     /// A message for `require`.
     Text,
+    /// A name that can be held as the graph runs, and sent to the game.
+    Label(Label),
     /// A type parameter. Found only in the signatures of generic functions.
     Generic(u32),
     /// Of a literal whose place has yet to say what it is, with the best guess should it not.
     /// Found only while checking.
     Loose(Option<Arc<Type>>),
+}
+
+/// What a label is the name of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Label {
+    Bone,
+    /// Or a bone.
+    Socket,
+    /// Anything of the game's, such as a sound.
+    Text,
 }
 
 /// The types that a script can name with one word.
@@ -82,6 +94,9 @@ pub(crate) const NAMED: &[(&str, Type)] = &[
     ("Chain", Type::Chain),
     ("Socket", Type::Socket),
     ("Curve", Type::Curve),
+    ("BoneName", Type::Label(Label::Bone)),
+    ("SocketName", Type::Label(Label::Socket)),
+    ("Text", Type::Label(Label::Text)),
 ];
 
 /// The fields of a `transform`, in the order of its parts.
@@ -143,6 +158,15 @@ impl Type {
         }
     }
 
+    /// This type as a payload holds it, with the names of bones and sockets in their places.
+    pub(crate) fn in_payload(&self) -> Type {
+        match self {
+            Type::Bone => Type::Label(Label::Bone),
+            Type::Socket => Type::Label(Label::Socket),
+            _ => self.map(&Type::in_payload),
+        }
+    }
+
     pub(crate) fn substitute(&self, generics: &[Type]) -> Type {
         match self {
             Type::Generic(index) => generics[*index as usize].clone(),
@@ -167,7 +191,9 @@ impl Type {
             (Loose(Some(_)), Loose(_)) => self.clone(),
             (Loose(_), ty) | (ty, Loose(_)) => ty.clone(),
             (Int, Float | Angle) | (Float, Angle) | (Clip, Pose) => other.clone(),
-            (Bone, Socket | Chain) | (Trigger(_), Bool) => other.clone(),
+            (Bone, Socket | Chain) | (Bone | Socket, Label(_)) | (Trigger(_), Bool) => {
+                other.clone()
+            }
             (Array(a, n), Array(b, m)) => Type::array(a.join(b), n.or(*m)),
             (Entry(k, a), Entry(l, b)) => Type::entry(k.join(l), a.join(b)),
             _ => self.clone(),

@@ -20,3 +20,8 @@ pub fn join(first: u64, second: u64) -> u64 {
 pub fn of_member(owner: &str, name: &str) -> u64 {
     join(of(owner), of(name))
 }
+
+/// Of many words, quickly. No stored file holds it.
+pub fn of_words(words: &[u32], seed: u64) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(words)) ^ seed.rotate_left(23)
+}

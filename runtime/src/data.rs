@@ -18,6 +18,7 @@ use crate::def::keys::Key;
 /// | an enum, `Clip`, `Mask` | [`Variant`], [`Clip`], [`Mask`] |
 /// | an interface, `Montage`, `Section` | [`Variant`], [`Montage`], [`Section`] |
 /// | `Database` | [`Database`] |
+/// | in a payload, `Bone`, `Socket`, `Text` | `&'static str`, which is empty for none |
 /// | `[T; N]` | `[T; N]` |
 /// | a struct of up to 12 fields | a tuple of them, in order |
 pub trait Data: Words + 'static {}
@@ -127,6 +128,30 @@ handle! {
 handle! {
     /// A variant of an enum, from [`Graph::variant`](crate::Graph::variant).
     Variant, Kind::Enum(..)
+}
+
+/// A slot, from [`Graph::slot`](crate::Graph::slot).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Slot(pub(crate) Key);
+
+impl Data for &'static str {}
+
+impl Words for &str {
+    fn fits(form: Form) -> bool {
+        matches!(form.schema().kind, Kind::Label)
+    }
+
+    fn is_sound(&self, form: Form) -> bool {
+        self.is_empty() || form.graph.labels.contains(self)
+    }
+
+    fn write(&self, form: Form, words: &mut [u32]) {
+        words[0] = form.graph.labels.iter().position(|it| it == self).map_or(0, |it| it as u32 + 1);
+    }
+
+    fn read(form: Form, words: &[u32]) -> Self {
+        form.graph.labels.get(words[0].wrapping_sub(1) as usize).copied().unwrap_or_default()
+    }
 }
 
 /// A type that is one word.

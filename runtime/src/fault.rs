@@ -44,6 +44,7 @@ pub enum Misuse {
     Fallback = -21,
     /// Its code did what no script's can, so its package was tampered with.
     Malformed = -22,
+    Time = -23,
 }
 
 pub struct Faults<W>(pub W);
@@ -160,6 +161,7 @@ impl<'a> Fault<'a> {
                 self.graph.program.montages[self.site - 1].name
             ),
             _ if self.is(Misuse::Rate) => "a montage's rate was negative, NaN or infinite".into(),
+            _ if self.is(Misuse::Time) => "a montage was given a time that is negative, NaN or infinite".into(),
             _ if self.is(Misuse::Events) => {
                 "an event was lost, past the limit of 65,536 in one update".into()
             }

@@ -5,11 +5,12 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use posec_kernels::{Binding, JointId, Matrix};
+use posec_package::tables::{self, Role, player_name};
 
-use crate::data::{Clip, Data, Database, Mask, Montage, Section, Variant};
+use crate::data::{Clip, Data, Database, Mask, Montage, Section, Slot, Variant};
 use crate::def::{Backend, GraphDef, SkeletonDef};
 use crate::error::Error;
-use crate::handle::{Among, EventKind, Input, Output, Trigger, position};
+use crate::handle::{Among, EventKind, Input, Output, Trigger, WindowKind, position};
 use crate::pose::{LocalPose, ModelPose, Palette};
 use crate::smooth::SmoothPose;
 
@@ -77,18 +78,40 @@ impl Graph {
         Ok(EventKind(self.0.tie::<T>(Among::Events, name)?, PhantomData))
     }
 
+    /// A kind of window whose fields are the tuple `T`.
+    ///
+    /// # Errors
+    /// If there is none, or its fields are not `T`.
+    pub fn window<T: Data>(&self, name: &str) -> Result<WindowKind<T>, Error> {
+        Ok(WindowKind(self.0.tie::<T>(Among::Windows, name)?, PhantomData))
+    }
+
+    /// A slot, to play a clip in.
+    ///
+    /// # Errors
+    /// If the program has none of that name.
+    pub fn slot(&self, name: &str) -> Result<Slot, Error> {
+        let (program, suffix) = (&self.0.program, player_name(""));
+        let players = (1..).zip(&program.montages).filter(|it| it.1.role == Role::Player);
+        let slots =
+            players.filter_map(|(handle, it)| Some((handle, it.name.strip_suffix(&suffix)?)));
+        let index =
+            position(self.name(), "slot", slots.clone().map(|it| it.1), program.short(name))?;
+        Ok(Slot(
+            program.key(&program.montage_keys, slots.into_iter().nth(index).map_or(0, |it| it.0)),
+        ))
+    }
+
     /// A montage, to start or to give to an input.
     ///
     /// # Errors
     /// If the program has none of that name.
     pub fn montage(&self, name: &str) -> Result<Montage, Error> {
-        let (program, montages) = (&self.0.program, &self.0.program.montages);
-        let index = position(
-            self.name(),
-            "montage",
-            montages.iter().map(|montage| &*montage.name),
-            program.short(name),
-        )?;
+        let (program, name) = (&self.0.program, self.0.program.short(name));
+        let is_named = |it: &tables::Montage| it.name == name && !matches!(it.role, Role::Track(_));
+        let declared = program.montages.iter().filter(|it| it.role == Role::Declared);
+        let unknown = || Error::unknown(self.name(), "montage", name, declared.map(|it| &*it.name));
+        let index = program.montages.iter().position(is_named).ok_or_else(unknown)?;
         Ok(Montage(program.key(&program.montage_keys, index as u32 + 1)))
     }
 
@@ -152,6 +175,12 @@ impl Graph {
             enums.iter().map(|known| &*known.name),
             self.0.program.short(enumeration),
         )?;
+        let mut incomplete = enums[owner].incomplete.iter();
+        if let Some((_, lacks)) = incomplete.find(|it| it.0 == self.0.program.short(name)) {
+            return Err(Error::lookup(format!(
+                "`{name}` cannot be linked, because it lacks {lacks}; link layers that extend it"
+            )));
+        }
         let index = position(
             enumeration,
             "variant",

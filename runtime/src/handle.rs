@@ -38,6 +38,7 @@ pub enum Among {
     Outputs,
     Triggers,
     Events,
+    Windows,
 }
 
 impl Tie {
@@ -92,6 +93,11 @@ handle! {
     EventKind<T = ()>
 }
 
+handle! {
+    /// A kind of window, for [`Window::payload`](crate::Window::payload). `T` is a tuple of its fields.
+    WindowKind<T = ()>
+}
+
 impl GraphDef {
     pub(crate) fn tie<T: Data>(&self, among: Among, name: &str) -> Result<Tie, Error> {
         let port = self.find(among, name)?;
@@ -123,14 +129,18 @@ impl GraphDef {
             Among::Events => {
                 let names = self.program.events.iter().map(|event| &*event.name);
                 let index = position(&self.name, "event", names, self.program.short(name))?;
-                Ok(Port {
-                    graph: self.id,
-                    index: index as u32,
-                    offset: 0,
-                    schema: self.event_schemas[index],
-                })
+                Ok(self.payload_port(index, &self.event_schemas))
+            }
+            Among::Windows => {
+                let names = self.program.windows.iter().map(String::as_str);
+                let index = position(&self.name, "window", names, self.program.short(name))?;
+                Ok(self.payload_port(index, &self.window_schemas))
             }
         }
+    }
+
+    fn payload_port(&self, index: usize, schemas: &[SchemaId]) -> Port {
+        Port { graph: self.id, index: index as u32, offset: 0, schema: schemas[index] }
     }
 
     /// Follows a path such as `targets[2].y`.

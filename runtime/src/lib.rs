@@ -34,6 +34,8 @@ mod skin;
 mod value;
 
 mod event;
+mod tuning;
+mod window;
 
 mod instance;
 
@@ -43,6 +45,7 @@ mod budget;
 mod crowd;
 pub mod link;
 mod recording;
+mod replica;
 
 pub mod inspect;
 
@@ -50,20 +53,23 @@ pub use assembly::Assembly;
 pub use batch::{Batch, Joint};
 pub use budget::{Budget, Seat, Turn};
 pub use crowd::{Crowd, Member};
-pub use data::{Clip, Data, Database, Mask, Montage, Section, Variant};
+pub use data::{Clip, Data, Database, Mask, Montage, Section, Slot, Variant};
 pub use def::Backend;
 pub use error::{Diagnostic, Error};
 pub use evaluate::Workspace;
 pub use event::{Event, KeptEvent};
 pub use fault::Fault;
 pub use graph::Graph;
-pub use handle::{EventKind, Input, Output, Trigger};
-pub use instance::{Instance, Mount, PoseInput, Snapshot};
+pub use handle::{EventKind, Input, Output, Trigger, WindowKind};
+pub use instance::{Instance, Mount, Playback, PoseInput, Snapshot};
 pub use piece::Piece;
 pub use pose::{LocalPose, ModelPose, Palette, Pose};
 pub use program::Program;
 pub use recording::Recording;
 pub use reflect::{Field, Type, TypeKind};
+pub use replica::Replica;
 pub use skin::{Skin, Weights};
 pub use smooth::SmoothPose;
+pub use tuning::Tune;
 pub use value::Value;
+pub use window::Window;

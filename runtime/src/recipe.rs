@@ -56,6 +56,8 @@ pub struct Overlay {
     pub adds: bool,
     /// Whether its rotations are joined in model space.
     pub in_model: bool,
+    /// Whether it is a [blend profile](record::PROFILE).
+    pub is_profile: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -82,6 +84,12 @@ pub enum Note {
     Jump {
         seconds: f32,
         moment: f32,
+        profile: f32,
+    },
+    /// Its base is shown as it first was since some tick. That pose lies at some word of the cosmetic block.
+    Held {
+        state: u32,
+        birth: u32,
     },
     /// A `Pose` input, which lies at some word of the cosmetic block.
     Given(u32),
@@ -99,8 +107,9 @@ pub struct Inertializer {
     /// The ticks at which its call site last started afresh, and at which a jump last reached it.
     pub birth: u32,
     pub jumped: u32,
-    /// Those of that jump.
+    /// Those of that jump, and its [profile](record::PROFILE_STRIDE).
     pub seconds: f32,
+    pub profile: f32,
 }
 
 /// A pose that the record at some offset reads.
@@ -168,6 +177,7 @@ impl<'a> Recipe<'a> {
                     mask: fields[record::LAYER_MASK as usize],
                     adds: kind == record::ADD,
                     in_model: header & record::IN_MODEL != 0,
+                    is_profile: header >> record::SHIFT == record::PROFILE,
                 })
             }
             record::RIG => Record::Rig(self.rig_call(at)),
@@ -180,6 +190,7 @@ impl<'a> Recipe<'a> {
                 birth: self.word(at, record::BIRTH),
                 jumped: self.word(at, record::INERTIA_TICK),
                 seconds: self.float(at, record::INERTIA_SECONDS),
+                profile: self.float(at, record::INERTIA_PROFILE),
             }),
         }
     }
@@ -208,7 +219,11 @@ impl<'a> Recipe<'a> {
                 step: value(4).abs(),
                 adds: value(4).is_sign_negative(),
             },
-            record::JUMP => Note::Jump { seconds: value(0), moment: value(1) },
+            record::JUMP => Note::Jump { seconds: value(0), moment: value(1), profile: value(2) },
+            record::HELD => Note::Held {
+                state: self.word(at, record::STATE),
+                birth: self.word(at, record::BIRTH),
+            },
             record::GIVEN => Note::Given(self.word(at, record::NOTE_VALUES)),
             record::CURVE.. => Note::Curve { index: number - record::CURVE, value: value(0) },
         }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use posec_package::tables::{self, Kind, Schema, SchemaId};
+use posec_package::tables::{self, Kind, Role, Schema, SchemaId};
 
 use crate::def::GraphDef;
 use crate::{Error, Graph};
@@ -48,6 +48,8 @@ pub enum TypeKind {
     Section,
     /// `Database`
     Database,
+    /// The name of a bone or a socket, or a `Text`.
+    Label,
 }
 
 /// A name with a type: an input, an output, an event, or a part of a value.
@@ -56,7 +58,7 @@ pub enum TypeKind {
 pub struct Field<'a> {
     /// As the script declares it.
     pub name: &'a str,
-    /// For an event, the struct of its fields.
+    /// For an event or a window, the struct of its fields.
     pub ty: Type<'a>,
 }
 
@@ -88,6 +90,7 @@ impl<'a> Type<'a> {
             Kind::Montage => TypeKind::Montage,
             Kind::Section => TypeKind::Section,
             Kind::Database => TypeKind::Database,
+            Kind::Label => TypeKind::Label,
         }
     }
 
@@ -112,7 +115,11 @@ impl<'a> Type<'a> {
     pub fn choices(self) -> impl Iterator<Item = &'a str> + Clone {
         let (graph, kind) = (self.graph, &self.schema().kind);
         let words = 0..graph.keys(kind).map_or(0, |keys| keys.count());
-        let held = words.filter(move |&word| graph.has(kind, word));
+        let is_declared = move |word: u32| {
+            let montage = graph.program.montages.get(word.wrapping_sub(1) as usize);
+            !matches!(kind, Kind::Montage) || montage.is_none_or(|it| it.role == Role::Declared)
+        };
+        let held = words.filter(move |&word| graph.has(kind, word) && is_declared(word));
         held.filter_map(move |word| graph.name_of(kind, word))
     }
 }
@@ -154,6 +161,12 @@ impl Graph {
         events.map(|(event, &id)| Field { name: &event.name, ty: Type { graph: &self.0, id } })
     }
 
+    /// Every kind of window in its program.
+    pub fn windows(&self) -> impl ExactSizeIterator<Item = Field<'_>> + Clone {
+        let windows = self.0.program.windows.iter().zip(&self.0.window_schemas);
+        windows.map(|(name, &id)| Field { name, ty: Type { graph: &self.0, id } })
+    }
+
     /// The name of each curve, in the order of a pose.
     pub fn curves(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.0.program.curves.iter().map(String::as_str)
@@ -166,7 +179,10 @@ impl Graph {
 
     /// The names of its program's montages.
     pub fn montages(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.0.program.montages.iter().map(|montage| &*montage.name)
+        let montages = &self.0.program.montages;
+        // Those that stand for slots and for tracks come last.
+        let count = montages.partition_point(|montage| montage.role == Role::Declared);
+        montages[..count].iter().map(|montage| &*montage.name)
     }
 
     /// The names of its program's state machines.

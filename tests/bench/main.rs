@@ -8,6 +8,7 @@ mod load;
 mod matching;
 mod motion;
 mod reload;
+mod replication;
 mod retarget;
 mod rigs;
 mod scale;
@@ -20,6 +21,7 @@ type Benchmark = (&'static str, fn() -> Result);
 
 const BENCHMARKS: &[Benchmark] = &[
     ("reload", reload::run),
+    ("replication", replication::run),
     ("rigs", rigs::run),
     ("retarget", retarget::run),
     ("matching", matching::run),

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use glam::{Vec2, Vec3};
-use posec::{Engine, Graph, Input, Instance, MemoryLoader, Transform, internal};
+use posec::{Engine, Graph, Instance, MemoryLoader, internal};
+use posec_tests::controller::{Controller, Movement};
 
 use crate::compile;
 use crate::ours::{Sink, Way, kernels};
@@ -18,21 +18,11 @@ const SCRIPTS: [(&str, &str); 3] = [
     posec_stdlib::SCRIPTS[0],
 ];
 
-struct Player {
-    stick: Vec3,
-    velocity: Vec3,
-    position: Vec3,
-}
-
 pub struct Players {
-    players: Vec<Player>,
+    movements: Vec<Movement>,
     instances: Vec<Instance>,
     sink: Sink,
-    velocity: Input<[f32; 3]>,
-    acceleration: Input<[f32; 3]>,
-    on_ground: Input<bool>,
-    height: Input<f32>,
-    rng: fastrand::Rng,
+    controller: Controller,
 }
 
 pub fn graph(engine: Engine) -> Result<Graph> {
@@ -52,16 +42,11 @@ pub fn compile_time(graph: &Graph, compiles: usize) -> Result<f64> {
 impl Players {
     /// Fails unless the characters spread over every state.
     pub fn new(graph: &Graph) -> Result<Self> {
-        let player = |_| Player { stick: Vec3::ZERO, velocity: Vec3::ZERO, position: Vec3::ZERO };
         let mut crowd = Self {
-            players: (0..CHARACTERS).map(player).collect(),
+            movements: vec![Movement::default(); CHARACTERS],
             instances: vec![graph.spawn(); CHARACTERS],
             sink: Sink::new(graph, CHARACTERS, Way::Batch),
-            velocity: graph.input("control.velocity")?,
-            acceleration: graph.input("control.acceleration")?,
-            on_ground: graph.input("control.on_ground")?,
-            height: graph.input("control.height")?,
-            rng: fastrand::Rng::with_seed(1),
+            controller: Controller::new(graph)?,
         };
         let mut states = BTreeSet::new();
         for _ in 0..100 {
@@ -75,36 +60,11 @@ impl Players {
         Ok(crowd)
     }
 
-    /// The seconds that one character's frame takes, with its controller's. About every two seconds, a player pushes
-    /// the stick another way or lets it go; and about every ten, jumps.
+    /// The seconds that one character's frame takes, with its controller's.
     pub fn round(&mut self) -> f64 {
         let start = Instant::now();
         let mut steer = |index: usize, instance: &mut Instance| {
-            let Player { stick, velocity, position } = &mut self.players[index];
-            let on_ground = position.y <= 0.0;
-            match self.rng.u16(..600) {
-                0 if on_ground => velocity.y = 6.5,
-                1 | 2 => *stick = Vec3::ZERO,
-                3..6 => {
-                    let way = Vec2::from_angle(self.rng.f32() * 6.3) * (1.0 + 2.5 * self.rng.f32());
-                    *stick = Vec3::new(way.x, 0.0, way.y);
-                }
-                _ => {}
-            }
-            let grip = if *stick == Vec3::ZERO { 3.5 } else { 4.5 } * f32::from(on_ground);
-            *velocity = velocity
-                .with_y(0.0)
-                .move_towards(*stick, grip * STEP)
-                .with_y(velocity.y - 9.81 * STEP);
-            *position += *velocity * STEP;
-            if position.y <= 0.0 {
-                (position.y, velocity.y) = (0.0, 0.0);
-            }
-            instance.set_root(Transform { position: (*position).into(), ..Transform::IDENTITY });
-            instance.set(self.velocity, (*velocity).into());
-            instance.set(self.acceleration, (stick.normalize_or_zero() * 4.5).into());
-            instance.set(self.on_ground, position.y <= 0.0);
-            instance.set(self.height, position.y);
+            self.controller.steer(&mut self.movements[index], instance, STEP);
         };
         (0..FRAMES).for_each(|_| self.sink.step(&mut self.instances, &mut steer));
         start.elapsed().as_secs_f64() / (FRAMES * CHARACTERS) as f64

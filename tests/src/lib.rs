@@ -1,6 +1,7 @@
 //! What the tests across crates share: scripts held in memory, and graphs played on both back ends.
 
 mod batch;
+pub mod controller;
 mod editor;
 mod eight;
 pub mod fuzz;

@@ -1,5 +1,10 @@
 //! Scripts in, behaviour out.
 
+mod montage_control;
+mod open_windows;
+mod clip_control;
+mod replicas;
+mod tunes;
 mod allocation;
 mod altered;
 mod avatars;

@@ -145,9 +145,10 @@ fn a_server_holds_no_joints_and_cannot_evaluate() {
     };
     let ((client, client_state, ..), (server, server_state, graph, mut instance)) =
         (held(false), held(true));
-    // The clips have some 280 frames, in which 16 joints or more move, at 8 bytes each.
+    // The clips have some 280 frames, in which 16 joints or more move, at 8 bytes each. A client's instance has two poses or
+    // more, of 66 joints at 40 bytes each.
     assert!(
-        client - server > 16 * 280 * 8 && server_state * 4 < client_state,
+        client - server > 16 * 280 * 8 && client_state - server_state > 2 * 66 * 40,
         "{client} {server} {client_state} {server_state}"
     );
     let mut pose = graph.model_pose();

@@ -65,8 +65,8 @@ pub use posec_package::{Codec, DiskLoader, Frames, Loader, MemoryLoader};
 pub use posec_runtime::{
     Assembly, Backend, Batch, Budget, Clip, Crowd, Data, Database, Diagnostic, Error, Event,
     EventKind, Fault, Field, Graph, Input, Instance, Joint, KeptEvent, LocalPose, Mask, Member,
-    ModelPose, Montage, Mount, Output, Palette, Piece, Pose, PoseInput, Program, Recording, Seat,
-    Section, Skin, SmoothPose, Snapshot, Trigger, Turn, Type, TypeKind, Value, Variant, Weights,
-    Workspace,
+    ModelPose, Montage, Mount, Output, Palette, Piece, Playback, Pose, PoseInput, Program,
+    Recording, Replica, Seat, Section, Skin, Slot, SmoothPose, Snapshot, Trigger, Tune, Turn, Type,
+    TypeKind, Value, Variant, Weights, Window, WindowKind, Workspace,
 };
 pub use reloader::Reloader;

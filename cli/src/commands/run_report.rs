@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use posec::{Event, Fault, Graph, Instance, ModelPose, Piece, Transform, Value};
+use posec::{Event, Fault, Graph, Instance, ModelPose, Piece, Transform, Value, Window};
 use posec_assets::{Foot, Slide, decompose};
 use serde_json::{Map, json};
 
@@ -58,12 +58,20 @@ impl Report<'_> {
                 json!({ "name": event.name(), "weight": weight, "payload": payload }),
             )
         };
+        let window = |window: Window| {
+            let (weight, payload) = (number(window.weight()), to_json(&window.value()));
+            from(
+                window.piece(),
+                json!({ "name": window.name(), "weight": weight, "payload": payload }),
+            )
+        };
         let foot = |foot: &Foot| json!({ "height": number(foot.height), "slide": foot.slide().map(number) });
         let mut all = json!({
             "frame": self.frame,
             "time": self.time,
             "states": object(instance.states(), Into::into),
             "events": instance.events().map(event).collect::<Vec<_>>(),
+            "windows": instance.windows().map(window).collect::<Vec<_>>(),
             "outputs": object(instance.output_values(), |value| to_json(&value)),
             "faults": faults(instance).map(fault).collect::<Vec<_>>(),
             "root": to_json(&instance.root().into()),
@@ -120,6 +128,14 @@ impl Report<'_> {
             }
         }
         writeln!(out)?;
+        for window in instance.window_changes() {
+            let (prefix, payload) = (pieces::prefix(instance, window.piece()), window.value());
+            writeln!(
+                out,
+                "    window: {prefix}{payload:.3} {}",
+                if window.is_open() { "opens" } else { "closes" }
+            )?;
+        }
         for event in instance.events() {
             let (prefix, payload) = (pieces::prefix(instance, event.piece()), event.value());
             writeln!(out, "    event: {prefix}{payload:.3} at weight {:.3}", event.weight())?;

@@ -79,15 +79,11 @@ fn write_coverage(tallies: &[Tally], out: &mut dyn Write) -> io::Result<()> {
             writeln!(out, "    never in {state}")?;
         }
         let names: Vec<_> = diagram.nodes().collect();
-        for ((from, to, condition), _) in diagram.arrows.iter().zip(arrows).filter(|it| !it.1) {
-            let from: Vec<_> = from.iter().map(|&from| names[from as usize]).collect();
-            let when = if condition.is_empty() { "" } else { " when " };
-            writeln!(
-                out,
-                "    never {} -> {}{when}{condition}",
-                from.join(" | "),
-                names[*to as usize]
-            )?;
+        let written = diagram.arrows.iter().zip(&diagram.sources);
+        for (((_, to, condition), (line, from)), _) in written.zip(arrows).filter(|it| !it.1) {
+            let (to, when) =
+                (names[*to as usize], if condition.is_empty() { "" } else { " when " });
+            writeln!(out, "    never {from} -> {to}{when}{condition} (line {line})")?;
         }
     }
     writeln!(out, "coverage: {}", counts(tallies))

@@ -143,7 +143,7 @@ impl Symbol {
         let after =
             |from: u32, within: Option<SyntaxNode>| within.map(|within| from..bytes(&within).end);
         let (sort, scope) = match (node.kind(), owner.as_ref().map(SyntaxNode::kind)) {
-            (Param, Some(Struct | Event)) => (Sort::Field, owner.as_ref().map(bytes)),
+            (Param, Some(Struct | Event | Windows)) => (Sort::Field, owner.as_ref().map(bytes)),
             (Param | Binding | Fn | Node, Some(Layers | Interface))
                 if list.as_ref()?.kind() == Entries =>
             {

@@ -186,7 +186,13 @@ impl Analysis {
             _ if next == Some(Kind::OpenParen)
                 || last.is_some_and(|it| it.kind() == Kind::PipeInto) =>
             {
-                member().or_else(called).or(any(&[Function, Record]))
+                let window = || any(&[Value]).filter(|it| it.node().kind() == Kind::Windows);
+                let is_window = node.parent().is_some_and(|it| it.kind() == Kind::During);
+                window()
+                    .filter(|_| is_window)
+                    .or_else(member)
+                    .or_else(called)
+                    .or(any(&[Function, Record]))
             }
             _ => {
                 let state = || near(&[State]).filter(|_| next == Some(Kind::Dot));

@@ -1,5 +1,6 @@
 //! What Tab offers.
 
+use posec_lang::hir::Role;
 use posec_lang::syntax::{self, Kind};
 
 use super::commands::{self, COMMANDS, Takes};
@@ -52,7 +53,8 @@ impl Vocabulary {
         words.graphs.extend(session.program.assemblies().map(String::from));
         words.sockets =
             session.program.graphs().iter().flat_map(|it| it.sockets()).map(String::from).collect();
-        words.montages = program.montages.iter().map(|montage| montage.name.clone()).collect();
+        let declared = program.montages.iter().filter(|montage| montage.role == Role::Declared);
+        words.montages = declared.map(|montage| montage.name.clone()).collect();
         words.sections = program.sections.clone();
         for known in &program.enums {
             words.members.extend(known.variants.iter().map(|it| (known.name.clone(), it.clone())));

@@ -105,7 +105,7 @@ fn namespaces(kind: Kind) -> u16 {
         Chooser | RandomChooser | BestChooser => FUNCTIONS,
         Struct | Event => FUNCTIONS | TYPES,
         Enum | Interface | Layers => TYPES,
-        Binding | Clip | Clips | Curve => 1 << 2,
+        Binding | Tune | Clip | Clips | Curve => 1 << 2,
         Asset | Skeleton => 1 << 3,
         Windows => 1 << 4,
         Slots => 1 << 5,

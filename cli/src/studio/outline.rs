@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use posec::internal::{self, Attempt, Tried};
 use posec::{Graph, Instance, Piece};
-use posec_lang::hir::{ClipId, Diagram};
+use posec_lang::hir::{ClipId, Diagram, Role};
 use serde_json::{Map, Value, json};
 
 use super::inputs;
@@ -52,10 +52,9 @@ pub fn program(project: &Project, run: &Run, options: &Options) -> Value {
     let (piece, selected) =
         (pieces::or_base(character, options.piece.as_deref()), run.selected(character).graph());
     let (attachable, sockets) = attachable(run);
-    let montages = checked
-        .montages
-        .iter()
-        .filter(|it| internal::previewable(&selected, it.sections[0].clip.0));
+    let montages = checked.montages.iter().filter(|it| {
+        it.role == Role::Declared && internal::previewable(&selected, it.sections[0].clip.0)
+    });
     let sections: BTreeSet<ClipId> =
         checked.montages.iter().flat_map(|it| &it.sections).map(|it| it.clip).collect();
     let clips = (0..)

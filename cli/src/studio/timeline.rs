@@ -85,8 +85,8 @@ impl Items<'_> {
                 .and_then(|line| Some(line.to_string().split_once(':')?.1.trim().to_owned()));
             items.push(json!({"kind": "event", "name": name, "label": label, "time": time, "handles": [handle], "place": self.place(line)}));
         }
-        for &(start, end, window) in &clip.windows {
-            let name = &program.windows[window as usize];
+        for &posec_lang::hir::ClipWindow { start, end, kind, .. } in &clip.windows {
+            let name = &program.windows[kind as usize].name;
             let (line, handles) = self.find(Kind::During, name, [start, end]);
             items.push(json!({"kind": "window", "name": name, "time": start, "end": end, "handles": handles, "place": self.place(line)}));
         }

@@ -132,6 +132,10 @@ impl Suite {
         stage.functions.register(&mut self.engine);
         stage.functions.clear();
         (stage.actors, stage.updates) = (Vec::new(), 0);
+        // The file's tests share its programs.
+        for tune in stage.programs.values().flat_map(Program::tunes) {
+            tune.set(tune.default())?;
+        }
         if again {
             stage.snapshots = snapshots;
             drop(stage);

@@ -332,7 +332,7 @@ fn a_call_completes_the_arguments_that_it_lacks_and_no_other_name() {
         ("doubled(more: 1, v¦)", &["value"]),
         ("Aim(pitch: 1, ¦)", &["yaw"]),
         ("walk |> tilt(\"head\", ¦)", &["by", "weight"]),
-        ("wave.start(¦)", &["rate", "section"]),
+        ("wave.start(¦)", &["rate", "time", "section"]),
     ] {
         let text = with("damp(doubled(速さ), half_life: 0.1s) // 🏃 走る", call)
             .replace("graph hero", own);

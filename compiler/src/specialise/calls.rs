@@ -230,7 +230,7 @@ impl Specialiser<'_> {
         };
         if !value.is_constant() || self.unit.b.acted_since(mark) {
             let message = format!("`{}` cannot be worked out when compiling", function.name);
-            let help = "it calls an `extern fn`, or has a fault such as a division by zero; to work it out as the graph runs, make it a `fn`";
+            let help = "it reads a `tune`, calls an `extern fn`, or has a fault such as a division by zero; to work it out as the graph runs, make it a `fn`";
             return Err(self
                 .diagnostic(codes::NOT_KNOWN, function.span, message)
                 .help(help)

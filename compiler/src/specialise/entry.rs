@@ -266,6 +266,7 @@ impl<'a> Specialiser<'a> {
         self.count_emits(span)?;
         self.keep_promises(graph)?;
         self.work_out_payloads()?;
+        self.table_easings()?;
         self.end(graph.function)
     }
 

@@ -1,6 +1,6 @@
 //! One expression of each kind.
 
-use posec_lang::hir::{Context, Expr, ExprKind, Property, Row, Test};
+use posec_lang::hir::{Context, Expr, ExprKind, Property, Row, Test, TuneKind};
 use posec_lang::{Span, Type, deeper};
 
 use super::value::{Fix, Place, Shape, Value};
@@ -76,6 +76,7 @@ impl Specialiser<'_> {
                 Ok(if *property == Property::Duration { facts.duration } else { facts.loops }
                     .into())
             }
+            ExprKind::Convert(inner) if matches!(ty, Type::Label(_)) => self.label(inner),
             ExprKind::Convert(inner) => self.convert(inner, ty, span),
             ExprKind::Unary(operator, operand) => self.unary(*operator, operand),
             ExprKind::Binary(operator, left, right) => self.binary(*operator, left, right, span),
@@ -126,6 +127,9 @@ impl Specialiser<'_> {
                 self.standing(machine, *state, *weighs)
             }
             ExprKind::Emit(event, payload) => done(self.emit(*event, payload, span)),
+            ExprKind::Payload { pose, index, is_window } => {
+                self.payload(pose, (*index, *is_window), expr)
+            }
             ExprKind::Restart(restarts, code) => {
                 let restarts = self.word(restarts)?;
                 self.restarted(restarts, code)
@@ -143,6 +147,14 @@ impl Specialiser<'_> {
                 self.unit.b.load(ir::Type::Int, Address::at(Space::Logic, logic::LOD)).into()
             }
             Context::Origin => Value::Bone(None),
+            Context::Tune(index) => {
+                let at = logic::HEADER + self.program.memories.len() as u32 + index;
+                let ty = match self.program.tunes[index as usize].kind {
+                    TuneKind::Bool | TuneKind::Int => ir::Type::Int,
+                    TuneKind::Float | TuneKind::Angle => ir::Type::Float,
+                };
+                self.unit.b.load(ty, Address::at(Space::Logic, at)).into()
+            }
         })
     }
 

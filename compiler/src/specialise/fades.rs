@@ -160,7 +160,7 @@ impl Specialiser<'_> {
         self.when(span, changes, true, |this| {
             let lasts = this.word(&blend.time)?;
             let (change, step) = (this.change(wanted, blend, lasts)?, this.dt());
-            this.switch(fader, change, step, Val::Int(0));
+            this.switch((fade, fader), change, step, Val::Int(0));
             Ok(())
         })?;
         let (pass, mut branches) =
@@ -188,13 +188,27 @@ impl Specialiser<'_> {
     }
 
     /// Makes a branch current from some moment. `has_run` is whether any branch has run in this update.
-    pub(super) fn switch(&mut self, fader: Fader, change: Change, moment: Val, has_run: Val) {
+    pub(super) fn switch(
+        &mut self,
+        (fade, fader): (&Fade, Fader),
+        change: Change,
+        moment: Val,
+        has_run: Val,
+    ) {
         let change = Change { tail: if fader.has_tails { change.tail } else { NONE }, ..change };
+        let was_profiled = (!fade.profiles.is_empty()).then(|| self.is_profiled(fade, fader));
         self.ask_of_fade(
             Service::Switch,
             fader,
             &[&change.words()[..], &[moment, has_run]].concat(),
         );
+        // The joints that were ahead fall back to the weights that the new fade goes on from.
+        if let Some(was_profiled) = was_profiled {
+            let (known, b) = (self.float_at(fader.state.plus(JUMP)), &mut self.unit.b);
+            let own = b.select(was_profiled, change.lasts, NONE);
+            let jump = b.binary(Binary::Max, known, own);
+            b.store(fader.state.plus(JUMP), jump);
+        }
     }
 
     /// Moves the fade on to a moment.
@@ -297,14 +311,21 @@ impl Specialiser<'_> {
             this.ask_of_fade(Service::MixFade, fader, &[mix]);
             Ok(mix.into())
         };
-        let own = |this: &mut Self| {
+        let own = |this: &mut Self| -> Step {
             let own = this.element(&fader.list(POSES), current).address;
             Ok(this.int_at(own).into())
         };
         let blended = self.branch((&Type::Int, span), has_stages, [false; 2], mix, own)?.word();
         let jump = self.float_at(state.plus(JUMP));
         let jumped = self.unit.b.compare(Compare::Less, NONE, jump);
-        self.jump(&pose(blended, kind), [jumped, jump, Val::float(-1.0)], span)
+        let (mut blended, profile) = (pose(blended, kind), self.profile_in_use(fade, fader)?);
+        if !fade.profiles.is_empty() {
+            let (target, weight) =
+                (pose(own(self)?.word(), kind), self.float_at(state.plus(WEIGHT)));
+            blended = self.hasten(record::LAYER, [&blended, &target], (profile, weight), span)?;
+        }
+        let profile = self.packed_profile(profile);
+        self.jump(&blended, [jumped, jump, Val::float(-1.0), profile], span)
     }
 
     /// Makes room for the archive, and writes the fade's shape.

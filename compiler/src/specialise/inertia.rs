@@ -42,7 +42,7 @@ impl Specialiser<'_> {
     pub(super) fn jump(
         &mut self,
         base: &Value,
-        [jumped, seconds, moment]: [Val; 3],
+        [jumped, seconds, moment, profile]: [Val; 4],
         span: Span,
     ) -> Step {
         let ask = |this: &mut Self| {
@@ -50,7 +50,7 @@ impl Specialiser<'_> {
             this.jumps += u64::from(hides != Val::Int(0));
             let seconds = this.unit.b.select(hides, seconds, Val::float(record::CUT));
             this.unit.b.store(Address::at(Space::Logic, logic::JUMPED), Val::Int(1));
-            this.note(base, record::JUMP, &[seconds, moment], span)
+            this.note(base, record::JUMP, &[seconds, moment, profile], span)
         };
         self.branch((&Type::Pose, span), jumped, [true, false], ask, |_| Ok(base.clone()))
     }
@@ -67,6 +67,17 @@ impl Specialiser<'_> {
         let pose = self.edited(address, base, WHOLE);
         self.unit.smooth.insert(pose.parts()[0].word());
         Ok(pose)
+    }
+
+    /// A pose as it is when this code starts to run.
+    pub(super) fn held(&mut self, base: &Value, span: Span) -> Step {
+        let words = u64::from(record::BIRTH) + 1;
+        let address = self.record(record::NOTE, Val::Int(record::HELD as i32), words, 1, span)?;
+        let state = self.base()[1];
+        self.tie_state(address, 1 + u64::from(self.pose.words), span)?;
+        self.hold_word("birth", &Type::Int, address.plus(record::BIRTH));
+        self.mark("held", posec_package::tables::cells::Kind::Pose(state));
+        Ok(self.edited(address, base, WHOLE))
     }
 
     /// A pose with an inertializer on it, unless it is known to have no jump to hide.

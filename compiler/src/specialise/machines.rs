@@ -145,7 +145,10 @@ impl Specialiser<'_> {
         for probe in &machine.probes {
             let place = self.state(Shape::of_type(self.program, &probe.first.ty), fader.span)?;
             if fader.stamp.is_some() {
-                let first = Lacking::Word(self.word(&probe.first)?.bits());
+                let first = Lacking::Word(match self.expr(&probe.first)? {
+                    Value::Word(first) => first.bits(),
+                    _ => 0,
+                });
                 self.hold((&probe.name, &probe.first.ty), &place, fader.stamp, first);
             }
             *self.slot(probe.local) = Slot::Mutable(place.clone());
@@ -268,7 +271,7 @@ impl Specialiser<'_> {
 
     fn enter_state(&mut self, running: &Running, turn: Turn, change: Change) -> Step<()> {
         let has_run = self.unit.b.compare(Compare::NotEqual, turn.count, Val::Int(0));
-        self.switch(running.fader, change, turn.moment, has_run);
+        self.switch((running.fade, running.fader), change, turn.moment, has_run);
         self.set_clock(running.elapsed, [turn.moment, NONE]);
         // The machines within the old state are no longer current.
         self.unit.b.store(Region::new(Space::Logic, running.last_link).next, Val::Int(0));

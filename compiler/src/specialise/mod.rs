@@ -24,6 +24,7 @@ mod operators;
 mod outline;
 mod primitives;
 mod profile;
+mod profiles;
 mod recipe;
 mod rigs;
 mod signals;
@@ -111,6 +112,12 @@ pub struct Compiled {
     pub players: u32,
     /// Where its slots start there.
     pub slots: u32,
+    /// Where the values of montages' easings start in the tables.
+    pub easings: u32,
+    /// The names and texts that its labels stand for.
+    pub labels: Vec<String>,
+    /// Whether it asks where a window's bone ends.
+    pub reaches: bool,
     /// The most events that one update can `emit`, and the words of their payloads.
     pub emits: usize,
     pub emitted_words: usize,

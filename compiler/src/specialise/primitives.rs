@@ -100,8 +100,9 @@ impl Specialiser<'_> {
             Primitive::Inertialize => return self.inertialize(&args[0], span),
             Primitive::Jump => {
                 let moment = self.dt();
-                return self.jump(&args[0], [arg(1), arg(2), moment], span);
+                return self.jump(&args[0], [arg(1), arg(2), moment, Val::float(0.0)], span);
             }
+            Primitive::Hold => return self.held(&args[0], span),
             Primitive::Changed => self.changed(arg(0), &function.params[0].ty, span)?,
             Primitive::IsCopy => self.is_copy(arg(0), arg(1), span)?,
             Primitive::Slot => return self.slot_pose(args, span),
@@ -123,7 +124,7 @@ impl Specialiser<'_> {
     /// Whether a handle is of a database's own copy of a clip, or of that copy's mirror.
     fn is_copy(&mut self, handle: Val, original: Val, span: Span) -> Step<Val> {
         let Val::Int(original) = original else { return self.unknown(span, "this clip") };
-        let source = |clip: &Clip| (clip.asset, clip.take, clip.cut);
+        let source = |clip: &Clip| (clip.asset, clip.take, clip.cut, clip.pace);
         let (clips, b) = (&self.program.clips, &mut self.unit.b);
         let wanted = (original as usize).checked_sub(1).and_then(|at| clips.get(at)).map(source);
         let mut found = Val::Int(0);

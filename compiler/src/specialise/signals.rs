@@ -67,6 +67,23 @@ impl Specialiser<'_> {
         })
     }
 
+    /// `asked` is the whole question.
+    pub(super) fn payload(
+        &mut self,
+        pose: &Expr,
+        (index, is_window): (u32, bool),
+        asked: &Expr,
+    ) -> Step {
+        let (pose, shape) = (self.expr(pose)?, Shape::of_type(self.program, &asked.ty));
+        let (blank, place) = (self.blank(&shape, asked.span)?, self.temporary(shape, asked.span)?);
+        self.store(&place, &blank, asked.span)?;
+        let [index, is_window, at] =
+            [index, is_window.into(), place.address.offset].map(|it| Val::Int(it as i32));
+        self.ask_vm(Service::Payload, &[pose.parts()[0].word(), index, is_window, at]);
+        self.unit.b.work += 20 * self.unit.flow.cost.records;
+        Ok(self.view(&place))
+    }
+
     /// Notes the room that an instance needs for what one update can emit.
     pub(super) fn count_emits(&mut self, span: Span) -> Step<()> {
         let Cost { emits, emitted_words, .. } = self.unit.flow.cost;
@@ -97,6 +114,7 @@ impl Specialiser<'_> {
         let strides = service == Service::Advance && args[2].word() != Val::Int(0);
         self.out.measures |= strides
             || matches!(service, Distance | DistanceAt | TimeAtDistance | TravelLeft | TurnAt);
+        self.out.reaches |= service == Service::Reach;
         if service == Service::Explain && !self.observes {
             return Ok(Value::nothing());
         }
@@ -171,9 +189,9 @@ impl Specialiser<'_> {
         let mut done = 0;
         while done != self.out.clips.len() {
             done = self.out.clips.len();
-            let events: Vec<_> =
-                self.out.clips.iter().flat_map(|&clip| &self.program.clip(clip).events).collect();
-            for (payload, _) in events.into_iter().map(|event| event.payload) {
+            let clips = self.out.clips.iter().map(|&clip| self.program.clip(clip));
+            let written: Vec<_> = clips.flat_map(|clip| clip.payloads()).collect();
+            for (payload, _) in written {
                 if !self.out.payloads.contains_key(&payload) {
                     let value = self.constant(payload, self.program.function(payload).span)?;
                     self.out.payloads.insert(payload, self.out.tables.len() as u32);

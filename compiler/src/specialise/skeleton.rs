@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use posec_lang::check::{codes as checks, quoted};
-use posec_lang::hir::{Clip, ClipId, CurveId, Expr, MaskEntry, MemberKind};
+use posec_lang::hir::{Clip, ClipId, CurveId, Expr, ExprKind, MaskEntry, MemberKind};
 use posec_lang::{Diagnostic, Span, Type};
 
 use super::value::{Bone, Value};
 use super::{Specialiser, Step, codes, intern};
+use crate::ir::algebra::IDENTITY;
 use crate::ir::{self, Address, Space, Val};
 use crate::layout::clip_handle;
 
@@ -15,6 +16,17 @@ pub struct ClipFacts {
     pub duration: Val,
     pub loops: Val,
     pub additive: Val,
+}
+
+impl super::Compiled {
+    /// The word that stands for a name or a text.
+    pub fn label(&mut self, name: String) -> u32 {
+        let known = self.labels.iter().position(|known| *known == name);
+        1 + known.unwrap_or_else(|| {
+            self.labels.push(name);
+            self.labels.len() - 1
+        }) as u32
+    }
 }
 
 impl<'a> Specialiser<'a> {
@@ -38,6 +50,41 @@ impl<'a> Specialiser<'a> {
             "a graph sees the members of the skeleton that it is `on`; put it on one that declares `{kind} {name}`"
         );
         Err(self.diagnostic(codes::NOT_IN_SKELETON, span, message).help(help).into())
+    }
+
+    /// The label of a bone, a socket or a text. A clip's payloads are worked out for every graph that could play it, so a name
+    /// that this skeleton lacks is no mistake.
+    pub(super) fn label(&mut self, named: &Expr) -> Step {
+        let has_bone =
+            |name: &String| self.skeleton.members.contains_key(&(MemberKind::Bone, name.clone()));
+        let name = match &named.kind {
+            ExprKind::Text(name) | ExprKind::Bone(name) => Some(name.clone()),
+            ExprKind::Member(kind, name) if *kind == MemberKind::Socket || !has_bone(name) => {
+                Some(name.clone())
+            }
+            _ => match self.expr(named)? {
+                Value::Bone(bone) => self.joint_name(bone),
+                socket => self.socket_name(&socket, named.span)?,
+            },
+        };
+        Ok(Val::Int(name.map_or(0, |name| self.out.label(name) as i32)).into())
+    }
+
+    fn joint_name(&self, bone: Bone) -> Option<String> {
+        bone.map(|joint| self.asset.joints[joint as usize].name.clone())
+    }
+
+    fn socket_name(&mut self, socket: &Value, span: Span) -> Step<Option<String>> {
+        for (name, _) in self.out.named_sockets.clone() {
+            if self.member(MemberKind::Socket, &name, span)? == *socket {
+                return Ok(Some(name));
+            }
+        }
+        if socket.parts()[1] == IDENTITY.into() {
+            return Ok(self.joint_name(socket.parts()[0].bone()));
+        }
+        let message = "this socket has no name to send; declare it in the skeleton";
+        self.error(codes::NOT_IN_SKELETON, span, message)
     }
 
     pub(super) fn curve(&mut self, curve: &Expr) -> Step<CurveId> {

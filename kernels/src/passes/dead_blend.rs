@@ -5,7 +5,7 @@
 
 use super::group::{accumulate, dot, times, unit};
 use crate::lanes::{Lanes, Pass};
-use crate::layout::{Channel, LANES, Layout};
+use crate::layout::{Channel, LANES, Layout, Row};
 
 /// Every slice is the floats of a pose: rows of joints, then any rows of curves.
 pub(crate) struct DeadBlend<'a> {
@@ -29,6 +29,8 @@ pub(crate) struct DeadBlend<'a> {
     pub stray_decay: f32,
     /// The new pose's share of the result.
     pub fade: f32,
+    /// For a blend profile: a weight for each joint, by block, and how much greater that share is at a weight of one.
+    pub ahead: Option<(&'a [Row], f32)>,
 }
 
 impl Pass for DeadBlend<'_> {
@@ -38,21 +40,28 @@ impl Pass for DeadBlend<'_> {
         for block in 0..layout.blocks() {
             for lane in (0..LANES).step_by(V::WIDTH) {
                 let position = layout.first_row(block, Channel::Position) * LANES + lane;
-                self.vectors::<V, 3>(position, self.stray_decay);
-                self.rotations::<V>(layout.first_row(block, Channel::Rotation) * LANES + lane);
+                let mut fade = V::splat(self.fade);
+                if let Some((weights, more)) = self.ahead {
+                    fade = V::load(&weights[block].0[lane..]).mul_add(V::splat(more), fade);
+                }
+                self.vectors::<V, 3>(position, self.stray_decay, fade);
+                self.rotations::<V>(
+                    layout.first_row(block, Channel::Rotation) * LANES + lane,
+                    fade,
+                );
             }
         }
         // Scales and curves often step, and have ranges to stay in, so they never stray.
         let first = layout.first_row(0, Channel::Scale) * LANES;
         for at in (first..self.pose.len()).step_by(V::WIDTH) {
-            self.vectors::<V, 1>(at, 0.0);
+            self.vectors::<V, 1>(at, 0.0, V::splat(self.fade));
         }
     }
 }
 
 impl DeadBlend<'_> {
     #[inline(always)]
-    fn vectors<V: Lanes, const N: usize>(&mut self, at: usize, stray_decay: f32) {
+    fn vectors<V: Lanes, const N: usize>(&mut self, at: usize, stray_decay: f32, fade: V) {
         let (old, velocity) = match self.launch {
             Some((last, before, rate)) => {
                 let last = load::<V, N>(last, at);
@@ -63,11 +72,11 @@ impl DeadBlend<'_> {
         let new = load(self.pose, at);
         let old = self.advance(at, old, velocity, new, stray_decay);
         store(old, self.old, at);
-        store(self.faded(old, new), self.pose, at);
+        store(faded(old, new, fade), self.pose, at);
     }
 
     #[inline(always)]
-    fn rotations<V: Lanes>(&mut self, at: usize) {
+    fn rotations<V: Lanes>(&mut self, at: usize, fade: V) {
         let (old, velocity, heading) = match self.launch {
             Some((last, before, rate)) => {
                 let last = load::<V, 4>(last, at);
@@ -79,7 +88,7 @@ impl DeadBlend<'_> {
         let old = unit(self.advance(at, old, velocity, new, self.stray_decay));
         store(new, self.heading, at);
         store(old, self.old, at);
-        store(unit(self.faded(old, new)), self.pose, at);
+        store(unit(faded(old, new, fade)), self.pose, at);
     }
 
     /// Stores the slowed velocity, and gives `old` moved on by it.
@@ -107,13 +116,13 @@ impl DeadBlend<'_> {
         accumulate(&mut old, velocity, V::splat(self.dt));
         old
     }
+}
 
-    #[inline(always)]
-    fn faded<V: Lanes, const N: usize>(&self, mut old: [V; N], new: [V; N]) -> [V; N] {
-        let gap = minus(new, old);
-        accumulate(&mut old, gap, V::splat(self.fade));
-        old
-    }
+#[inline(always)]
+fn faded<V: Lanes, const N: usize>(mut old: [V; N], new: [V; N], fade: V) -> [V; N] {
+    let gap = minus(new, old);
+    accumulate(&mut old, gap, fade);
+    old
 }
 
 /// `rotation`, with the sign that is nearer to `other`.

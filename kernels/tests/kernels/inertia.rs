@@ -65,7 +65,7 @@ impl Stream {
         };
         self.layout.set(&mut pose, JointId(0), transform);
         pose.push(Row([input.curve as f32; 16]));
-        self.kernels.inertialize(&self.layout, &mut pose, &mut self.state, dt, what);
+        self.kernels.inertialize(&self.layout, &mut pose, &mut self.state, dt, what, None);
         Shown { joint: read(&self.layout, &pose)[0], curve: pose[pose.len() - 1].0[15].into() }
     }
 }
@@ -81,11 +81,11 @@ fn a_jump_between_still_poses_is_a_smooth_crossfade() {
         let (kernels, layout) = (scene.kernels, &scene.layout);
         let state = &mut vec![0.0; inertia_floats(layout.rows()) + 1][1..];
         for _ in 0..3 {
-            kernels.inertialize(layout, &mut old.clone(), state, DT, Inertia::Follow);
+            kernels.inertialize(layout, &mut old.clone(), state, DT, Inertia::Follow, None);
         }
         for frame in 1..=6 {
             let mut pose = new.clone();
-            kernels.inertialize(layout, &mut pose, state, 0.05, jump_at_first(frame, 0.22));
+            kernels.inertialize(layout, &mut pose, state, 0.05, jump_at_first(frame, 0.22), None);
             let weights = vec![smooth(f64::from(frame) * 0.05 / 0.22); layout.joints()];
             let expected = reference::layer(&read(layout, &old), &read(layout, &new), &weights);
             assert_pose(layout, &pose, &expected, &scene.name);

@@ -105,8 +105,10 @@ impl<'a> Body<'_, 'a> {
             Type::Pose if has(&Type::Clip) => return diagnostic.help("ask the clip that it plays"),
             _ => {}
         }
-        if base.ty == Type::Montage {
-            return self.advise_on_montage(diagnostic, name);
+        if matches!(base.ty, Type::Montage | Type::Slot)
+            || base.ty == Type::Clip && self.family(name, base.span).is_none()
+        {
+            return self.advise_on_members(diagnostic, &base.ty, name);
         }
         let fields = self.fields(&base.ty);
         match self.nearest(name, fields.iter().map(|field| field.0)) {
@@ -121,14 +123,26 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn advise_on_montage(&self, diagnostic: Diagnostic, name: &str) -> Diagnostic {
-        let members = self.names[1].functions.keys();
-        let members = members.filter_map(|function| function.strip_prefix("_montage_"));
+    /// Lists the fields of a type, and all that the library gives it.
+    fn advise_on_members(&self, diagnostic: Diagnostic, ty: &Type, name: &str) -> Diagnostic {
+        let prefix = format!("_{}_", self.program.type_name(ty).to_lowercase());
+        let members = self.names[1].functions.keys().filter_map(|it| it.strip_prefix(&prefix));
         let mut members: Vec<_> = members.map(|it| it.trim_start_matches("get_")).collect();
+        members.extend(self.fields(ty).iter().map(|field| field.0));
         members.sort_unstable();
-        let all = listed(members.iter().map(|member| format!("`{member}`")), "and");
-        let fix = if name == "play" { Some("start".into()) } else { self.nearest(name, members) };
-        diagnostic.suggest(fix).help(format!("it has {all}"))
+        let all = members.iter().map(|member| format!("`{member}`")).collect::<Vec<_>>().join(", ");
+        match (ty, name) {
+            (Type::Montage, "play") => {
+                diagnostic.suggest(Some("start".into())).help(format!("it has {all}"))
+            }
+            (Type::Slot, _) if self.library_member(&Type::Montage, name).is_some() => {
+                let help = format!(
+                    "ask a montage; the one that is playing here is `.montage`. A slot has {all}"
+                );
+                diagnostic.help(help)
+            }
+            _ => diagnostic.suggest(self.nearest(name, members)).help(format!("it has {all}")),
+        }
     }
 
     pub(super) fn unknown_method(&mut self, receiver: &Expr, name: &Name) -> Expr {
@@ -139,8 +153,10 @@ impl<'a> Body<'_, 'a> {
         let help =
             if is_property || self.fields(&receiver.ty).iter().any(|field| field.0 == name.text) {
                 format!("leave out the brackets: `.{}`", name.text)
-            } else if receiver.ty == Type::Montage {
-                let diagnostic = self.advise_on_montage(diagnostic, &name.text);
+            } else if matches!(receiver.ty, Type::Montage | Type::Slot)
+                || receiver.ty == Type::Clip && self.family(&name.text, name.span).is_none()
+            {
+                let diagnostic = self.advise_on_members(diagnostic, &receiver.ty, &name.text);
                 return self.report(diagnostic);
             } else if self.family(&name.text, name.span).is_some() {
                 format!("to pass it to the function, write `|> {}(...)`", name.text)

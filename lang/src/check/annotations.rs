@@ -3,6 +3,7 @@
 use super::body::Body;
 use super::declare::Form;
 use super::names::Global;
+use super::overload::Argument;
 use super::{Checker, codes, error};
 use crate::ast::{self, ClipOption, ExprKind as Ast, Name};
 use crate::hir::{self, EventId, Expr, ExprKind, FunctionId, Kind, Root};
@@ -51,17 +52,31 @@ impl<'a> Checker<'a> {
         found
     }
 
-    /// The kind of `Landed` or `Footstep(Left)`.
-    fn event_of(&mut self, event: &ast::Expr) -> Option<EventId> {
-        let name = if let Ast::Call(name, _) = &event.kind { name } else { event };
+    /// The kind of `Landed`, `Footstep(Left)` or `Hitbox(30)`, and the struct of its payload.
+    fn kind_written(&mut self, handle: Handle, written: &ast::Expr) -> Option<(u32, StructId)> {
+        let name = if let Ast::Call(name, _) = &written.kind { name } else { written };
         match &name.kind {
-            Ast::Name(text) => self.handle_named(Handle::Event, text, name.span).map(EventId),
+            Ast::Name(text) => {
+                let index = self.handle_named(handle, text, name.span)?;
+                Some((index, self.payload_struct(index, handle == Handle::Window)))
+            }
             Ast::Error => None,
             _ => {
-                let message = "an event is its name, then any payload: `Footstep(Left)`";
-                self.report(Diagnostic::new(codes::MISMATCH, event.span, message));
+                let message = match handle {
+                    Handle::Window => "a window is its name, then any payload: `Hitbox(30)`",
+                    _ => "an event is its name, then any payload: `Footstep(Left)`",
+                };
+                self.report(Diagnostic::new(codes::MISMATCH, written.span, message));
                 None
             }
+        }
+    }
+
+    /// That of the event of some index, or of the window.
+    pub(super) fn payload_struct(&self, index: u32, is_window: bool) -> StructId {
+        match is_window {
+            true => self.program.windows[index as usize].payload,
+            false => self.program.events[index as usize].payload,
         }
     }
 }
@@ -101,23 +116,23 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    pub(super) fn payload(&mut self, id: EventId, event: &'a ast::Expr) -> Expr {
+    pub(super) fn payload(&mut self, id: StructId, event: &'a ast::Expr) -> Expr {
         let (name, args) = match &event.kind {
             Ast::Call(name, args) => (name.span, self.arguments(args)),
             _ => (event.span, Vec::new()),
         };
-        let constructor = self.structs[self.program.events[id.0 as usize].payload.0 as usize].0;
+        let constructor = self.structs[id.0 as usize].0;
         self.call_family(&[constructor], args, name, event.span)
     }
 
     pub(super) fn emit(&mut self, event: &'a ast::Expr, span: Span) -> Expr {
-        let Some(id) = self.event_of(event).filter(|_| self.needs_node(span, "`emit`").is_ok())
-        else {
+        let kind = self.kind_written(Handle::Event, event);
+        let Some((id, payload)) = kind.filter(|_| self.needs_node(span, "`emit`").is_ok()) else {
             return error(span);
         };
         self.does_logic(span, "emit an event");
         Expr {
-            kind: ExprKind::Emit(id, Box::new(self.payload(id, event))),
+            kind: ExprKind::Emit(EventId(id), Box::new(self.payload(payload, event))),
             ty: Type::Nothing,
             span,
         }
@@ -148,12 +163,13 @@ impl<'a> Body<'_, 'a> {
                 clip.feet = feet.iter().map(|foot| self.foot(clip, foot)).collect::<Option<_>>()?;
             }
             ClipOption::Event { at, event } => {
-                let (time, id) = (self.time(clip, at)?, self.event_of(event)?);
-                let payload = (self.payload_constant(id, event)?, false);
-                clip.events.push(hir::ClipEvent { time, kind: id, payload });
+                let time = self.time(clip, at)?;
+                let (kind, payload) = self.kind_written(Handle::Event, event)?;
+                let payload = (self.payload_constant(payload, event)?, false);
+                clip.events.push(hir::ClipEvent { time, kind: EventId(kind), payload });
             }
-            ClipOption::Window { during, window } => {
-                let id = self.handle_named(Handle::Window, &window.text, window.span)?;
+            ClipOption::Window { during, window, by } => {
+                let (kind, payload) = self.kind_written(Handle::Window, window)?;
                 let (start, end) = self.times(clip, during, "a window")?;
                 if start == end {
                     return self.bad_clip(
@@ -161,7 +177,9 @@ impl<'a> Body<'_, 'a> {
                         "this window lasts no time; for an instant, use an event".into(),
                     );
                 }
-                clip.windows.push((start, end, id));
+                let payload = (self.payload_constant(payload, window)?, false);
+                let by = by.as_ref().and_then(|by| self.warped_by(by));
+                clip.windows.push(hir::ClipWindow { start, end, kind, payload, by });
             }
             ClipOption::Planted { foot, during } => {
                 let foot = self.foot(clip, foot)?;
@@ -175,12 +193,51 @@ impl<'a> Body<'_, 'a> {
                 let times = times.collect::<Option<_>>()?;
                 clip.planted.push(hir::Planted { foot, mirrored: false, times, span });
             }
-            ClipOption::Once | ClipOption::Additive { .. } | ClipOption::Curve { .. } => {}
+            ClipOption::Once | ClipOption::Rate(_) | ClipOption::Reverse => {}
+            ClipOption::Additive { .. } | ClipOption::Curve { .. } => {}
         }
         Some(())
     }
 
-    fn payload_constant(&mut self, id: EventId, event: &'a ast::Expr) -> Option<FunctionId> {
+    /// The name of a bone or a socket, which each graph looks up in its own skeleton.
+    fn warped_by(&mut self, by: &'a ast::Expr) -> Option<Name> {
+        let mut found = self.expect(by, &Type::Socket);
+        if let ExprKind::Convert(bone) = found.kind {
+            found = *bone;
+        }
+        match found.kind {
+            ExprKind::Bone(text) | ExprKind::Member(_, text) => Some(Name { text, span: by.span }),
+            _ if found.ty.is_error() => None,
+            _ => self.bad_clip(by.span, "name a bone or a socket here".into()),
+        }
+    }
+
+    /// `pose.payload(Footstep)`
+    pub(super) fn payload_in(&mut self, pose: Expr, args: Vec<Argument>, span: Span) -> Expr {
+        let named = <[_; 1]>::try_from(args).ok().map(|[only]| self.settle(only.value));
+        let (index, is_window) = match named {
+            Some(Expr {
+                kind: ExprKind::Int(index),
+                ty: ty @ (Type::Event | Type::Window),
+                ..
+            }) => (index as u32, ty == Type::Window),
+            Some(named) if named.ty.is_error() => return error(span),
+            _ => {
+                let message = "`payload` takes the name of an event or a window";
+                return self.report(Diagnostic::new(codes::MISMATCH, span, message));
+            }
+        };
+        self.does_logic(span, "control a montage, or ask a pose what happened");
+        let payload = self.payload_struct(index, is_window);
+        let constructor = self.structs[payload.0 as usize].0;
+        if self.signature(constructor, span).is_none() {
+            return error(span);
+        }
+        let kind = ExprKind::Payload { pose: Box::new(pose), index, is_window };
+        Expr { kind, ty: Type::Struct(payload), span }
+    }
+
+    fn payload_constant(&mut self, id: StructId, event: &'a ast::Expr) -> Option<FunctionId> {
         if let Some(&known) = self.payloads.get(&event.span) {
             return Some(known);
         }

@@ -80,7 +80,7 @@ impl<'a> Body<'_, 'a> {
 
     /// The library's function for a method of a type; or with the name `get_x`, for its `.x`.
     pub(super) fn library_member(&self, of: &Type, name: &str) -> Option<String> {
-        let owner = matches!(of, Type::Pose | Type::Clip | Type::Montage | Type::Sync)
+        let owner = matches!(of, Type::Pose | Type::Clip | Type::Montage | Type::Sync | Type::Slot)
             .then(|| self.program.type_name(of).to_lowercase())?;
         Some(format!("_{owner}_{name}")).filter(|name| self.names[1].functions.contains_key(name))
     }
@@ -97,6 +97,9 @@ impl<'a> Body<'_, 'a> {
         let mut args = self.arguments(args);
         if let Some(layers) = self.layers_of(&value) {
             return self.linked_call(layers, value, name, args, span);
+        }
+        if value.ty == Type::Pose && name.text == "payload" {
+            return self.payload_in(value, args, span);
         }
         if value.ty == Type::Pose && name.text == "curve" && self.kind == Kind::Rig {
             let mut read = self.call_library("curve", args, name.span, span);

@@ -7,7 +7,8 @@ use crate::hir::{self, ExprKind, Reference};
 use crate::{AssetId, Diagnostic, Span, Type};
 
 /// How far past a clip's end a time may be, in seconds. Exporters round durations.
-const SLACK: f32 = 1e-3;
+pub(super) const SLACK: f32 = 1e-3;
+const RATES: std::ops::RangeInclusive<f32> = 0.01..=100.0;
 
 impl<'a> Body<'_, 'a> {
     /// A clip, perhaps cut or mirrored.
@@ -46,6 +47,21 @@ impl<'a> Body<'_, 'a> {
         }
         clip.events.sort_by(|a, b| a.time.total_cmp(&b.time));
         clip.start_at_first_key(self.catalog);
+        // The times in its braces are those of what it is made from.
+        for (_, option) in &declared.options {
+            match option {
+                ClipOption::Reverse => clip.retime(-1.0),
+                ClipOption::Rate(written) => match self.float(written) {
+                    Some(rate) if RATES.contains(&(rate * clip.pace.abs())) => clip.retime(rate),
+                    Some(_) => {
+                        let message = "a clip's rate is from 0.01 to 100; to play it backwards, add `reverse`";
+                        self.bad_clip::<()>(written.span, message.into());
+                    }
+                    None => {}
+                },
+                _ => {}
+            }
+        }
         clip
     }
 
@@ -143,7 +159,7 @@ impl<'a> Body<'_, 'a> {
             time => (clip.clone(), time.or(at)),
         };
         let time = time.map_or(Some(0.0), |time| self.time(&source, time))?;
-        let time = source.cut.map_or(0.0, |cut| cut.0) + time;
+        let time = source.take_time(time);
         let own = (source.take, source.mirrored) == (clip.take, clip.mirrored);
         Some(Reference { take: source.take, time, mirrored: source.mirrored, own, in_model: false })
     }

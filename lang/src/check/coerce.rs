@@ -17,6 +17,7 @@ fn conversion(from: &Type, want: &Type) -> Option<u32> {
         (Bool, Trigger(payload)) if **payload == Nothing => Some(2),
         (Clip, Pose) | (Bone, Chain) => Some(4),
         (Chain, Mask) => Some(4),
+        (Bone, Label(crate::Label::Bone)) | (Bone | Socket, Label(crate::Label::Socket)) => Some(2),
         (Array(_, Some(n)), Array(_, Some(m))) if n != m => None,
         (Array(a, _), Array(b, _)) => conversion(a, b),
         (Entry(k, a), Entry(l, b)) => Some(conversion(k, l)? + conversion(a, b)?),
@@ -56,6 +57,7 @@ impl Body<'_, '_> {
                 meanings.iter().filter_map(|meaning| self.cost(meaning, want)).min()
             }
             (ExprKind::Text(_), _, Type::Text | Type::Curve) => Some(0),
+            (ExprKind::Text(_), _, Type::Label(_)) => Some(2),
             (ExprKind::Text(_), _, Type::Clip | Type::Bone) => {
                 Some((expr.ty.firm() != *want).into())
             }
@@ -161,6 +163,9 @@ impl Body<'_, '_> {
                 return best.map_or(error(span), |(_, best)| self.coerce(best, want));
             }
             (kind @ ExprKind::Text(_), _, Type::Text) => kind,
+            (kind @ ExprKind::Text(_), _, Type::Label(crate::Label::Text)) => {
+                ExprKind::Convert(Box::new(Expr { kind, ty: Type::Text, span }))
+            }
             (ExprKind::Text(name), ..) => {
                 let named = match want {
                     Type::Clip | Type::Pose => self.take_named(&name, span),
@@ -275,6 +280,7 @@ impl Body<'_, '_> {
             (Type::Clip, Type::Pose) => return self.play(expr),
             (Type::Int, Type::Float | Type::Angle)
             | (Type::Bone, Type::Socket | Type::Chain)
+            | (Type::Bone | Type::Socket, Type::Label(_))
             | (Type::Bool, Type::Trigger(_)) => ExprKind::Convert(Box::new(expr)),
             (Type::Trigger(_), Type::Bool) => ExprKind::Field(Box::new(expr), 0),
             (Type::Entry(key, value), Type::Entry(..)) if expr.ty != *want => {

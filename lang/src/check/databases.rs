@@ -46,7 +46,7 @@ impl<'a> Body<'_, 'a> {
             }
             for clip in [clip].into_iter().chain(written.mirror.then_some(twin)) {
                 let hir::Program { clips, databases, .. } = &mut self.program;
-                databases[index].tags.extend(clip.windows.iter().map(|window| window.2));
+                databases[index].tags.extend(clip.windows.iter().map(|window| window.kind));
                 databases[index].clips.push(ClipId(clips.len() as u32));
                 clips.push(clip);
             }

@@ -6,7 +6,7 @@ use super::names::Global;
 use super::signature::Resolution;
 use super::{Checker, Extent, codes};
 use crate::ast::{self, FunctionKind, Item, Name};
-use crate::hir::{self, EventId, FunctionId, Kind};
+use crate::hir::{self, FunctionId, Kind};
 use crate::{Diagnostic, EnumId, Primitive, StructId, Type};
 
 /// Anything that becomes a function.
@@ -26,8 +26,11 @@ pub(super) enum Form<'a> {
     Struct(StructId, &'a [ast::Param]),
     Constant(&'a ast::Binding),
     Member(&'a ast::Member),
-    /// The payload of an event on a clip.
-    Payload(EventId, &'a ast::Expr),
+    /// The payload of an event or a window on a clip.
+    Payload(StructId, &'a ast::Expr),
+    /// The values of a montage's easing, and the mask of its blend profile.
+    Easing(&'a ast::Expr),
+    Profile(&'a ast::Expr),
     /// A value of some layers, and the declaration above that gives its type.
     Datum(&'a ast::Param, Option<usize>),
     /// What calls a function of whichever layers are linked.
@@ -66,6 +69,7 @@ impl<'a> Checker<'a> {
         }
         let first = self.declarations.len();
         self.name_slots_and_montages(items());
+        self.declare_tunes(items());
         self.declare_layers(
             items()
                 .filter_map(
@@ -132,14 +136,8 @@ impl<'a> Checker<'a> {
                 self.add_name(&picker.name, picker.name.span, |it| &mut it.graphs);
             }
             Item::Struct { name, fields } | Item::Event { name, fields, .. } => {
-                let id = StructId(self.program.structs.len() as u32);
+                let id = self.add_struct(name);
                 self.add_type(name, Type::Struct(id));
-                self.structs.push((self.declarations.len(), Extent::default()));
-                self.program.structs.push(hir::Struct {
-                    name: self.host_name(name),
-                    span: name.span,
-                    fields: vec![],
-                });
                 self.add_function(name, Kind::Fn, Form::Struct(id, fields));
                 if matches!(item, Item::Event { .. }) {
                     self.declare_event(name, id);
@@ -171,15 +169,15 @@ impl<'a> Checker<'a> {
                 let kind = if plays || draws { Kind::Node } else { Kind::Fn };
                 self.add_function(&chooser.name, kind, Form::Chooser(chooser))
             }
-            Item::Windows(names) => {
-                for name in names {
-                    self.add_value(
-                        name,
-                        Global::Handle(Handle::Window, self.program.windows.len() as u32),
-                    );
-                    self.program.windows.push(self.host_name(name));
+            Item::Windows(windows) => {
+                for (name, fields) in windows {
+                    let (index, payload) = (self.program.windows.len(), self.add_struct(name));
+                    self.add_declaration(name, Kind::Fn, Form::Struct(payload, fields));
+                    self.add_value(name, Global::Handle(Handle::Window, index as u32));
+                    self.program.windows.push(hir::Window { name: self.host_name(name), payload });
                 }
             }
+            Item::Tune(tune, _) => self.name_tune(&tune.name),
             Item::Contract { name, demands } => {
                 self.add_name(name, demands.clone(), |it| &mut it.contracts);
                 // So a file can name them and be checked, with no skeleton at hand.
@@ -204,6 +202,14 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Its constructor is to be the next declaration.
+    fn add_struct(&mut self, name: &Name) -> StructId {
+        self.structs.push((self.declarations.len(), Extent::default()));
+        let (name, span) = (self.host_name(name), name.span);
+        self.program.structs.push(hir::Struct { name, span, fields: Vec::new() });
+        StructId(self.program.structs.len() as u32 - 1)
+    }
+
     fn declare_enum(&mut self, name: &Name, variants: impl Iterator<Item = &'a Name> + Clone) {
         let id = EnumId(self.program.enums.len() as u32);
         self.add_type(name, Type::Enum(id));
@@ -216,6 +222,7 @@ impl<'a> Checker<'a> {
             name: self.host_name(name),
             span: name.span,
             variants,
+            incomplete: Vec::new(),
         });
     }
 
@@ -279,8 +286,9 @@ impl<'a> Checker<'a> {
     /// externs by name alone.
     fn forbid_twin(&mut self, declaration: usize) {
         const MOST_OVERLOADS: usize = 64;
-        let Declaration { name, kind, .. } = self.declarations[declaration];
-        if kind == Kind::Constant {
+        let Declaration { name, kind, form, .. } = self.declarations[declaration];
+        let is_of_window = |id| self.program.windows.iter().any(|it| it.payload == id);
+        if kind == Kind::Constant || matches!(form, Form::Struct(id, _) if is_of_window(id)) {
             return;
         }
         let family =

@@ -1,16 +1,45 @@
 //! `if … over` and `match … over`, and the blends that they share with machines.
 
+use posec_ir::layout::fade_shape::EASING_INTERVALS;
+
 use super::body::Body;
 use super::overload::Argument;
 use super::{codes, error};
 use crate::ast::{self, ExprKind as Ast};
-use crate::hir::{Blend, Expr, ExprKind, Fade, LocalId, Steering};
+use crate::hir::{Blend, Expr, ExprKind, Fade, LocalId, Profile, Steering};
 use crate::{Diagnostic, Span, Type};
 
 /// The easings of one fade, as they are gathered.
 pub(super) struct Easings {
-    pub progress: LocalId,
-    pub all: Vec<Expr>,
+    progress: LocalId,
+    all: Vec<Expr>,
+    profiles: Vec<Profile>,
+}
+
+impl Easings {
+    pub fn into_fade(self, branches: Vec<Expr>, steering: Steering) -> Fade {
+        let Self { progress, all: easings, profiles } = self;
+        Fade { branches, easings, progress, profiles, steering }
+    }
+}
+
+/// How many times as fast a profile's joints go unless it says, and at most.
+const USUAL_TIMES: f32 = 2.0;
+const MOST_TIMES: f32 = 100.0;
+
+impl ast::Over {
+    pub(super) fn is_inertial(&self) -> bool {
+        self.says("inertial")
+    }
+
+    fn says(&self, word: &str) -> bool {
+        matches!(&self.easing, Some(ast::Expr { kind: Ast::Name(name), .. }) if name == word)
+    }
+
+    /// Its easing, unless that is a straight line.
+    pub(super) fn curve(&self) -> Option<&ast::Expr> {
+        self.easing.as_ref().filter(|_| !self.is_inertial() && !self.says("linear"))
+    }
 }
 
 pub(super) fn int(value: usize, span: Span) -> Expr {
@@ -25,7 +54,11 @@ impl<'a> Body<'_, 'a> {
         self.program.fades = true;
         // A fade is far more code than its text.
         self.facts.size += 100;
-        Ok(Easings { progress: self.temporary(Type::Float, span), all: Vec::new() })
+        Ok(Easings {
+            progress: self.temporary(Type::Float, span),
+            all: Vec::new(),
+            profiles: Vec::new(),
+        })
     }
 
     /// A pose that runs on while it fades, so nothing can jump out of it.
@@ -42,14 +75,51 @@ impl<'a> Body<'_, 'a> {
                 "a fade cannot last a negative time",
             ));
         }
-        let word = |word: &str| matches!(&over.easing, Some(ast::Expr { kind: Ast::Name(name), .. }) if name == word);
-        let easing =
-            over.easing.as_ref().filter(|_| !word("inertial") && !word("linear")).map(|easing| {
-                let eased = self.sealed(|body| body.easing(easing, easings.progress));
-                easings.all.push(self.coerce(eased, &Type::Float));
-                easings.all.len() as u32 - 1
+        let eased = match over.curve() {
+            Some(easing) => Some(self.sealed(|body| body.easing(easing, easings.progress))),
+            // A profile is known by its easing.
+            None => over.faster.as_ref().map(|_| self.local(easings.progress, time.span)),
+        };
+        let easing = eased.map(|eased| {
+            easings.all.push(self.coerce(eased, &Type::Float));
+            easings.all.len() as u32 - 1
+        });
+        if let Some((easing, (mask, times))) = easing.zip(over.faster.as_ref()) {
+            let mask = self.sealed(|body| body.expect(mask, &Type::Mask));
+            easings.profiles.push(Profile {
+                easing,
+                mask,
+                times: self.times_as_fast(times.as_ref()),
             });
-        Blend { time, easing, inertial: word("inertial") }
+        }
+        Blend { time, easing, inertial: over.is_inertial() }
+    }
+
+    /// What follows `by`, in a profile.
+    pub(super) fn times_as_fast(&mut self, written: Option<&'a ast::Expr>) -> f32 {
+        let Some(written) = written else { return USUAL_TIMES };
+        let times = self.float(written).unwrap_or(USUAL_TIMES);
+        if !(1.0..=MOST_TIMES).contains(&times) {
+            let message =
+                "a mask's bones go from 1 to 100 times as fast; to slow some, mask the others";
+            self.bad_declaration(written.span, message);
+        }
+        times
+    }
+
+    /// An array of an easing's weights, at even steps of progress.
+    pub(super) fn easing_values(&mut self, easing: &'a ast::Expr) -> Expr {
+        let (span, progress) = (easing.span, self.temporary(Type::Float, easing.span));
+        let eased = self.easing(easing, progress);
+        let eased = self.coerce(eased, &Type::Float);
+        let float = |kind| Expr { kind, ty: Type::Float, span };
+        let value = |point: u32| {
+            let share = float(ExprKind::Float(point as f32 / EASING_INTERVALS as f32));
+            let kind = ExprKind::Bind(ast::BindingKind::Let, progress, Box::new(share));
+            float(ExprKind::Block(vec![Expr { kind, ty: Type::Nothing, span }, eased.clone()]))
+        };
+        let kind = ExprKind::Parts((0..=EASING_INTERVALS).map(value).collect());
+        Expr { kind, ty: Type::array(Type::Float, Some(EASING_INTERVALS + 1)), span }
     }
 
     /// A function of one float, or a curve.
@@ -117,7 +187,7 @@ impl<'a> Body<'_, 'a> {
             return error(span);
         }
         let steering = Steering::Select(Box::new(selector), Box::new(blend));
-        let fade = Fade { branches, easings: easings.all, progress: easings.progress, steering };
+        let fade = easings.into_fade(branches, steering);
         Expr { kind: ExprKind::Fade(Box::new(fade)), ty: Type::Pose, span }
     }
 

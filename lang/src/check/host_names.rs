@@ -19,6 +19,7 @@ enum Sort {
     Layers,
     Montage,
     Slot,
+    Tune,
     Type,
     Window,
 }
@@ -43,7 +44,8 @@ fn declared(item: &Item) -> Vec<(Sort, &Name)> {
             (Sort::Type, name)
         }
         Item::Slots { names, .. } => return names.iter().map(|it| (Sort::Slot, it)).collect(),
-        Item::Windows(names) => return names.iter().map(|it| (Sort::Window, it)).collect(),
+        Item::Tune(tune, _) => (Sort::Tune, &tune.name),
+        Item::Windows(all) => return all.iter().map(|it| (Sort::Window, &it.0)).collect(),
         _ => return Vec::new(),
     };
     vec![(sort, name)]

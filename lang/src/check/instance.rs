@@ -222,6 +222,8 @@ impl Body<'_, '_> {
             Form::Constant(ast::Binding { value, .. })
             | Form::Member(ast::Member { value, .. }) => Some(self.expect(value, &result)),
             Form::Payload(event, written) => Some(self.payload(event, written)),
+            Form::Easing(easing) => Some(self.easing_values(easing)),
+            Form::Profile(mask) => Some(self.expect(mask, &result)),
             Form::Datum(datum, _) => {
                 datum.default.as_ref().map(|value| self.expect(value, &result))
             }

@@ -53,6 +53,7 @@ impl<'a> Checker<'a> {
                     name: self.host_name(&written.name),
                     span: written.name.span,
                     variants: Vec::new(),
+                    incomplete: Vec::new(),
                 });
             }
             self.layers.push(Layers {
@@ -236,6 +237,9 @@ impl<'a> Checker<'a> {
             self.broken.insert(&written.name.text);
             self.incomplete(index, written.name.span);
         } else {
+            let lacks = listed(missing.iter().map(|member| format!("`{}`", member.0)), "and");
+            let name = self.host_name(&written.name);
+            self.program.enums[interface.0 as usize].incomplete.push((name, lacks));
             self.add_value(&written.name, Global::Incomplete(index));
         }
     }

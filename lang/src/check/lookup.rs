@@ -205,6 +205,7 @@ impl Body<'_, '_> {
                 ),
                 _ => return error(span),
             },
+            Global::Tune(index) => (ExprKind::Context(Context::Tune(index)), self.tune_type(index)),
             Global::Clip(id) => (ExprKind::Clip(id), Type::Clip),
             Global::Handle(kind, id) => (ExprKind::Int(id as i32), kind.ty()),
             Global::Clips(set) => {

@@ -7,9 +7,7 @@ use super::overload::Argument;
 use super::wiring::Wiring;
 use super::{codes, error, listed};
 use crate::ast::{self, Binary, BindingKind, Name};
-use crate::hir::{
-    Blend, Expr, ExprKind, Fade, LocalId, Machine, Probe, ProbeKind, Steering, Transition,
-};
+use crate::hir::{Blend, Expr, ExprKind, LocalId, Machine, Probe, ProbeKind, Steering, Transition};
 use crate::{Diagnostic, Span, Type};
 
 /// What the transitions of the machine being checked can see, and what they have asked for.
@@ -70,7 +68,7 @@ impl<'a> Body<'_, 'a> {
         let Some(Sight { kept, probes, .. }) = sight else { return error(span) };
         let machine = Machine { id, local, elapsed, lasts, pose, kept, probes, blend, transitions };
         let steering = Steering::Machine(Box::new(machine));
-        let fade = Fade { branches, easings: easings.all, progress: easings.progress, steering };
+        let fade = easings.into_fade(branches, steering);
         Expr { kind: ExprKind::Fade(Box::new(fade)), ty: Type::Pose, span: at }
     }
 
@@ -203,15 +201,22 @@ impl<'a> Body<'_, 'a> {
         })
     }
 
-    /// `fired(...)` or `active(...)`, in a transition.
+    /// `fired(...)`, `active(...)` or `payload(...)`, in a transition.
     pub(super) fn sighted_call(
         &mut self,
         name: &str,
         args: &mut Vec<Argument<'a>>,
         span: Span,
     ) -> Option<Expr> {
-        let pose = self.sight.as_ref().filter(|_| matches!(name, "fired" | "active"))?.pose;
+        let is_payload = name == "payload" && self.family(name, span).is_none();
+        let pose =
+            self.sight.as_ref().filter(|_| is_payload || matches!(name, "fired" | "active"))?.pose;
         let text = self.sources.text(span);
+        if is_payload {
+            let asked = self.payload_in(self.local(pose, span), std::mem::take(args), span);
+            let blank = Expr { kind: ExprKind::Zero, ty: asked.ty.clone(), span };
+            return Some(self.probe((text, ProbeKind::Note), blank, |_, _| asked));
+        }
         let no = Expr { kind: ExprKind::Int(0), ty: Type::Bool, span };
         if args.iter().any(|arg| matches!(arg.value.kind, ExprKind::Block(_) | ExprKind::Fade(_))) {
             return Some(self.report(Diagnostic::new(

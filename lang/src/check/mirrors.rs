@@ -16,14 +16,9 @@ impl Body<'_, '_> {
             event.kind = self.twin_event(event.kind, span);
             event.payload.1 ^= true;
         }
-        for (_, _, window) in &mut clip.windows {
-            let name = self.program.windows[*window as usize].clone();
-            let twin = self.twin_name(&name);
-            match self.program.windows.iter().position(|known| *known == twin) {
-                Some(index) if twin != name => *window = index as u32,
-                Some(_) => {}
-                None => self.lacks_twin(&name, format!("declare `window {twin}`"), span),
-            }
+        for window in &mut clip.windows {
+            window.kind = self.twin_window(window.kind, span);
+            window.payload.1 ^= true;
         }
         for (curve, _) in &mut clip.curves {
             *curve = self.twin_curve(*curve, span).unwrap_or(*curve);
@@ -44,23 +39,34 @@ impl Body<'_, '_> {
         }
         let found = self.program.events.iter().position(|known| known.name == twin);
         let found = found.map(|index| EventId(index as u32));
-        found.filter(|&found| self.payload_types(found) == self.payload_types(id)).unwrap_or_else(
-            || {
-                self.lacks_twin(
-                    &name,
-                    format!("declare `event {twin}`, with the same fields"),
-                    span,
-                );
-                id
-            },
-        )
+        found.filter(|found| self.have_same_fields([found.0, id.0], false)).unwrap_or_else(|| {
+            self.lacks_twin(&name, format!("declare `event {twin}`, with the same fields"), span);
+            id
+        })
     }
 
-    fn payload_types(&mut self, id: EventId) -> Vec<Type> {
-        let payload = self.program.events[id.0 as usize].payload;
-        let constructor = self.structs[payload.0 as usize].0;
-        self.require(constructor);
-        self.program.structure(payload).fields.iter().map(|field| field.1.clone()).collect()
+    fn twin_window(&mut self, index: u32, span: Span) -> u32 {
+        let name = self.program.windows[index as usize].name.clone();
+        let twin = self.twin_name(&name);
+        let found = self.program.windows.iter().position(|known| known.name == twin);
+        let found =
+            found.map(|it| it as u32).filter(|&it| self.have_same_fields([it, index], true));
+        found.unwrap_or_else(|| {
+            self.lacks_twin(&name, format!("declare `window {twin}`"), span);
+            index
+        })
+    }
+
+    /// Whether the payloads of two events, or of two windows, are of the same types.
+    fn have_same_fields(&mut self, indices: [u32; 2], are_windows: bool) -> bool {
+        let [a, b] = indices.map(|index| {
+            let payload = self.payload_struct(index, are_windows);
+            let constructor = self.structs[payload.0 as usize].0;
+            self.require(constructor);
+            let fields = self.program.structure(payload).fields.iter();
+            fields.map(|field| field.1.clone()).collect::<Vec<Type>>()
+        });
+        a == b
     }
 
     fn twin_curve(&mut self, id: CurveId, span: Span) -> Option<CurveId> {

@@ -45,6 +45,7 @@ mod skins;
 mod statement;
 mod swaps;
 mod tables;
+mod tunes;
 mod unknown;
 mod virtuals;
 mod wiring;

@@ -35,6 +35,7 @@ pub(super) struct Names {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Global {
     Constant(usize),
+    Tune(u32),
     Clip(ClipId),
     Curve(CurveId),
     Variant(EnumId, u32),
@@ -50,7 +51,9 @@ impl Global {
     /// Whether no place could tell the two apart by type, if they had one name.
     pub fn rivals(self, other: Self) -> bool {
         let class = |global| match global {
-            Self::Constant(_) | Self::Clip(_) | Self::Clips(_) | Self::Curve(_) => Some(None),
+            Self::Constant(_) | Self::Tune(_) | Self::Clip(_) | Self::Clips(_) | Self::Curve(_) => {
+                Some(None)
+            }
             Self::Handle(kind, _) if kind != Handle::Section => Some(Some(kind)),
             _ => None,
         };
@@ -131,7 +134,13 @@ impl<'a> Checker<'a> {
         };
         own.1 = Some(index);
         let (name, members) = (self.host_name(name), FxHashMap::default());
-        self.program.skeletons.push(hir::Skeleton { name, asset, family: index, members });
+        self.program.skeletons.push(hir::Skeleton {
+            name,
+            asset,
+            family: index,
+            members,
+            spare_clips: Vec::new(),
+        });
         Some(index)
     }
 

@@ -175,7 +175,7 @@ impl<'a> Body<'_, 'a> {
             );
         };
         let time = time.map_or(Some(0.0), |time| self.time(&clip, time))?;
-        Some((side, (clip.take, clip.cut.map_or(0.0, |cut| cut.0) + time)))
+        Some((side, (clip.take, clip.take_time(time))))
     }
 
     fn bad_retarget<T>(&mut self, span: Span, message: &str) -> Option<T> {

@@ -3,6 +3,8 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use posec_ir::layout::fade_shape::EASING_INTERVALS;
+
 use super::body::Body;
 use super::declare::{Declaration, Form};
 use super::{Checker, Extent, codes, foreign_syntax};
@@ -70,12 +72,16 @@ impl Checker<'_> {
         self.forbid_repeats(form.params().iter().map(|param| &param.name));
         self.forbid_repeats(form.generics().iter());
         let generics = (0..form.generics().len() as u32).map(Type::Generic).collect();
+        let events = self.program.events.iter().map(|it| it.payload);
+        let mut payloads = events.chain(self.program.windows.iter().map(|it| it.payload));
+        let is_payload = matches!(form, Form::Struct(id, _) if payloads.any(|it| it == id));
         let mut body = Body::new(self, index, generics, None);
         let mut params = Vec::new();
         body.reserve_params();
         for (index, param) in form.params().iter().enumerate() {
             let ty = body
                 .in_default(|body| body.binding_type(param.ty.as_ref(), param.default.as_ref()));
+            let ty = if is_payload { ty.in_payload() } else { ty };
             body.bind_param(index, ty.clone());
             params.push(ty);
         }
@@ -85,10 +91,11 @@ impl Checker<'_> {
                 function.result.as_ref().map_or(Type::Nothing, |result| body.written_type(result))
             }
             Form::Chooser(chooser) => body.written_type(&chooser.result),
-            Form::Struct(id, _) => Type::Struct(id),
+            Form::Struct(id, _) | Form::Payload(id, _) => Type::Struct(id),
             Form::Constant(binding) => body.binding_type(binding.ty.as_ref(), Some(&binding.value)),
             Form::Member(member) => member_type(member.kind),
-            Form::Payload(event, _) => Type::Struct(body.program.events[event.0 as usize].payload),
+            Form::Easing(_) => Type::array(Type::Float, Some(EASING_INTERVALS + 1)),
+            Form::Profile(_) => Type::Mask,
             Form::Datum(_, Some(first)) => {
                 body.signature(first, name.span).map_or(Type::Error, |first| first.result.clone())
             }

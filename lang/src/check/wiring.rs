@@ -126,12 +126,17 @@ impl Checker<'_> {
         let file = &self.sources.file(span.file).name;
         let nodes = machine.states.iter().map(|state| &state.0).chain(&machine.conduits);
         let wired = machine.transitions.iter().zip(wires).filter(|it| it.1.is_some());
+        let sources = |written: &ast::Transition| {
+            let names: Vec<_> = written.from.iter().map(|it| &*it.text).collect();
+            (self.sources.position(written.to.span).0, names.join(" | "))
+        };
         let diagram = Diagram {
             place: (file.clone(), self.sources.position(span).0),
             name: machine.name.text.clone(),
             states: machine.states.iter().map(|state| state.0.text.clone()).collect(),
             conduits: machine.conduits.iter().map(|conduit| conduit.text.clone()).collect(),
             arrows: arrows.collect(),
+            sources: wired.clone().map(|it| sources(it.0)).collect(),
             spans: (
                 span,
                 nodes.map(|name| name.span).collect(),

@@ -1,6 +1,7 @@
 //! Clips, what is written on them, and the montages made of them.
 
-use super::{ClipId, CurveId, FunctionId};
+use super::{Amount, ClipId, CurveId, FunctionId, MontageFade, Role};
+use crate::ast::Name;
 use crate::{AssetId, AssetKind, Catalog, Packing, Span, StructId};
 
 /// An asset's clip, as it is or as a declaration changes it. Times count from the start of its cut.
@@ -13,6 +14,8 @@ pub struct Clip {
     pub take: u32,
     /// Where it starts and ends in that take.
     pub cut: Option<(f32, f32)>,
+    /// The take's seconds in each of its own. They are negative if it is reversed.
+    pub pace: f32,
     pub duration: f32,
     pub loops: bool,
     pub mirrored: bool,
@@ -24,8 +27,7 @@ pub struct Clip {
     pub curves: Vec<(CurveId, Vec<(f32, f32)>)>,
     /// In order of time.
     pub events: Vec<ClipEvent>,
-    /// Each one's start, end and index.
-    pub windows: Vec<(f32, f32, u32)>,
+    pub windows: Vec<ClipWindow>,
     /// Each one's time and name, and whether that is to be mirrored.
     pub markers: Vec<(f32, String, bool)>,
     /// The joints whose plants are markers too.
@@ -47,6 +49,18 @@ pub struct ClipEvent {
     pub kind: EventId,
     /// The constant that gives its payload, and whether the sides in that are to be swapped.
     pub payload: (FunctionId, bool),
+}
+
+#[derive(Clone, Debug)]
+pub struct ClipWindow {
+    pub start: f32,
+    pub end: f32,
+    /// An index into the program's windows.
+    pub kind: u32,
+    /// As an event's.
+    pub payload: (FunctionId, bool),
+    /// The bone or the socket that a warp brings to its target.
+    pub by: Option<Name>,
 }
 
 /// When a foot is on the ground.
@@ -83,6 +97,7 @@ impl Clip {
             asset,
             take,
             cut: None,
+            pace: 1.0,
             duration: info.duration,
             loops: true,
             mirrored: false,
@@ -105,7 +120,7 @@ impl Clip {
     /// Cuts it, with all that is noted on it, to a span of its own time.
     pub(crate) fn narrow(&mut self, start: f32, end: f32) {
         // The notes of a clip that is itself a cut have been rounded.
-        let rounding = 4.0 * f32::EPSILON * self.cut.map_or(0.0, |cut| cut.1);
+        let rounding = 4.0 * f32::EPSILON * self.cut.map_or(0.0, |cut| cut.1) / self.pace.abs();
         let keeps = |time: &mut f32| {
             let at_an_end = [start, end].into_iter().find(|edge| (*time - edge).abs() <= rounding);
             *time = at_an_end.unwrap_or(*time) - start;
@@ -114,18 +129,51 @@ impl Clip {
         self.events.retain_mut(|event| keeps(&mut event.time));
         self.markers.retain_mut(|marker| keeps(&mut marker.0));
         self.windows.retain_mut(|window| {
-            (window.0, window.1) = (window.0.max(start) - start, window.1.min(end) - start);
-            window.0 + rounding < window.1
+            (window.start, window.end) =
+                (window.start.max(start) - start, window.end.min(end) - start);
+            window.start + rounding < window.end
         });
         for time in self.planted.iter_mut().flat_map(|foot| &mut foot.times) {
             *time = (time.0 - start, time.1 - start);
         }
         self.distance =
             self.distance.map(|whole| whole * (end - start) / self.duration.max(f32::MIN_POSITIVE));
-        let offset = self.cut.map_or(0.0, |cut| cut.0);
-        self.cut = Some((offset + start, offset + end));
+        let [from, to] = [start, end].map(|time| self.take_time(time));
+        self.cut = Some((from.min(to), from.max(to)));
         self.duration = end - start;
         self.curves.iter_mut().flat_map(|curve| &mut curve.1).for_each(|key| key.0 -= start);
+    }
+
+    /// Those of its events, and of its windows.
+    pub fn payloads(&self) -> impl Iterator<Item = (FunctionId, bool)> {
+        self.events.iter().map(|it| it.payload).chain(self.windows.iter().map(|it| it.payload))
+    }
+
+    /// Where one of its own times lies in its take.
+    pub fn take_time(&self, time: f32) -> f32 {
+        let (start, end) = self.cut.unwrap_or((0.0, self.duration * self.pace.abs()));
+        if self.pace > 0.0 { start + time * self.pace } else { (end + time * self.pace).max(start) }
+    }
+
+    /// Makes it play so many times as fast, with all that is noted on it. At a negative rate it plays backwards.
+    pub(crate) fn retime(&mut self, rate: f32) {
+        let whole = self.duration;
+        self.cut.get_or_insert((0.0, whole));
+        (self.pace, self.duration) = (self.pace * rate, whole / rate.abs());
+        let moved = |time: f32| if rate < 0.0 { (time - whole) / rate + 0.0 } else { time / rate };
+        let range = |a: f32, b: f32| (moved(a).min(moved(b)), moved(a).max(moved(b)));
+        self.events.iter_mut().for_each(|event| event.time = moved(event.time));
+        self.markers.iter_mut().for_each(|marker| marker.0 = moved(marker.0));
+        self.windows.iter_mut().for_each(|it| (it.start, it.end) = range(it.start, it.end));
+        for time in self.planted.iter_mut().flat_map(|foot| &mut foot.times) {
+            *time = range(time.0, time.1);
+        }
+        self.curves.iter_mut().flat_map(|curve| &mut curve.1).for_each(|key| key.0 = moved(key.0));
+        if rate < 0.0 {
+            self.events.reverse();
+            self.planted.iter_mut().for_each(|foot| foot.times.reverse());
+            self.curves.iter_mut().for_each(|curve| curve.1.reverse());
+        }
     }
 
     /// Cuts from an uncut loop the time before its first key, in which it would stall on every lap.
@@ -185,6 +233,12 @@ pub struct Event {
 }
 
 #[derive(Clone, Debug)]
+pub struct Window {
+    pub name: String,
+    pub payload: StructId,
+}
+
+#[derive(Clone, Debug)]
 pub struct Slot {
     pub name: String,
     /// One montage at a time plays among the slots that share this number.
@@ -194,12 +248,17 @@ pub struct Slot {
 #[derive(Clone, Debug)]
 pub struct Montage {
     pub name: String,
+    pub role: Role,
     pub slot: u32,
-    pub fade_in: f32,
-    pub fade_out: f32,
-    pub rate: f32,
-    /// At least one. Their clips are of one kind.
+    /// In and out.
+    pub fades: [MontageFade; 2],
+    /// For each fade, the constant that gives the mask of the joints that go faster, and how many times as fast.
+    pub profiles: [Option<(FunctionId, f32)>; 2],
+    pub rate: Amount,
+    /// At least one, unless it is a slot's player. Their clips are of one kind.
     pub sections: Vec<Section>,
+    /// The handles of its tracks in other slots.
+    pub tracks: Vec<u32>,
     /// Each asset whose joints some section moves, and where the first such section names its clip.
     pub sources: Vec<(AssetId, Span)>,
 }

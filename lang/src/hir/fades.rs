@@ -10,7 +10,17 @@ pub struct Fade {
     /// Each gives the current branch's weight from `progress`, which goes from 0 to 1.
     pub easings: Vec<Expr>,
     pub progress: LocalId,
+    pub profiles: Vec<Profile>,
     pub steering: Steering,
+}
+
+/// The joints that go faster than the rest, in the fades that have one easing.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    pub easing: u32,
+    pub mask: Expr,
+    /// How many times as fast.
+    pub times: f32,
 }
 
 #[derive(Clone, Debug)]
@@ -96,6 +106,8 @@ pub struct Diagram {
     pub conduits: Vec<String>,
     /// From, to, and what is written after them.
     pub arrows: Vec<(Vec<u32>, u32, String)>,
+    /// For each arrow, its line, and the states that it leaves as they are written.
+    pub sources: Vec<(u32, String)>,
     /// Where its name is written, each of its nodes, and each arrow.
     pub spans: (Span, Vec<Span>, Vec<Span>),
 }

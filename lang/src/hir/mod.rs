@@ -9,14 +9,18 @@ mod walk;
 
 use std::collections::BTreeMap;
 
+pub use posec_package::tables::{Amount, MontageFade, Role, Tune, TuneKind};
 use rustc_hash::FxHashMap;
 
 pub use self::bodies::{Assembly, BoneOffset, COSTS, Database, Piece, Retarget, Translation};
 pub use self::clips::{
-    Clip, ClipEvent, Curve, Event, EventId, Montage, Planted, Reference, Root, Section, Slot,
+    Clip, ClipEvent, ClipWindow, Curve, Event, EventId, Montage, Planted, Reference, Root, Section,
+    Slot, Window,
 };
 pub use self::crowds::{Crowd, SharedState, Skin};
-pub use self::fades::{Blend, Diagram, Fade, Machine, Probe, ProbeKind, Steering, Transition};
+pub use self::fades::{
+    Blend, Diagram, Fade, Machine, Probe, ProbeKind, Profile, Steering, Transition,
+};
 pub use crate::ast::{Binary, BindingKind, MemberKind, Unary};
 use crate::ast::{Demand, Name};
 use crate::types::NAMED;
@@ -57,7 +61,10 @@ pub struct Program {
     pub ended: Option<EventId>,
     /// The library's node that turns a pose's expressions into morphs, if any asset has expressions.
     pub express: Option<FunctionId>,
-    pub windows: Vec<String>,
+    pub windows: Vec<Window>,
+    pub tunes: Vec<Tune>,
+    /// The constants that give the values of montages' easings.
+    pub easings: Vec<FunctionId>,
     pub slots: Vec<Slot>,
     /// A montage's handle is one more than its index.
     pub montages: Vec<Montage>,
@@ -161,6 +168,8 @@ pub struct Enum {
     pub name: String,
     pub span: Span,
     pub variants: Vec<String>,
+    /// For an interface, each of its layers that can only be extended, and what that lacks.
+    pub incomplete: Vec<(String, String)>,
 }
 
 #[derive(Debug)]
@@ -177,6 +186,8 @@ pub struct Skeleton {
     /// The first of the skeletons that it is `like`, or itself.
     pub family: usize,
     pub members: FxHashMap<(MemberKind, String), FunctionId>,
+    /// The clips that a graph on it holds if it has a slot, so that a host can play them there.
+    pub spare_clips: Vec<ClipId>,
 }
 
 /// A joint that is added to an asset's, to record one of those in the space of another.
@@ -295,7 +306,7 @@ pub enum ExprKind {
     Property(Box<Expr>, Property),
     Index(Box<Expr>, Box<Expr>),
     /// From an int to a float, a bone to a socket, a bool to a trigger, a bone or an array to a
-    /// chain, or an array to one of a length.
+    /// chain, an array to one of a length, or a bone, a socket or a text to its label.
     Convert(Box<Expr>),
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<Expr>, Box<Expr>),
@@ -342,6 +353,12 @@ pub enum ExprKind {
     },
     /// With its payload.
     Emit(EventId, Box<Expr>),
+    /// That of the event of some index which a pose last fired, or of its window.
+    Payload {
+        pose: Box<Expr>,
+        index: u32,
+        is_window: bool,
+    },
     /// The second, whose state starts afresh if the first holds.
     Restart(Box<Expr>, Box<Expr>),
     /// The meanings of a name that has several. Found only while checking.
@@ -356,6 +373,8 @@ pub enum Context {
     Root,
     Lod,
     Origin,
+    /// With its index.
+    Tune(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -18,6 +18,7 @@ impl Expr {
             | Output(_, one)
             | Return(one)
             | Emit(_, one)
+            | Payload { pose: one, .. }
             | Standing { machine: one, .. } => parts.push(one),
             Repeat(a, b)
             | Index(a, b)
@@ -40,6 +41,7 @@ impl Expr {
             Loop(each) => parts.extend([&each.over, &each.body]),
             Fade(fade) => {
                 parts.extend(fade.branches.iter().chain(&fade.easings));
+                parts.extend(fade.profiles.iter().map(|it| &it.mask));
                 match &fade.steering {
                     Steering::Select(index, blend) => parts.extend([index, &blend.time]),
                     Steering::Machine(machine) => {

@@ -94,18 +94,27 @@ kinds! {
     /// What did not parse.
     Error,
     Fps, Use, Asset, Skeleton, Clip, Curve, Enum, Struct, Chooser, RandomChooser, BestChooser,
-    Clips, Event, Windows, Slots, Montage, Interface, Layers, Contract, Platform,
+    Clips, Event,     Windows,
+    Tune,
+ Slots, Montage, Interface, Layers, Contract, Platform,
     Retarget, Database, GraphOn, Assembly, Crowd,
     Fn, Node, Rig, Graph, Extern, Builtin,
     /// Braces round anything but statements.
     Entries,
     Bone, Chain, Mask, Socket, Virtual, Lod,
-    Once, Additive, RootMotion, InPlace, Distance, Markers, Marker, MarkersFrom, At, During, Planted,
-    MinWeight, Section, Fade, FadeIn, FadeOut, Rate, Contracts, Demand,
+        Once,
+    Reverse,
+ Additive, RootMotion, InPlace, Distance, Markers, Marker, MarkersFrom, At, During, Planted,
+    MinWeight,     Section,
+    Track,
+ Fade, FadeIn, FadeOut, Rate, Contracts, Demand,
     Unit, Up, Facing, Grid, AllKeys, TakeRange, Compress, SampleRate, HalfRate, FullRate,
     Translation, Rest, AtTime, NoIk, BoneOffsets, Bones, History, Trajectory, Costs, Mirror, Parts, Prop,
     Levels, Weights, Offsets, OnDemand, Blends, Pick,
-    State, Alias, Conduit, Transition, Sources, When, Over,
+    State, Alias, Conduit, Transition, Sources, When,     Over,
+    /// `faster upper by 3`, after a fade's time.
+    Faster,
+
     Generics, Params, Param, Row, Pattern, NoRepeat,
     /// `weight 3` or `score x`, after a row.
     Rank,

@@ -166,7 +166,16 @@ fn item(item: &Item) -> String {
             let min_weight = after(" min_weight ", min_weight.as_ref(), expr);
             format!("event {}({}){min_weight}", name.text, list(fields, ", ", param))
         }
-        Item::Windows(names) => format!("windows {}", list(names, ", ", name)),
+        Item::Windows(all) => {
+            let window = |(name, fields): &(Name, Vec<Param>)| match &fields[..] {
+                [] => name.text.clone(),
+                _ => format!("{}({})", name.text, list(fields, ", ", param)),
+            };
+            format!("windows {}", list(all, ", ", window))
+        }
+        Item::Tune(it, range) => {
+            format!("tune {}{}", binding(it), after(" in ", range.as_ref(), expr))
+        }
         Item::Slots { names, group } => {
             format!("slots {}{}", list(names, ", ", name), after(" in ", group.as_ref(), name))
         }
@@ -174,8 +183,8 @@ fn item(item: &Item) -> String {
             "montage {} in {}{}{}{} {}",
             it.name.text,
             it.slot.text,
-            after(" fade_in ", it.fade_in.as_ref(), expr),
-            after(" fade_out ", it.fade_out.as_ref(), expr),
+            after(" fade_in ", it.fades[0].as_ref(), |it| expr(&it.time)),
+            after(" fade_out ", it.fades[1].as_ref(), |it| expr(&it.time)),
             after(" rate ", it.rate.as_ref(), expr),
             braces(&it.sections, |(it, next)| clip(it) + &after(" -> ", next.as_ref(), name)),
         ),
@@ -272,8 +281,10 @@ fn clip_option(option: &ClipOption) -> String {
         ClipOption::MarkersFrom(bones) => format!("markers from {}", list(bones, ", ", expr)),
         ClipOption::Planted { foot, during } => format!("planted {}: {}", expr(foot), expr(during)),
         ClipOption::Event { at, event } => format!("at {}: {}", expr(at), expr(event)),
-        ClipOption::Window { during, window } => {
-            format!("during {}: {}", expr(during), window.text)
+        ClipOption::Rate(rate) => format!("rate {}", expr(rate)),
+        ClipOption::Reverse => "reverse".into(),
+        ClipOption::Window { during, window, by } => {
+            format!("during {}: {}{}", expr(during), expr(window), after(" by ", by.as_ref(), expr))
         }
     }
 }

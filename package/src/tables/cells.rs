@@ -58,6 +58,8 @@ pub enum Kind {
         record: u32,
         state: u32,
     },
+    /// A pose that is held, in the cosmetic block: a word that says when it was taken, then its own.
+    Pose(u32),
 }
 
 /// An offset in one of the two blocks.

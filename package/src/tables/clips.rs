@@ -14,8 +14,7 @@ pub struct ClipTable {
     pub curves: Vec<(usize, CurveSource)>,
     /// In order of time.
     pub events: Vec<ClipEvent>,
-    /// Each one's start, end and index.
-    pub windows: Vec<(f32, f32, u32)>,
+    pub windows: Vec<ClipWindow>,
     /// Whether its travel moves the character.
     pub sends: bool,
     pub phases: Phases,
@@ -34,6 +33,18 @@ pub struct ClipEvent {
     pub time: f64,
     pub event: EventId,
     pub payload: PayloadId,
+}
+
+/// A window on a clip.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct ClipWindow {
+    pub start: f32,
+    pub end: f32,
+    /// An index into the program's windows.
+    pub window: u32,
+    pub payload: PayloadId,
+    /// Where the bone that it is `by` is as it ends, from the character's root.
+    pub reach: [f32; 3],
 }
 
 /// Names a payload that is written on a clip. Each graph has its own copy of the words.

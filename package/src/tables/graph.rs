@@ -24,7 +24,11 @@ pub struct GraphTable {
     pub pose_inputs: Vec<(String, u32)>,
     /// The type of the payload of each of the program's events.
     pub event_schemas: Vec<SchemaId>,
-    /// The payloads of the events on its clips.
+    /// The same for its windows.
+    pub window_schemas: Vec<SchemaId>,
+    /// The names of the bones and sockets, and the texts, that its values can hold.
+    pub labels: Vec<String>,
+    /// The payloads of the events and windows on its clips.
     pub payloads: Vec<(PayloadId, Payload)>,
     /// Indices into the package's clips: those that its code can play, and those that only a tool previews.
     pub clips: Vec<u32>,
@@ -94,6 +98,8 @@ pub struct State {
     /// Where montages' players start in the logic block, and the slots, which follow them.
     pub players: u32,
     pub slots: u32,
+    /// Where the values of montages' easings start in the tables.
+    pub easings: u32,
 }
 
 /// What a graph does, so that the runtime can skip the rest.

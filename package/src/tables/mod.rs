@@ -8,6 +8,7 @@ mod clips;
 mod footsteps;
 mod graph;
 mod lines;
+mod montages;
 mod program;
 mod schema;
 
@@ -15,15 +16,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::clips::{ClipEvent, ClipTable, CurveSource, PayloadId, Phases};
+pub use self::clips::{ClipEvent, ClipTable, ClipWindow, CurveSource, PayloadId, Phases};
 pub use self::footsteps::{ContactChange, Footsteps, Forecast, Leg, LegSteps, Playhead};
 pub use self::graph::{
     Code, Crowd, CrowdState, Extern, Features, GraphTable, Payload, Rig, Socket, State,
 };
 pub use self::lines::{GraphLines, Lines, Location};
+pub use self::montages::{Amount, Montage, MontageFade, Role, Section, player_name};
 pub use self::program::{
-    Assembly, ClipKind, ClipName, CrowdCaps, Enum, Event, EventId, Machine, Montage, Piece,
-    Platform, ProgramTable, PropSockets, Section, SkeletonTable, SkinTable, WeightProfile,
+    Assembly, ClipKind, ClipName, CrowdCaps, Enum, Event, EventId, Machine, Piece, Platform,
+    ProgramTable, PropSockets, SkeletonTable, SkinTable, Tune, TuneKind, WeightProfile,
 };
 pub use self::schema::{Field, Kind, Schema, SchemaId, Schemas};
 use crate::{Database, Retarget};

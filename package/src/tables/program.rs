@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Montage;
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct ProgramTable {
     /// Every asset's clips, then the declared ones, whether or not any graph plays them.
@@ -13,6 +15,8 @@ pub struct ProgramTable {
     pub events: Vec<Event>,
     /// The library's event for the end of a montage.
     pub ended: Option<EventId>,
+    pub windows: Vec<String>,
+    pub tunes: Vec<Tune>,
     /// For each slot, its group. One montage at a time plays among the slots of a group.
     pub slot_groups: Vec<u32>,
     pub montages: Vec<Montage>,
@@ -48,6 +52,8 @@ pub enum ClipKind {
 pub struct Enum {
     pub name: String,
     pub variants: Vec<String>,
+    /// For an interface, each of its layers that can only be extended, and what that lacks.
+    pub incomplete: Vec<(String, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -60,25 +66,49 @@ pub struct Event {
     pub min_weight: f32,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Montage {
+/// A value that a host can change while its program runs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tune {
     pub name: String,
-    pub slot: u32,
-    /// In seconds, as is the next.
-    pub fade_in: f32,
-    pub fade_out: f32,
-    pub rate: f32,
-    /// At least one.
-    pub sections: Vec<Section>,
+    pub kind: TuneKind,
+    pub default: f64,
+    /// The least and the most that it can be.
+    pub range: Option<[f64; 2]>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Section {
-    /// The handle of its name, and that of its clip.
-    pub name: u32,
-    pub clip: u32,
-    /// The index of the section that follows.
-    pub next: Option<u32>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TuneKind {
+    Bool,
+    Int,
+    Float,
+    Angle,
+}
+
+impl Tune {
+    /// A value as it lies in memory.
+    pub fn word(&self, value: f64) -> u32 {
+        match self.kind {
+            TuneKind::Bool | TuneKind::Int => value as i32 as u32,
+            TuneKind::Float | TuneKind::Angle => (value as f32).to_bits(),
+        }
+    }
+
+    /// The reverse of [`word`](Self::word).
+    pub fn value(&self, word: u32) -> f64 {
+        match self.kind {
+            TuneKind::Bool | TuneKind::Int => (word as i32).into(),
+            TuneKind::Float | TuneKind::Angle => f32::from_bits(word).into(),
+        }
+    }
+
+    pub fn allows(&self, value: f64) -> bool {
+        let [least, most] = match self.kind {
+            TuneKind::Bool => [0.0, 1.0],
+            TuneKind::Int => [i32::MIN, i32::MAX].map(f64::from),
+            TuneKind::Float | TuneKind::Angle => [f32::MIN, f32::MAX].map(f64::from),
+        };
+        [[least, most]].iter().chain(&self.range).all(|it| (it[0]..=it[1]).contains(&value))
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

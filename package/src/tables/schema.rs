@@ -39,6 +39,8 @@ pub enum Kind {
     /// Whether it fired, and its payload.
     Trigger(Vec<Field>),
     Array(SchemaId, u32),
+    /// A bone's name, a socket's, or a text: one more than an index into the graph's labels.
+    Label,
 }
 
 /// A named value, so many words into whatever holds it.

@@ -3,6 +3,7 @@
 use posec_ir::layout::{fade, record, sample, sync};
 use rustc_hash::FxHashMap;
 
+use crate::pose_shape::PoseShape;
 use crate::tables::cells::{Cell, Held, Kind, Lacking, Slot};
 use crate::tables::{GraphTable, ProgramTable};
 
@@ -26,18 +27,13 @@ struct Extent {
 struct Measurer<'a> {
     graph: &'a GraphTable,
     program: &'a ProgramTable,
-    inertia_words: u32,
+    pose: PoseShape,
     known: FxHashMap<*const Cell, Extent>,
 }
 
 /// `blocks` are the words of the logic block and of the cosmetic one.
-pub fn fit(
-    graph: &GraphTable,
-    program: &ProgramTable,
-    blocks: [u32; 2],
-    inertia_words: u32,
-) -> bool {
-    let mut measurer = Measurer { graph, program, inertia_words, known: FxHashMap::default() };
+pub fn fit(graph: &GraphTable, program: &ProgramTable, blocks: [u32; 2], pose: PoseShape) -> bool {
+    let mut measurer = Measurer { graph, program, pose, known: FxHashMap::default() };
     let mut lists = graph.state.cells.lists().into_iter();
     let body = lists.try_fold(Extent::default(), |_, list| measurer.list(list));
     let [logic, cosmetic] = blocks.map(u64::from);
@@ -120,10 +116,14 @@ impl Measurer<'_> {
                 extent.cover_logic(stamp, 1);
             }
             Kind::Member(at) => extent.cover_logic(at, sample::words(sample::IN_STEP).into()),
+            Kind::Pose(at) => {
+                extent.cover(Slot { cosmetic: true, at }, 1 + self.pose.words());
+                extent.words += self.pose.words();
+            }
             Kind::Inertia { record, state } => {
                 extent.cover_logic(record, record::INERTIA_WORDS.into());
-                extent.cover(Slot { cosmetic: true, at: state }, self.inertia_words.into());
-                extent.words += u64::from(self.inertia_words);
+                extent.cover(Slot { cosmetic: true, at: state }, self.pose.inertia_words().into());
+                extent.words += u64::from(self.pose.inertia_words());
             }
         }
         Some(extent)

@@ -9,7 +9,8 @@ use crate::Package;
 use crate::content::is_finite;
 use crate::pose_shape::PoseShape;
 use crate::tables::{
-    ClipKind, Crowd, CrowdState, Extern, Field, GraphTable, Kind, ProgramTable, Rig, SchemaId,
+    ClipEvent, ClipKind, ClipWindow, Crowd, CrowdState, Extern, Field, GraphTable, Kind,
+    ProgramTable, Rig, SchemaId,
 };
 
 struct Verifier<'a> {
@@ -111,12 +112,15 @@ impl Verifier<'_> {
                 && event_schemas.iter().all(|&schema| self.has_type(schema))
                 && self.program.ended.is_none_or(|event| is_ended(event.0 as usize)),
             "events",
-        )
+        )?;
+        let windows = &self.graph.window_schemas;
+        let has_types = windows.iter().all(|&schema| self.has_type(schema));
+        ensure(windows.len() == self.program.windows.len() && has_types, "windows")
     }
 
     fn state(&self) -> Checked {
         let (state, program) = (&self.graph.state, self.program);
-        let memories = program.memories.len() as u64;
+        let memories = (program.memories.len() + program.tunes.len()) as u64;
         ensure(self.holds(Space::Logic, logic::HEADER, memories), "spaces")?;
         if !program.montages.is_empty() {
             // The first player is that of no montage.
@@ -131,7 +135,7 @@ impl Verifier<'_> {
         let blocks = [Space::Logic, Space::Cosmetic].map(|space| self.size(space));
         ensure(
             state.types.iter().all(|&schema| self.has_type(schema))
-                && cells::fit(self.graph, program, blocks, self.pose.inertia_words()),
+                && cells::fit(self.graph, program, blocks, self.pose),
             "maps of state",
         )
     }
@@ -148,9 +152,15 @@ impl Verifier<'_> {
         // A clip that is only previewed may lack its payloads.
         let payloads: rustc_hash::FxHashMap<_, _> = graph.payloads.iter().copied().collect();
         let has_payloads = |clips: &[u32], may_lack: bool| {
-            clips.iter().filter_map(find).flat_map(|clip| &clip.events).all(|it| {
-                let words = self.words(graph.event_schemas[it.event.0 as usize]);
-                let end = payloads.get(&it.payload).map(|payload| u64::from(payload.at) + words);
+            let mut written = clips.iter().filter_map(find).flat_map(|clip| {
+                let event = |it: &ClipEvent| (it.payload, graph.event_schemas[it.event.0 as usize]);
+                let window =
+                    |it: &ClipWindow| (it.payload, graph.window_schemas[it.window as usize]);
+                clip.events.iter().map(event).chain(clip.windows.iter().map(window))
+            });
+            written.all(|(id, schema)| {
+                let end =
+                    payloads.get(&id).map(|payload| u64::from(payload.at) + self.words(schema));
                 end.map_or(may_lack, |end| end <= graph.code.tables.len() as u64)
             })
         };

@@ -6,7 +6,9 @@ mod graph;
 mod schemas;
 
 use crate::content::Clip;
-use crate::tables::{ClipTable, CurveSource, Footsteps, Montage, ProgramTable, SkeletonTable};
+use crate::tables::{
+    Amount, ClipTable, CurveSource, Footsteps, Montage, ProgramTable, Role, SkeletonTable,
+};
 use crate::{Package, Skeleton};
 
 /// Names the part of a package that breaks a rule.
@@ -93,7 +95,10 @@ impl Package {
             && clip.events.iter().all(|it| (it.event.0 as usize) < program.events.len())
             && clip.events.iter().all(|it| it.time.is_finite())
             && clip.events.is_sorted_by(|a, b| a.time <= b.time)
-            && clip.windows.iter().all(|window| window.0.is_finite() && window.1.is_finite())
+            && clip.windows.iter().all(|it| {
+                let mut numbers = it.reach.iter().chain([&it.start, &it.end]);
+                (it.window as usize) < program.windows.len() && numbers.all(|it| it.is_finite())
+            })
             && clip.phases.is_sound()
     }
 }
@@ -103,6 +108,7 @@ fn verify_program(program: &ProgramTable, graphs: usize) -> Checked {
     ensure(program.stepped_curve.is_none_or(|curve| curve < program.curves.len()), "curves")?;
     ensure(program.ended.is_none_or(|event| (event.0 as usize) < program.events.len()), "events")?;
     ensure(program.montages.iter().all(|montage| has_montage(program, montage)), "montages")?;
+    ensure(program.tunes.iter().all(|tune| tune.allows(tune.default)), "tunes")?;
     let mut caps = program.platforms.iter().flat_map(|it| [it.crowds.offsets, it.crowds.on_demand]);
     ensure(caps.all(|cap| cap != Some(0)), "platforms")?;
     let pieces = program.assemblies.iter().flat_map(|it| &it.pieces).map(|piece| piece.graph);
@@ -111,11 +117,19 @@ fn verify_program(program: &ProgramTable, graphs: usize) -> Checked {
 }
 
 fn has_montage(program: &ProgramTable, montage: &Montage) -> bool {
-    let Montage { sections, fade_in, fade_out, rate, .. } = montage;
+    let Montage { sections, fades, rate, role, tracks, .. } = montage;
+    let has_amount = |amount| match amount {
+        Amount::Fixed(amount) => is_amount(amount),
+        Amount::Tuned(tune) => (tune as usize) < program.tunes.len(),
+    };
+    let role_of = |handle: u32| Some(program.montages.get(handle.checked_sub(1)? as usize)?.role);
     // A player holds the index of a section in 16 bits.
-    (1..=u16::MAX.into()).contains(&sections.len())
+    sections.len() <= u16::MAX.into()
+        && sections.is_empty() == (*role == Role::Player)
+        && !matches!(role, Role::Track(leader) if role_of(*leader) != Some(Role::Declared))
+        && tracks.iter().all(|&track| matches!(role_of(track), Some(Role::Track(_))))
         && (montage.slot as usize) < program.slot_groups.len()
-        && [*fade_in, *fade_out, *rate].into_iter().all(is_amount)
+        && [fades[0].seconds, fades[1].seconds, *rate].into_iter().all(has_amount)
         && sections.iter().all(|section| {
             is_handle(section.name, program.sections.len())
                 && is_handle(section.clip, program.clips.len())

@@ -36,6 +36,8 @@ impl Outcome {
     pub fn give(&self, member: &mut Instance) {
         if let Some(log) = &mut member.events {
             log.add_crossed(&self.events);
+            log.windows.follow(&self.events.windows);
+            log.windows.compare(&member.graph);
         }
         if member.graph.logic.travels && !move_root(&mut member.words, self.motion) {
             member.misuse(Misuse::Motion, 0);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use posec_kernels::PackedClip;
-use posec_package::tables::{ClipEvent, Footsteps, Phases};
+use posec_package::tables::{ClipEvent, ClipWindow, Footsteps, Phases};
 use posec_package::{Build, JointTracks, PackedCurve, Retarget, Travel};
 
 pub struct ClipDef {
@@ -26,8 +26,7 @@ pub struct ClipMetadata {
     pub duration: f64,
     /// In order of time.
     pub events: Vec<ClipEvent>,
-    /// Each one's start, end and index.
-    pub windows: Vec<(f32, f32, u32)>,
+    pub windows: Vec<ClipWindow>,
     /// Measured only if it is taken out of the joints, or the graph asks for distances.
     pub travel: Option<Travel>,
     /// Whether its travel moves the character.

@@ -1,17 +1,18 @@
 //! One linked graph.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use posec_ir::layout;
 use posec_package::Database;
 use posec_package::tables::{
-    Crowd, Field, GraphLines, Kind, Payload, PayloadId, SchemaId, Schemas, Socket, State,
+    Crowd, Field, GraphLines, Kind, Payload, PayloadId, Role, SchemaId, Schemas, Socket, State,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::keys::Keys;
 use super::{
-    ClipMetadata, CodeDef, Extern, Needs, PoseResources, ProgramDef, SkeletonDef, TriggerQueue,
+    ClipMetadata, CodeDef, Extern, Needs, PoseResources, ProgramDef, ReplicaMap, SkeletonDef,
+    TriggerQueue,
 };
 
 /// A crowd's logic block ends with room for the recipe that a member follows: three samples, a mix and an additive.
@@ -44,12 +45,17 @@ pub struct GraphDef {
     pub pose_inputs: Vec<(String, u32)>,
     /// The type of each event's payload.
     pub event_schemas: Vec<SchemaId>,
+    pub window_schemas: Vec<SchemaId>,
+    pub labels: Vec<&'static str>,
+    pub label_keys: Keys,
     pub mask_names: Vec<(String, u32)>,
     pub mask_keys: Keys,
     pub bones: Vec<(String, u32)>,
     pub sockets: Vec<Socket>,
     pub crowd: Option<Crowd>,
     pub lines: GraphLines,
+    /// It is drawn up when it is first needed.
+    pub replica_map: OnceLock<ReplicaMap>,
 }
 
 /// What the runtime's share of an update needs of a graph.
@@ -59,7 +65,7 @@ pub struct LogicDef {
     /// By index. It has only those that it can search.
     pub databases: Vec<Option<Arc<Database>>>,
     pub triggers: Vec<TriggerQueue>,
-    /// Those of its clips' events.
+    /// Those of its clips' events and windows.
     pub payloads: FxHashMap<PayloadId, Payload>,
     /// The most events that one update can `emit`, and the words of their payloads.
     pub emits: (usize, usize),
@@ -69,9 +75,13 @@ pub struct LogicDef {
     pub hips_in_masks: Vec<f32>,
     /// Whether its clips have events.
     pub eventful: bool,
+    pub has_windows: bool,
+    /// For each montage, a number for the first and for the last pose of each section. Poses that are alike have the same one.
+    /// It is empty if all are, and on a server.
+    pub edges: Vec<Vec<[u32; 2]>>,
     /// Whether it may have root motion.
     pub travels: bool,
-    /// Whether every update needs its final weights, for events, root motion or sync.
+    /// Whether every update needs its final weights, for events, windows, root motion or sync.
     pub settles: bool,
     /// Whether a recipe may be weighed at all, for that or for a question or a jump.
     pub weighs: bool,
@@ -111,6 +121,7 @@ impl GraphDef {
             Kind::Clip => program.clips.get(index).map(|clip| &clip.name),
             Kind::Mask => self.mask_names.iter().find(|mask| mask.1 == word).map(|mask| &mask.0),
             Kind::Montage => return program.montage_name(word),
+            Kind::Label => return self.labels.get(index).copied(),
             Kind::Section => program.sections.get(index),
             Kind::Database => program.databases.get(index),
             _ => None,
@@ -125,6 +136,7 @@ impl GraphDef {
             Kind::Enum(index) => &self.program.variant_keys[*index as usize],
             Kind::Clip => &self.program.clip_keys,
             Kind::Mask => &self.mask_keys,
+            Kind::Label => &self.label_keys,
             Kind::Montage => &self.program.montage_keys,
             Kind::Section => &self.program.section_keys,
             Kind::Database => &self.program.database_keys,
@@ -137,7 +149,10 @@ impl GraphDef {
     pub fn has(&self, kind: &Kind, handle: u32) -> bool {
         match kind {
             Kind::Clip => handle == layout::NO_CLIP || self.logic.clips.contains(&handle),
-            Kind::Montage => handle as usize <= self.program.montages.len(),
+            Kind::Montage => handle.checked_sub(1).is_none_or(|index| {
+                let montage = self.program.montages.get(index as usize);
+                montage.is_some_and(|it| !matches!(it.role, Role::Track(_)))
+            }),
             Kind::Database => handle == 0 || self.database(handle).is_some(),
             _ => true,
         }

@@ -60,8 +60,8 @@ impl Keys {
     }
 }
 
-/// A lasting copy of an input's or an output's path, so that its handle can be `Copy`. There is one for
-/// each path that a host has ever found.
+/// A lasting copy of a label, or of an input's or an output's path, so that its handle can be `Copy`. There is one for
+/// each label that has ever been loaded, and for each path that a host has ever found.
 pub fn intern(path: &str) -> &'static str {
     static PATHS: LazyLock<Mutex<FxHashSet<&'static str>>> = LazyLock::new(Mutex::default);
     let mut paths = PATHS.lock().unwrap_or_else(PoisonError::into_inner);

@@ -1,14 +1,15 @@
 //! What all of a program's graphs share, and what those on one skeleton do.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
+use posec_ir::layout::logic;
 use posec_kernels::JointId;
 use posec_package::tables::{Platform, ProgramTable, SkinTable};
 use rustc_hash::FxHashMap;
 
 use super::keys::{Key, Keys};
-use super::{GraphDef, MeshWeights, Tools};
+use super::{GraphDef, MeshWeights, Tools, Tuning};
 
 /// A program's declarations, with the keys by which a host holds their handles.
 pub struct ProgramDef {
@@ -24,6 +25,7 @@ pub struct ProgramDef {
     pub platform: Option<Platform>,
     /// The montages that earlier loads had and this one lacks. Their handles follow those of its own.
     pub gone: Vec<String>,
+    pub tuning: Arc<Tuning>,
     pub clip_keys: Keys,
     pub montage_keys: Keys,
     pub section_keys: Keys,
@@ -59,6 +61,13 @@ impl ProgramDef {
     /// gains its module when another file declares it too, and loses it again.
     pub fn is_same_name(&self, own: &str, other: &str) -> bool {
         own == self.short(other) || own.split_once('.').is_some_and(|it| it.1 == other)
+    }
+
+    /// Where its tunes lie in a logic block.
+    #[inline]
+    pub fn tune_words(&self) -> Range<usize> {
+        let start = logic::HEADER as usize + self.memories.len();
+        start..start + self.tunes.len()
     }
 
     pub fn key(&self, keys: &Keys, word: u32) -> Key {

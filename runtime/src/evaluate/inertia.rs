@@ -23,7 +23,7 @@ pub fn inertialize(
     pose: &mut [Row],
     dt: f32,
 ) -> Option<()> {
-    let Inertializer { state, birth, jumped, seconds, .. } = inertializer;
+    let Inertializer { state, birth, jumped, seconds, profile, .. } = inertializer;
     let (resources, tick) = (&parts.host.graph.resources, parts.cosmetic[cosmetic::TICK as usize]);
     let state = words_within(parts.cosmetic, state, inertia_words(pose.len()))?;
     let (header, history) = parts.cosmetic[state].split_at_mut(INERTIA_HEADER);
@@ -41,12 +41,14 @@ pub fn inertialize(
         Inertia::Follow
     };
     header.copy_from_slice(&[tick, birth, jumped]);
+    let mask = resources.mask((profile / record::PROFILE_STRIDE) as u32);
     resources.kernels.inertialize(
         &resources.layout,
         pose,
         bytemuck::cast_slice_mut(history),
         dt,
         what,
+        mask.map(|mask| (mask, (profile % record::PROFILE_STRIDE).max(1.0))),
     );
     Some(())
 }

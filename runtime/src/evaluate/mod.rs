@@ -189,7 +189,7 @@ impl PoseResources {
     fn overlay(
         &self,
         kernels: Kernels,
-        Overlay { mask, weight, adds, in_model, .. }: Overlay,
+        Overlay { mask, weight, adds, in_model, is_profile, .. }: Overlay,
         top: BlendInput,
         buffers: &mut DecodeBuffers,
         out: &mut [Row],
@@ -215,7 +215,7 @@ impl PoseResources {
                 |top| kernels.layer(layout, out, top, mask, weight),
             ),
         }
-        if !self.curves.is_empty() {
+        if !self.curves.is_empty() && !is_profile {
             let kept = if adds { 1.0 } else { 1.0 - weight };
             self.blend_curves(out, kept, std::iter::once((top, weight)));
         }
@@ -414,6 +414,17 @@ impl Evaluator<'_> {
                 }
                 None => malformed(parts),
             },
+            Note::Held { state, birth } => {
+                let Some(words) = words_within(parts.cosmetic, state, 1 + resources.offset(1))
+                else {
+                    return malformed(parts);
+                };
+                let (taken, held) = parts.cosmetic[words].split_at_mut(1);
+                match std::mem::replace(&mut taken[0], birth) == birth {
+                    true => bytemuck::cast_slice_mut(out).copy_from_slice(held),
+                    false => held.copy_from_slice(bytemuck::cast_slice(out)),
+                }
+            }
             Note::Curve { index, value } => match resources.curves_mut(out).get_mut(index as usize)
             {
                 Some(curve) => *curve = value,

@@ -12,6 +12,8 @@ use crate::state::{Image, Types};
 #[derive(Clone, Default)]
 pub struct Tape {
     has_started: bool,
+    /// Whether no call is answered, nor put to the host.
+    is_silent: bool,
     /// In a replay: for each of the graph's externs, the answers that are left, last first.
     answers: Vec<Vec<Answer>>,
     /// If it is recording: a node for each call, in order. A node is named as the extern is, its hint is a digest of the
@@ -31,6 +33,11 @@ impl Tape {
     pub fn record(tape: &mut Option<Box<Self>>) {
         tape.take_if(|tape| tape.has_started);
         tape.get_or_insert_default().recorded = Some(Image::default());
+    }
+
+    /// One under which every extern falls back on its body.
+    pub fn silent() -> Box<Self> {
+        Box::new(Self { is_silent: true, ..Self::default() })
     }
 
     /// The recorded answers that fit a graph's externs. `None` if there are none to replay.
@@ -74,6 +81,9 @@ impl Tape {
         ask: impl FnOnce(&mut [u32]) -> bool,
     ) -> bool {
         let Extern { name, args, result, .. } = &graph.externs[index];
+        if self.is_silent {
+            return false;
+        }
         // One that gives nothing is called for what it does.
         if graph.schemas[*result].words == 0 {
             return ask(words);

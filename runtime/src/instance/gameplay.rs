@@ -1,16 +1,13 @@
-//! An instance's gameplay: its events, root motion, states and montages.
+//! An instance's gameplay: its events, root motion and states.
 
 use posec_ir::layout::{list, logic, machine};
 use posec_kernels::{Transform, with_standard_floats};
-use posec_package::tables::Kind;
 
 use crate::event::Payload;
-use crate::fault::Misuse;
-use crate::logic::montage::{Command, Track};
 use crate::logic::travel::stride;
 use crate::logic::{seed, transform};
 use crate::recipe::Recipe;
-use crate::{Event, Instance, Montage, Piece, Section};
+use crate::{Event, Instance, Piece};
 
 impl Instance {
     /// The events of the last update: its own in order of time, and then those of each part and prop.
@@ -64,80 +61,5 @@ impl Instance {
     pub fn seed(&mut self, value: u64) {
         seed(&mut self.words, value);
         self.attached_mut().iter_mut().for_each(|it| it.instance.seed(value));
-    }
-
-    /// Starts a montage from its first section, and interrupts any other in its group. The next
-    /// update plays its first step.
-    pub fn start(&mut self, montage: Montage) {
-        self.start_at_rate(montage, 1.0);
-    }
-
-    /// As [`start`](Self::start), at a multiple of its own rate. One that is negative or not finite
-    /// starts nothing, and is a fault.
-    pub fn start_at_rate(&mut self, montage: Montage, rate: f32) {
-        if !with_standard_floats(|| (0.0..=f32::MAX).contains(&rate)) {
-            return self.misuse(Misuse::Rate, 0);
-        }
-        self.command(montage, None, |_| Command::Start(rate));
-    }
-
-    /// Fades a montage out, if it is playing.
-    pub fn stop(&mut self, montage: Montage) {
-        self.command(montage, None, |_| Command::Stop);
-    }
-
-    /// Sends a playing montage to the start of one of its sections.
-    pub fn jump(&mut self, montage: Montage, section: Section) {
-        self.command(montage, Some(section), Command::Jump);
-    }
-
-    /// Says which section is to follow the one that is playing, this once.
-    pub fn next(&mut self, montage: Montage, section: Section) {
-        self.command(montage, Some(section), Command::Next);
-    }
-
-    /// Whether a montage has been started, and has neither ended nor been interrupted.
-    pub fn playing(&self, montage: Montage) -> bool {
-        self.section(montage).is_some()
-    }
-
-    /// The section that a montage is playing.
-    pub fn section(&self, montage: Montage) -> Option<Section> {
-        let program = &self.graph.program;
-        let track = Track::new(&self.graph, program.word(&program.montage_keys, montage.0)?)?;
-        let section = track.is_playing(&self.words).then(|| track.section(&self.words))?;
-        Some(Section(program.key(&program.section_keys, section)))
-    }
-
-    /// Each montage that is playing, with its section, by name.
-    pub fn montages(&self) -> impl Iterator<Item = (&str, &str)> {
-        let playing = (1..=self.graph.program.montages.len() as u32)
-            .filter_map(|handle| Track::new(&self.graph, handle))
-            .filter(|track| track.is_playing(&self.words));
-        playing.filter_map(|track| {
-            Some((track.name(), self.graph.name_of(&Kind::Section, track.section(&self.words))?))
-        })
-    }
-
-    /// `command` is given the section's handle.
-    fn command(
-        &mut self,
-        montage: Montage,
-        section: Option<Section>,
-        command: impl FnOnce(u32) -> Command,
-    ) {
-        let program = &self.graph.program;
-        let is_own = section.is_none_or(|section| section.0.lineage == program.lineage);
-        let handle = program.word(&program.montage_keys, montage.0).filter(|_| is_own);
-        let section = section.and_then(|section| program.word(&program.section_keys, section.0));
-        let track = handle.and_then(|handle| Track::new(&self.graph, handle));
-        let command = command(section.unwrap_or(0));
-        let obey = |track: Track| (track.handle, track.command(&mut self.words, command, None));
-        match with_standard_floats(|| track.map(obey)) {
-            None if handle == Some(0) => {}
-            None => self.misuse(Misuse::ForeignMontage, 0),
-            Some((handle, false)) => self.misuse(Misuse::Section, handle),
-            Some((_, true)) => {}
-        }
     }
 }

@@ -2,11 +2,13 @@
 
 pub mod attachments;
 mod gameplay;
+mod montages;
 mod pieces;
 mod pose_input;
 mod reload;
 mod snapshot;
 mod values;
+mod windows;
 
 use std::any::Any;
 use std::fmt;
@@ -17,6 +19,7 @@ use posec_ir::layout::{FIRST_TICK, VECTOR, cosmetic, logic, scratch};
 use posec_kernels::{Row, Transform};
 
 use self::attachments::Attachments;
+pub use self::montages::Playback;
 pub use self::pieces::Mount;
 pub use self::pose_input::PoseInput;
 use self::reload::Handover;
@@ -40,7 +43,7 @@ pub const LONGEST_STEP: f32 = 3600.0;
 /// reloads and saved state cover them all. Inputs, outputs, states and montages are the base's own. A clone goes on just as the original would.
 ///
 /// Once a thread has spawned or run one instance of a graph, no method of a frame allocates on it. The exception is
-/// an update that sends more events than 32, and than any before it.
+/// an update that sends more events than 32, or has more than 8 windows open, and more than any before it.
 #[derive(Clone)]
 pub struct Instance {
     pub(crate) graph: Arc<GraphDef>,
@@ -53,6 +56,8 @@ pub struct Instance {
     pub(crate) tape: Option<Box<Tape>>,
     /// Whether it has been reloaded into a program of another lineage. Poses made before that still serve it.
     pub(crate) has_changed_lineage: bool,
+    /// Whether its next update is to go by the tunes that it has, as in a replay, and not by its program's.
+    pub(crate) keeps_tunes: bool,
     pub(crate) attachments: Option<Box<Attachments>>,
 }
 
@@ -90,9 +95,11 @@ impl Instance {
             handover: None,
             tape: None,
             has_changed_lineage: false,
+            keeps_tunes: false,
             attachments: None,
         };
         write_root(&mut instance.words, Transform::IDENTITY);
+        instance.take_tunes();
         let mut parts = instance.parts();
         parts.logic[logic::TICK as usize] = FIRST_TICK;
         parts.cosmetic[cosmetic::TICK as usize] = FIRST_TICK;
@@ -106,6 +113,14 @@ impl Instance {
             instance.misuse(Misuse::Fallback, 0);
         }
         instance
+    }
+
+    #[inline]
+    pub(crate) fn take_tunes(&mut self) {
+        let program = &self.graph.program;
+        if !program.tunes.is_empty() && !std::mem::take(&mut self.keeps_tunes) {
+            program.tuning.copy_to(&mut self.words[program.tune_words()]);
+        }
     }
 
     #[inline]
@@ -288,6 +303,7 @@ impl Instance {
     #[inline(always)]
     pub(crate) fn run_update(&mut self, workspace: &mut Workspace, dt: f32, context: &dyn Any) {
         let scratch = &mut workspace.scratch[..scratch::HEADER as usize];
+        self.take_tunes();
         let mut parts = self.update_parts(context);
         let graph = parts.host.graph;
         let dt = if (0.0..=LONGEST_STEP).contains(&dt) {
@@ -322,6 +338,9 @@ impl Instance {
             log.sort();
         }
         graph.logic.triggers.iter().for_each(|trigger| trigger.next(parts.logic));
+        if let Some(log) = self.events.as_mut().filter(|_| self.graph.crowd.is_none()) {
+            log.windows.compare(&self.graph);
+        }
     }
 
     /// Works out the joints of the last update, or before any, the rest pose. It can be skipped, and never

@@ -89,7 +89,9 @@ impl Instance {
 
     /// Takes off a part or a prop, and any props that are on it.
     pub fn remove(&mut self, piece: Piece) {
-        self.with_attachments(|attachments, base| attachments.remove(base, piece));
+        self.changing_pieces(|it| {
+            it.with_attachments(|attachments, base| attachments.remove(base, piece))
+        });
     }
 
     /// Makes a part only copy the base's pose, with its own joints at rest, or run its graph again. A prop stops updating.

@@ -57,7 +57,8 @@ impl Instance {
         };
         let pieces = old.map(|old| old.reloaded(&self.graph, &next, program, declared));
         next.attachments = pieces.transpose()?.map(Box::new);
-        *self = next;
+        next.inherit_windows(self.events.iter().flat_map(|log| log.windows.open.clone()));
+        self.changing_pieces(|it| *it = next);
         Ok(())
     }
 

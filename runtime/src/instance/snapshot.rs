@@ -161,7 +161,7 @@ impl Instance {
         let Stored { graph, image, types, roster, pieces } =
             stored::read(Envelope::STATE, bytes, migrate)?;
         self.expect_graph(&graph, "saved state")?;
-        roster.apply(self)?;
+        self.changing_pieces(|it| roster.apply(it))?;
         self.take_on(&image, &types);
         for own in self.attached_mut() {
             let Some(saved) = pieces.iter().find(|it| it.key == own.key) else { continue };
@@ -204,6 +204,12 @@ impl Instance {
         });
         instance.handover = Handover::new(&instance, ended);
         instance
+    }
+
+    /// For an instance whose logic has just been replaced, and so has no recipe and no events.
+    pub(crate) fn forget_last_update(&mut self) {
+        self.events.iter_mut().for_each(|log| log.clear());
+        (self.handover, self.tape) = (Handover::new(self, Vec::new()), None);
     }
 
     /// As with a snapshot, its faults stay.

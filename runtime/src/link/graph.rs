@@ -10,8 +10,9 @@ use posec_package::tables::{self, Field, GraphLines, GraphTable, Kind, Rig, Skel
 use posec_package::{Database, Malformed, Skeleton, digest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::edges::edges;
 use super::{ExternMisfit, LinkError, Options};
-use crate::def::keys::Keys;
+use crate::def::keys::{Keys, intern};
 use crate::def::{
     CROWD_RECIPE_WORDS, ClipDef, CodeDef, Extern, Form, GraphDef, LogicDef, Needs, PoseResources,
     ProgramDef, SkeletonDef, TriggerQueue, new_id,
@@ -65,9 +66,12 @@ impl<'a> Linker<'a> {
         let (server, sizes) =
             (self.options.server, table.module.sizes().map(|words| words as usize));
         let mut logic_words = sizes[Space::Logic as usize];
-        let logic = self.logic(&table, &mut logic_words);
+        let mut logic = self.logic(&table, &mut logic_words);
         logic_words += if table.crowd.is_some() { CROWD_RECIPE_WORDS } else { 0 };
         let resources = self.resources(&table)?;
+        let skeleton = self.skeleton(table.skeleton);
+        let montages = self.program.montages.iter().filter(|_| !server);
+        logic.edges = montages.map(|it| edges(it, &resources, &skeleton.units)).collect();
         let poses = if server { 0 } else { sizes[Space::Poses as usize].max(1) };
         let other_needs = needs(&table, &resources, logic_words, poses);
         let mask_keys = mask_keys(&table);
@@ -85,7 +89,7 @@ impl<'a> Linker<'a> {
             index,
             name: table.name,
             program: self.program.clone(),
-            skeleton: self.skeleton(table.skeleton),
+            skeleton,
             server,
             code: CodeDef {
                 module,
@@ -115,12 +119,16 @@ impl<'a> Linker<'a> {
             outputs: table.outputs,
             pose_inputs: table.pose_inputs,
             event_schemas: table.event_schemas,
+            window_schemas: table.window_schemas,
+            labels: table.labels.iter().map(|label| intern(label)).collect(),
+            label_keys: Keys::after_none(table.labels.iter().map(|label| digest::of(label))),
             mask_names: table.mask_names,
             mask_keys,
             bones: table.bones,
             sockets: table.sockets,
             crowd: table.crowd,
             lines,
+            replica_map: Default::default(),
         };
         check_externs(&graph).map(|()| graph)
     }
@@ -131,7 +139,8 @@ impl<'a> Linker<'a> {
         let clips = table.clips.iter().map(|&index| &self.clips[index as usize]);
         let eventful = clips.clone().any(|(_, clip)| !clip.metadata.events.is_empty());
         let travels = features.moves || clips.clone().any(|(_, clip)| clip.metadata.sends);
-        let settles = eventful || travels || features.syncs;
+        let has_windows = clips.clone().any(|(_, clip)| !clip.metadata.windows.is_empty());
+        let settles = eventful || has_windows || travels || features.syncs;
         let root_inertia = (travels && features.jumps).then_some(*words as u32);
         *words += root_inertia.map_or(0, |_| RootInertia::WORDS);
         let trigger = |input: &Field| {
@@ -151,6 +160,8 @@ impl<'a> Linker<'a> {
             root_inertia,
             hips_in_masks: table.masks.iter().map(|mask| mask[hips]).collect(),
             eventful,
+            has_windows,
+            edges: Vec::new(),
             travels,
             settles,
             weighs: settles || features.asks || !self.program.montages.is_empty(),

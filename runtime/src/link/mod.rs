@@ -1,5 +1,6 @@
 //! Makes a program of a package. Every script, baked file and reload comes through here, and is verified.
 
+mod edges;
 mod graph;
 
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::graph::Linker;
 use crate::def::keys::Keys;
-use crate::def::{ClipDef, ClipMetadata, ProgramDef, new_id};
+use crate::def::{ClipDef, ClipMetadata, ProgramDef, Tuning, new_id};
 pub use crate::def::{CodeSource, HostFunction, MeshWeights, SearchReport, Tools};
 pub use crate::host::Closure;
 use crate::{Diagnostic, Graph, Program};
@@ -36,6 +37,7 @@ pub struct Lineage {
     id: u32,
     /// Every montage that any load has had, so that one which is gone can still be named.
     montages: Vec<String>,
+    tuning: Arc<Tuning>,
 }
 
 /// What goes with one package.
@@ -74,7 +76,7 @@ pub struct ExternMisfit {
 impl Default for Lineage {
     /// One that no program has yet.
     fn default() -> Self {
-        Self { id: new_id(), montages: Vec::new() }
+        Self { id: new_id(), montages: Vec::new(), tuning: Arc::default() }
     }
 }
 
@@ -89,9 +91,9 @@ impl Lineage {
         Self::of_def(&graph.0.program)
     }
 
-    fn of_def(ProgramDef { lineage, table, gone, .. }: &ProgramDef) -> Self {
+    fn of_def(ProgramDef { lineage, table, gone, tuning, .. }: &ProgramDef) -> Self {
         let montages = table.montages.iter().map(|montage| &montage.name).chain(gone);
-        Self { id: *lineage, montages: montages.cloned().collect() }
+        Self { id: *lineage, montages: montages.cloned().collect(), tuning: tuning.clone() }
     }
 }
 
@@ -140,6 +142,7 @@ fn link_program(
         fingerprint,
         files,
         platform: table.platforms.iter().find(|it| Some(&it.name) == platform).cloned(),
+        tuning: lineage.tuning.next(&table.tunes),
         clip_keys: Keys::after_none(table.clips.iter().map(|clip| clip.key)),
         montage_keys: Keys::after_none(montages.map(|name| digest::of(name))),
         section_keys: named(&table.sections),

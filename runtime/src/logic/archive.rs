@@ -76,7 +76,8 @@ impl Copier<'_> {
             Record::Overlay(_) => (record::LAYER_MASK + 1, &[record::BASE, record::LAYER_TOP]),
             Record::Note { base, note } => match note {
                 Note::Motion { .. } => (record::NOTE_VALUES + 5, &[record::BASE]),
-                Note::Jump { .. } => (record::NOTE_VALUES + 2, &[record::BASE]),
+                Note::Jump { .. } => (record::NOTE_VALUES + 3, &[record::BASE]),
+                Note::Held { .. } => return None,
                 Note::Given(_) | Note::Curve { .. } => return Some(self.place_of(base)),
             },
             Record::Rig(call) => return Some(self.place_of(call.base)),

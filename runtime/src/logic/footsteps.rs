@@ -96,7 +96,7 @@ impl Question<'_> {
                     let entries = mix.mixed().take(self.visits_left as usize);
                     return entries.for_each(|(pose, share)| self.visit(pose, weight * share));
                 }
-                Record::Overlay(Overlay { base, adds: true, .. }) => base,
+                Record::Overlay(it) if it.adds || it.is_profile => it.base,
                 // The legs go with the hips.
                 Record::Overlay(Overlay { base, top, weight: share, mask, .. }) => {
                     let share =

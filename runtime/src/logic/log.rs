@@ -1,9 +1,10 @@
-//! The events of an instance's last update.
+//! The events of an instance's last update, and its windows.
 
 use posec_ir::limits::STATE_BYTES;
 use posec_package::tables::EventId;
 
 use super::cues::Crossed;
+use super::open_windows::OpenWindows;
 use crate::def::GraphDef;
 
 /// The most events that clips can send in one update.
@@ -43,12 +44,14 @@ pub struct Entry {
 pub struct EventLog {
     entries: Vec<Entry>,
     words: Vec<u32>,
+    pub windows: OpenWindows,
 }
 
 impl Clone for EventLog {
     /// The clone has the same room, so that it allocates no sooner.
     fn clone(&self) -> Self {
-        let mut clone = Self::with_room(self.entries.capacity(), self.words.capacity());
+        let mut clone =
+            Self::with_room(self.entries.capacity(), self.words.capacity(), self.windows.clone());
         clone.clone_from(self);
         clone
     }
@@ -56,25 +59,32 @@ impl Clone for EventLog {
     fn clone_from(&mut self, other: &Self) {
         self.entries.clone_from(&other.entries);
         self.words.clone_from(&other.words);
+        self.windows.clone_from(&other.windows);
     }
 }
 
 impl EventLog {
-    fn with_room(entries: usize, words: usize) -> Self {
-        Self { entries: Vec::with_capacity(entries), words: Vec::with_capacity(words) }
+    fn with_room(entries: usize, words: usize, windows: OpenWindows) -> Self {
+        Self { entries: Vec::with_capacity(entries), words: Vec::with_capacity(words), windows }
     }
 
-    /// `None` if a graph can send no event.
+    /// `None` if a graph can send no event, and has no window.
     pub fn for_graph(graph: &GraphDef) -> Option<Box<Self>> {
         let (emits, words) = graph.logic.emits;
         let endings = if graph.program.montages.is_empty() { 0 } else { ROOM };
-        (graph.logic.eventful || emits + endings > 0)
-            .then(|| Box::new(Self::with_room(ROOM + emits, words + 2 * endings)))
+        (graph.logic.eventful || graph.logic.has_windows || emits + endings > 0).then(|| {
+            Box::new(Self::with_room(
+                ROOM + emits,
+                words + 2 * endings,
+                OpenWindows::for_graph(graph),
+            ))
+        })
     }
 
     pub fn clear(&mut self) {
         self.entries.clear();
         self.words.clear();
+        self.windows.clear();
     }
 
     /// False if it is full.

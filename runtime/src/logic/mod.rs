@@ -10,6 +10,7 @@ pub mod fade;
 mod footsteps;
 mod log;
 pub mod montage;
+mod open_windows;
 mod queries;
 mod requests;
 mod samples;
@@ -27,6 +28,7 @@ mod windows;
 use posec_package::tables::ClipEvent;
 
 pub use self::log::{EventLog, MOST_EVENTS};
+pub use self::open_windows::Open;
 pub use self::services::{Call, seed, serve, split_mix};
 pub use self::settle::{move_root, settle, stand_at};
 pub use self::slices::Lists;

@@ -1,6 +1,7 @@
 //! What a pose tells of this update, or of a moment in it.
 
 use posec_package::Stride;
+use posec_package::tables::PayloadId;
 
 use super::cues::{Crossed, Listener};
 use super::montage::Track;
@@ -8,6 +9,7 @@ use super::slices::Walk;
 use super::sync::Group;
 use super::travel::Moves;
 use super::weigh::{Share, Weighed, When};
+use super::windows::Active;
 use super::{ClipMetadata, Lists, Span, Update};
 use crate::def::BlendInput;
 use crate::recipe::{Note, Record};
@@ -147,17 +149,24 @@ impl<'a> Asked<'a> {
         narrow(at_the_end.map_or(left, |left| left + moment))
     }
 
-    /// Whether an event has been crossed by the moment, and if so the last moment at which it was. A machine is told of each only once.
-    pub fn fired(self, lists: &mut Lists, event: u32) -> (Timed, f32) {
+    /// Whether an event has been crossed by the moment, and if so the last moment at which it was, and its payload then. A machine is
+    /// told of each only once.
+    pub fn fired(self, lists: &mut Lists, event: u32) -> (Timed, (f32, Option<PayloadId>)) {
         let (walk, now) = (self.walk(false), self.moment - self.rounding());
-        let (mut fired, mut last) = (Timed { holds: false, changes: 0.0 }, self.update.step);
+        let (mut fired, mut last) =
+            (Timed { holds: false, changes: 0.0 }, (self.update.step, None));
         let told = match self.last_turn {
             0.0 => f32::INFINITY,
             turn => turn.abs() + self.rounding().copysign(turn),
         };
         let hear =
             |Crossed { cue, moment, .. }: Crossed| match cue.event.0 == event && moment < told {
-                true if moment >= now => (fired.holds, last) = (true, last.min(moment)),
+                true if moment >= now => {
+                    fired.holds = true;
+                    if moment <= last.0 || last.1.is_none() {
+                        last = (last.0.min(moment), Some(cue.payload));
+                    }
+                }
                 true => fired.changes = fired.changes.max(moment),
                 false => {}
             };
@@ -193,15 +202,15 @@ impl<'a> Asked<'a> {
         active
     }
 
-    /// The heaviest span in which a window is active, and the time at which it closes there. Of equals, it is the one
-    /// that closes last.
-    fn window(self, lists: &mut Lists, window: u32) -> Option<(Span<'a>, f64)> {
+    /// The heaviest span in which a window is active. Of equals, it is the one that closes last.
+    pub fn window(self, lists: &mut Lists, window: u32) -> Option<(Span<'a>, Active<'a>)> {
         let mut heaviest = ((-1.0, 0.0), None);
         self.spans(lists, When::End, |share, span| {
-            if let Some(end) = span.window_end(window, self.update.step).filter(|_| share.current) {
-                let rank = (share.weight(), (end - span.to).abs());
+            let own = span.active(self.update.step).find(|it| it.window.window == window);
+            if let Some(active) = own.filter(|_| share.current) {
+                let rank = (share.weight(), (active.end - span.to).abs());
                 if rank >= heaviest.0 {
-                    heaviest = (rank, Some((span, end)));
+                    heaviest = (rank, Some((span, active)));
                 }
             }
         });
@@ -209,7 +218,7 @@ impl<'a> Asked<'a> {
     }
 
     pub fn time_left(self, lists: &mut Lists, window: u32) -> f32 {
-        let left = |(span, end): (Span, f64)| {
+        let left = |(span, Active { end, .. }): (Span, Active)| {
             let seconds = (end - span.to).abs();
             narrow(at_its_rate(&span, seconds).unwrap_or(seconds))
         };
@@ -217,9 +226,26 @@ impl<'a> Asked<'a> {
     }
 
     pub fn travel_left(self, lists: &mut Lists, window: u32) -> Stride {
-        let left = |(span, end): (Span, f64)| {
+        let left = |(span, Active { end, .. }): (Span, Active)| {
             Some(span.clip.travel.as_ref()?.between(span.to, end, span.loops))
         };
         self.window(lists, window).and_then(left).unwrap_or_default()
+    }
+
+    /// That of a window which is active at the moment.
+    pub fn window_payload(self, lists: &mut Lists, window: u32) -> Option<PayloadId> {
+        if self.moment == 0.0 {
+            return self.window(lists, window).map(|it| it.1.window.payload);
+        }
+        let (now, mut heaviest) = ((self.moment - self.rounding()).max(0.0), (-1.0, None));
+        self.spans(lists, When::At(now), |share, span| {
+            let so_far =
+                span.part([span.during[0], now.into()]).map(|it| Span { from: it.to, ..it });
+            let own = so_far.and_then(|it| it.active(0.0).find(|it| it.window.window == window));
+            if let Some(own) = own.filter(|_| share.current && share.weight() >= heaviest.0) {
+                heaviest = (share.weight(), Some(own.window.payload));
+            }
+        });
+        heaviest.1
     }
 }

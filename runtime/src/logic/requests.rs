@@ -8,7 +8,7 @@ use posec_kernels::JointId;
 use posec_package::tables::{EventId, Leg};
 
 use super::fade::{Change, Entry, Fade};
-use super::montage::Command;
+use super::montage::{Command, Play};
 use super::sync::Advance;
 use crate::def::GraphDef;
 use crate::matching::Query;
@@ -39,6 +39,16 @@ pub enum Request<'a> {
         montage: u32,
         command: Command,
     },
+    Play {
+        slot: u32,
+        play: Play,
+    },
+    InSlot {
+        slot: u32,
+    },
+    Time {
+        montage: u32,
+    },
     PlaysAt {
         montage: u32,
         moment: f32,
@@ -67,13 +77,32 @@ pub enum Request<'a> {
 
 /// What a script asks of a pose.
 pub enum Question {
-    Curve { index: u32 },
+    Curve {
+        index: u32,
+    },
     RootMotion,
     Remaining,
-    Fired { event: u32 },
-    Active { window: u32 },
-    TimeLeft { window: u32 },
-    TravelLeft { window: u32 },
+    Fired {
+        event: u32,
+    },
+    Active {
+        window: u32,
+    },
+    TimeLeft {
+        window: u32,
+    },
+    TravelLeft {
+        window: u32,
+    },
+    Reach {
+        window: u32,
+    },
+    /// That of an event or a window, which goes to some words of the scratch space.
+    Payload {
+        index: u32,
+        is_window: bool,
+        to: Range<usize>,
+    },
 }
 
 /// What a script asks of a clip's path, or of its markers.
@@ -116,6 +145,7 @@ impl<'a> Request<'a> {
         let args: &[u32; ARGUMENTS] = scratch.get(scratch::SERVICE as usize..)?.first_chunk()?;
         let (&[first, second, third, ..], float) = (args, f32::from_bits);
         let ask = |question| Self::Question { pose: Recipe(logic).pose(first), question };
+        let amount = |word| Some(float(word)).filter(|it| (0.0..=f32::MAX).contains(it));
         let measure = |measure| Self::Measure { clip: first, measure };
         let command = |command| Self::Command { montage: first, command };
         let query = || Query::new(scratch, first, second, third);
@@ -152,7 +182,26 @@ impl<'a> Request<'a> {
                 Self::Advance(Advance { group, rate, strides, is_shared, start: float(start) })
             }
             Service::Start => command(Command::Start(float(second))),
-            Service::Stop => command(Command::Stop),
+            Service::Stop => command(Command::Stop(amount(second))),
+            Service::SetRate => command(Command::SetRate(amount(second)?)),
+            Service::SetTime => command(Command::SetTime(amount(second)?)),
+            Service::Pause => command(Command::Pause(second != 0)),
+            Service::Time => Self::Time { montage: first },
+            Service::InSlot => Self::InSlot { slot: first },
+            Service::Play => {
+                let fades = [amount(args[3])?, amount(args[4])?];
+                Self::Play { slot: first, play: Play { clip: second, rate: amount(third)?, fades } }
+            }
+            Service::Reach => ask(Question::Reach { window: second }),
+            Service::Payload => {
+                let schemas = if third != 0 { &graph.window_schemas } else { &graph.event_schemas };
+                let to = words_within(
+                    scratch,
+                    args[3],
+                    graph.schemas[*schemas.get(second as usize)?].words,
+                )?;
+                ask(Question::Payload { index: second, is_window: third != 0, to })
+            }
             Service::JumpTo => command(Command::Jump(second)),
             Service::Next => command(Command::Next(second)),
             Service::PlaysAt => Self::PlaysAt { montage: first, moment: float(second) },

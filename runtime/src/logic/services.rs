@@ -108,6 +108,14 @@ fn answer(
             let plays = Track::new(graph, montage).map(|track| track.plays_at(logic, moment));
             scratch.result()[0] = plays.map_or(0, |plays| scratch.timed(plays));
         }
+        (Request::Time { montage }, _) => {
+            let time = Track::new(graph, montage).and_then(|track| track.time(logic));
+            scratch.result()[0] = time.unwrap_or(0.0).to_bits();
+        }
+        (Request::InSlot { slot }, _) => {
+            scratch.result()[0] =
+                Track::in_slot(graph, logic, slot).map_or(0, |track| track.handle);
+        }
         (Request::Search(query), _) => {
             let found = matching::search(graph, scratch.0, &query);
             scratch.result()[..found.len()].copy_from_slice(&found);
@@ -125,6 +133,12 @@ fn answer(
         (Request::Advance(advance), Some(_)) => sync::advance(graph, logic, advance, dt),
         (Request::Command { montage, command }, Some(_)) => {
             obey(host, scratch, logic, montage, command);
+        }
+        (Request::Play { slot, play }, Some(_)) => {
+            let player = Track::free_in(graph, logic, slot)?;
+            if graph.clip_metadata(play.clip).is_some() {
+                obey(host, scratch, logic, player.handle, Command::Play(play));
+            }
         }
         (Request::Random, Some(_)) => scratch.result()[0] = random(logic).to_bits(),
         (Request::Remember { at, draw }, Some(_)) => logic[at] = draw,
@@ -172,12 +186,28 @@ fn ask(
         }
         Question::Remaining => asked.remaining(lists).to_bits(),
         Question::Fired { event } => {
-            let (fired, last) = asked.fired(lists, event);
+            let (fired, (last, _)) = asked.fired(lists, event);
             scratch.raise(scratch::SEEN, step - last);
             scratch.timed(fired)
         }
         Question::Active { window } => scratch.timed(asked.active(lists, window)),
         Question::TimeLeft { window } => asked.time_left(lists, window).to_bits(),
+        Question::Reach { window } => {
+            let [x, y, z] = asked.window(lists, window).map_or([0.0; 3], |it| it.1.window.reach);
+            return scratch.result()[..4].copy_from_slice(&[x, y, z, 0.0].map(f32::to_bits));
+        }
+        Question::Payload { index, is_window, to } => {
+            let id = if is_window {
+                asked.window_payload(lists, index)
+            } else {
+                asked.fired(lists, index).1.1
+            };
+            if let Some(payload) = id.and_then(|id| graph.logic.payloads.get(&id)) {
+                let words = &graph.code.tables[payload.at as usize..][..to.len()];
+                scratch.0[to].copy_from_slice(words);
+            }
+            return;
+        }
         Question::TravelLeft { window } => {
             return write(scratch.result(), transform(asked.travel_left(lists, window)));
         }

@@ -1,4 +1,4 @@
-//! The end of an update: the weights through it give its root motion, its events and the phases of its
+//! The end of an update: the weights through it give its root motion, its events, its windows and the phases of its
 //! sync groups, and show which inertializers its jumps reach.
 
 use posec_ir::layout::{logic, record};
@@ -28,6 +28,11 @@ pub fn settle(host: &mut Effects, lists: &mut Lists, logic: &mut [u32], step: f3
     }
     if !graph.logic.settles {
         return;
+    }
+    if let Some(log) = host.events.as_deref_mut().filter(|_| graph.logic.has_windows) {
+        let (update, pose) =
+            (Update { graph, recipe: Recipe(logic), step }, Recipe(logic).result());
+        log.windows.find(update, pose, lists);
     }
     let hear =
         |crossed: Crossed| host.events.iter_mut().for_each(|log| log.crossed(graph, crossed));
@@ -75,26 +80,32 @@ fn finish_groups(graph: &GraphDef, logic: &mut [u32], step: f32, lists: &mut Lis
 
 /// Carries each jump up the recipe to the first inertializer on each way.
 fn pass_jumps_on(Lists { weigher, jumps, .. }: &mut Lists, logic: &mut [u32]) {
+    const NONE: [f32; 2] = [0.0; 2];
+    let longer = |a: [f32; 2], b: [f32; 2]| if b[0] > a[0] { b } else { a };
     for &at in weigher.visited.iter().rev() {
         let within = |pose: u32| jumps[pose as usize];
         jumps[at as usize] = match Recipe(logic).record(at) {
-            Record::Rest | Record::Sample(_) => 0.0,
-            Record::Mix(mix) => mix.shown().map(|(_, (pose, _))| within(pose)).fold(0.0, f32::max),
-            Record::Overlay(overlay) => within(overlay.base).max(within(overlay.top)),
-            Record::Note { base, note: Note::Jump { seconds, .. } } => within(base).max(seconds),
+            Record::Rest | Record::Sample(_) | Record::Note { note: Note::Held { .. }, .. } => NONE,
+            Record::Mix(mix) => mix.shown().map(|(_, (pose, _))| within(pose)).fold(NONE, longer),
+            Record::Overlay(overlay) => longer(within(overlay.base), within(overlay.top)),
+            Record::Note { base, note: Note::Jump { seconds, profile, .. } } => {
+                longer([seconds, profile], within(base))
+            }
             Record::Note { base, .. } => within(base),
             Record::Rig(call) => within(call.base),
             Record::Inertia(inertializer) => {
-                let (seconds, tick) = (within(inertializer.base), logic[logic::TICK as usize]);
+                let ([seconds, profile], tick) =
+                    (within(inertializer.base), logic[logic::TICK as usize]);
                 if seconds > 0.0 {
                     set_word(logic, at, record::INERTIA_TICK, tick);
                     set_word(logic, at, record::INERTIA_SECONDS, seconds.to_bits());
+                    set_word(logic, at, record::INERTIA_PROFILE, profile.to_bits());
                 }
-                0.0
+                NONE
             }
         };
     }
-    weigher.visited.iter().for_each(|&at| jumps[at as usize] = 0.0);
+    weigher.visited.iter().for_each(|&at| jumps[at as usize] = NONE);
 }
 
 /// Notes this update's root motion, and follows it unless the host places the root. False if it is

@@ -28,8 +28,8 @@ pub struct Lists {
     at_moment: Vec<Weighed>,
     pub timeline: Timeline,
     pub groups: Vec<GroupSlice>,
-    /// By the offset of a record, the seconds of a jump within it. Between uses, all are zero.
-    pub jumps: Vec<f32>,
+    /// By the offset of a record, the seconds and the profile of the longest jump within it. Between uses, all are zero.
+    pub jumps: Vec<[f32; 2]>,
     pub leaders: Vec<(u32, f32)>,
     /// The old and the new place of each record that is being archived, and of each sync group.
     pub moved: [Vec<(u32, u32)>; 2],
@@ -181,7 +181,7 @@ impl Lists {
                 ..Timeline::default()
             },
             groups: list(records),
-            jumps: vec![0.0; words],
+            jumps: vec![[0.0; 2]; words],
             leaders: list(records),
             moved: [list(records), list(records)],
         }

@@ -31,6 +31,15 @@ pub struct Stages<'a> {
     pub all: &'a [Stage],
 }
 
+/// A tabled easing's weight, at some progress from 0 to 1.
+pub fn eased(values: &[u32], progress: f32) -> f32 {
+    let intervals = fade_shape::EASING_INTERVALS;
+    let along = progress * intervals as f32;
+    let point = (along as u32).min(intervals - 1);
+    let [a, b] = [point, point + 1].map(|at| f32::from_bits(values[at as usize]));
+    a + (b - a) * (along - point as f32)
+}
+
 impl<'a> Update<'a> {
     /// Those of the fade that a record is the mix of.
     pub fn stages(self, at: u32) -> Option<Stages<'a>> {
@@ -61,12 +70,7 @@ impl Stages<'_> {
     fn eased(self, index: usize, moment: f32) -> f32 {
         let Stage { lasts, easing, .. } = self.all[index];
         let progress = (1.0 - (moment - self.end_of(index)) / lasts).clamp(0.0, 1.0);
-        let Some(values) = self.fade.easing(easing) else { return progress };
-        let intervals = fade_shape::EASING_INTERVALS;
-        let along = progress * intervals as f32;
-        let point = (along as u32).min(intervals - 1);
-        let [a, b] = [point, point + 1].map(|at| f32::from_bits(values[at as usize]));
-        a + (b - a) * (along - point as f32)
+        self.fade.easing(easing).map_or(progress, |values| eased(values, progress))
     }
 
     /// The pose and the tail of the run of a branch that began before some stage.

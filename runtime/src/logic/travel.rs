@@ -108,7 +108,7 @@ impl Update<'_> {
             stages.all.iter().for_each(|stage| hidden(stage.moment, stage.jump));
         } else if let Some(track) = Track::of_sample(self.graph, at) {
             track.jumps(self.recipe.0).for_each(|(moment, seconds)| hidden(moment, seconds));
-        } else if let Record::Note { note: Note::Jump { seconds, moment }, .. } =
+        } else if let Record::Note { note: Note::Jump { seconds, moment, .. }, .. } =
             self.recipe.record(at)
         {
             hidden(moment, seconds);

@@ -152,12 +152,15 @@ impl Weigher {
                 Record::Overlay(overlay) => self.overlay(update, overlay, when, share),
                 Record::Note { base, note } => {
                     visit(at, share);
-                    let [travel, curve] = match note {
-                        Note::Motion { adds, .. } => [f32::from(adds), 1.0],
-                        Note::Curve { index, .. } if curve == Some(index) => [1.0, 0.0],
-                        Note::Curve { .. } | Note::Jump { .. } | Note::Given(_) => [1.0; 2],
+                    let below = match note {
+                        Note::Motion { adds, .. } => share.times([1.0, 1.0, f32::from(adds), 1.0]),
+                        Note::Curve { index, .. } if curve == Some(index) => {
+                            Share { curve: 0.0, ..share }
+                        }
+                        Note::Held { .. } => Share { curve: share.curve, ..Share::default() },
+                        Note::Curve { .. } | Note::Jump { .. } | Note::Given(_) => share,
                     };
-                    self.give(base, share.times([1.0, 1.0, travel, curve]));
+                    self.give(base, below);
                 }
                 Record::Rig(call) => self.give(call.base, share),
                 Record::Inertia(inertializer) => self.give(inertializer.base, share),
@@ -230,7 +233,12 @@ impl Weigher {
     ) -> f32 {
         let track =
             Track::of_sample(update.graph, at).filter(|track| track.is_present(update.recipe.0));
-        let Some(track) = track else { return 0.0 };
+        // A slot's player is in both places, whichever kind of clip it has.
+        let fits = |_: &Track| {
+            let clip = update.graph.resources.clip(update.recipe.sample(at).clip());
+            clip.is_some_and(|clip| clip.additive == (base == 0.0))
+        };
+        let Some(track) = track.filter(fits) else { return 0.0 };
         let [weight, heard] = match when {
             When::At(moment) | When::LastCall(moment) => track.weights_at(update.recipe.0, moment),
             _ => [last; 2],
@@ -243,6 +251,9 @@ impl Weigher {
 
     fn overlay(&mut self, update: Update, overlay: Overlay, when: When, share: Share) {
         let (graph, Overlay { base, top, weight, mask, adds, .. }) = (update.graph, overlay);
+        if overlay.is_profile {
+            return self.give(base, share);
+        }
         if adds {
             self.give(base, share);
             return match Track::of_sample(graph, top) {

@@ -1,5 +1,7 @@
 //! When the windows on a span are active.
 
+use posec_package::tables::ClipWindow;
+
 use super::Span;
 
 /// A window is judged this much behind the clock, in seconds. Updates often end on its very edges,
@@ -11,31 +13,42 @@ struct Edges {
     start: f64,
     end: f64,
     lag: f64,
-    /// Whether the span's first instant is the window's own.
+    /// Whether the span starts at the window's first instant, and so is in it however short it is.
     is_at_start: bool,
 }
 
-impl Span<'_> {
+/// A window that is active in an update.
+#[derive(Clone, Copy)]
+pub struct Active<'a> {
+    pub window: &'a ClipWindow,
+    /// The span's time at which it closes.
+    pub end: f64,
+    /// Whether the span has come into it in this update.
+    pub is_new: bool,
+}
+
+impl<'a> Span<'a> {
     fn flip(&self, time: f64) -> f64 {
         if self.is_forwards() { time } else { self.clip.duration - time }
     }
 
-    fn edges(&self, window: u32) -> impl Iterator<Item = Edges> {
+    fn edges(self) -> impl Iterator<Item = (&'a ClipWindow, Edges)> {
         let from = self.flip(self.from);
         let is_over = self.is_muted || (!self.loops && from >= self.clip.duration && !self.first);
-        let own = self.clip.windows.iter().filter(move |known| known.2 == window && !is_over);
-        own.map(move |&(a, b, _)| {
-            let [a, b] = [a, b].map(|edge| self.flip(edge.into()));
+        self.clip.windows.iter().filter(move |_| !is_over).map(move |window| {
+            let [a, b] = [window.start, window.end].map(|edge| self.flip(edge.into()));
             let lag = LAG.min((b - a).abs() / 4.0);
-            let is_at_start = self.first && a.min(b) == from;
-            Edges { start: a.min(b) + lag, end: a.max(b) + lag, lag, is_at_start }
+            // A clip may be paused, or very slow, before it is past the lag.
+            let lingers = !self.loops && a.min(b) == 0.0 && (0.0..=lag).contains(&from);
+            let is_at_start = self.first && a.min(b) == from || lingers;
+            (window, Edges { start: a.min(b) + lag, end: a.max(b) + lag, lag, is_at_start })
         })
     }
 
-    /// If a window is active in an update of some step, the time at which it closes.
-    pub fn window_end(&self, window: u32, step: f32) -> Option<f64> {
+    /// Its windows that are active in an update of some step.
+    pub fn active(self, step: f32) -> impl Iterator<Item = Active<'a>> {
         let (duration, from, to) = (self.clip.duration, self.flip(self.from), self.flip(self.to));
-        self.edges(window).find_map(|Edges { start, end, lag, is_at_start }| {
+        self.edges().filter_map(move |(window, Edges { start, end, lag, is_at_start })| {
             // The last time that it opened.
             let laps =
                 if self.loops { ((to - start) / duration).ceil() - 1.0 } else { 0.0 } * duration;
@@ -43,7 +56,9 @@ impl Span<'_> {
             let opens_here = is_at_start && to <= start && self.during[0] >= step.into();
             let (start, end) =
                 if opens_here { (f64::MIN, end) } else { (start + laps, end + laps) };
-            (start < to && (to <= end || from <= start)).then(|| self.flip((end - lag).max(to)))
+            let is_new = self.first || from <= start && !is_at_start;
+            let active = Active { window, end: self.flip((end - lag).max(to)), is_new };
+            (start < to && (to <= end || from <= start)).then_some(active)
         })
     }
 
@@ -55,7 +70,8 @@ impl Span<'_> {
             true => ends,
             false => self.moment_of(self.flip(time)).max(ends),
         };
-        let edges = self.edges(window).filter(|_| moment >= ends);
+        let edges =
+            self.edges().filter(|it| it.0.window == window && moment >= ends).map(|it| it.1);
         edges.fold((false, 0.0), |(is_active, next), Edges { start, end, is_at_start, .. }| {
             // The next time that it closes.
             let laps =

@@ -115,7 +115,9 @@ impl Delta {
     /// # Errors
     /// If it adds a piece whose graph is not at hand. Then nothing changes.
     pub fn give(&self, types: &Types, character: &mut Instance) -> Result<(), Error> {
-        self.roster.iter().try_for_each(|roster| roster.apply(character))?;
+        self.roster
+            .iter()
+            .try_for_each(|roster| character.changing_pieces(|it| roster.apply(it)))?;
         self.base.give(types, character);
         for piece in character.attached_mut() {
             if let Some((_, change)) = self.pieces.iter().find(|it| it.0 == piece.key) {

@@ -18,7 +18,7 @@ use crate::state::{Image, Types, stored};
 use crate::{Error, Instance};
 
 /// A starting state, and for each update its step, what externs answered in it, and what the host changed
-/// before it: inputs, triggers, the root, the seed, montages, and parts and props. These are held by name, so it replays on an
+/// before it: inputs, triggers, tunes, the root, the seed, montages, and parts and props. These are held by name, so it replays on an
 /// edited script too.
 #[derive(Clone, Default)]
 pub struct Recording {
@@ -68,6 +68,7 @@ impl Recording {
         update: impl FnOnce(&mut Instance),
     ) {
         instance.with_attachments(|attachments, base| attachments.keep_fitted(base));
+        keep_tunes(instance, Instance::take_tunes);
         let before = Some(self.changes(instance)).filter(|delta| !delta.is_empty());
         self.graph.clone_from(&instance.graph.name);
         Tape::record(&mut instance.tape);
@@ -131,6 +132,7 @@ impl Recording {
         let Frame { dt, before, answers, piece_answers, .. } = self.frame(frame, instance)?;
         let late = frame.checked_sub(1).and_then(|before| self.frames[before].late.as_ref());
         late.into_iter().chain(before).try_for_each(|it| it.give(&self.types, instance))?;
+        keep_tunes(instance, |_| {});
         instance.tape = Tape::replay(&instance.graph, answers, &self.types);
         for own in instance.attached_mut() {
             let answers = piece_answers.iter().find(|it| it.0 == own.key);
@@ -173,6 +175,16 @@ impl Recording {
         let (graph, frames, names, types) = stored::read(Envelope::RECORDING, bytes, migrate)?;
         Ok(Self { graph, frames, names, types, last: Seen::default() })
     }
+}
+
+/// Has each of a character's pieces keep, for its next update, the tunes that it has after `prepare`.
+fn keep_tunes(character: &mut Instance, prepare: impl Fn(&mut Instance)) {
+    let keep = |it: &mut Instance| {
+        prepare(it);
+        it.keeps_tunes = true;
+    };
+    keep(character);
+    character.attached_mut().iter_mut().for_each(|it| keep(&mut it.instance));
 }
 
 /// The names of the recorded pieces, inputs and montages that a replay on this character leaves out: it has none of

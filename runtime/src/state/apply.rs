@@ -11,8 +11,8 @@ use super::image::Found;
 use super::structs::Saved;
 use super::walk::children;
 use super::{
-    EVALUATED, HEADER, Image, LOD, Number, ROOT_INERTIA, TRAVELLED, Types, inertia, length, locate,
-    tick, ty,
+    EVALUATED, HEADER, Image, LOD, Number, ROOT_INERTIA, TRAVELLED, Types, held_pose, inertia,
+    length, locate, tick, ty,
 };
 use crate::def::GraphDef;
 use crate::def::keys::name;
@@ -97,21 +97,31 @@ impl<'a> Writer<'a> {
         }
         self.fields(top.child(key("inputs", ty::GROUP)), &graph.inputs);
         self.waiting_firings(top.child(key("firings", ty::GROUP)));
-        let names =
-            tracks(graph).map(Track::name).chain(graph.program.gone.iter().map(String::as_str));
+        self.tunes(top.child(key("tunes", ty::GROUP)));
+        let names = graph.program.montages.iter().map(|it| &it.name).chain(&graph.program.gone);
         let handles: FxHashMap<u64, u32> =
             names.map(|name| key(name, ty::MONTAGE)).zip(1..).collect();
         let mut owed = Vec::new();
         for (node, found) in top.child(key("montages", ty::GROUP)).children() {
             let handle = handles.get(&node.key).copied().unwrap_or(0);
-            let Some(Ok(saved)) = found.words.map(TryInto::try_into) else { continue };
+            let Some(saved) = found.words.and_then(montage::Saved::read) else { continue };
             match Track::new(graph, handle) {
-                Some(track) => track.load(self.words, saved),
-                None => owed.extend(std::iter::repeat_n(handle, montage::unanswered(saved))),
+                Some(track) => track.load(self.words, &saved),
+                None => owed.extend(std::iter::repeat_n(handle, saved.unanswered())),
             }
         }
         owed.truncate(crate::logic::MOST_EVENTS as usize);
         owed
+    }
+
+    fn tunes(&mut self, all: Found) {
+        let program = &self.graph.program;
+        for (tune, at) in program.tunes.iter().zip(program.tune_words()) {
+            if let Some(&[word, is_default]) = all.child(key(&tune.name, ty::of_tune(tune))).words {
+                let fits = is_default == 0 && tune.allows(tune.value(word));
+                self.words[at] = if fits { word } else { tune.word(tune.default) };
+            }
+        }
     }
 
     fn waiting_firings(&mut self, all: Found) {
@@ -337,6 +347,11 @@ impl<'a> Writer<'a> {
                 if let Some(state) = locate(self.graph, base, Slot { cosmetic: true, at: state }) {
                     inertia::Place { record: own(record), state }
                         .apply(self.graph, self.words, found);
+                }
+            }
+            (Kind::Pose(at), _) => {
+                if let Some(at) = locate(self.graph, base, Slot { cosmetic: true, at }) {
+                    held_pose::apply(self.graph, &mut self.words[at..], found);
                 }
             }
             (Kind::Fade { at, .. }, _) => self.words[own(at + fade::CURRENT)] = u32::MAX,

@@ -8,12 +8,12 @@ use rustc_hash::FxHashMap;
 
 use super::walk::{Step, traverse};
 use super::{
-    EVALUATED, HEADER, Image, LOD, Node, ROOT_INERTIA, TRAVELLED, inertia, is_live, length, locate,
-    ty,
+    EVALUATED, HEADER, Image, LOD, Node, ROOT_INERTIA, TRAVELLED, held_pose, inertia, is_live,
+    length, locate, ty,
 };
 use crate::def::GraphDef;
 use crate::logic::fade::GONE_REST;
-use crate::logic::montage::{ended, tracks};
+use crate::logic::montage::{Saved, tracks};
 use crate::logic::sync::Group;
 use crate::recipe::Recipe;
 
@@ -103,14 +103,39 @@ impl<S: Sink> Reader<'_, S> {
         };
         self.fields("inputs", graph.inputs.iter().filter(is_changed));
         self.waiting_firings(changed);
+        self.tunes(changed);
         self.sink.open("montages", ty::GROUP, 0, false);
         for track in tracks(graph).filter(|track| changed(track.own_words())) {
             if let Some(words) = track.save(self.words) {
-                self.node(track.name(), ty::MONTAGE, words);
+                self.node(track.name(), ty::MONTAGE, words.words());
             }
         }
         for &handle in gone {
-            self.node(graph.program.montage_name(handle).unwrap_or_default(), ty::MONTAGE, ended());
+            self.node(
+                graph.program.montage_name(handle).unwrap_or_default(),
+                ty::MONTAGE,
+                Saved::ended().words(),
+            );
+        }
+        self.sink.close();
+    }
+
+    /// Each has its value, and whether that is its default. Then it follows an edit of that.
+    fn tunes(&mut self, changed: &impl Fn(std::ops::Range<usize>) -> bool) {
+        let program = &self.graph.program;
+        if program.tunes.is_empty() {
+            return;
+        }
+        self.sink.open("tunes", ty::GROUP, 0, false);
+        for (tune, at) in
+            program.tunes.iter().zip(program.tune_words()).filter(|it| changed(it.1..it.1 + 1))
+        {
+            let word = self.words[at];
+            self.node(
+                &tune.name,
+                ty::of_tune(tune),
+                [word, (word == tune.word(tune.default)).into()],
+            );
         }
         self.sink.close();
     }
@@ -252,6 +277,12 @@ impl<S: Sink> Reader<'_, S> {
                     place.capture(graph, words, &mut self.sink);
                 }
             }
+            Kind::Pose(at) => {
+                let at = find(Slot { cosmetic: true, at })?;
+                if open(words[at] != 0) {
+                    held_pose::capture(graph, &words[at..], &mut self.sink);
+                }
+            }
             Kind::Member(at) => {
                 let group = self.sink.group_of(base[0] + at);
                 self.sink.open(&cell.name, ty::MEMBER, cell.hint, group.is_some());
@@ -304,5 +335,6 @@ pub fn type_of(graph: &GraphDef, cell: &Cell) -> u64 {
         Kind::Sync { .. } => ty::SYNC,
         Kind::Member(_) => ty::MEMBER,
         Kind::Inertia { .. } => ty::INERTIA,
+        Kind::Pose(_) => ty::POSE,
     }
 }

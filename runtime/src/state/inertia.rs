@@ -28,14 +28,14 @@ pub struct Place {
 }
 
 /// The floats of a pose that one node holds.
-struct Group<'a> {
-    name: &'a str,
-    ty: u64,
-    offsets: Vec<usize>,
+pub struct Group<'a> {
+    pub name: &'a str,
+    pub ty: u64,
+    pub offsets: Vec<usize>,
 }
 
 /// The first is the one that it cannot do without.
-fn groups(graph: &GraphDef) -> Vec<Group<'_>> {
+pub fn groups(graph: &GraphDef) -> Vec<Group<'_>> {
     let layout = &*graph.resources.layout;
     let group = |name, channels: &[(Channel, usize)]| {
         let mut offsets = Vec::new();
@@ -80,6 +80,9 @@ impl Place {
             }
             sink.close();
         }
+        sink.open("blend profile", ty::GROUP, 0, true);
+        sink.word(words[self.record + record::INERTIA_PROFILE as usize]);
+        sink.close();
     }
 
     /// It is left to start afresh, and this is `None`, if the node is of other joints or is damaged.
@@ -94,7 +97,7 @@ impl Place {
         history.set_clock(clock.try_into().ok()?).then_some(())?;
 
         // A scale or a curve that is new has been at rest.
-        let rest = [floats(resources.layout.rest()), &resources.curves].concat();
+        let rest = at_rest(graph);
         let mut in_use = Vec::new();
         for (index, (pose, is_used)) in history.poses().enumerate() {
             let is_velocity = index == InertiaState::VELOCITY;
@@ -114,14 +117,14 @@ impl Place {
             };
             let saved = bytemuck::cast_slice::<_, f32>(saved).chunks(offsets.len());
             for ((pose, is_velocity), saved) in in_use.iter_mut().zip(saved) {
-                let has_rotations = index == 0 && !*is_velocity;
-                let is_sound = saved.iter().all(|it| it.abs() <= LARGEST)
-                    && (!has_rotations || saved.chunks(7).all(|joint| is_rotation(&joint[..4])));
-                is_sound.then_some(())?;
+                is_sound(saved, index == 0 && !*is_velocity).then_some(())?;
                 offsets.iter().zip(saved).for_each(|(&at, &value)| pose[at] = value);
             }
         }
         words[self.state..][..state.len()].copy_from_slice(&state);
+        if let Some(&[profile]) = found.child(key("blend profile", ty::GROUP)).words {
+            words[self.record + record::INERTIA_PROFILE as usize] = profile;
+        }
         LASTING
             .iter()
             .zip(lasting)
@@ -130,21 +133,42 @@ impl Place {
     }
 }
 
-fn is_rotation(lanes: &[f32]) -> bool {
-    (0.5..2.0).contains(&lanes.iter().map(|lane| lane * lane).sum::<f32>())
+/// The floats of the rest pose, with its curves.
+pub fn at_rest(graph: &GraphDef) -> Vec<f32> {
+    [floats(graph.resources.layout.rest()), &graph.resources.curves].concat()
+}
+
+/// Whether the floats of a group could be a pose's. The first group of a pose `has_rotations`.
+pub fn is_sound(saved: &[f32], has_rotations: bool) -> bool {
+    let is_rotation =
+        |lanes: &[f32]| (0.5..2.0).contains(&lanes.iter().map(|lane| lane * lane).sum::<f32>());
+    saved.iter().all(|it| it.abs() <= LARGEST)
+        && (!has_rotations || saved.chunks(7).all(|joint| is_rotation(&joint[..4])))
+}
+
+/// The words of the logic block that go with an instance's inertializers.
+pub fn lasting_words(graph: &GraphDef) -> Vec<u32> {
+    let mut words = Vec::new();
+    walk(&graph.state.cells.0, |path, base| {
+        if let Kind::Inertia { record, .. } = path[path.len() - 1].0.kind {
+            let fields = LASTING.into_iter().chain([record::INERTIA_PROFILE]);
+            words.extend(fields.map(|field| base[0] + record + field));
+        }
+    });
+    words
 }
 
 /// Gives an instance that has just taken on a server's state, which has no rigs or inertializers, those that it had before.
 pub fn keep_cosmetic(graph: &GraphDef, before: &[u32], words: &mut [u32]) {
+    let block = graph.logic_words..graph.logic_words + graph.cosmetic_words;
+    words[block.clone()].copy_from_slice(&before[block]);
+    lasting_words(graph).into_iter().for_each(|at| words[at as usize] = before[at as usize]);
+    catch_up(graph, words);
+}
+
+/// Makes an instance's rigs and inertializers go on from its logic's time, whatever that has been set to.
+pub fn catch_up(graph: &GraphDef, words: &mut [u32]) {
     let (now, tick) = (double(words, logic::TIME), words[logic::TICK as usize]);
-    let block = &mut words[graph.logic_words..][..graph.cosmetic_words];
-    block.copy_from_slice(&before[graph.logic_words..][..graph.cosmetic_words]);
-    block[cosmetic::UPDATE as usize] = tick;
-    set_double(block, cosmetic::TIME, now);
-    walk(&graph.state.cells.0, |path, base| {
-        if let Kind::Inertia { record, .. } = path[path.len() - 1].0.kind {
-            let lasting = LASTING.map(|field| (base[0] + record + field) as usize);
-            lasting.into_iter().for_each(|at| words[at] = before[at]);
-        }
-    });
+    words[graph.logic_words + cosmetic::UPDATE as usize] = tick;
+    set_double(&mut words[graph.logic_words..], cosmetic::TIME, now);
 }

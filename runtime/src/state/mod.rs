@@ -4,8 +4,10 @@
 pub mod apply;
 pub mod capture;
 pub mod checksum;
+mod held_pose;
 mod image;
 pub mod inertia;
+pub mod replica_map;
 pub mod stored;
 mod structs;
 mod walk;
@@ -19,6 +21,8 @@ use crate::def::GraphDef;
 
 /// The types of the nodes that are not a script's values. Saved state holds these numbers.
 pub mod ty {
+    use posec_package::tables::{Tune, TuneKind};
+
     pub const GROUP: u64 = 0;
     pub const STAMP: u64 = 1;
     pub const FADE: u64 = 2;
@@ -29,6 +33,15 @@ pub mod ty {
     /// Of a part of a block's header.
     pub const WORDS: u64 = 7;
     pub const INERTIA: u64 = 8;
+    pub const POSE: u64 = 9;
+
+    pub fn of_tune(tune: &Tune) -> u64 {
+        match tune.kind {
+            TuneKind::Bool => 10,
+            TuneKind::Int => 11,
+            TuneKind::Float | TuneKind::Angle => 12,
+        }
+    }
 }
 
 /// An offset within some cells, as an index into an instance's words. A server has no cosmetic state.

@@ -49,7 +49,7 @@ impl Value {
             Kind::Int => Self::Int((words[0] as i32).into()),
             Kind::Float if schema.name == "angle" => Self::Angle(f32::from_bits(words[0])),
             Kind::Float => Self::Float(f32::from_bits(words[0])),
-            Kind::Clip => handle().map_or(Self::None, Self::Text),
+            Kind::Clip | Kind::Label => handle().map_or(Self::None, Self::Text),
             Kind::Enum(_) | Kind::Mask | Kind::Montage | Kind::Section | Kind::Database => {
                 handle().map_or(Self::None, Self::Name)
             }
@@ -75,6 +75,24 @@ impl From<Transform> for Value {
         let fields = [("position", &position[..]), ("rotation", &rotation), ("scale", &scale)];
         let fields = fields.map(|(name, lanes)| (name.into(), Self::Vector(lanes.into())));
         Self::Record("transform".into(), fields.into())
+    }
+}
+
+impl From<bool> for Value {
+    fn from(value: bool) -> Self {
+        Self::Bool(value)
+    }
+}
+
+impl From<i32> for Value {
+    fn from(value: i32) -> Self {
+        Self::Int(value.into())
+    }
+}
+
+impl From<f32> for Value {
+    fn from(value: f32) -> Self {
+        Self::Float(value)
     }
 }
 

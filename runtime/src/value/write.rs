@@ -5,6 +5,7 @@ use posec_package::tables::{Kind, Schema, SchemaId};
 use super::Value;
 use crate::data::Words;
 use crate::def::{Form, GraphDef};
+use crate::handle::position;
 use crate::{Error, Graph};
 
 /// Overwrites the start of `words`, which messages call `path`; after an error, they are as they were.
@@ -60,6 +61,10 @@ impl Writer<'_> {
             }
             (Kind::Clip, Value::Name(name) | Value::Text(name)) => {
                 put(place, graph.clip(name)?, words)
+            }
+            (Kind::Label, Value::Name(name) | Value::Text(name)) => {
+                position(path, "value", graph.0.labels.iter().copied(), name)?;
+                put(place, name.as_str(), words)
             }
             (Kind::Mask, Value::Name(name) | Value::Text(name)) => {
                 put(place, graph.mask(name)?, words)

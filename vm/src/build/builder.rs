@@ -15,6 +15,7 @@ use super::fits::Fit;
 use super::graph::{BuiltGraph, DebugInfo, pose_layout};
 use super::imported::Imported;
 use super::packer::Packer;
+use super::reaches::reaches;
 use super::{Script, codes, databases, pitfalls, program};
 use crate::Engine;
 
@@ -84,7 +85,9 @@ impl<'a> Builder<'a> {
                 (&program.databases[index as usize], &self.assets[user.asset.0 as usize]);
             traced.insert(index, databases::traced(script, declared, skeleton, own)?);
         }
-        self.clips.make(&[&played[..], &previews].concat(), user, &layouts[1], &traced)?;
+        let all = [&played[..], &previews].concat();
+        let reaches = reaches(program, script.catalog.asset(user.asset), &compiled, &all)?;
+        self.clips.make(&all, user, &layouts[1], (&traced, &reaches))?;
         let leg = |&(top, foot): &(u32, u32)| Leg {
             top: JointId(top as u16),
             foot: JointId(foot as u16),
@@ -129,7 +132,7 @@ impl<'a> Builder<'a> {
             let (own, layouts): (Vec<_>, _) =
                 (own.map(|(id, _)| id).collect(), self.layouts(asset)?);
             let user = User { asset, skeleton: 0, measures: false };
-            self.clips.make(&own, user, &layouts[1], &BTreeMap::new())?;
+            self.clips.make(&own, user, &layouts[1], (&BTreeMap::new(), &Default::default()))?;
         }
         Ok(())
     }

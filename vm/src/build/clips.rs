@@ -8,16 +8,22 @@ use posec_compiler::layout::clip_handle;
 use posec_kernels::{JointId, Layout};
 use posec_lang::hir::{self, ClipId};
 use posec_lang::{AssetId, Diagnostic};
-use posec_package::tables::{ClipEvent, ClipTable, CurveSource, EventId, Footsteps, Leg, Phases};
+use posec_package::tables::{
+    ClipEvent, ClipTable, ClipWindow, CurveSource, EventId, Footsteps, Leg, Phases,
+};
 use posec_package::{PackedCurve, Retarget, content};
+
+use rustc_hash::FxHashMap;
 
 use super::codes;
 use super::databases::features;
+use super::files::Files;
 use super::fits::Fit;
 use super::footsteps::{Walked, Walker};
 use super::imported::{BakedAs, Imported, Store};
 use super::packer::{Made, Packed, Packer, Target};
 use super::payloads::payload_id;
+use super::reaches::Reach;
 use crate::Engine;
 
 /// Those of all the skeletons on one asset.
@@ -26,6 +32,39 @@ pub fn virtuals(program: &hir::Program, asset: AssetId) -> Vec<Virtual> {
     let own = program.virtuals.iter().filter(|it| it.asset == asset);
     own.map(|it| Virtual { name: it.name.clone(), bone: id(it.bone), space: it.space.map(id) })
         .collect()
+}
+
+/// Gives each skeleton its spare clips: all that the user's scripts declare and that can play on it. A baked file of the first
+/// version lacks those that no graph names.
+pub fn add_spares(program: &mut hir::Program, Files { sources, catalog, assets, .. }: &Files) {
+    for index in
+        (0..program.skeletons.len()).filter(|_| !program.slots.is_empty()).collect::<Vec<_>>()
+    {
+        let hir::Skeleton { name, asset, .. } = &program.skeletons[index];
+        let is_at_hand = |clip: &hir::Clip| match &assets[clip.asset.0 as usize].store {
+            Store::Made(_) => true,
+            Store::Baked { clips, .. } => {
+                let skeleton = is_made_for_skeleton(clip, *asset).then_some(name);
+                clips.keys().any(|key| key.0 == clip.name && key.2.as_ref() == skeleton)
+            }
+        };
+        let is_spare = |clip: &hir::Clip| {
+            clip.span != catalog.asset(clip.asset).span
+                && (clip.montage, clip.database) == (None, None)
+                && !sources.file(clip.span.file).is_standard()
+                && program.plays_on(clip, *asset)
+                && is_at_hand(clip)
+        };
+        let spares = (0..).map(ClipId).zip(&program.clips).filter(|it| is_spare(it.1));
+        program.skeletons[index].spare_clips = spares.map(|it| it.0).collect();
+    }
+}
+
+/// Whether graphs on other skeletons of an asset cannot share it.
+fn is_made_for_skeleton(clip: &hir::Clip, asset: AssetId) -> bool {
+    !clip.bodiless && clip.asset != asset
+        || clip.database.is_some()
+        || clip.windows.iter().any(|window| window.by.is_some())
 }
 
 /// The graph that a clip is made for.
@@ -113,7 +152,7 @@ impl<'a> Clips<'a> {
     }
 
     fn key(&self, id: ClipId, user: User) -> MadeFor {
-        let is_own = self.fit(id, user).is_some() || self.program.clip(id).database.is_some();
+        let is_own = is_made_for_skeleton(self.program.clip(id), user.asset);
         (id, is_own.then_some(user.skeleton), user.measures)
     }
 
@@ -143,13 +182,14 @@ impl<'a> Clips<'a> {
         ids: &[ClipId],
         user: User,
         layout: &Arc<Layout>,
-        traced: &BTreeMap<u32, Vec<JointId>>,
+        (traced, reaches): (&BTreeMap<u32, Vec<JointId>>, &FxHashMap<ClipId, Vec<Option<Reach>>>),
     ) -> Result<(), Box<Diagnostic>> {
         let own = virtuals(self.program, user.asset);
         let target = |id: ClipId| {
             let traced = self.program.clip(id).database.and_then(|index| traced.get(&index));
             let (fit, traced) = (self.fit(id, user), traced.map_or(&[][..], Vec::as_slice));
-            Target { layout, virtuals: &own, measures: user.measures, fit, traced }
+            let reaches = reaches.get(&id).map_or(&[][..], Vec::as_slice);
+            Target { layout, virtuals: &own, measures: user.measures, fit, traced, reaches }
         };
         let make = |&id: &ClipId| self.packed(id, user, target(id));
         // Only those that need packing are worth a thread, or a place on the progress bar.
@@ -250,7 +290,8 @@ impl<'a> Clips<'a> {
             };
             let has_joints = *shape == owner.map(|owner| owner.0).filter(|_| !clip.bodiless)
                 && shape.is_none() == clip.bodiless;
-            packed.paths.len() == features::times(clip.duration).len() * target.traced.len()
+            packed.paths.len()
+                == features::times(clip.duration).len() * target.traced.len() + target.reaches.len()
                 && (has_joints || self.engine.server)
         };
         // Another version of the compiler may not ask for travel just where this one does.
@@ -314,14 +355,23 @@ impl<'a> Clips<'a> {
         let event = |it: &hir::ClipEvent| ClipEvent {
             time: it.time.into(),
             event: EventId(it.kind.0),
-            payload: payload_id(it),
+            payload: payload_id(it.payload),
+        };
+        let count = clip.windows.iter().filter(|it| it.by.is_some()).count();
+        let mut reaches = packed.paths[packed.paths.len().saturating_sub(count)..].iter();
+        let window = |it: &hir::ClipWindow| ClipWindow {
+            start: it.start,
+            end: it.end,
+            window: it.kind,
+            payload: payload_id(it.payload),
+            reach: it.by.as_ref().and_then(|_| reaches.next()).copied().unwrap_or_default(),
         };
         Ok(ClipTable {
             handle: clip_handle(id),
             retarget: None,
             curves: self.curves(clip, packed),
             events: clip.events.iter().map(event).collect(),
-            windows: clip.windows.clone(),
+            windows: clip.windows.iter().map(window).collect(),
             sends: clip.root == hir::Root::Sent,
             phases: Phases::new(clip.duration.into(), markers),
         })

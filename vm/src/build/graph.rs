@@ -83,6 +83,8 @@ impl BuiltGraph {
             compiled.externs.iter().map(|it| extern_table(program, it, &mut types)).collect();
         let event_schemas: Vec<_> =
             program.events.iter().map(|it| types.of(&Type::Struct(it.payload))).collect();
+        let window_schemas: Vec<_> =
+            program.windows.iter().map(|it| types.of(&Type::Struct(it.payload))).collect();
         let state_types = compiled.types.iter().map(|ty| types.of(ty)).collect();
         let trace_point = |point: &specialise::TracePoint| {
             let (schema, start) = (types.of(&point.ty), point.offset as usize);
@@ -100,7 +102,8 @@ impl BuiltGraph {
             spenders: std::mem::take(&mut compiled.spenders),
         };
         let schemas = types.schemas;
-        let payloads = payloads(program, &mut compiled, &schemas, &event_schemas);
+        let payloads =
+            payloads(script, skeleton, &mut compiled, &schemas, [&event_schemas, &window_schemas]);
         let Compiled { scaled, jumps, syncs, asks, moves, start, update, players, slots, .. } =
             compiled;
         let table = GraphTable {
@@ -123,6 +126,7 @@ impl BuiltGraph {
                 types: state_types,
                 players,
                 slots,
+                easings: compiled.easings,
             },
             features: Features { scaled, jumps, syncs, asks, moves, profiled: script.profiles },
             crowd: program.crowd(function).and_then(|it| crowd(program, it, &outputs, &schemas)),
@@ -131,6 +135,8 @@ impl BuiltGraph {
             outputs,
             pose_inputs: compiled.poses,
             event_schemas,
+            window_schemas,
+            labels: compiled.labels,
             payloads,
             clips: Vec::new(),
             previews: Vec::new(),

@@ -18,6 +18,7 @@ mod packer;
 mod payloads;
 mod pitfalls;
 mod program;
+mod reaches;
 mod schemas;
 mod script;
 mod settings;
@@ -79,7 +80,8 @@ pub fn load(reloader: &mut Reloader, bytes: io::Result<Vec<u8>>) -> Result<Progr
 
 impl Checked {
     fn new(mut files: Files, settings: &Settings) -> Self {
-        let program = files.check();
+        let mut program = files.check();
+        clips::add_spares(&mut program, &files);
         let Files { sources, mut catalog, assets, mut diagnostics, start, baked_for, .. } = files;
         for ((id, info), imported) in (0..).map(AssetId).zip(&mut catalog.assets).zip(&assets) {
             let skeleton = imported.asset.skeleton.with_virtuals(&clips::virtuals(&program, id));

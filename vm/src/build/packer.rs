@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use glam::Mat4;
 use posec_assets::retarget::{Passage, positions};
 use posec_assets::{
     Aim, Asset, Clip, Edit, Fitting, Options, Root, Sampled, Skeleton, Travel, Virtual, compress,
@@ -17,6 +18,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::databases::features;
 use super::fits::Fit;
+use super::reaches::Reach;
 use crate::Engine;
 
 pub type Made<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -29,7 +31,7 @@ pub struct Packed {
     pub plants: Vec<Vec<f32>>,
     /// A float for each key of its curves.
     pub raw_curve_bytes: usize,
-    /// For a database: where each traced joint is in each frame.
+    /// For a database, where each traced joint is in each frame. Then the point of each reach.
     pub paths: Vec<[f32; 3]>,
 }
 
@@ -44,6 +46,7 @@ pub struct Target<'a> {
     /// If the clip is of another skeleton.
     pub fit: Option<&'a Fit>,
     pub traced: &'a [JointId],
+    pub reaches: &'a [Option<Reach>],
 }
 
 pub struct Packer<'a> {
@@ -91,7 +94,22 @@ impl<'a> Packer<'a> {
         } = clip;
         let fit = target.fit.map(|fit| fit.digest);
         let how = (target.virtuals, target.measures, fit, target.traced, packing.or(self.defaults));
-        format!("{:?}", (how, take, cut, loops, mirrored, additive, root, distance, feet))
+        format!(
+            "{:?}",
+            (
+                how,
+                clip.pace,
+                target.reaches,
+                take,
+                cut,
+                loops,
+                mirrored,
+                additive,
+                root,
+                distance,
+                feet
+            )
+        )
     }
 
     pub fn has(&self, made: &Recipes, clip: &hir::Clip, target: Target) -> bool {
@@ -117,8 +135,12 @@ impl<'a> Packer<'a> {
     }
 
     fn pack(&self, asset: &Asset, clip: &hir::Clip, target: Target) -> Made<Packed> {
-        let Target { layout, virtuals, measures, fit, traced } = target;
-        let (curves, raw_curve_bytes) = curves(asset, clip);
+        let Target { layout, virtuals, measures, fit, traced, reaches } = target;
+        let authored = &asset.clips[clip.take as usize];
+        let take = authored.retimed(clip.pace);
+        let retimed = |time: f32| authored.retimed_time(time, clip.pace);
+        let cut = clip.cut.map(|(a, b)| (retimed(a).min(retimed(b)), retimed(a).max(retimed(b))));
+        let (curves, raw_curve_bytes) = curves(asset, clip, &take, cut);
         if clip.bodiless {
             let data = with_source(ClipData { curves, ..ClipData::default() }, 0);
             return Ok(Packed { data, raw_curve_bytes, ..Packed::default() });
@@ -130,14 +152,14 @@ impl<'a> Packer<'a> {
         };
         let feet: Vec<JointId> = clip.feet.iter().map(|&foot| JointId(foot as u16)).collect();
         let edit = Edit {
-            cut: clip.cut,
+            cut,
             mirror: clip.mirrored,
             loops: clip.loops,
             root,
             distance: clip.distance,
             feet: &feet,
         };
-        let prepared = prepare(asset, &asset.clips[clip.take as usize], &edit)?;
+        let prepared = prepare(asset, &take, &edit)?;
 
         let other = clip.additive.filter(|from| !from.own).map(|from| {
             let edit = Edit {
@@ -152,13 +174,15 @@ impl<'a> Packer<'a> {
             prepare(asset, &asset.clips[from.take as usize], &edit)
         });
         let other = other.transpose()?;
-        let additive =
-            clip.additive.map(|from| (&*other.as_ref().unwrap_or(&prepared).clip, from.time));
+        let additive = clip.additive.map(|from| match &other {
+            Some(other) => (&*other.clip, from.time),
+            None => (&*prepared.clip, retimed(from.time)),
+        });
         let in_model = clip.additive.is_some_and(|from| from.in_model);
         let Packing { sample_rate, half_rate, .. } = clip.packing.or(self.defaults);
         let half_rate = half_rate == Some(true);
         let options = Options {
-            cut: clip.cut,
+            cut,
             additive,
             in_model,
             virtuals,
@@ -168,7 +192,7 @@ impl<'a> Packer<'a> {
             removal: prepared.removal.as_ref(),
             fitting: None,
         };
-        let span = clip.cut.unwrap_or((0.0, prepared.clip.duration));
+        let span = cut.unwrap_or((0.0, prepared.clip.duration));
         let travel =
             prepared.travel.as_ref().filter(|_| root == Root::Remove || prepared.carrier.is_none());
         let passage = Passage { clip: &prepared.clip, span, travel, loops: clip.loops };
@@ -189,21 +213,19 @@ impl<'a> Packer<'a> {
         let joints = (!self.engine.server)
             .then(|| self.joints(&asset.skeleton, &prepared.clip, &options, layout))
             .transpose()?;
-        let trace = |time: f32| match fit {
-            Some((fit, build)) => positions(
-                &fit.skeleton,
-                &fit.fitter.sample(&prepared.clip, build, span.0, span.0 + time),
-                traced,
-            ),
-            None => positions(
-                &asset.skeleton,
-                &prepared.clip.sample(&asset.skeleton, span.0 + time),
-                traced,
-            ),
+        let skeleton = fit.map_or(&asset.skeleton, |(fit, _)| &fit.skeleton);
+        let pose_at = |time: f32| match fit {
+            Some((fit, build)) => fit.fitter.sample(&prepared.clip, build, span.0, span.0 + time),
+            None => prepared.clip.sample(skeleton, span.0 + time),
+        };
+        let point = |Reach { time, joint, offset }: Reach| {
+            let place = Mat4::from_cols_array_2d(&skeleton.model_matrices(&pose_at(time))[joint]);
+            place.transform_point3(offset.into()).into()
         };
         let paths = features::times(clip.duration)
             .take_while(|_| !traced.is_empty())
-            .flat_map(trace)
+            .flat_map(|time| positions(skeleton, &pose_at(time), traced))
+            .chain(reaches.iter().map(|reach| reach.map(point).unwrap_or_default()))
             .collect();
         let unpacked =
             Options { sample_rate: None, half_rate: false, aim: Aim::default(), ..options };
@@ -269,9 +291,13 @@ pub fn with_source(data: ClipData, keys: u128) -> Arc<ClipData> {
 }
 
 /// A clip's own curves, and their size as keys.
-fn curves(asset: &Asset, clip: &hir::Clip) -> (Vec<(String, PackedCurve)>, usize) {
-    let take = &asset.clips[clip.take as usize];
-    let (from, to) = clip.cut.unwrap_or((0.0, take.duration));
+fn curves(
+    asset: &Asset,
+    clip: &hir::Clip,
+    take: &Clip,
+    cut: Option<(f32, f32)>,
+) -> (Vec<(String, PackedCurve)>, usize) {
+    let (from, to) = cut.unwrap_or((0.0, take.duration));
     let (mut packed, mut keys) = (Vec::new(), 0);
     for curve in &take.curves {
         let less = clip.additive.filter(|_| !clip.bodiless).and_then(|reference| {

@@ -26,8 +26,11 @@ pub fn program_table(Script { program, catalog, .. }: &Script) -> ProgramTable {
             Some(_) => ClipKind::Additive,
         },
     };
-    let enumeration =
-        |it: &hir::Enum| Enum { name: it.name.clone(), variants: it.variants.clone() };
+    let enumeration = |it: &hir::Enum| Enum {
+        name: it.name.clone(),
+        variants: it.variants.clone(),
+        incomplete: it.incomplete.clone(),
+    };
     let event = |it: &hir::Event| Event { name: it.name.clone(), min_weight: it.min_weight };
     let machine = |it: &hir::Diagram| Machine { name: it.name.clone(), states: it.states.clone() };
     ProgramTable {
@@ -37,6 +40,8 @@ pub fn program_table(Script { program, catalog, .. }: &Script) -> ProgramTable {
         stepped_curve: program.curves.iter().position(|curve| curve.stepped),
         events: program.events.iter().map(event).collect(),
         ended: program.ended.map(|id| EventId(id.0)),
+        windows: program.windows.iter().map(|window| window.name.clone()).collect(),
+        tunes: program.tunes.clone(),
         slot_groups: program.slots.iter().map(|slot| slot.group).collect(),
         montages: program.montages.iter().map(montage).collect(),
         sections: program.sections.clone(),
@@ -50,11 +55,12 @@ pub fn program_table(Script { program, catalog, .. }: &Script) -> ProgramTable {
 }
 
 fn montage(declared: &hir::Montage) -> Montage {
-    let hir::Montage { ref name, slot, fade_in, fade_out, rate, ref sections, .. } = *declared;
+    let hir::Montage { ref name, role, slot, fades, rate, ref sections, ref tracks, .. } =
+        *declared;
     let section =
         |it: &hir::Section| Section { name: it.name, clip: clip_handle(it.clip), next: it.next };
     let sections = sections.iter().map(section).collect();
-    Montage { name: name.clone(), slot, fade_in, fade_out, rate, sections }
+    Montage { name: name.clone(), role, slot, fades, rate, sections, tracks: tracks.clone() }
 }
 
 fn platform(declared: &ast::Platform) -> Platform {

@@ -36,6 +36,7 @@ impl<'a> SchemaBuilder<'a> {
             Type::Montage => Kind::Montage,
             Type::Section => Kind::Section,
             Type::Database => Kind::Database,
+            Type::Label(_) => Kind::Label,
             Type::Transform => {
                 Kind::Transform(fields(TRANSFORM_FIELDS.map(|field| field.0).into()))
             }

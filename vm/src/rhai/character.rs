@@ -8,10 +8,10 @@ use rhai::{Array, Dynamic, Engine, EvalAltResult, INT, Map, Position};
 use super::event::Event;
 use super::functions::Callees;
 use super::host::Host;
-use super::values::{amount, from_rhai, number, to_rhai};
+use super::values::{from_rhai, number, to_rhai};
 use super::vectors::Lanes;
 use super::{Outcome, lock, refusal};
-use crate::{Error, Field, Graph, Instance, Montage, Piece, Section, Transform, TypeKind, Value};
+use crate::{Error, Field, Graph, Instance, Piece, Transform, TypeKind, Value};
 
 /// An [`Instance`] that a host shares with its scripts. A clone is the same character, and is equal to it. A script
 /// holds one of its parts or props as a `Character` too.
@@ -117,6 +117,21 @@ impl Character {
         })
     }
 
+    /// Those that are open; or else those that the last update opened or closed.
+    pub(super) fn windows(&self, are_changes: bool) -> Vec<Event> {
+        self.with(|whole| {
+            let all: Vec<_> = if are_changes {
+                whole.window_changes().collect()
+            } else {
+                whole.windows().collect()
+            };
+            all.iter()
+                .filter(|it| self.covers(it.piece()))
+                .map(|it| Event::of_window(it, whole))
+                .collect()
+        })
+    }
+
     /// An input, an output, or else a piece.
     fn get(&mut self, name: &str) -> Outcome<Dynamic> {
         self.open(|graph, instance| {
@@ -185,32 +200,13 @@ impl Character {
         })
     }
 
-    fn montage<T>(self, name: &str, act: impl FnOnce(&mut Instance, Montage) -> T) -> Outcome<T> {
-        self.open(|graph, instance| Ok(act(instance, graph.montage(name).map_err(refusal)?)))
+    fn tune(self, name: &str) -> Outcome<Dynamic> {
+        self.open(|graph, _| Ok(to_rhai(&graph.tune(name).map_err(refusal)?.value())))
     }
 
-    fn steer(
-        self,
-        montage: &str,
-        section: &str,
-        act: fn(&mut Instance, Montage, Section),
-    ) -> Outcome<()> {
-        let section = self.open(|graph, _| graph.section(section).map_err(refusal))?;
-        self.montage(montage, |instance, montage| act(instance, montage, section))
-    }
-
-    fn start_at_rate(self, montage: &str, rate: Dynamic) -> Outcome<()> {
-        let rate = amount(&rate).ok_or("a montage's rate is a number, zero or more")?;
-        self.montage(montage, |instance, montage| instance.start_at_rate(montage, rate))
-    }
-
-    fn section(self, montage: &str) -> Outcome<Dynamic> {
-        self.open(|graph, instance| {
-            graph.montage(montage).map_err(refusal)?;
-            let montage = short_name(graph, montage);
-            let playing = instance.montages().find(|playing| playing.0 == montage);
-            Ok(playing.map_or(Dynamic::UNIT, |(_, section)| section.into()))
-        })
+    fn set_tune(self, name: &str, value: Dynamic) -> Outcome<()> {
+        let value = from_rhai(&value)?;
+        self.open(|graph, _| graph.tune(name).and_then(|tune| tune.set(value)).map_err(refusal))
     }
 
     fn states(self) -> Outcome<Map> {
@@ -329,13 +325,14 @@ pub fn register(engine: &mut Engine) {
         .register_fn("output", Character::output)
         .register_fn("fire", Character::fire)
         .register_fn("fire", |it: Character, name: &str| it.fire(name, Dynamic::UNIT))
-        .register_fn("start", |it: Character, name: &str| it.montage(name, Instance::start))
-        .register_fn("start", Character::start_at_rate)
-        .register_fn("stop", |it: Character, name: &str| it.montage(name, Instance::stop))
-        .register_fn("jump", |it: Character, of: &str, to: &str| it.steer(of, to, Instance::jump))
-        .register_fn("next", |it: Character, of: &str, to: &str| it.steer(of, to, Instance::next))
-        .register_fn("playing", |it: Character, name: &str| it.montage(name, |it, m| it.playing(m)))
-        .register_fn("section", Character::section)
+        .register_fn("tune", Character::tune)
+        .register_fn("tune", Character::set_tune)
+        .register_fn("windows", |it: Character| {
+            it.windows(false).into_iter().map(Dynamic::from).collect::<Array>()
+        })
+        .register_fn("window_changes", |it: Character| {
+            it.windows(true).into_iter().map(Dynamic::from).collect::<Array>()
+        })
         .register_fn("state", Character::state)
         .register_fn("states", Character::states)
         .register_fn("events", |it: Character| events(&it))

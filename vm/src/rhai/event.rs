@@ -1,10 +1,10 @@
-//! An event that a script can keep past its update.
+//! An event, or a window, that a script can keep past its update.
 
 use rhai::{Dynamic, Engine};
 
 use super::values::{float, to_rhai};
 use super::{Outcome, refusal};
-use crate::{Error, Instance, Piece, Value};
+use crate::{Error, Instance, Piece, Value, Window};
 
 #[derive(Clone)]
 pub struct Event {
@@ -13,21 +13,33 @@ pub struct Event {
     piece_name: String,
     weight: f32,
     payload: Value,
+    /// For a window.
+    is_open: Option<bool>,
 }
 
 impl Event {
     pub fn new(event: &crate::Event, from: &Instance) -> Self {
-        let (name, piece, payload) = (event.name().into(), event.piece(), event.value());
+        Self::of(event.name(), (event.piece(), from), event.weight(), event.value())
+    }
+
+    pub fn of_window(window: &Window, from: &Instance) -> Self {
+        let own = Self::of(window.name(), (window.piece(), from), window.weight(), window.value());
+        Self { is_open: Some(window.is_open()), ..own }
+    }
+
+    fn of(name: &str, (piece, from): (Piece, &Instance), weight: f32, payload: Value) -> Self {
         let piece_name = from.pieces().filter(|it| it.0 == piece).map(|it| it.1).collect();
-        Self { name, piece, piece_name, weight: event.weight(), payload }
+        Self { name: name.into(), piece, piece_name, weight, payload, is_open: None }
     }
 
     /// A field of its own that is named `piece` hides the piece that sent it.
     fn field(&mut self, name: &str) -> Outcome<Dynamic> {
         let fields = self.payload.fields();
         let own = fields.iter().find(|field| field.0 == name).map(|field| to_rhai(&field.1));
+        let own = own.or(self.is_open.filter(|_| name == "is_open").map(Dynamic::from));
         own.or_else(|| (name == "piece").then(|| self.piece_name.clone().into())).ok_or_else(|| {
             let known = fields.iter().map(|field| &*field.0).chain(["name", "weight", "piece"]);
+            let known = known.chain(self.is_open.map(|_| "is_open"));
             refusal(Error::unknown(&self.name, "field", name, known))
         })
     }

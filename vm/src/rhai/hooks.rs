@@ -11,10 +11,12 @@ pub type Hook = (&'static str, &'static [&'static str]);
 
 pub const UPDATE: Hook = ("update", &["hero", "time", "dt"]);
 pub const ON_EVENT: Hook = ("on_event", &["hero", "event"]);
+pub const ON_WINDOW: Hook = ("on_window", &["hero", "window"]);
+const ALL: [Hook; 3] = [UPDATE, ON_EVENT, ON_WINDOW];
 
 /// Refuses a function that is meant for a hook, and would never be called.
 pub fn check(file: &str, source: &str, ast: &AST) -> Result<(), Error> {
-    for hook @ (name, params) in [UPDATE, ON_EVENT] {
+    for hook @ (name, params) in ALL {
         let refuse = |function, message: String| located(file, heading(source, function), &message);
         let written = params.join(", ");
         let named = || ast.iter_functions().filter(|function| function.name == name);
@@ -44,5 +46,5 @@ fn resembles(name: &str, params: usize, hook: Hook) -> bool {
 
 /// Whether some functions include a hook.
 pub fn any(ast: &AST) -> bool {
-    ast.iter_functions().any(|function| [UPDATE.0, ON_EVENT.0].contains(&function.name))
+    ast.iter_functions().any(|function| ALL.iter().any(|hook| hook.0 == function.name))
 }

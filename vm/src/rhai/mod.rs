@@ -15,6 +15,7 @@ pub(crate) mod functions;
 mod hooks;
 pub(crate) mod host;
 mod maths;
+mod montages;
 mod pieces;
 mod random;
 pub(crate) mod sandbox;
@@ -38,6 +39,7 @@ pub fn register(engine: &mut rhai::Engine) {
     character::register(engine);
     event::register(engine);
     maths::register(engine);
+    montages::register(engine);
     pieces::register(engine);
     random::register(engine);
     vectors::register(engine);

@@ -8,7 +8,7 @@ use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, FLOAT, FuncArgs, 
 use super::advice::{Role, Setting};
 use super::budget::Budget;
 use super::functions::Functions;
-use super::hooks::{self, Hook, ON_EVENT, UPDATE};
+use super::hooks::{self, Hook, ON_EVENT, ON_WINDOW, UPDATE};
 use super::timers::{Action, Timers};
 use super::values::float;
 use super::{Character, Outcome, sandbox, text};
@@ -85,7 +85,7 @@ impl Scenario {
     }
 
     /// Runs the timers that are due, calls the script's `update` for each character, updates them
-    /// all by `dt` seconds, and hands the script their events.
+    /// all by `dt` seconds, and hands the script their windows and events.
     ///
     /// # Errors
     /// If the script fails or passes a limit. The rest of this update is then left undone.
@@ -120,8 +120,11 @@ impl Scenario {
         if (0.0..=3600.0).contains(&dt) {
             self.timers.queue().now += f64::from(dt);
         }
-        let events: Vec<_> = characters.iter().map(Character::events).collect();
-        for (character, events) in characters.iter().zip(events) {
+        let news: Vec<_> = characters.iter().map(|it| (it.windows(true), it.events())).collect();
+        for (character, (windows, events)) in characters.iter().zip(news) {
+            for window in windows {
+                self.hook(ON_WINDOW, (character.clone(), window))?;
+            }
             for event in events {
                 let waits = self.timers.queue().heard(character, &event);
                 self.hook(ON_EVENT, (character.clone(), event.clone()))?;

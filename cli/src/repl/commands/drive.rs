@@ -213,3 +213,22 @@ pub fn rhai(session: &mut Session, code: &str, console: &mut Console) -> Outcome
     let rhai = rhai.get_or_insert_with(|| RhaiConsole::new(live.character()));
     live.run(rhai, code)?.map_or(Ok(()), |value| console.result(value))
 }
+
+pub fn tune(session: &mut Session, text: &str, console: &mut Console) -> Outcome {
+    let (name, value) = text.split_once('=').unwrap_or_else(|| first_word(text));
+    let graph = &session.live()?.graph;
+    let tunes =
+        if name.is_empty() { graph.tunes().collect() } else { vec![graph.tune(name.trim())?] };
+    if tunes.is_empty() {
+        return refuse("there are no tunes; declare one as `tune blend_time = 0.2s in 0s..1s`");
+    }
+    for tune in tunes {
+        if !value.trim().is_empty() {
+            crate::values::set_tune(&tune, value.trim())?;
+        }
+        let range =
+            tune.range().map_or(String::new(), |[least, most]| format!(" in {least}..{most}"));
+        console.result(format_args!("{} = {}{range}", tune.name(), tune.value()))?;
+    }
+    Ok(())
+}

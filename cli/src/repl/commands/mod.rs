@@ -68,6 +68,7 @@ pub const COMMANDS: &[Command] = &[
     command("piece", "[PIECE]", Takes::Piece, "List the pieces, or turn to one of them", drive::piece),
     command("set", "INPUT VALUE", Takes::Input, "Set an input, as `INPUT = VALUE` does", drive::set),
     command("fire", "TRIGGER [PAYLOAD]", Takes::Trigger, "Fire a trigger in the next frame", drive::fire),
+    command("tune", "[NAME] [VALUE]", Name, "Change a tune, or show them all", drive::tune),
     command("start", "MONTAGE [RATE]", Montage, "Start a montage", drive::start),
     command("stop", "MONTAGE", Montage, "Fade a montage out", drive::stop),
     command("jump", "MONTAGE SECTION", Montage, "Send a montage to a section now", drive::jump),

@@ -34,6 +34,8 @@ impl Lowering<'_> {
         let mut values = part.values();
         Some(match part.kind {
             Kind::Once => ClipOption::Once,
+            Kind::Rate => ClipOption::Rate(self.expr(values.next()?)),
+            Kind::Reverse => ClipOption::Reverse,
             Kind::RootMotion => ClipOption::RootMotion,
             Kind::InPlace => ClipOption::InPlace,
             Kind::Additive => {
@@ -57,7 +59,8 @@ impl Lowering<'_> {
             }
             Kind::During => {
                 let during = self.expr(values.next()?);
-                ClipOption::Window { during, window: self.name(values.next()?) }
+                let window = self.expr(values.next()?);
+                ClipOption::Window { during, window, by: values.next().map(|it| self.expr(it)) }
             }
             Kind::Planted => {
                 let foot = self.expr(values.next()?);
@@ -76,21 +79,43 @@ impl Lowering<'_> {
         Item::Event { name, fields: fields.unwrap_or_default(), min_weight }
     }
 
+    pub(super) fn windows(&mut self, list: Part) -> Item {
+        let mut windows: Vec<(Name, Vec<Param>)> = Vec::new();
+        for part in list.values() {
+            match windows.last_mut().filter(|_| part.kind == Kind::Params) {
+                Some(last) => last.1 = self.entries(part, Self::param),
+                None => windows.push((self.name(part), Vec::new())),
+            }
+        }
+        Item::Windows(windows)
+    }
+
     pub(super) fn montage(&mut self, name: Name, slot: Part, body: Part) -> Montage {
-        let (mut fade_in, mut fade_out, mut rate, mut sections) = (None, None, None, Vec::new());
+        let (fades, rate, sections, tracks) = Default::default();
+        let mut montage = Montage { name, slot: self.name(slot), fades, rate, sections, tracks };
         self.scoped_entries(body, |this, line| match line.kind {
-            Kind::Rate => this.set(&mut rate, "rate", line),
-            Kind::Fade => line.values().try_for_each(|fade| match fade.kind {
-                Kind::FadeIn => this.set(&mut fade_in, "fade in", fade),
-                _ => this.set(&mut fade_out, "fade out", fade),
+            Kind::Rate => this.set(&mut montage.rate, "rate", line),
+            Kind::Fade => line.values().try_for_each(|part| {
+                let (end, fade) = (usize::from(part.kind == Kind::FadeOut), this.fade_time(part)?);
+                match &mut montage.fades[end] {
+                    Some(first) => this.repeated(["fade in", "fade out"][end], part, &first.time),
+                    unset => *unset = Some(fade),
+                }
+                Some(())
             }),
+            Kind::Track => this.clip(line).map(|track| montage.tracks.push(track)),
             _ => {
                 let next = line.find(Kind::Arrow).and(line.values().last());
-                sections.push((this.clip(line)?, next.map(|next| this.name(next))));
+                montage.sections.push((this.clip(line)?, next.map(|next| this.name(next))));
                 Some(())
             }
         });
-        Montage { name, slot: self.name(slot), fade_in, fade_out, rate, sections }
+        montage
+    }
+
+    fn repeated(&mut self, word: &str, line: Part, first: &Expr) {
+        let found = Diagnostic::new(codes::REPEATED, line.span, format!("`{word}` is given twice"));
+        self.report.add(found.note(first.span, "its first value is here"));
     }
 
     /// Gives a setting the value of its line, unless it has one.
@@ -98,10 +123,7 @@ impl Lowering<'_> {
         let value = self.expr(line.values().next()?);
         match setting {
             None => *setting = Some(value),
-            Some(first) => self.report.add(
-                Diagnostic::new(codes::REPEATED, line.span, format!("`{word}` is given twice"))
-                    .note(first.span, "its first value is here"),
-            ),
+            Some(first) => self.repeated(word, line, first),
         }
         Some(())
     }

@@ -81,7 +81,11 @@ impl Lowering<'_> {
             }
             Kind::Clip | Kind::Clips => Item::Clip(self.clip(part)?),
             Kind::Event => self.event(part, name),
-            Kind::Windows => Item::Windows(self.names(part)),
+            Kind::Windows => self.windows(part),
+            Kind::Tune => {
+                let range = part.find(Kind::In).and(values.last());
+                Item::Tune(self.binding(part)?, range.map(|it| self.expr(it)))
+            }
             Kind::Slots => {
                 let mut names = self.names(part);
                 let group = part.find(Kind::In).and_then(|_| names.pop());

@@ -9,7 +9,8 @@ impl Lowering<'_> {
         // The block's `fps` covers the heading as well.
         self.with_fps_of(body, |this| {
             let broken_over = part.find(Kind::Error);
-            let over = broken_over.map(|it| Over { time: this.expr(it), easing: None });
+            let over =
+                broken_over.map(|it| Over { time: this.expr(it), easing: None, faster: None });
             let mut machine = Machine {
                 name,
                 over: over.or_else(|| this.over(part)),
@@ -54,8 +55,16 @@ impl Lowering<'_> {
     }
 
     fn over(&mut self, parent: Part) -> Option<Over> {
-        let mut values = parent.find(Kind::Over)?.values().map(|it| self.expr(it));
-        Some(Over { time: values.next()?, easing: values.next() })
+        self.fade_time(parent.find(Kind::Over)?)
+    }
+
+    pub(super) fn fade_time(&mut self, fade: Part) -> Option<Over> {
+        let faster = fade.find(Kind::Faster).and_then(|faster| {
+            let mut values = faster.values().map(|it| self.expr(it));
+            Some((values.next()?, values.next()))
+        });
+        let mut values = fade.values().filter(|it| it.kind != Kind::Faster).map(|it| self.expr(it));
+        Some(Over { time: values.next()?, easing: values.next(), faster })
     }
 
     /// Wraps an `if` or a `match` in its `over`, if it has one.

@@ -6,6 +6,8 @@ use super::{Commas, Context, Kind, Parsed, Parser};
 
 const OPTIONS: &Words = &[
     ("once", Kind::Once, |_| Ok(())),
+    ("rate", Kind::Rate, |p| p.setting()),
+    ("reverse", Kind::Reverse, |_| Ok(())),
     ("additive", Kind::Additive, |p| p.additive()),
     ("curve", Kind::Curve, |p| p.reference("a name").and_then(|()| p.value())),
     ("root_motion", Kind::RootMotion, |_| Ok(())),
@@ -26,6 +28,7 @@ const EVENT_OPTIONS: &Words = &[("min_weight", Kind::MinWeight, |p| p.setting())
 
 const MONTAGE_LINES: &Words = &[
     ("section", Kind::Section, |p| p.section()),
+    ("track", Kind::Track, |p| p.track()),
     ("fade", Kind::Fade, |p| p.fades()),
     ("rate", Kind::Rate, |p| p.setting()),
 ];
@@ -108,7 +111,8 @@ impl Parser<'_> {
 
     fn timed_window(&mut self) -> Parsed {
         self.time_and_colon("a window is placed like `during 0f..9f: Invincible`")?;
-        self.reference("the name of a window")
+        self.setting()?;
+        if self.eat_word("by") { self.setting() } else { Ok(()) }
     }
 
     fn planted(&mut self) -> Parsed {
@@ -136,6 +140,19 @@ impl Parser<'_> {
 
     pub(super) fn event_options(&mut self) -> Parsed {
         self.braces(Kind::Entries, Commas::Between, |p| p.worded("an event option", EVENT_OPTIONS))
+    }
+
+    pub(super) fn windows(&mut self) -> Parsed {
+        loop {
+            self.names(Kind::Declared, "a name")?;
+            if self.peek() != Kind::OpenParen {
+                return Ok(());
+            }
+            self.params()?;
+            if !self.eat(Kind::Comma) {
+                return Ok(());
+            }
+        }
     }
 
     pub(super) fn slots(&mut self) -> Parsed {
@@ -175,7 +192,7 @@ impl Parser<'_> {
             };
             self.node(kind, |p| {
                 p.bump_as(Kind::Keyword);
-                p.setting()
+                p.fade_time(Self::setting)
             })?;
             if !matches!(self.word(1), "in" | "out") || !self.eat(Kind::Comma) {
                 return Ok(());
@@ -183,14 +200,25 @@ impl Parser<'_> {
         }
     }
 
+    /// `= "Slash" { ... }`
+    fn montage_clip(&mut self) -> Parsed {
+        self.equals()?;
+        self.within(Context { before_block: true, ..self.context }, Self::expression)?;
+        if self.next() == Kind::OpenBrace || self.at_unopened_block() {
+            self.clip_options()?;
+        }
+        Ok(())
+    }
+
+    fn track(&mut self) -> Parsed {
+        self.reference("the name of a slot")?;
+        self.rest_of_entry(Self::montage_clip)
+    }
+
     fn section(&mut self) -> Parsed {
         self.declared()?;
         self.rest_of_entry(|p| {
-            p.equals()?;
-            p.within(Context { before_block: true, ..p.context }, Self::expression)?;
-            if p.next() == Kind::OpenBrace || p.at_unopened_block() {
-                p.clip_options()?;
-            }
+            p.montage_clip()?;
             if !p.eat_arrow() {
                 return Ok(());
             }

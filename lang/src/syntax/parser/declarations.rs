@@ -47,7 +47,8 @@ const DECLARATIONS: &[Declaration] = &[
     declaration("clip", Kind::Clip, |p| p.clip(), Body::Optional(|p| p.clip_options())),
     declaration("clips", Kind::Clips, |p| p.clip(), Body::Optional(|p| p.clip_options())),
     declaration("event", Kind::Event, |p| p.event(), Body::Optional(|p| p.event_options())),
-    declaration("window", Kind::Windows, |p| p.names(Kind::Declared, "a name"), Body::None),
+    declaration("window", Kind::Windows, |p| p.windows(), Body::None),
+    declaration("tune", Kind::Tune, |p| p.tune(), Body::None),
     declaration("slot", Kind::Slots, |p| p.slots(), Body::None),
     declaration("montage", Kind::Montage, |p| p.montage(), Body::Required(|p| p.montage_lines())),
     declaration("curve", Kind::Curve, |p| p.curve(), Body::None),
@@ -310,6 +311,16 @@ impl Parser<'_> {
     fn curve(&mut self) -> Parsed {
         self.declared()?;
         if self.eat(Kind::Equals) { self.expression() } else { Ok(()) }
+    }
+
+    fn tune(&mut self) -> Parsed {
+        self.declared()?;
+        if self.eat(Kind::Colon) {
+            self.ty()?;
+        }
+        self.equals()?;
+        self.expression()?;
+        if self.eat(Kind::In) { self.expression() } else { Ok(()) }
     }
 
     fn qualified_fn(&mut self) -> Parsed {

@@ -196,15 +196,40 @@ impl Parser<'_> {
             if !p.at_value() {
                 return p.expected_with("a time", Some("a fade is written like `over 0.2s`"));
             }
-            let context = Context { before_easing: true, condition: false, ..p.context };
-            p.within(context, Self::expression)?;
-            match p.peek() {
-                Kind::OpenBracket => return p.nested(Self::array),
-                Kind::Ident if !p.starts_clause(p.at) => p.qualified(Self::any_word)?,
-                _ => {}
-            }
-            Ok(())
+            p.fade_time(Self::expression)
         })
+    }
+
+    /// Takes a time by some rule, then perhaps an easing, then perhaps `faster` and a mask.
+    pub(super) fn fade_time(&mut self, time: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
+        let context = Context { condition: false, ..self.context };
+        self.within(Context { before_easing: true, ..context }, time)?;
+        match self.peek() {
+            Kind::OpenBracket => self.nested(Self::array)?,
+            Kind::Ident if !self.starts_clause(self.at) && !self.at_faster() => {
+                self.qualified(Self::any_word)?
+            }
+            _ => {}
+        }
+        if !self.at_faster() {
+            return Ok(());
+        }
+        self.node(Kind::Faster, |p| {
+            p.bump_as(Kind::Keyword);
+            p.within(context, Self::expression)?;
+            if p.eat_word("by") { p.within(context, Self::setting) } else { Ok(()) }
+        })
+    }
+
+    /// With no mask after it, `faster` is the name of an easing.
+    fn at_faster(&self) -> bool {
+        self.peek() == Kind::Ident
+            && self.word(0) == "faster"
+            && matches!(
+                self.ahead(1),
+                Kind::Ident | Kind::String | Kind::OpenBracket | Kind::OpenParen
+            )
+            && !self.starts_clause(self.at + 1)
     }
 
     /// Whether the `[` that is next starts a curve: an index has no space before it, and no keys.

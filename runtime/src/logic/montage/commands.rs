@@ -1,7 +1,8 @@
 //! What a host or a graph tells a montage to do.
 
 use bytemuck::Zeroable;
-use posec_ir::layout::{logic, player, slot};
+use posec_ir::layout::{logic, slot};
+use posec_package::tables::{Montage, MontageFade, Role};
 
 use super::run::{Cursor, LEAVING, OVER, PLAYING, Run, SLIVER};
 use super::{MOST_RUNS, Player, Track, seconds, tracks};
@@ -10,14 +11,30 @@ use crate::logic::EventLog;
 /// Commands this many seconds apart are given at the same moment.
 const SAME_MOMENT: f64 = 2e-6;
 
+/// Each rate and time in one is finite, and not negative.
 #[derive(Clone, Copy)]
 pub enum Command {
-    /// At a multiple of its own rate, which is finite and not negative.
+    /// At a multiple of its own rate.
     Start(f32),
-    Stop,
+    /// For a slot's player.
+    Play(Play),
+    /// Over some seconds, or else by its own fade out.
+    Stop(Option<f32>),
     /// To the section with some handle: now, and once this one ends.
     Jump(u32),
     Next(u32),
+    /// To a multiple of its own.
+    SetRate(f32),
+    SetTime(f32),
+    Pause(bool),
+}
+
+#[derive(Clone, Copy)]
+pub struct Play {
+    pub clip: u32,
+    pub rate: f32,
+    /// In, and out.
+    pub fades: [f32; 2],
 }
 
 /// When, in an update that is under way, a command is given.
@@ -32,70 +49,164 @@ pub struct During<'a> {
 struct Effect {
     interrupts: bool,
     jumps: bool,
+    /// The seconds of an inertial fade.
+    hides: f32,
 }
 
-/// One that is already leaving is hurried, so that a group's weights never pass one together.
-fn interrupt(run: &mut Run, fade: f32) -> Effect {
-    let interrupts = run.status == PLAYING;
-    match run.status {
-        PLAYING => (run.status, run.leaves_in) = (LEAVING, fade),
-        LEAVING => run.leaves_in = run.leaves_in.min(fade),
-        _ => {}
+/// One of a montage's fades, as it starts.
+#[derive(Clone, Copy)]
+struct Fade {
+    /// The seconds in which the weight moves, and those in which an inertializer hides that it has. One is zero.
+    lasts: f32,
+    hides: f32,
+    easing: u16,
+}
+
+impl Fade {
+    fn new(declared: MontageFade, seconds: f32) -> Self {
+        let (lasts, hides) = if declared.is_inertial { (0.0, seconds) } else { (seconds, 0.0) };
+        Self { lasts, hides, easing: declared.easing }
     }
-    Effect { interrupts, jumps: false }
+
+    /// One that is already leaving is hurried, so that a group's weights never pass one together.
+    fn interrupt(self, run: &mut Run, is_stopped: bool) -> Effect {
+        let (interrupts, Self { lasts, hides, easing }) = (run.status == PLAYING, self);
+        let fade = match run.status {
+            PLAYING => lasts,
+            LEAVING => run.fade.min(lasts),
+            _ => return Effect::default(),
+        };
+        *run = Run {
+            status: LEAVING,
+            fade,
+            easing,
+            progress: 0.0,
+            is_stopped: is_stopped.into(),
+            ..*run
+        };
+        Effect { interrupts, jumps: hides > 0.0 && run.weight > 0.0, hides }
+    }
 }
 
 impl Track<'_> {
     /// Obeys a command, between two updates unless it is `during` one. False if it has no such section.
     pub fn command(self, logic: &mut [u32], command: Command, during: Option<During>) -> bool {
-        let group = self.graph.program.slot_groups[self.montage.slot as usize];
-        let mut during = during.filter(|it| it.is_in_time() && !self.has_slot_run(logic, group));
-        let section = |name| self.montage.sections.iter().position(|section| section.name == name);
+        let during = &mut during.filter(|it| it.is_in_time() && !self.has_slot_run(logic));
+        let Montage { fades, rate, ref sections, role, .. } = *self.montage;
+        let (own_fades, own_rate) =
+            (fades.map(|it| self.amount(logic, it.seconds)), self.amount(logic, rate));
+        let scaled = |rate: f32| (own_rate * rate).min(f32::MAX);
         match command {
-            Command::Start(rate) => {
-                let is_rival = |other: &Track| {
-                    self.graph.program.slot_groups[other.montage.slot as usize] == group
-                };
-                for other in tracks(self.graph).filter(is_rival) {
-                    if other.is_awake(logic) {
-                        other
-                            .change(logic, &mut during, |run| interrupt(run, self.montage.fade_in));
-                    }
-                }
-                self.change(logic, &mut during, |run| {
-                    let rate = (self.montage.rate * rate).min(f32::MAX);
-                    *run = Run { status: PLAYING, rate, at: Cursor::start_of(0), ..*run };
-                    Effect { interrupts: false, jumps: run.weight > 0.0 }
-                });
+            Command::Start(_) if role == Role::Player => return false,
+            Command::Start(rate) => self.start(logic, during, 0, scaled(rate), own_fades),
+            Command::Play(Play { clip, rate, fades }) => {
+                self.start(logic, during, clip, rate, fades)
             }
-            Command::Stop => self.change(logic, &mut during, |run| match run.status {
-                PLAYING => interrupt(run, self.montage.fade_out),
-                _ => Effect::default(),
+            Command::Stop(seconds) => self.steer(logic, during, |run| {
+                let own = if fades[1].is_inertial { own_fades[1] } else { run.fade_out };
+                Fade::new(fades[1], seconds.unwrap_or(own)).interrupt(run, true)
             }),
             Command::Jump(name) | Command::Next(name) => {
-                let Some(section) = section(name) else { return false };
-                self.change(logic, &mut during, |run| {
-                    let before = self.most_weight(*run).min(run.weight);
-                    let jumps = match command {
-                        _ if run.status != PLAYING => false,
-                        Command::Jump(_) => {
-                            run.at = Cursor::start_of(section as u32);
-                            run.weight > 0.0
-                        }
-                        _ => {
-                            run.at.next = section as u16 + 1;
-                            self.most_weight(*run) < before
-                        }
-                    };
-                    Effect { interrupts: false, jumps }
+                let Some(section) = sections.iter().position(|it| it.name == name) else {
+                    return false;
+                };
+                self.steer(logic, during, |run| match command {
+                    Command::Jump(_) => run.go_to(Cursor::start_of(section as u32)),
+                    _ => self.nearer_end(run, |run| run.at.next = section as u16 + 1),
                 });
+            }
+            Command::SetTime(time) => {
+                self.steer(logic, during, |run| run.go_to(self.place_at(run.at, time.into())))
+            }
+            Command::SetRate(rate) => self.set_speed(logic, during, |run| {
+                run.rate = scaled(rate);
+                run.fade_rate = if run.fade_rate > 0.0 { run.fade_rate } else { run.rate };
+            }),
+            Command::Pause(is_paused) => {
+                self.set_speed(logic, during, |run| run.is_paused = is_paused.into())
             }
         }
         true
     }
 
-    /// Whether a slot of some group has been put in this update's pose, and so can no longer change.
-    fn has_slot_run(self, logic: &[u32], group: u32) -> bool {
+    fn start(
+        self,
+        logic: &mut [u32],
+        during: &mut Option<During>,
+        section: u32,
+        rate: f32,
+        seconds: [f32; 2],
+    ) {
+        let [fade_in, fade_out] =
+            [0, 1].map(|end| Fade::new(self.montage.fades[end], seconds[end]));
+        let rivals = tracks(self.graph)
+            .filter(|it| it.groups().any(|group| self.groups().any(|own| own == group)));
+        during.take_if(|_| rivals.clone().any(|it| it.is_awake(logic) && it.has_slot_run(logic)));
+        for rival in rivals {
+            if rival.is_awake(logic) {
+                rival.change(logic, during, |run| fade_in.interrupt(run, false));
+            }
+        }
+        self.change(logic, during, |run| {
+            let Fade { lasts: fade, hides, easing } = fade_in;
+            let (at, weight, fade_out) = (Cursor::start_of(section), run.weight, fade_out.lasts);
+            *run = Run {
+                status: PLAYING,
+                rate,
+                at,
+                weight,
+                fade,
+                fade_out,
+                fade_rate: rate,
+                easing,
+                ..Run::zeroed()
+            };
+            Effect { interrupts: false, jumps: weight > 0.0 || hides > 0.0, hides }
+        });
+    }
+
+    /// Changes the run, if it is playing.
+    fn steer(
+        self,
+        logic: &mut [u32],
+        during: &mut Option<During>,
+        change: impl FnOnce(&mut Run) -> Effect,
+    ) {
+        if self.is_awake(logic) {
+            self.change(logic, during, |run| {
+                if run.status == PLAYING { change(run) } else { Effect::default() }
+            });
+        }
+    }
+
+    /// A script may have been about to read where the old speed would have led.
+    fn set_speed(
+        self,
+        logic: &mut [u32],
+        during: &mut Option<During>,
+        change: impl FnOnce(&mut Run),
+    ) {
+        let before = self.read(logic).now;
+        self.steer(logic, during, |run| self.nearer_end(run, change));
+        if during.is_some() && self.read(logic).now != before {
+            self.publish_place(logic);
+        }
+    }
+
+    /// Makes a change that may bring a run into its fade out.
+    fn nearer_end(self, run: &mut Run, change: impl FnOnce(&mut Run)) -> Effect {
+        let before = self.most_weight(*run).min(run.weight);
+        change(run);
+        Effect { jumps: self.most_weight(*run) < before, ..Effect::default() }
+    }
+
+    /// Those of its slots.
+    fn groups(self) -> impl Iterator<Item = u32> {
+        self.family().map(|it| it.graph.program.slot_groups[it.montage.slot as usize])
+    }
+
+    /// Whether a slot of one of its groups has been put in this update's pose, and so can no longer change.
+    fn has_slot_run(self, logic: &[u32]) -> bool {
         let ticks = self
             .graph
             .program
@@ -103,7 +214,8 @@ impl Track<'_> {
             .iter()
             .zip(logic[self.graph.state.slots as usize..].chunks(slot::WORDS as usize));
         ticks.into_iter().any(|(&own, words)| {
-            own == group && words[slot::TICK as usize] == logic[logic::TICK as usize]
+            words[slot::TICK as usize] == logic[logic::TICK as usize]
+                && self.groups().any(|it| it == own)
         })
     }
 
@@ -126,9 +238,10 @@ impl Track<'_> {
             .and_then(|it| Some((player.run_for(it.moment)?, it)));
         let Some((index, During { moment, log, .. })) = place else {
             let before = player.now;
-            let Effect { interrupts, jumps } = change(&mut player.now);
+            let Effect { interrupts, jumps, hides } = change(&mut player.now);
             player.owed = player.owed.saturating_add(interrupts.into());
             player.jumps |= u32::from(jumps);
+            player.hides = player.hides.max(hides);
             if player.now != before {
                 player.closed_in = logic[logic::TICK as usize];
             }
@@ -142,7 +255,7 @@ impl Track<'_> {
         } else {
             before
         };
-        let (unchanged, Effect { interrupts, jumps }) = (run, change(&mut run));
+        let (unchanged, Effect { interrupts, jumps, hides }) = (run, change(&mut run));
         if run == unchanged {
             return;
         }
@@ -155,11 +268,15 @@ impl Track<'_> {
         }
         player.now = self.after(run, moment.into());
         self.write(logic, player);
+        self.publish_jumps(logic, u32::from(jumps) << index, hides);
         self.publish_pose(logic, &player);
-        if jumps {
-            let earlier = logic[self.start_word() + player::JUMPS as usize];
-            self.publish(logic, [(player::JUMPED, 1), (player::JUMPS, earlier | 1 << index)]);
-        }
+    }
+}
+
+impl Run {
+    fn go_to(&mut self, at: Cursor) -> Effect {
+        self.at = at;
+        Effect { jumps: self.weight > 0.0, ..Effect::default() }
     }
 }
 

@@ -4,13 +4,15 @@ mod commands;
 mod run;
 mod saved;
 
+use std::mem::offset_of;
+
 use bytemuck::{Pod, Zeroable};
 use posec_ir::layout::{logic, player, record, sample, slot};
-use posec_package::tables::{Montage, Section};
+use posec_package::tables::{Amount, Kind, Montage, Role, Section};
 
-pub use self::commands::{Command, During};
-use self::run::{ASLEEP, LEAVING, OVER, PLAYING, Run};
-pub use self::saved::{ended, unanswered};
+pub use self::commands::{Command, During, Play};
+use self::run::{ASLEEP, LEAVING, OVER, PLAYING, Played, Run};
+pub use self::saved::Saved;
 use super::queries::Timed;
 use super::slices::Timeline;
 use super::{EventLog, MOST_EVENTS, Span, Update};
@@ -27,12 +29,18 @@ struct Player {
     /// The runs of that update, and the moment from which each played. One that would start at zero is not in use.
     runs: [Run; MOST_RUNS],
     starts: [f32; MOST_RUNS],
-    /// Whether the next update has a jump to hide, and how many interruptions it must answer for.
+    /// Whether the next update has a jump to hide, the seconds of that if it is an inertial fade, and how many interruptions
+    /// it must answer for.
     jumps: u32,
+    hides: f32,
     owed: u32,
     /// The last update in which a command was put off until its end. Any later one in it must be too.
     closed_in: u32,
+    padding: u32,
 }
+
+/// Among the bits of a player's jumps: its blend profile has changed while it has a part of the weight.
+const PROFILE_JUMP: u32 = 1 << MOST_RUNS;
 
 const _: () = assert!(size_of::<Player>() == 4 * (player::WORDS - player::OWN) as usize);
 
@@ -70,19 +78,39 @@ pub struct Track<'a> {
     montage: &'a Montage,
 }
 
-pub fn tracks(graph: &GraphDef) -> impl Iterator<Item = Track<'_>> {
-    (1..).zip(&graph.program.montages).map(move |(handle, montage)| Track {
-        graph,
-        handle,
-        montage,
-    })
+/// Those that have state of their own.
+pub fn tracks(graph: &GraphDef) -> impl Iterator<Item = Track<'_>> + Clone {
+    let all = (1..).zip(&graph.program.montages);
+    let own = all.filter(|it| !matches!(it.1.role, Role::Track(_)));
+    own.map(move |(handle, montage)| Track { graph, handle, montage })
 }
 
 impl<'a> Track<'a> {
     /// `None` for no montage, and for one that the graph's skeleton cannot play.
     pub fn new(graph: &'a GraphDef, handle: u32) -> Option<Self> {
         let montage = graph.program.montages.get(handle.checked_sub(1)? as usize)?;
-        graph.clip_metadata(montage.sections[0].clip).map(|_| Self { graph, handle, montage })
+        let plays =
+            montage.sections.first().is_none_or(|it| graph.clip_metadata(it.clip).is_some());
+        plays.then_some(Self { graph, handle, montage })
+    }
+
+    /// The one that is playing in a slot.
+    pub fn in_slot(graph: &'a GraphDef, logic: &[u32], slot: u32) -> Option<Self> {
+        tracks(graph)
+            .find(|it| it.is_playing(logic) && it.family().any(|it| it.montage.slot == slot))
+    }
+
+    /// The player of a slot that is to take its next clip.
+    pub fn free_in(graph: &'a GraphDef, logic: &[u32], slot: u32) -> Option<Self> {
+        let own =
+            tracks(graph).filter(|it| (it.montage.role, it.montage.slot) == (Role::Player, slot));
+        own.min_by_key(|it| (it.is_playing(logic), it.read(logic).now.weight.to_bits()))
+    }
+
+    /// Itself, and its tracks in other slots.
+    fn family(self) -> impl Iterator<Item = Self> + Clone {
+        let tracks = self.montage.tracks.iter().filter_map(move |&it| Self::new(self.graph, it));
+        std::iter::once(self).chain(tracks)
     }
 
     /// The one whose player holds a record.
@@ -93,9 +121,23 @@ impl<'a> Track<'a> {
     }
 
     /// The section of some index, which a player holds. Any index past the last is the last's.
-    fn section_at(self, index: u32) -> &'a Section {
-        let sections = &self.montage.sections;
-        &sections[(index as usize).min(sections.len() - 1)]
+    fn section_at(self, index: u32) -> Option<&'a Section> {
+        self.montage.sections.get(index as usize).or(self.montage.sections.last())
+    }
+
+    pub fn slot(self) -> u32 {
+        self.montage.slot
+    }
+
+    fn amount(self, logic: &[u32], amount: Amount) -> f32 {
+        let program = &self.graph.program;
+        match amount {
+            Amount::Fixed(amount) => amount,
+            Amount::Tuned(tune) => {
+                let word = logic[program.tune_words().start + tune as usize];
+                (program.tunes[tune as usize].value(word) as f32).clamp(0.0, f32::MAX)
+            }
+        }
     }
 
     fn start_word(self) -> usize {
@@ -107,7 +149,15 @@ impl<'a> Track<'a> {
     }
 
     pub fn own_words(self) -> std::ops::Range<usize> {
-        self.start_word() + player::OWN as usize..self.start_word() + player::WORDS as usize
+        let owner = if let Role::Track(leader) = self.montage.role { leader } else { self.handle };
+        let start = (self.graph.state.players + owner * player::WORDS) as usize;
+        start + player::OWN as usize..start + player::WORDS as usize
+    }
+
+    /// Those of its own words that last from one update to the next. The first is zero while it is asleep.
+    pub fn lasting_words(self) -> impl Iterator<Item = usize> {
+        let later = offset_of!(Player, jumps) / 4..offset_of!(Player, closed_in) / 4;
+        (0..size_of::<Run>() / 4).chain(later).map(move |word| self.own_words().start + word)
     }
 
     fn read(self, logic: &[u32]) -> Player {
@@ -155,11 +205,21 @@ impl<'a> Track<'a> {
 
     /// The handle of the section that is playing, or zero.
     pub fn section(self, logic: &[u32]) -> u32 {
-        if self.is_playing(logic) {
-            self.section_at(self.read(logic).now.at.section).name
-        } else {
-            0
+        let at = self.is_playing(logic).then(|| self.read(logic).now.at);
+        at.and_then(|at| self.section_at(at.section)).map_or(0, |section| section.name)
+    }
+
+    /// The name of the section that is playing, or for a slot's player, of its clip.
+    pub fn part_name(self, logic: &[u32]) -> Option<&'a str> {
+        match self.montage.role {
+            Role::Player => self.graph.name_of(&Kind::Clip, self.read(logic).now.at.section),
+            _ => self.graph.name_of(&Kind::Section, self.section(logic)),
         }
+    }
+
+    /// Its own seconds from its start, if it is playing.
+    pub fn time(self, logic: &[u32]) -> Option<f32> {
+        self.is_playing(logic).then(|| self.time_of(self.read(logic).now.at) as f32)
     }
 
     /// Its weight at a moment of this update, and that of its events.
@@ -171,16 +231,17 @@ impl<'a> Track<'a> {
     /// The game's seconds from a moment of this update to its end, or its own if it is paused.
     pub fn left_at(self, logic: &[u32], moment: f32) -> f64 {
         let (run, seconds) = self.read(logic).run_at(moment);
-        if run.rate > 0.0 { self.ends_in(run) - seconds } else { self.left(run.at) }
+        if run.speed() > 0.0 { self.ends_in(run) - seconds } else { self.left(run.at) }
     }
 
     /// The moment of each of its jumps in this update, with the seconds that its slot hides them over.
     pub fn jumps(self, logic: &[u32]) -> impl Iterator<Item = (f32, f32)> {
-        let (starts, jumps) =
-            (self.read(logic).starts, logic[self.start_word() + player::JUMPS as usize]);
-        let over = f32::from_bits(
-            logic[(self.graph.state.slots + self.montage.slot * slot::WORDS + slot::OVER) as usize],
-        );
+        let (starts, jumps) = (self.read(logic).starts, self.published(logic, player::JUMPS));
+        let slot = self.graph.state.slots + self.montage.slot * slot::WORDS;
+        let over = f32::from_bits(match self.published(logic, player::HIDES) {
+            0 => logic[(slot + slot::OVER) as usize],
+            own => own,
+        });
         (0..MOST_RUNS).filter(move |run| jumps >> run & 1 != 0).map(move |run| (starts[run], over))
     }
 
@@ -199,51 +260,95 @@ impl<'a> Track<'a> {
         }
     }
 
+    fn published(self, logic: &[u32], field: u32) -> u32 {
+        logic[self.start_word() + field as usize]
+    }
+
     fn publish<const N: usize>(self, logic: &mut [u32], words: [(u32, u32); N]) {
         words.into_iter().for_each(|(at, word)| logic[self.start_word() + at as usize] = word);
     }
 
-    /// Writes what its slot reads.
+    /// Adds jumps to those of this update, for the next [`publish_pose`](Self::publish_pose).
+    fn publish_jumps(self, logic: &mut [u32], jumps: u32, hides: f32) {
+        for own in self.family() {
+            let jumps = own.published(logic, player::JUMPS) | jumps;
+            let hides = f32::from_bits(own.published(logic, player::HIDES)).max(hides);
+            own.publish(logic, [(player::JUMPS, jumps), (player::HIDES, hides.to_bits())]);
+        }
+    }
+
+    /// Writes what a script reads of where it is.
+    fn publish_place(self, logic: &mut [u32]) {
+        self.publish(
+            logic,
+            [
+                (player::PLAYING, self.is_playing(logic).into()),
+                (player::SECTION, self.section(logic)),
+            ],
+        );
+    }
+
+    /// Writes what its slots read.
     fn publish_pose(self, logic: &mut [u32], player: &Player) {
-        let Run { at, weight, .. } = player.now;
-        let clip = self.section_at(at.section).clip;
-        let words = [
-            (player::WEIGHT, weight.to_bits()),
-            (player::PRESENT, player.each_run().next().is_some().into()),
-            (player::SAMPLE, record::SAMPLE | sample::MONTAGE << record::SHIFT),
-            (player::SAMPLE + record::SAMPLE_CLIP, clip),
-            (player::SAMPLE + record::SAMPLE_TO, (at.time as f32).to_bits()),
-        ];
-        self.publish(logic, words);
+        let (Run { at, weight, status, .. }, [fade_in, fade_out]) =
+            (player.now, self.montage.fades);
+        let drops =
+            fade_out.is_inertial && status == OVER && player.runs[player.last()].status == PLAYING;
+        if drops {
+            self.publish_jumps(logic, 0, self.amount(logic, fade_out.seconds));
+        }
+        let fading =
+            if fade_in.has_profile || fade_out.has_profile { self.fading(player.now) } else { 0 };
+        if ![0, fading].contains(&self.published(logic, player::FADING))
+            && weight > 0.0
+            && weight < 1.0
+        {
+            self.publish_jumps(logic, PROFILE_JUMP, 0.0);
+        }
+        for own in self.family() {
+            let has_seam = |(run, during): (Run, [f32; 2])| {
+                own.play(run, during.map(f64::from), |_| {}).has_seam
+            };
+            let jumped = own.published(logic, player::JUMPS) != 0
+                || drops
+                || !own.edges().is_empty() && player.each_run().any(has_seam);
+            let words = [
+                (player::WEIGHT, weight.to_bits()),
+                (player::PRESENT, player.each_run().next().is_some().into()),
+                (player::JUMPED, jumped.into()),
+                (player::FADING, fading),
+                (player::SAMPLE, record::SAMPLE | sample::MONTAGE << record::SHIFT),
+                (player::SAMPLE + record::SAMPLE_CLIP, own.clip_handle(at.section)),
+                (player::SAMPLE + record::SAMPLE_TO, (at.time as f32).to_bits()),
+            ];
+            own.publish(logic, words);
+        }
     }
 
     fn advance(self, logic: &mut [u32], step: f32, log: &mut EventLog) {
-        let Player { now, jumps, owed, .. } = self.read(logic);
+        let Player { now, jumps, hides, owed, .. } = self.read(logic);
         let owed = owed.min(MOST_EVENTS as u32);
         (0..owed).for_each(|_| log.ended(self.graph, self.handle, step, [true, true]));
         let run = if now.status == OVER { Run::zeroed() } else { now };
         let mut player = Player { now: self.after(run, step.into()), ..Player::zeroed() };
         (player.runs[0], player.starts[0]) = (run, step);
         self.write(logic, player);
+        for own in self.family() {
+            own.publish(logic, [(player::JUMPS, jumps), (player::HIDES, hides.to_bits())]);
+        }
         self.publish_pose(logic, &player);
+        self.publish_place(logic);
 
         let mut changed = 0.0;
         if run.status == PLAYING && player.now.status == OVER {
             changed = self.ends_in(run);
         } else if run.status == PLAYING {
-            let (at, _) = self
+            let Played { at, .. } = self
                 .play(run, [step.into(), 0.0], |span| changed = f64::from(step) - span.during[0]);
             changed = if at.first != 0 { step.into() } else { changed };
         }
         let changed = if changed > 0.0 { (changed as f32).next_up().min(step) } else { 0.0 };
-        let words = [
-            (player::PLAYING, (player.now.status == PLAYING).into()),
-            (player::SECTION, self.section(logic)),
-            (player::JUMPED, jumps),
-            (player::JUMPS, jumps),
-            (player::CHANGED, changed.to_bits()),
-        ];
-        self.publish(logic, words);
+        self.publish(logic, [(player::CHANGED, changed.to_bits())]);
     }
 
     /// Logs its `Ended`, if it came to its end in this update.

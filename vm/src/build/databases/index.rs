@@ -34,13 +34,14 @@ pub fn index<'a>(
                 &mut rows,
             );
             let time = entry.time(frame);
-            let is_open =
-                |it: &&(f32, f32, u32)| it.0 <= time && (time < it.1 || it.1 == clip.duration);
+            let is_open = |it: &&hir::ClipWindow| {
+                it.start <= time && (time < it.end || it.end == clip.duration)
+            };
             let bits = clip
                 .windows
                 .iter()
                 .filter(is_open)
-                .flat_map(|it| declared.tags.binary_search(&it.2));
+                .flat_map(|it| declared.tags.binary_search(&it.kind));
             row_tags.push(bits.fold(0, |tags, bit| tags | 1 << bit));
             let can_enter = if entry.loops {
                 frame < steps

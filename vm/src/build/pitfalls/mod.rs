@@ -27,8 +27,8 @@ pub fn missing_tags(program: &Program, compiled: &Compiled) -> Vec<Diagnostic> {
     let searched = || compiled.databases.iter().map(|&index| &program.databases[index as usize]);
     let missing = compiled.tags.iter().filter(|tag| searched().all(|it| !it.tags.contains(tag.0)));
     let refusal = |(&window, &span): (&u32, _)| {
-        let name = &program.windows[window as usize];
-        let carrier = program.clips.iter().find(|it| it.windows.iter().any(|it| it.2 == window));
+        let name = &program.windows[window as usize].name;
+        let carrier = program.clips.iter().find(|it| it.windows.iter().any(|it| it.kind == window));
         let help = match carrier {
             Some(clip) => format!(
                 "`{}` has it, so list that clip in the database; a quoted name is a clip without its windows",

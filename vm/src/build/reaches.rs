@@ -1,0 +1,55 @@
+//! The bones and sockets that windows are `by`, as a graph's skeleton has them.
+
+use posec_assets::mirrored_name;
+use posec_compiler::specialise::Compiled;
+use posec_lang::check::codes::UNKNOWN_BONE;
+use posec_lang::hir::{self, ClipId};
+use posec_lang::{AssetInfo, Diagnostic};
+use rustc_hash::FxHashMap;
+
+/// A point on a joint, at some time of a clip.
+#[derive(Clone, Copy, Debug)]
+pub struct Reach {
+    pub time: f32,
+    pub joint: usize,
+    pub offset: [f32; 3],
+}
+
+/// For each of a graph's clips that has any, one for each window that is `by` something, in order. What the skeleton lacks is at
+/// its origin, which is a mistake only in a graph that warps.
+pub fn reaches(
+    program: &hir::Program,
+    asset: &AssetInfo,
+    compiled: &Compiled,
+    clips: &[ClipId],
+) -> Result<FxHashMap<ClipId, Vec<Option<Reach>>>, Box<Diagnostic>> {
+    let find = |name: &str| {
+        let socket = compiled.named_sockets.iter().find(|it| it.0 == name);
+        let socket = socket
+            .and_then(|(_, (joint, [[x, y, z, _], ..]))| Some(((*joint)? as usize, [*x, *y, *z])));
+        let bone = compiled.named_bones.iter().find(|it| it.0 == name).map(|it| it.1 as usize);
+        let bone = bone.or_else(|| asset.joints.iter().position(|it| it.name == name));
+        socket.or(bone.map(|joint| (joint, [0.0; 3]))).filter(|it| it.0 < asset.real_joints)
+    };
+    let mut all = FxHashMap::<_, Vec<_>>::default();
+    for &id in clips {
+        for window in &program.clip(id).windows {
+            let Some(by) = &window.by else { continue };
+            let twin = window.payload.1.then(|| find(&mirrored_name(&by.text))).flatten();
+            let found = twin.or_else(|| find(&by.text));
+            if found.is_none() && compiled.reaches && compiled.clips.contains(&id) {
+                let message = format!(
+                    "a graph that warps this clip has no real bone or socket `{}`",
+                    by.text
+                );
+                return Err(Box::new(Diagnostic::new(UNKNOWN_BONE, by.span, message)));
+            }
+            all.entry(id).or_default().push(found.map(|(joint, offset)| Reach {
+                time: window.end,
+                joint,
+                offset,
+            }));
+        }
+    }
+    Ok(all)
+}
