@@ -1,11 +1,14 @@
 //! Which files `use` which, and so whose names each can write.
 
 use std::collections::BTreeMap;
+use std::path::{Component, Path};
 use std::sync::OnceLock;
 
+use posec_package::normalize;
 use rustc_hash::FxHashSet;
 
-use crate::FileId;
+use crate::check::quoted;
+use crate::{FileId, Sources};
 
 #[derive(Clone, Debug, Default)]
 pub struct Uses {
@@ -81,5 +84,21 @@ impl Uses {
             pending.extend(users.filter(|&&user| found.insert(user)));
         }
         found
+    }
+}
+
+impl Sources {
+    /// The path, in quotes, by which one file uses another.
+    pub fn use_path(&self, from: FileId, to: FileId) -> String {
+        if self.file(to).is_standard() {
+            return quoted(&self.file(to).name);
+        }
+        let [from, to] = [from, to].map(|it| normalize(Path::new(&self.file(it).name)));
+        let folder = from.parent().unwrap_or(Path::new(""));
+        let shared = folder.components().zip(to.components()).take_while(|it| it.0 == it.1).count();
+        let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+        let steps = up.chain(to.components().skip(shared));
+        let steps: Vec<_> = steps.map(|it| it.as_os_str().to_string_lossy()).collect();
+        quoted(&steps.join("/"))
     }
 }

@@ -5,7 +5,7 @@ use posec::internal::{self, Checked, Port};
 use posec::{Graph, Instance, TypeKind, Value};
 use posec_lang::check::quoted;
 use posec_lang::hir::{self, ExprKind};
-use posec_lang::{Type, syntax};
+use posec_lang::{FileId, Type, syntax};
 
 use super::compile::{vet, warnings};
 use super::console::{Console, Outcome, refuse};
@@ -253,11 +253,28 @@ impl Session {
         let inputs = inputs.collect::<Vec<_>>().join(", ");
         let mut assembly = self.definitions.assemble();
         assembly.ensure_asset();
-        let on = self.skeleton().map_or(MANNEQUIN, |skeleton| &skeleton.name);
+        let on =
+            self.skeleton().map_or(MANNEQUIN.into(), |it| self.name_skeleton(it, &mut assembly));
         assembly.write(&format!("\n\ngraph {GRAPH}({inputs}) on {on} {{\n{}", query.before));
         assembly.quote(query.typed);
         assembly.write(&format!("\n{}\n{ending}\n}}\n", query.after));
         assembly
+    }
+
+    /// How the loaded file can name a skeleton. One of another file's may be hidden there, or known only after `as`.
+    fn name_skeleton(&self, skeleton: &hir::Skeleton, assembly: &mut Assembly) -> String {
+        let (sources, bare) = (&self.checked.sources, hir::bare_name(&skeleton.name));
+        let loaded = sources.files().iter().position(|file| !file.is_standard());
+        match loaded.map(|index| FileId(index as u32)).filter(|&it| it != skeleton.file) {
+            Some(loaded) => {
+                assembly.write(&format!(
+                    "\nuse {} as {GRAPH}_file",
+                    sources.use_path(loaded, skeleton.file)
+                ));
+                format!("{GRAPH}_file.{bare}")
+            }
+            None => bare.into(),
+        }
     }
 
     /// The live character's, or else the last that is declared.

@@ -327,3 +327,20 @@ fn a_script_of_the_library_is_known_through_a_reload_and_its_names_can_be_hidden
     );
     assert_eq!(errors, "");
 }
+
+#[test]
+fn an_expression_runs_on_a_skeleton_that_the_file_knows_only_through_a_module() {
+    let folder = folder();
+    for (file, text) in [
+        ("rules.pose", "asset dummy = \"std:mannequin\""),
+        (
+            "knight.pose",
+            "use \"rules.pose\"\nfn twice(x: float) -> float { x * 2 }\ngraph hero on dummy { \"Idle\" }",
+        ),
+        ("main.pose", "use \"knight.pose\" as knight"),
+    ] {
+        fs::write(folder.path().join(file), text).unwrap();
+    }
+    let (status, out, errors) = pipe_in(folder.path(), &["main.pose"], b"knight.twice(2)");
+    assert!(status == 0 && out.contains("4.0"), "{out}{errors}");
+}

@@ -1,11 +1,7 @@
 //! What to say of a name that two files declare, or that only a file which is not used does.
 
-use std::path::{Component, Path};
-
-use posec_package::normalize;
-
 use super::scope::split;
-use super::{Checker, codes, listed, quoted};
+use super::{Checker, codes, listed};
 use crate::ast::{Item, Name};
 use crate::{Code, Diagnostic, FileId, Span};
 
@@ -48,7 +44,7 @@ impl<'a> Checker<'a> {
             return false;
         }
         let bare = split(name).1;
-        let path = |it: &Span| quoted(&self.path_to(at.file, it.file));
+        let path = |it: &Span| self.sources.use_path(at.file, it.file);
         let message =
             format!("`{name}` could be the one in {}", listed(declared.iter().map(path), "or in"));
         let way = |it: &Span| match self.module_with(at.file, it.file) {
@@ -104,7 +100,7 @@ impl<'a> Checker<'a> {
         if module.is_some() {
             return found;
         }
-        let line = format!("use {}", quoted(&self.path_to(at.file, first.file)));
+        let line = format!("use {}", self.sources.use_path(at.file, first.file));
         let help = format!("this file does not use that one; add `{line}`");
         Diagnostic { import: Some(line), ..noted.help(help) }
     }
@@ -116,18 +112,5 @@ impl<'a> Checker<'a> {
         let through = uses.iter().filter(|it| it.user == from && it.used != to);
         let mut modules = own.chain(through).filter_map(|it| it.module.as_deref());
         modules.find(|module| uses.reach(from, Some(module), to).is_some())
-    }
-
-    /// As a `use` in one file would name another.
-    fn path_to(&self, from: FileId, to: FileId) -> String {
-        if self.sources.file(to).is_standard() {
-            return self.sources.file(to).name.clone();
-        }
-        let [from, to] = [from, to].map(|it| normalize(Path::new(&self.sources.file(it).name)));
-        let folder = from.parent().unwrap_or(Path::new(""));
-        let shared = folder.components().zip(to.components()).take_while(|it| it.0 == it.1).count();
-        let up = folder.components().skip(shared).map(|_| Component::ParentDir);
-        let steps = up.chain(to.components().skip(shared));
-        steps.map(|it| it.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
     }
 }

@@ -153,7 +153,7 @@ impl<'a> Checker<'a> {
         let length: f32 = lengths.iter().sum();
         if whole.duration + SLACK < length {
             let message = format!(
-                "this track lasts {:.3}s, and its montage's sections last {length:.3}s",
+                "this track lasts {:.3}s, but must be as long as its montage's sections, which last {length:.3}s",
                 whole.duration
             );
             return body.bad_clip(written.source.span, message);

@@ -133,9 +133,10 @@ impl<'a> Checker<'a> {
             return None;
         };
         own.1 = Some(index);
-        let (name, members) = (self.host_name(name), FxHashMap::default());
+        let (file, name, members) = (name.span.file, self.host_name(name), FxHashMap::default());
         self.program.skeletons.push(hir::Skeleton {
             name,
+            file,
             asset,
             family: index,
             members,

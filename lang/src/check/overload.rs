@@ -304,7 +304,10 @@ impl<'a> Body<'_, 'a> {
         if let Some(&(_, unused)) = unused.filter(|_| self.sources.in_library(name.span)) {
             let note =
                 format!("to call this one, `use` its file: the library has a `{}` too", name.text);
-            return diagnostic.note(self.declarations[unused].name.span, note);
+            let declared = self.declarations[unused].name.span;
+            let import =
+                Some(format!("use {}", self.sources.use_path(diagnostic.span.file, declared.file)));
+            return Diagnostic { import, ..diagnostic.note(declared, note) };
         }
         if self.sources.in_library(name.span) || tiers.library.is_empty() {
             return diagnostic;

@@ -182,6 +182,7 @@ pub struct Struct {
 #[derive(Debug)]
 pub struct Skeleton {
     pub name: String,
+    pub file: crate::FileId,
     pub asset: AssetId,
     /// The first of the skeletons that it is `like`, or itself.
     pub family: usize,
