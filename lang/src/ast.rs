@@ -81,7 +81,7 @@ pub enum Item {
         names: Vec<Name>,
         group: Option<Name>,
     },
-    Montage(Montage),
+    Montage(Box<Montage>),
     Layers(Layers),
     /// `contract Operator { slot UpperBody, BodyDrag }`
     Contract {

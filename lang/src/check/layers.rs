@@ -215,7 +215,7 @@ impl<'a> Checker<'a> {
         let members = self.layers[layers].line.iter().flat_map(|&at| &self.layers[at].members);
         let missing =
             members.filter(|(name, _)| !self.inherited(layers, name).any(|member| member.1));
-        let missing = missing.filter(|(name, _)| !self.is_broken(**name));
+        let missing = missing.filter(|(name, _)| !self.is_broken(name));
         let mut missing: Vec<_> =
             missing.map(|(&name, member)| (name, self.declarations[member.0].kind)).collect();
         missing.sort_by_key(|member| member.0);

@@ -26,6 +26,9 @@ use super::payloads::payload_id;
 use super::reaches::Reach;
 use crate::Engine;
 
+/// For each clip, what each of its windows is `by`.
+type Reaches = FxHashMap<ClipId, Vec<Option<Reach>>>;
+
 /// Those of all the skeletons on one asset.
 pub fn virtuals(program: &hir::Program, asset: AssetId) -> Vec<Virtual> {
     let id = |joint: u32| JointId(joint as u16);
@@ -182,7 +185,7 @@ impl<'a> Clips<'a> {
         ids: &[ClipId],
         user: User,
         layout: &Arc<Layout>,
-        (traced, reaches): (&BTreeMap<u32, Vec<JointId>>, &FxHashMap<ClipId, Vec<Option<Reach>>>),
+        (traced, reaches): (&BTreeMap<u32, Vec<JointId>>, &Reaches),
     ) -> Result<(), Box<Diagnostic>> {
         let own = virtuals(self.program, user.asset);
         let target = |id: ClipId| {

@@ -91,7 +91,7 @@ impl Lowering<'_> {
                 let group = part.find(Kind::In).and_then(|_| names.pop());
                 Item::Slots { names, group }
             }
-            Kind::Montage => Item::Montage(self.montage(name, values.next()?, body?)),
+            Kind::Montage => Item::Montage(self.montage(name, values.next()?, body?).into()),
             Kind::Interface | Kind::Layers => Item::Layers(self.layers(part, name, body?)),
             Kind::Contract => {
                 Item::Contract { name, demands: self.scoped_entries(body?, Self::demands).concat() }
