@@ -1,8 +1,8 @@
 //! A clip's rate and direction, a held pose, and warping by a bone.
 
 use glam::Vec3;
-use posec::Transform;
-use posec_tests::Play;
+use posec::{Engine, Transform};
+use posec_tests::{Play, stage};
 
 const STEP: f32 = 1.0 / 60.0;
 const BODY: &str = "fps 30\nasset dummy = \"std:mannequin/stunts\"\nskeleton body from dummy\n";
@@ -62,4 +62,27 @@ fn warping_by_a_bone_brings_that_bone_to_the_target() {
     let root = play.root();
     let reached = Vec3::from(root.position) + glam::Quat::from_array(root.rotation) * hand(&play);
     assert!(reached.distance(target.position.into()) < 0.005, "{reached}");
+}
+
+#[test]
+fn the_socket_that_a_window_is_by_lies_in_metres_whatever_the_armature_s_scale() {
+    for scale in [0.01, 1.0, 100.0] {
+        let mut asset: serde_json::Value =
+            serde_json::from_str(&stage::asset(&stage::column(&["root", "hand"]), &["Blow"], 1.0))
+                .unwrap();
+        asset["nodes"][0]["scale"] = [scale; 3].into();
+        let script = r#"asset rig = "rig.gltf"
+            skeleton body from rig { socket fist = "hand" + transform(vec3(10cm, 0, 0)) }
+            window Fist
+            window Hand
+            clip blow = "Blow" { during 0s..0.5s: Fist by fist, during 0s..0.5s: Hand by "hand" }
+            graph g() on body {
+                let pose = play(blow)
+                output apart = length(pose.reach(Fist) - pose.reach(Hand))
+                pose
+            }"#;
+        let mut play = Play::with(Engine::new(), script, &[("rig.gltf", &asset.to_string())]);
+        let apart: f32 = play.step(STEP).get("apart");
+        assert!((apart - 0.1).abs() < 1e-3, "{apart} at a scale of {scale}");
+    }
 }

@@ -62,6 +62,23 @@ fn deltas_keep_a_client_with_the_server_however_far_apart_they_are() {
 }
 
 #[test]
+fn a_delta_for_each_frame_of_locomotion_is_small_and_exact() {
+    let (bare, full) = (locomotion(Engine::new().server(true)), locomotion(Engine::new()));
+    let (mut server, mut client) = (bare.spawn(), full.spawn());
+    let (mut controller, mut movement) = (Controller::new(&bare).unwrap(), Movement::default());
+    let (mut sent, mut received) = (server.replica(), client.replica());
+    for frame in 0..3600 {
+        controller.steer(&mut movement, &mut server, STEP);
+        server.update(STEP);
+        let delta = sent.delta_to(&server.replica()).unwrap();
+        server.replicate(&mut sent);
+        received.apply_delta(&delta).unwrap();
+        client.apply(&received).unwrap();
+        assert!(delta.len() < 64 && client.checksum() == server.checksum(), "at frame {frame}");
+    }
+}
+
+#[test]
 fn bytes_that_are_damaged_or_of_another_state_change_nothing() {
     let graph = rollback::graph(Engine::new().server(true));
     let mut server = graph.spawn();

@@ -155,3 +155,19 @@ fn a_montage_starts_with_its_tuned_rate_and_fade() {
         assert_at(play.step(0.2), "base", [0.1, 0.0, 0.0]);
     }
 }
+
+#[test]
+fn a_tuned_rate_reaches_a_montage_that_is_playing() {
+    let script = "asset dummy = \"std:mannequin\"
+        tune pace = 1.0
+        slot Body
+        montage wave in Body { rate pace, section all = \"Idle\" }
+        graph g() on dummy { \"Walk\" |> slot(Body) }";
+    let graph = posec_tests::load(script).unwrap().graph("g").unwrap();
+    let (mut hero, wave) = (graph.spawn(), graph.montage("wave").unwrap());
+    hero.start_at_rate(wave, 0.5);
+    hero.update(0.5);
+    graph.tune("pace").unwrap().set(3.0).unwrap();
+    hero.update(0.5);
+    assert_eq!(hero.montage_time(wave), Some(0.25 + 0.75));
+}

@@ -39,7 +39,7 @@ pub struct MontageFade {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Amount {
     Fixed(f32),
-    /// That of the tune with some index, as the montage starts.
+    /// That of the tune with some index. A fade takes it as its montage starts.
     Tuned(u32),
 }
 

@@ -29,7 +29,7 @@ impl Tuning {
     }
 
     pub fn get(&self, index: usize) -> f64 {
-        self.declared[index].value(self.words[index].load(Ordering::Relaxed))
+        self.declared[index].value(self.word(index))
     }
 
     pub fn set(&self, index: usize, value: f64) {
@@ -37,7 +37,7 @@ impl Tuning {
     }
 
     #[inline]
-    pub fn copy_to(&self, words: &mut [u32]) {
-        words.iter_mut().zip(&self.words).for_each(|(to, from)| *to = from.load(Ordering::Relaxed));
+    pub fn word(&self, index: usize) -> u32 {
+        self.words[index].load(Ordering::Relaxed)
     }
 }

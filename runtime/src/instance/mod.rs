@@ -119,7 +119,12 @@ impl Instance {
     pub(crate) fn take_tunes(&mut self) {
         let program = &self.graph.program;
         if !program.tunes.is_empty() && !std::mem::take(&mut self.keeps_tunes) {
-            program.tuning.copy_to(&mut self.words[program.tune_words()]);
+            for (tune, at) in program.tune_words().enumerate() {
+                let word = program.tuning.word(tune);
+                if word != self.words[at] {
+                    crate::logic::montage::retune(&self.graph, &mut self.words, tune, word);
+                }
+            }
         }
     }
 

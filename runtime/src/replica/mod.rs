@@ -37,6 +37,8 @@ struct PieceState {
     /// Working memory: the next words, and an instance to play updates on.
     draft: Vec<u32>,
     player: Option<Box<Instance>>,
+    /// Whether that instance came to these very words, and so need not be given them again.
+    is_in_step: bool,
 }
 
 impl Clone for PieceState {
@@ -46,6 +48,7 @@ impl Clone for PieceState {
             words: self.words.clone(),
             draft: Vec::new(),
             player: None,
+            is_in_step: false,
         }
     }
 }
@@ -76,6 +79,7 @@ impl Instance {
         }
         for (instance, piece) in all(self).zip(&mut replica.pieces) {
             instance.graph.replica_map().read(&instance.words, &mut piece.words);
+            piece.is_in_step = false;
         }
     }
 
@@ -103,14 +107,17 @@ impl Instance {
 impl PieceState {
     fn blank(graph: &Arc<GraphDef>) -> Self {
         let words = vec![0; graph.replica_map().offsets.len()];
-        Self { graph: graph.clone(), words, draft: Vec::new(), player: None }
+        Self { graph: graph.clone(), words, draft: Vec::new(), player: None, is_in_step: false }
     }
 
     /// Plays its draft on, with no answer from any extern.
     fn play(&mut self, updates: u8, step: f32) {
         let (graph, map) = (&self.graph, self.graph.replica_map());
         let player = self.player.get_or_insert_with(|| Box::new(Instance::new(graph.clone())));
-        map.write(&self.draft, &mut player.words[..graph.logic_words]);
+        match std::mem::take(&mut self.is_in_step) {
+            true => map.write_hosted(&self.draft, &mut player.words),
+            false => map.write(&self.draft, &mut player.words[..graph.logic_words]),
+        }
         for _ in 0..updates {
             player.tape = graph.externs.iter().any(|it| it.function.is_some()).then(Tape::silent);
             player.keeps_tunes = true;
@@ -124,6 +131,7 @@ impl PieceState {
         let (head, hosted) = (bytes.len(), self.graph.replica_map().hosted());
         bytes.push(updates);
         self.draft.clone_from(&self.words);
+        self.is_in_step = false;
         if updates > 0 {
             let given = if to[ROOT_SET] != 0 { ROOT.start } else { ROOT.end }..hosted;
             self.draft[given.clone()].copy_from_slice(&to[given]);
@@ -161,6 +169,7 @@ impl PieceState {
             difference::apply(&mut self.draft[..self.graph.replica_map().hosted()], bytes)?;
             self.play(updates, step);
         }
+        self.is_in_step = (1..HAS_REST).contains(&head);
         if head & HAS_REST != 0 { difference::apply(&mut self.draft, bytes) } else { Some(()) }
     }
 }
@@ -205,6 +214,7 @@ impl Replica {
     /// If they are damaged, or of another graph, build or set of pieces. Then nothing changes.
     pub fn read_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
         for piece in &mut self.pieces {
+            piece.is_in_step = false;
             piece.draft.clear();
             piece.draft.resize(piece.words.len(), 0);
         }
@@ -231,13 +241,19 @@ impl Replica {
     /// # Errors
     /// If that is damaged, or was made from another state. Then nothing changes.
     pub fn apply_delta(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        self.pieces.iter_mut().for_each(|piece| piece.draft.clone_from(&piece.words));
-        self.read(bytes, "these bytes are not a delta from this state")
+        let mut read = || {
+            self.pieces.iter_mut().for_each(|piece| piece.draft.clone_from(&piece.words));
+            self.read(bytes, "these bytes are not a delta from this state")
+        };
+        // A player that is in step has old words where a replica has zeros, and those show when a state is entered again. After
+        // a failure it starts from the replica's words, as the sender's did.
+        read().or_else(|_| read())
     }
 
     fn read(&mut self, mut bytes: &[u8], refusal: &str) -> Result<(), Error> {
         let is_whole = self.pieces.iter_mut().all(|piece| piece.read_delta(&mut bytes).is_some());
         if !is_whole || bytes != seal(self.pieces.iter().map(|it| (&*it.graph, &it.draft[..]))) {
+            self.pieces.iter_mut().for_each(|piece| piece.is_in_step = false);
             return Err(Error::lookup(format!(
                 "{refusal} of `{}`: they are damaged, or of another build, or of other parts and props",
                 self.pieces[0].graph.name

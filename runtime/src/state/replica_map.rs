@@ -165,6 +165,12 @@ impl ReplicaMap {
         }
     }
 
+    /// Gives a block only what a host sets.
+    pub fn write_hosted(&self, words: &[u32], block: &mut [u32]) {
+        let pairs = words.iter().zip(&self.offsets[..self.hosted()]);
+        pairs.for_each(|(&word, &at)| block[at as usize] = word);
+    }
+
     /// The reverse of [`read`](Self::read). The rest of the block is cleared, since some of it is stamped with ticks that may come again.
     pub fn write(&self, words: &[u32], block: &mut [u32]) {
         let mut cleared = 0;

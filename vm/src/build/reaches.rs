@@ -5,9 +5,10 @@ use posec_compiler::specialise::Compiled;
 use posec_lang::check::codes::UNKNOWN_BONE;
 use posec_lang::hir::{self, ClipId};
 use posec_lang::{AssetInfo, Diagnostic};
+use posec_package::rest_units;
 use rustc_hash::FxHashMap;
 
-/// A point on a joint, at some time of a clip.
+/// A point in a joint's own space, at some time of a clip.
 #[derive(Clone, Copy, Debug)]
 pub struct Reach {
     pub time: f32,
@@ -23,6 +24,9 @@ pub fn reaches(
     compiled: &Compiled,
     clips: &[ClipId],
 ) -> Result<FxHashMap<ClipId, Vec<Option<Reach>>>, Box<Diagnostic>> {
+    // A socket's offset is in metres, whatever its joint's own unit.
+    let units =
+        rest_units(asset.joints.iter().map(|it| (it.parent.map(|it| it as usize), it.scale)));
     let find = |name: &str| {
         let socket = compiled.named_sockets.iter().find(|it| it.0 == name);
         let socket = socket
@@ -47,7 +51,7 @@ pub fn reaches(
             all.entry(id).or_default().push(found.map(|(joint, offset)| Reach {
                 time: window.end,
                 joint,
-                offset,
+                offset: offset.map(|it| it / units[joint]),
             }));
         }
     }

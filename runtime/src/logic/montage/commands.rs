@@ -2,10 +2,11 @@
 
 use bytemuck::Zeroable;
 use posec_ir::layout::{logic, slot};
-use posec_package::tables::{Montage, MontageFade, Role};
+use posec_package::tables::{Amount, Montage, MontageFade, Role};
 
 use super::run::{Cursor, LEAVING, OVER, PLAYING, Run, SLIVER};
 use super::{MOST_RUNS, Player, Track, seconds, tracks};
+use crate::def::GraphDef;
 use crate::logic::EventLog;
 
 /// Commands this many seconds apart are given at the same moment.
@@ -86,6 +87,26 @@ impl Fade {
         };
         Effect { interrupts, jumps: hides > 0.0 && run.weight > 0.0, hides }
     }
+}
+
+/// Gives a tune a new word between two updates. A montage whose rate it is goes on at the same multiple of the new one.
+#[cold]
+pub fn retune(graph: &GraphDef, logic: &mut [u32], tune: usize, word: u32) {
+    let at = graph.program.tune_words().start + tune;
+    let words = [logic[at], word];
+    let is_tuned =
+        |it: &Track| matches!(it.montage.rate, Amount::Tuned(own) if own as usize == tune);
+    for track in tracks(graph).filter(|it| it.montage.role == Role::Declared && is_tuned(it)) {
+        let [old, new] = words.map(|word| {
+            logic[at] = word;
+            track.amount(logic, track.montage.rate)
+        });
+        let scaled = |rate: f32| if old > 0.0 { (rate / old * new).min(f32::MAX) } else { new };
+        track.set_speed(logic, &mut None, |run| {
+            (run.rate, run.fade_rate) = (scaled(run.rate), scaled(run.fade_rate));
+        });
+    }
+    logic[at] = word;
 }
 
 impl Track<'_> {
