@@ -342,5 +342,5 @@ fn an_expression_runs_on_a_skeleton_that_the_file_knows_only_through_a_module() 
         fs::write(folder.path().join(file), text).unwrap();
     }
     let (status, out, errors) = pipe_in(folder.path(), &["main.pose"], b"knight.twice(2)");
-    assert!(status == 0 && out.contains("4.0"), "{out}{errors}");
+    assert!(status == 0 && out.trim() == "4", "{out}{errors}");
 }
