@@ -67,10 +67,13 @@ fn warping_by_a_bone_brings_that_bone_to_the_target() {
 #[test]
 fn the_socket_that_a_window_is_by_lies_in_metres_whatever_the_armature_s_scale() {
     for scale in [0.01, 1.0, 100.0] {
-        let mut asset: serde_json::Value =
-            serde_json::from_str(&stage::asset(&stage::column(&["root", "hand"]), &["Blow"], 1.0))
-                .unwrap();
-        asset["nodes"][0]["scale"] = [scale; 3].into();
+        let mut asset: serde_json::Value = serde_json::from_str(&stage::asset(
+            &stage::column(&["root", "arm", "hand"]),
+            &["Blow"],
+            1.0,
+        ))
+        .unwrap();
+        asset["nodes"][1]["scale"] = [scale; 3].into();
         let script = r#"asset rig = "rig.gltf"
             skeleton body from rig { socket fist = "hand" + transform(vec3(10cm, 0, 0)) }
             window Fist
