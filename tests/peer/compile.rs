@@ -10,7 +10,9 @@ use posec_ir::{Bounds, Compiler, Verified};
 use posec_jit::Jit;
 use posec_lang::ast::Item;
 use posec_lang::check::check;
-use posec_lang::{AssetId, AssetInfo, Catalog, ClipInfo, JointInfo, Sources, Span, syntax};
+use posec_lang::{
+    AssetId, AssetInfo, Catalog, ClipInfo, FileId, JointInfo, Sources, Span, Use, syntax,
+};
 
 use crate::protocol::Result;
 
@@ -20,7 +22,18 @@ pub fn time(scripts: &[(&str, &str)], asset: &Asset) -> Result<Duration> {
     let (mut sources, mut trees, mut found) = (Sources::default(), Vec::new(), Vec::new());
     for (index, &(name, text)) in scripts.iter().chain(posec_stdlib::FILES).enumerate() {
         let own = index < scripts.len();
-        let (tree, diagnostics) = syntax::parse(sources.add(name.into(), text.into(), !own), text);
+        let user = sources.add(name.into(), text.into(), !own);
+        let (tree, diagnostics) = syntax::parse(user, text);
+        for item in &tree.items {
+            if let Item::Use { path, module } = item {
+                let used = scripts
+                    .iter()
+                    .position(|it| it.0 == path.text)
+                    .ok_or("a used script is not given")?;
+                let module = module.as_ref().map(|it| it.text.clone());
+                sources.uses.add(Use { user, used: FileId(used as u32), module });
+            }
+        }
         trees.push((own, tree));
         found.extend(diagnostics);
     }
