@@ -45,8 +45,7 @@ impl Error {
         known: impl Iterator<Item = &'a str> + Clone,
     ) -> Self {
         const LISTED: usize = 12;
-        let is_meant = |long: &&str| long.split_once('.').is_some_and(|it| it.1 == name);
-        let meant: Vec<_> = known.clone().filter(is_meant).take(LISTED).collect();
+        let meant: Vec<_> = known.clone().filter(|it| is_long_for(it, name)).take(LISTED).collect();
         if meant.len() > 1 {
             let meant = meant.join("` or `");
             return Self::lookup(format!(
@@ -190,4 +189,9 @@ impl fmt::Debug for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
+}
+
+/// Whether a name is some bare one with a module before it.
+pub fn is_long_for(long: &str, bare: &str) -> bool {
+    long.split_once('.').is_some_and(|it| it.1 == bare)
 }

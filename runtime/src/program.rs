@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::def::{GraphDef, ProgramDef};
+use crate::error::is_long_for;
 use crate::{Diagnostic, Error, Graph};
 
 /// A compiled script. It is cheap to clone, and can be shared among threads.
@@ -34,8 +35,7 @@ impl Program {
 
     /// The graph that takes over from one of an earlier load, whose name may since have gained its module.
     pub(crate) fn successor(&self, old: &GraphDef) -> Result<Graph, Error> {
-        let is_own = |long: &&String| long.split_once('.').is_some_and(|it| it.1 == old.name);
-        let mut long_names = old.program.long_names.iter().filter(is_own);
+        let mut long_names = old.program.long_names.iter().filter(|it| is_long_for(it, &old.name));
         long_names.find_map(|long| self.graph(long).ok()).map_or_else(|| self.graph(&old.name), Ok)
     }
 

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::keys::{Key, Keys};
 use super::{GraphDef, MeshWeights, Tools, Tuning};
+use crate::error::is_long_for;
 
 /// A program's declarations, with the keys by which a host holds their handles.
 pub struct ProgramDef {
@@ -60,7 +61,7 @@ impl ProgramDef {
     /// Whether a graph's name, from another version of the program, can be of the graph that has `own` in this one. A name
     /// gains its module when another file declares it too, and loses it again.
     pub fn is_same_name(&self, own: &str, other: &str) -> bool {
-        own == self.short(other) || own.split_once('.').is_some_and(|it| it.1 == other)
+        own == self.short(other) || is_long_for(own, other)
     }
 
     /// Where its tunes lie in a logic block.

@@ -122,7 +122,9 @@ impl Instance {
             for (tune, at) in program.tune_words().enumerate() {
                 let word = program.tuning.word(tune);
                 if word != self.words[at] {
-                    crate::logic::montage::retune(&self.graph, &mut self.words, tune, word);
+                    posec_kernels::with_standard_floats(|| {
+                        montage::retune(&self.graph, &mut self.words, tune, word)
+                    });
                 }
             }
         }

@@ -4,7 +4,7 @@ use posec_kernels::with_standard_floats;
 
 use crate::def::keys::Key;
 use crate::fault::Misuse;
-use crate::logic::montage::{Command, Play, Track, tracks};
+use crate::logic::montage::{self, Command, Play, Track, tracks};
 use crate::{Clip, Error, Instance, Montage, Section, Slot};
 
 /// How [`Instance::play_with`] plays a clip.
@@ -25,7 +25,7 @@ impl Default for Playback {
 }
 
 fn is_amount(amount: f32) -> bool {
-    with_standard_floats(|| (0.0..=f32::MAX).contains(&amount))
+    with_standard_floats(|| montage::is_amount(amount))
 }
 
 impl Instance {

@@ -8,7 +8,7 @@ use posec_kernels::JointId;
 use posec_package::tables::{EventId, Leg};
 
 use super::fade::{Change, Entry, Fade};
-use super::montage::{Command, Play};
+use super::montage::{Command, Play, is_amount};
 use super::sync::Advance;
 use crate::def::GraphDef;
 use crate::matching::Query;
@@ -145,7 +145,7 @@ impl<'a> Request<'a> {
         let args: &[u32; ARGUMENTS] = scratch.get(scratch::SERVICE as usize..)?.first_chunk()?;
         let (&[first, second, third, ..], float) = (args, f32::from_bits);
         let ask = |question| Self::Question { pose: Recipe(logic).pose(first), question };
-        let amount = |word| Some(float(word)).filter(|it| (0.0..=f32::MAX).contains(it));
+        let amount = |word| Some(float(word)).filter(|&it| is_amount(it));
         let measure = |measure| Self::Measure { clip: first, measure };
         let command = |command| Self::Command { montage: first, command };
         let query = || Query::new(scratch, first, second, third);

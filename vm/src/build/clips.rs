@@ -13,8 +13,6 @@ use posec_package::tables::{
 };
 use posec_package::{PackedCurve, Retarget, content};
 
-use rustc_hash::FxHashMap;
-
 use super::codes;
 use super::databases::features;
 use super::files::Files;
@@ -23,11 +21,8 @@ use super::footsteps::{Walked, Walker};
 use super::imported::{BakedAs, Imported, Store};
 use super::packer::{Made, Packed, Packer, Target};
 use super::payloads::payload_id;
-use super::reaches::Reach;
+use super::reaches::Reaches;
 use crate::Engine;
-
-/// For each clip, what each of its windows is `by`.
-type Reaches = FxHashMap<ClipId, Vec<Option<Reach>>>;
 
 /// Those of all the skeletons on one asset.
 pub fn virtuals(program: &hir::Program, asset: AssetId) -> Vec<Virtual> {
@@ -40,9 +35,10 @@ pub fn virtuals(program: &hir::Program, asset: AssetId) -> Vec<Virtual> {
 /// Gives each skeleton its spare clips: all that the user's scripts declare and that can play on it. A baked file of the first
 /// version lacks those that no graph names.
 pub fn add_spares(program: &mut hir::Program, Files { sources, catalog, assets, .. }: &Files) {
-    for index in
-        (0..program.skeletons.len()).filter(|_| !program.slots.is_empty()).collect::<Vec<_>>()
-    {
+    if program.slots.is_empty() {
+        return;
+    }
+    for index in 0..program.skeletons.len() {
         let hir::Skeleton { name, asset, .. } = &program.skeletons[index];
         let is_at_hand = |clip: &hir::Clip| match &assets[clip.asset.0 as usize].store {
             Store::Made(_) => true,

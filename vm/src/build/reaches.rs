@@ -16,6 +16,9 @@ pub struct Reach {
     pub offset: [f32; 3],
 }
 
+/// For each clip, what each of its windows is `by`.
+pub type Reaches = FxHashMap<ClipId, Vec<Option<Reach>>>;
+
 /// For each of a graph's clips that has any, one for each window that is `by` something, in order. What the skeleton lacks is at
 /// its origin, which is a mistake only in a graph that warps.
 pub fn reaches(
@@ -23,7 +26,7 @@ pub fn reaches(
     asset: &AssetInfo,
     compiled: &Compiled,
     clips: &[ClipId],
-) -> Result<FxHashMap<ClipId, Vec<Option<Reach>>>, Box<Diagnostic>> {
+) -> Result<Reaches, Box<Diagnostic>> {
     // A socket's offset is in metres, whatever its joint's own unit.
     let units =
         rest_units(asset.joints.iter().map(|it| (it.parent.map(|it| it as usize), it.scale)));
@@ -35,7 +38,7 @@ pub fn reaches(
         let bone = bone.or_else(|| asset.joints.iter().position(|it| it.name == name));
         socket.or(bone.map(|joint| (joint, [0.0; 3]))).filter(|it| it.0 < asset.real_joints)
     };
-    let mut all = FxHashMap::<_, Vec<_>>::default();
+    let mut all = Reaches::default();
     for &id in clips {
         for window in &program.clip(id).windows {
             let Some(by) = &window.by else { continue };

@@ -12,7 +12,12 @@ use crate::logic::EventLog;
 /// Commands this many seconds apart are given at the same moment.
 const SAME_MOMENT: f64 = 2e-6;
 
-/// Each rate and time in one is finite, and not negative.
+/// Whether a number can be a rate or a time: it is finite, and not negative.
+pub fn is_amount(amount: f32) -> bool {
+    (0.0..=f32::MAX).contains(&amount)
+}
+
+/// Each rate and time in one is [an amount](is_amount).
 #[derive(Clone, Copy)]
 pub enum Command {
     /// At a multiple of its own rate.

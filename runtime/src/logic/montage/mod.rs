@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use posec_ir::layout::{logic, player, record, sample, slot};
 use posec_package::tables::{Amount, Kind, Montage, Role, Section};
 
-pub use self::commands::{Command, During, Play, retune};
+pub use self::commands::{Command, During, Play, is_amount, retune};
 use self::run::{ASLEEP, LEAVING, OVER, PLAYING, Played, Run};
 pub use self::saved::Saved;
 use super::queries::Timed;

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use posec_package::tables::Role;
 
 use super::run::{Cursor, LEAVING, OVER, PLAYING, Run, SLIVER};
-use super::{Player, Track};
+use super::{Player, Track, is_amount};
 use crate::def::keys::{Keys, name};
 use crate::logic::MOST_EVENTS;
 
@@ -71,7 +71,7 @@ impl Saved {
         let amounts = [rate, fade, fade_out, fade_rate, hides, time as f32];
         (matches!(status, PLAYING | LEAVING) || (status, owed) == (OVER, 0))
             && [self.weight, self.progress].iter().all(|share| (0.0..=1.0).contains(share))
-            && amounts.iter().all(|amount| (0.0..=f32::MAX).contains(amount))
+            && amounts.into_iter().all(is_amount)
     }
 }
 
