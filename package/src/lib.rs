@@ -11,6 +11,7 @@ pub mod envelope;
 mod files;
 mod package;
 pub mod pose_shape;
+pub mod ragdoll;
 pub mod retarget;
 pub mod space;
 mod suggest;
