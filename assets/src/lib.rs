@@ -64,5 +64,5 @@ pub use prepare::{
 pub use rest::RestSource;
 pub use rest::unit::written_length;
 pub use slide::{Foot, Slide};
-pub use terrain::{Face, Surface, Terrain};
+pub use terrain::{Block, BlockError, Face, Surface, Terrain};
 pub use virtuals::Virtual;

@@ -3,12 +3,13 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
+pub use posec::internal::spawn;
 use posec::{Diagnostic, Engine, Instance, Piece, Program, internal};
 use posec_assets::{Terrain, has_extension};
 
 use crate::driver::Driver;
 use crate::error::{Error, message};
-use crate::ground::{Ground, TracedSurface};
+use crate::ground::{Ground, TracedScenery};
 use crate::progress::with_bar;
 use crate::{pieces, values};
 
@@ -42,9 +43,9 @@ pub struct Play {
     /// Test ground, which answers `trace_ground` and carries the character
     #[arg(long, value_enum)]
     pub ground: Option<Ground>,
-    /// What joins the engine's traces to the ground of the character that is started.
+    /// What joins the engine's traces to the scene of the character that is started.
     #[arg(skip)]
-    traced: TracedSurface,
+    traced: TracedScenery,
     /// The level of detail, which also picks the mesh that is drawn [default: 0]
     #[arg(long, value_name = "LEVEL")]
     pub lod: Option<u8>,
@@ -79,7 +80,8 @@ impl Play {
     pub fn engine(&self) -> Engine {
         let engine = self.platform.iter().fold(engine(), |engine, name| engine.platform(name));
         let engine = engine.interpret(self.interpret);
-        if self.ground.is_some() { self.traced.answer(engine) } else { engine }
+        // A scenario or a recording may add boxes.
+        if self.ground.is_some() || self.is_driven() { self.traced.answer(engine) } else { engine }
     }
 
     /// The scenario, the recording, and all that a script or a baked file names.
@@ -119,7 +121,8 @@ impl Play {
                 .map_err(|error| Error::Usage(format!("--start: {error}")))?;
         }
         let mut driver = Driver::new(program, character);
-        self.terrain().into_iter().for_each(|terrain| driver.stand_on(terrain, &self.traced));
+        driver.scene().set_seed(self.seed.unwrap_or(0));
+        driver.stand_on(self.terrain(), &self.traced);
         self.script.iter().try_for_each(|script| driver.drive(script))?;
         self.replay.iter().try_for_each(|recording| driver.replay(recording))?;
         Ok(driver)
@@ -136,11 +139,6 @@ fn start_montage(character: &mut Instance, name: &str) -> Result<(), posec::Erro
     };
     let Some(own) = character.piece_mut(piece) else { return Ok(()) };
     own.graph().montage(name).map(|montage| own.start(montage))
-}
-
-/// The character of some name. For a crowd, it is an instance that a driver makes a member.
-pub fn spawn(program: &Program, name: &str) -> Result<Instance, posec::Error> {
-    program.graph(name).map(|graph| graph.spawn()).or_else(|_| program.spawn(name))
 }
 
 /// What a test or the REPL plays unless it is told: the first graph, or the first assembly that has that graph.

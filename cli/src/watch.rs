@@ -57,7 +57,7 @@ impl Watch {
             // The edit to the graph may be what a scenario that failed was waiting for.
             if text != *known || adopted.is_some() && (self.is_rejected || !driver.is_driven()) {
                 *known = text;
-                self.is_rejected = announce(path, driver.drive(path)).is_none();
+                self.is_rejected = announce(path, driver.drive_afresh(path)).is_none();
             }
         }
         adopted

@@ -42,6 +42,9 @@ impl Envelope {
         Self { tag: b"POSESTAT", name: "saved state", version: 2, checksum: fnv };
     pub const RECORDING: Self =
         Self { tag: b"POSERECO", name: "recording", version: 2, checksum: fnv };
+    /// The command line's recording of several characters, or of one among boxes.
+    pub const SCENE: Self =
+        Self { tag: b"POSESCEN", name: "recording of a scene", version: 1, checksum: fnv };
 
     /// Whether some bytes start as this kind of file does.
     pub fn marks(self, bytes: &[u8]) -> bool {

@@ -1,6 +1,7 @@
 //! Test ground, to place feet on without a game. A [`Terrain`] is a shape in its own space, which is the world's unless
 //! it moves. A [`Surface`] is that shape in the world at one instant.
 
+mod block;
 mod faces;
 mod flights;
 mod rough;
@@ -10,6 +11,7 @@ mod tests;
 
 use glam::{Vec2, Vec3};
 
+pub use self::block::{Block, BlockError};
 pub use self::faces::Face;
 pub use self::surface::Surface;
 

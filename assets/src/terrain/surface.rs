@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DAffine3, DVec3, Vec3};
 use posec_package::travel::{turned, wrapped};
 
-use super::{Hit, Terrain};
+use super::{Block, Hit, Terrain};
 
 /// Along X, Y and Z: how far the platform goes from where it starts, in metres, and the seconds until it is back.
 const PLATFORM_REACH: [f64; 3] = [1.2, 0.5, 2.0];
@@ -71,10 +71,26 @@ impl Surface {
         self.terrain.floor(self.local(point).as_vec3().into()) + self.origin.y as f32
     }
 
+    /// The heights in the world of the bottom and the top of each box that lies over or under a point of the world.
+    pub fn spans(self, blocks: &[Block], point: [f32; 3]) -> impl Iterator<Item = [f32; 2]> {
+        let (local, lift) = (self.local(point).as_vec3(), self.origin.y as f32);
+        blocks.iter().filter_map(move |block| Some(block.span(local)?.map(|height| height + lift)))
+    }
+
     /// What the library's `trace_ground` gives, for a point of the world.
     pub fn trace(&self, from: [f32; 3], depth: f32) -> Hit {
-        let position = Vec3::from(from).with_y(self.height(from));
-        let normal = Vec3::from(self.terrain.normal(self.local(from).as_vec3().into()));
+        self.trace_among(&[], from, depth)
+    }
+
+    /// The same, with some boxes on it. A trace that starts inside a box hits at its start.
+    pub fn trace_among(&self, blocks: &[Block], from: [f32; 3], depth: f32) -> Hit {
+        let ground = self.height(from);
+        let below = self.spans(blocks, from).filter(|[bottom, _]| *bottom <= from[1]);
+        let (height, normal) = match below.map(|[_, top]| top.min(from[1])).reduce(f32::max) {
+            Some(top) if top > ground => (top, Vec3::Y),
+            _ => (ground, self.terrain.normal(self.local(from).as_vec3().into()).into()),
+        };
+        let position = Vec3::from(from).with_y(height);
         let arm = position.as_dvec3() - self.origin;
         let velocity = self.velocity + (DVec3::Y * self.spin).cross(arm);
         (

@@ -9,6 +9,7 @@ use posec::internal::Share;
 use posec::{Engine, Instance, Member, Program, Recording, internal};
 
 use super::bench_report::Report;
+use crate::driver::SceneRecording;
 use crate::error::Error;
 use crate::performance::Performance;
 use crate::pieces;
@@ -58,12 +59,12 @@ impl Run {
     fn new(args: &Args, engine: Engine, is_quiet: bool) -> Result<Self, Error> {
         let program = if is_quiet { engine.load(&args.file)? } else { load(engine, &args.file)? };
         let mut show = Performance::new(&args.play, &program, &args.file, args.frames, args.fps)?;
-        show.driver.recording = Some(Recording::new());
+        show.driver.simulation.recording = Some(SceneRecording::default());
         (0..show.frames.max(1)).try_for_each(|_| show.step())?;
         if !is_quiet {
             show.show_faults();
         }
-        let mut recording = show.driver.recording.unwrap_or_default();
+        let mut recording = show.driver.simulation.recording.unwrap_or_default().into_hero();
         internal::forget_answers(&mut recording);
         Ok(Self { character: show.driver.character, program, recording, frame: 0 })
     }

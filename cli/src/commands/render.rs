@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::Vec3;
+use posec::internal::Scenery;
 use posec_assets::{Asset, Clip, Surface};
 
 pub use super::render_flags::Args;
@@ -83,17 +84,18 @@ fn render_graph(args: &Args, format: Format, output: Output) -> Result<(), Error
             let character = &show.driver.character;
             if played >= skipped - lead {
                 let places = trailed.iter().map(|joint| model.place(character, joint.0));
-                trails.note(places, &args.play.terrain().unwrap_or_default().at(character.time()));
+                trails.note(places, &show.driver.scenery().ground.unwrap_or_default());
             }
             played += 1;
         }
         let root = show.driver.character.root().position.into();
-        let ground = args.play.terrain().map(|terrain| terrain.at(show.driver.character.time()));
+        let Scenery { ground, blocks } = show.driver.scenery();
         let frame = Frame {
             time: show.driver.time(),
             lines: take_lines(),
             root,
             ground,
+            blocks,
             ..Frame::default()
         };
         moments.push((frame, posed.clone(), model.curves().to_vec()));

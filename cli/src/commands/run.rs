@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use posec::{Recording, Trace};
+use posec::Trace;
 
 use super::run_printer::Printer;
-use crate::driver::Driver;
+use crate::driver::{Driver, SceneRecording};
 use crate::error::Error;
 use crate::ground::Ground;
 use crate::output::{Kind, Name, Output};
@@ -78,10 +78,10 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
         Some((length, _)) => replay_frames(args.frames, length)?,
         None => args.frames.unwrap_or(DEFAULT_FRAMES),
     };
-    driver.recording = args.record.as_ref().map(|_| Recording::new());
+    driver.simulation.recording = args.record.as_ref().map(|_| SceneRecording::default());
     let played = play(args, &mut driver, printer, watch, frames, out);
     // What led up to a failure is worth keeping.
-    if let Some((output, recording)) = output.zip(driver.recording) {
+    if let Some((output, recording)) = output.zip(driver.simulation.recording) {
         output.write(|file| file.write_all(&recording.to_bytes()))?;
     }
     played

@@ -1,121 +1,149 @@
 //! The one way that a command plays a character, whether that is a graph, an assembly or a crowd's member. It adds a
-//! scenario or a replay, test ground, recording and history.
+//! scenario or a replay, the rest of the scene, test ground, recording and history.
 
+mod carrier;
 mod clock;
 mod crowd;
+mod past;
+mod recording;
+mod replay;
+mod simulation;
 
-use std::any::Any;
 use std::io;
 use std::path::Path;
-use std::rc::Rc;
 use std::sync::Once;
 
-use posec::internal::{self, Coverage, History};
+use posec::internal::{self, History, Scene, Scenery};
 use posec::rhai::{Character, Scenario};
-use posec::{DiskLoader, Fault, Instance, Loader, Program, Recording};
+use posec::{DiskLoader, Fault, Instance, Program};
 use posec_assets::Terrain;
 
-use self::clock::{Clock, rate};
 use self::crowd::SmallCrowd;
+use self::past::Note;
+pub use self::recording::SceneRecording;
+use self::replay::Replay;
+use self::simulation::Simulation;
 use crate::error::{Error, message};
-use crate::ground::{Carrier, TracedSurface};
+use crate::ground::TracedScenery;
 
 /// In bytes.
 const LONGEST_SCRIPT: u64 = 1 << 20;
-const LONGEST_RECORDING: u64 = 1 << 30;
 
 /// `T` is what a tool notes beside each frame of its history.
 pub struct Driver<T = ()> {
-    /// The one whose code the character runs.
+    /// The one whose code the characters run.
     pub program: Program,
+    /// The hero, which is the first character of the scene.
     pub character: Instance,
-    /// What Rhai knows the character as. It holds it only while a script runs.
+    /// What Rhai and the scene know it as. That holds it only while it is [lent](Self::lend).
     pub hero: Character,
-    /// It is given each update.
-    pub recording: Option<Recording>,
-    carrier: Option<Carrier>,
-    /// It is told what machines do, if their graph is observed.
-    pub coverage: Option<Rc<Coverage>>,
+    pub simulation: Simulation,
     /// The frames that [`remember`](Self::remember) was called for.
     pub history: History<Note<T>>,
     control: Control,
-    crowd: Option<SmallCrowd>,
-    clock: Clock,
 }
 
-pub struct Note<T> {
-    pub tool: T,
-    crowd: Option<SmallCrowd>,
-}
-
-/// What sets the character's inputs.
+/// What sets the characters' inputs.
 enum Control {
     None,
     Scenario(Box<Scenario>),
-    /// With its file's name, and the next frame.
-    Replay(Recording, String, usize),
+    Replay(Replay),
 }
 
-/// Updates a character by the step that its driver was asked for.
-pub type Step<'a> = &'a mut dyn FnMut(&mut Instance);
+/// Updates a scene by the step that its driver was asked for.
+pub type Step<'a> = &'a mut dyn FnMut();
 
 impl<T> Driver<T> {
     pub fn new(program: &Program, character: Instance) -> Self {
+        let scene = Scene::new(&[("hero", &Character::new(character.clone()))]);
+        Self::in_scene(program, character, &scene)
+    }
+
+    /// The character takes the place of a scene's hero, and is left alone in it.
+    pub fn in_scene(program: &Program, character: Instance, scene: &Scene) -> Self {
         warn_of_fallback(&character);
+        scene.clear();
+        scene.scenery.open().ground = None;
+        scene.set_program(program);
         Self {
             program: program.clone(),
-            hero: Character::new(character.clone()),
-            crowd: SmallCrowd::new(&character, 1),
+            hero: scene.characters().swap_remove(0),
+            simulation: Simulation::new(scene, &character),
             character,
-            recording: None,
-            carrier: None,
-            coverage: None,
             history: History::default(),
             control: Control::None,
-            clock: Clock::default(),
         }
     }
 
-    /// Has test ground carry the character from now on. `traced` is what its engine's traces hit.
-    pub fn stand_on(&mut self, terrain: Terrain, traced: &TracedSurface) {
-        self.carrier.insert(Carrier::new(terrain, traced)).show(&self.character);
+    pub fn scene(&self) -> &Scene {
+        &self.simulation.scene
     }
 
-    /// Has traces hit this character's ground, if another driver of the same engine has run since this one did.
+    /// Its ground and its boxes, as they are now.
+    pub fn scenery(&self) -> Scenery {
+        self.scene().scenery.open().clone()
+    }
+
+    /// Each character but the hero, with its name, once it has been updated and so has a pose.
+    pub fn others(&self) -> Vec<(String, Character)> {
+        self.scene().cast().into_iter().take(self.simulation.movers.len()).skip(1).collect()
+    }
+
+    /// Has `traced`, which is what its engine's traces hit, show its scene. Any test ground carries the characters from now on.
+    pub fn stand_on(&mut self, terrain: Option<Terrain>, traced: &TracedScenery) {
+        self.simulation.traced = traced.clone();
+        self.scene().scenery.open().ground = terrain.map(|terrain| terrain.at(0.0));
+        self.show_ground();
+    }
+
+    /// Has traces hit this scene, if another driver of the same engine has run since this one did.
     pub fn show_ground(&self) {
-        self.carrier.iter().for_each(|carrier| carrier.show(&self.character));
+        self.simulation.show(self.character.time());
     }
 
-    /// Has a scenario drive the character from now on. One that fails to start changes nothing.
+    /// Has the scene hold the hero for a while.
+    pub fn lend<U>(&mut self, act: impl FnOnce(&mut Self) -> U) -> U {
+        internal::exchange(&self.hero, &mut self.character);
+        let outcome = act(self);
+        internal::exchange(&self.hero, &mut self.character);
+        outcome
+    }
+
+    /// Has a scenario drive the scene from now on. One that fails to start changes nothing.
     pub fn drive(&mut self, script: &Path) -> Result<(), Error> {
-        let source = read_rhai(script)?;
+        let (source, before) = (read_rhai(script)?, self.scene().save());
         self.hero.with(|lent| lent.clone_from(&self.character));
-        let scenario =
-            Scenario::new(&script.display().to_string(), &source, &[("hero", &self.hero)])?;
+        self.show_ground();
+        let scenario = internal::scenario_in(self.scene(), &script.display().to_string(), &source)
+            .inspect_err(|_| self.scene().restore(before))?;
         internal::exchange(&self.hero, &mut self.character);
         self.control = Control::Scenario(Box::new(scenario));
         Ok(())
     }
 
-    /// Takes each update's inputs and step from a recording, which starts again after its last.
+    /// The same, but without the characters and the boxes that were added before.
+    pub fn drive_afresh(&mut self, script: &Path) -> Result<(), Error> {
+        let before = self.scene().save();
+        self.scene().clear();
+        self.drive(script).inspect_err(|_| self.scene().restore(before))?;
+        self.simulation.movers.truncate(1);
+        Ok(())
+    }
+
+    /// Takes each update's inputs and step from a recording. A scene is played on its recorded ground, unless it has another.
     pub fn replay(&mut self, file: &Path) -> Result<(), Error> {
-        let name = file.display().to_string();
-        let bytes = DiskLoader::new().read(file, LONGEST_RECORDING).map_err(unreadable(file))?;
-        let recording = Recording::from_bytes(&bytes).map_err(unplayable(&name))?;
-        for lost in internal::unmatched(&recording, &self.character) {
-            message(format_args!(
-                "warning: {name} has `{lost}`, which no longer fits the graph, and is left out"
-            ));
+        let replay = Replay::open(file, &self.program, &self.character)?;
+        if self.scenery().ground.is_none() {
+            self.stand_on(replay.terrain(), &self.simulation.traced.clone());
         }
-        self.control = Control::Replay(recording, name, 0);
+        self.control = Control::Replay(replay);
         Ok(())
     }
 
     /// How many updates a replay has, and how many a second it starts at.
     pub fn replay_length(&self) -> Result<Option<(usize, f64)>, Error> {
-        let Control::Replay(recording, name, _) = &self.control else { return Ok(None) };
-        let step = recording.cue(0, &mut self.character.clone());
-        Ok(Some((recording.len(), rate(step.map_err(unplayable(name))?))))
+        let Control::Replay(replay) = &self.control else { return Ok(None) };
+        replay.length(&self.character).map(Some)
     }
 
     /// Stops any scenario or replay.
@@ -129,97 +157,54 @@ impl<T> Driver<T> {
 
     /// The seconds played so far.
     pub fn time(&self) -> f64 {
-        self.clock.time
+        self.simulation.clock.time
     }
 
-    /// If the character is a crowd's member, gives that crowd so many members in all.
+    /// If the hero is a crowd's member, gives that crowd so many members in all.
     pub fn fill_crowd(&mut self, count: usize) {
-        self.crowd = SmallCrowd::new(&self.character, count);
+        self.simulation.movers[0].crowd = SmallCrowd::new(&self.character, count);
     }
 
-    /// The character, and then any other members of its crowd.
+    /// The hero, and then any other members of its crowd.
     pub fn cast(&mut self) -> impl Iterator<Item = &mut Instance> {
-        [&mut self.character].into_iter().chain(self.crowd.iter_mut().flat_map(SmallCrowd::others))
+        let crowd = self.simulation.movers[0].crowd.iter_mut();
+        [&mut self.character].into_iter().chain(crowd.flat_map(SmallCrowd::others))
     }
 
-    /// A scenario or a replay that fails drives the character no more.
+    /// A scenario or a replay that fails drives the scene no more.
     pub fn update(&mut self, dt: f32) -> Result<(), Error> {
-        self.update_by(dt, |character, step| step(character))
+        self.update_by(dt, |_, step| step())
     }
 
-    /// The same, but once the character's inputs are set, `around` is called to take the step.
+    /// The same, but once the inputs are set, `around` is called to take the step. The scene then holds the hero.
     pub fn update_by(
         &mut self,
         dt: f32,
-        mut around: impl FnMut(&mut Instance, Step),
+        mut around: impl FnMut(&Scene, Step),
     ) -> Result<(), Error> {
-        let Self { character, hero, recording, carrier, coverage, control, crowd, clock, .. } =
-            self;
-        let context: &dyn Any = coverage.as_deref().map_or(&(), |coverage| coverage);
-        let mut advance = |character: &mut Instance, dt| {
-            clock.advance(dt);
-            let mut update = |character: &mut Instance| match crowd {
-                Some(crowd) => crowd.update(character, dt, context),
-                None => character.update_with(dt, context),
+        let updated = self.lend(|Self { program, simulation, control, .. }| {
+            let (scene, mut advanced) = (simulation.scene.clone(), Ok(()));
+            let mut advance =
+                |dt, replay| around(&scene, &mut || advanced = simulation.advance(dt, replay));
+            let updated = match control {
+                Control::None => {
+                    advance(dt, None);
+                    advanced.map_err(Error::from)
+                }
+                Control::Scenario(scenario) => {
+                    let updated = internal::update_scene(scenario, dt, || advance(dt, None));
+                    updated.and(advanced).map_err(Error::from)
+                }
+                Control::Replay(replay) => {
+                    advance(replay.cue(&scene, program)?, Some(replay));
+                    advanced.map_err(|cause| replay.failure(cause))
+                }
             };
-            match recording {
-                Some(recording) => recording.update_by(character, dt, update),
-                None => update(character),
-            }
-        };
-        let mut on_ground = |character: &mut Instance| match carrier {
-            Some(carrier) => {
-                carrier.update(character, dt, |it| advance(it, dt));
-                internal::set_carried(hero, carrier.carried.into());
-            }
-            None => advance(character, dt),
-        };
-        let updated = match control {
-            Control::None => {
-                around(character, &mut on_ground);
-                Ok(())
-            }
-            Control::Scenario(scenario) => {
-                internal::exchange(hero, character);
-                let updated = scenario.update_by(dt, |it| around(it, &mut on_ground));
-                internal::exchange(hero, character);
-                updated.map_err(Error::from)
-            }
-            Control::Replay(recording, name, next) => {
-                let frame = std::mem::replace(next, (*next + 1) % recording.len().max(1));
-                let cued = recording.cue(frame, character).and_then(|dt| {
-                    let mut root = character.root();
-                    let follows = carrier.as_ref().is_some_and(|it| it.follows(root));
-                    if let Some(carrier) = carrier {
-                        root = carrier
-                            .move_ground(character, dt, follows && frame > 0)
-                            .unwrap_or(root);
-                    }
-                    around(character, &mut |it| advance(it, dt));
-                    // A recorded root stands on its ground already. The carrier moves it only if the recording does
-                    // not say where the update left it.
-                    let is_placed = recording.cue_late(frame, character)?;
-                    if let Some(carrier) = carrier {
-                        let follows = !is_placed && (frame == 0 || follows);
-                        carrier.carry(character, follows.then_some(root));
-                    }
-                    Ok(())
-                });
-                cued.map_err(unplayable(name))
-            }
-        };
-        recording.iter_mut().for_each(|recording| recording.note_late(character));
-        warn_of_fallback(character);
-        updated.inspect_err(|_| *control = Control::None)
-    }
-
-    /// A copy that has been updated by no time, to show the present inputs and code at once.
-    pub fn trial(&self) -> Result<Driver, Error> {
-        let mut trial = Driver::new(&self.program, self.character.clone());
-        trial.crowd.clone_from(&self.crowd);
-        // Saved state leaves behind the blend from before a reload.
-        trial.character.restore_bytes(&self.character.to_bytes())?;
-        trial.update(0.0).map(|()| trial)
+            simulation.recording.iter_mut().for_each(|recording| recording.note_late(&scene));
+            updated
+        });
+        warn_of_fallback(&self.character);
+        updated.inspect_err(|_| self.release())
     }
 
     /// Moves it to an edited program, with its assembly as that now says. If this fails, nothing changes.
@@ -228,35 +213,19 @@ impl<T> Driver<T> {
         character.reload(program).map(|()| self.replace(program, character))
     }
 
-    /// Goes on with another character, which is of `program`.
+    /// Goes on with another hero, which is of `program`. Any other character that cannot follow keeps the code that it has.
     pub fn replace(&mut self, program: &Program, character: Instance) {
         warn_of_fallback(&character);
         (self.program, self.character) = (program.clone(), character);
+        self.scene().set_program(program);
         self.show_ground();
-        if !self.crowd.as_ref().is_some_and(|crowd| crowd.is_for(&self.character)) {
-            self.fill_crowd(self.crowd.as_ref().map_or(1, SmallCrowd::count));
+        for (name, other) in self.scene().cast().into_iter().skip(1) {
+            let is_stale = other.with(|it| !program.graphs().contains(&it.graph()));
+            if is_stale && let Err(cause) = other.with(|it| it.reload(program)) {
+                message(format_args!("warning: `{name}` plays on as it was: {cause}"));
+            }
         }
-    }
-
-    /// Adds the present to its history as some frame, in place of any from that frame on. `bytes` are those of the note.
-    pub fn remember(&mut self, frame: u64, tool: T, bytes: usize) {
-        let bytes = bytes + self.crowd.as_ref().map_or(0, SmallCrowd::memory_bytes);
-        self.history.record(
-            frame,
-            &self.character,
-            Note { tool, crowd: self.crowd.clone() },
-            bytes,
-        );
-    }
-
-    /// Goes to a frame of its history, if it has that one. The code stays the present program's.
-    pub fn seek(&mut self, frame: u64) -> Result<(), posec::Error> {
-        let Some(moment) = self.history.get(frame) else { return Ok(()) };
-        let character = moment.resume(&self.program)?;
-        self.crowd.clone_from(&moment.note.crowd);
-        self.carrier.iter_mut().for_each(|carrier| carrier.adopt(&character));
-        self.replace(&self.program.clone(), character);
-        Ok(())
+        self.lend(|driver| driver.simulation.fit_crowds());
     }
 }
 
@@ -279,8 +248,4 @@ pub fn read_rhai(path: &Path) -> Result<String, Error> {
 
 fn unreadable(path: &Path) -> impl Fn(io::Error) -> Error {
     move |cause| Error::Files(format!("cannot read {}: {cause}", path.display()))
-}
-
-fn unplayable(name: &str) -> impl Fn(posec::Error) -> Error {
-    move |cause| Error::Files(format!("cannot replay {name}: {cause}"))
 }

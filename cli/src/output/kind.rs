@@ -1,6 +1,7 @@
 //! The kinds of file that posec writes, and how it knows one that it made.
 
 use posec::internal;
+use posec_package::envelope::Envelope;
 
 /// What pictures and glTF files say made them.
 pub const SOFTWARE: &str = concat!("posec ", env!("CARGO_PKG_VERSION"));
@@ -55,7 +56,7 @@ impl Kind {
             Self::Gltf => has(br#""generator":"posec "#),
             Self::Baked => internal::is_baked(head),
             Self::Rust => head.starts_with(b"// Written by posec"),
-            Self::Recording => head.starts_with(b"POSERECO"),
+            Self::Recording => Envelope::RECORDING.marks(head) || Envelope::SCENE.marks(head),
             Self::Trace => {
                 internal::script_text(head).is_ok_and(|text| text.lines().any(is_traced))
             }

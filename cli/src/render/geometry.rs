@@ -25,6 +25,9 @@ pub struct Geometry {
     /// Of unit length, or zero where the triangle's own should be used.
     pub normals: Vec<Vec3>,
     pub triangles: Vec<Triangle>,
+    /// How many of the first triangles are the characters', and how many of the last let those show through.
+    pub figures: usize,
+    pub translucent: usize,
 }
 
 pub struct Triangle {
@@ -49,7 +52,7 @@ impl Geometry {
         if geometry.triangles.is_empty() {
             geometry.add_bones(&asset.skeleton, &joints);
         }
-        geometry
+        Self { figures: geometry.triangles.len(), ..geometry }
     }
 
     /// Moves all of it. `by` should not stretch it unevenly.
@@ -69,15 +72,20 @@ impl Geometry {
             if corners.iter().all(|corner| corner.y == base) {
                 continue;
             }
-            let (first, color) = (self.positions.len(), TERRAIN_COLORS[usize::from(is_wall)]);
+            let color = TERRAIN_COLORS[usize::from(is_wall)];
             // Squares show the shape of ground whose slopes are too gentle for the light to.
             let squares = (corners[0].midpoint(corners[3]) / SQUARE).floor();
             let is_dark = terrain.tile().is_some() && (squares.x + squares.z) % 2.0 != 0.0;
-            let color = if is_dark { color * 0.8 } else { color };
-            corners.into_iter().for_each(|corner| self.add_vertex(corner, Vec3::ZERO));
-            let half = |at| Triangle { corners: [at, at + 1, at + 2], color };
-            self.triangles.extend([first, first + 1].map(half));
+            self.add_quad(corners, if is_dark { color * 0.8 } else { color });
         }
+    }
+
+    /// Its corners are in the order of a strip of two triangles.
+    pub fn add_quad(&mut self, corners: [Vec3; 4], color: Vec3) {
+        let first = self.positions.len();
+        corners.into_iter().for_each(|corner| self.add_vertex(corner, Vec3::ZERO));
+        let half = |at| Triangle { corners: [at, at + 1, at + 2], color };
+        self.triangles.extend([first, first + 1].map(half));
     }
 
     fn add_vertex(&mut self, position: Vec3, normal: Vec3) {

@@ -4,6 +4,7 @@
 //! [`render`] draws them.
 
 mod animation;
+mod boxes;
 mod camera;
 mod contact_sheet;
 mod face;
@@ -26,8 +27,10 @@ mod terminal;
 mod tests;
 mod trails;
 
+use std::sync::Arc;
+
 use glam::Vec3;
-use posec_assets::{Asset, Surface};
+use posec_assets::{Asset, Block, Surface};
 use posec_kernels::Matrix;
 
 pub use camera::View;
@@ -58,6 +61,8 @@ pub struct Frame {
     /// Where the character stands, on the stage.
     pub root: Vec3,
     pub ground: Option<Surface>,
+    /// They stand on that ground.
+    pub blocks: Arc<Vec<Block>>,
 }
 
 impl Frame {

@@ -21,6 +21,9 @@ const PALEST: f32 = 0.76;
 /// How much of the floor is seen over what has sunk through it.
 const FLOOR_OPACITY: f32 = 0.7;
 
+/// How much of a box is seen over a character that it hides.
+const BOX_OPACITY: f32 = 0.7;
+
 /// The nearest triangle at a sample.
 #[derive(Clone, Copy)]
 struct Sample {
@@ -38,7 +41,12 @@ pub fn paint(geometry: &Geometry, camera: &Camera) -> Image {
     let mut samples =
         Grid::new(camera.width * fine, camera.height * fine, Sample { nearness: 0.0, triangle: 0 });
     let zoom = vec3(fine as f32, fine as f32, 1.0);
+    // The samples as they were before any box was drawn.
+    let mut hidden = Vec::new();
     for (triangle, Triangle { corners, .. }) in (0..).zip(&geometry.triangles) {
+        if triangle as usize + geometry.translucent == geometry.triangles.len() {
+            hidden.clone_from(&samples.cells);
+        }
         samples.fill(corners.map(|corner| pixels[corner] * zoom), |sample, nearness| {
             if nearness > sample.nearness {
                 *sample = Sample { nearness, triangle };
@@ -66,8 +74,16 @@ pub fn paint(geometry: &Geometry, camera: &Camera) -> Image {
             let row = &samples.cells[y * samples.width + x * fine..][..fine];
             for (x, sample) in (x * fine..).zip(row).filter(|(_, sample)| sample.nearness > 0.0) {
                 // A run of samples on one triangle is lit once.
-                if last.replace(sample.triangle) != Some(sample.triangle) {
+                let under = hidden.get(y * samples.width + x).filter(|under| {
+                    under.nearness > 0.0
+                        && under.triangle != sample.triangle
+                        && (under.triangle as usize) < geometry.figures
+                });
+                let seen = (sample.triangle, under.map(|under| under.triangle));
+                if last.replace(seen) != Some(seen) {
                     let (light, opacity) = shade(x, y, sample);
+                    let light =
+                        under.map_or(light, |it| shade(x, y, it).0.lerp(light, BOX_OPACITY));
                     change = (light - behind) * opacity;
                 }
                 total += change;

@@ -10,7 +10,7 @@ use super::face::Face;
 use super::framing::{Bounds, Footing, Framing};
 use super::geometry::Geometry;
 use super::image::Image;
-use super::{Frame, Shot, View, lines, paint};
+use super::{Frame, Shot, View, boxes, lines, paint};
 
 pub struct Subject<'a> {
     asset: &'a Asset,
@@ -79,6 +79,7 @@ impl<'a> Subject<'a> {
             }
             (None, Some(surface)) => {
                 geometry.add_terrain(surface.terrain, frame.root);
+                boxes::add(&mut geometry, &frame.blocks, &surface, frame.root);
                 camera.stand_on(&surface);
             }
             (None, None) => {}

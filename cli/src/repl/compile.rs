@@ -12,6 +12,7 @@ use posec_lang::{FileId, Sources, Span, syntax};
 
 use super::console::{Failure, Outcome};
 use super::definitions::{Assembly, TYPED};
+use crate::ground::TracedScenery;
 use crate::script::{engine, has_color};
 
 /// Serves some scripts from memory, and all else from disk.
@@ -43,13 +44,15 @@ impl Loader for Overlay {
 pub struct Compiler {
     overlay: Overlay,
     reloader: Reloader,
+    /// What its programs' traces hit.
+    pub traced: TracedScenery,
 }
 
 impl Compiler {
     pub fn new(path: &Path) -> Self {
-        let overlay = Overlay::default();
-        let engine = internal::observed(engine()).loader(overlay.clone());
-        Self { overlay, reloader: engine.reloader(path) }
+        let (overlay, traced) = (Overlay::default(), TracedScenery::default());
+        let engine = traced.answer(internal::observed(engine())).loader(overlay.clone());
+        Self { overlay, reloader: engine.reloader(path), traced }
     }
 
     /// Names and types, with no code.

@@ -1,6 +1,6 @@
 //! What was done to the character around an update, kept by name to be done again after a rewind.
 
-use posec::internal::Changes;
+use posec::internal::{Changes, SceneMoment};
 use posec::{Instance, Piece};
 
 pub enum Cue {
@@ -74,6 +74,8 @@ impl Cue {
 pub struct Cues {
     /// What Rhai's timers and `update` did.
     pub before: Option<Cue>,
+    /// The rest of the scene as they left it, if there was any.
+    pub scene: Option<SceneMoment>,
     /// What its `on_event` and waits did, and then the commands given until the next update.
     pub after: Vec<Cue>,
 }

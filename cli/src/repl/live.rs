@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use posec::internal::{self, Port, RhaiConsole};
-use posec::{Graph, Instance, ModelPose, Piece, Program};
+use posec::internal::{self, Port, RhaiConsole, Scene};
+use posec::{Graph, Instance, Piece, Program};
 
 use super::console::{Outcome, refuse};
 use super::cue::{Control, Cue, Cues};
@@ -15,7 +15,7 @@ const MOST_EVENTS: usize = 10_000;
 
 pub struct Live {
     /// Its history has each frame as it was just before the next update.
-    driver: Driver<Note>,
+    pub driver: Driver<Note>,
     /// The piece that commands and expressions are about, unless that is the base; and its graph.
     selected: Option<String>,
     pub graph: Graph,
@@ -25,25 +25,23 @@ pub struct Live {
     pub events: Vec<String>,
     /// The inputs and montages whose cues no longer fitted in that step.
     pub left_out: Vec<String>,
-    pose: ModelPose,
     /// If it has been reloaded since its last update, what it was until then.
     outgoing: Option<Instance>,
     /// The cues of the updates that were rewound, the next first.
     future: VecDeque<Cues>,
 }
 
-struct Note {
+pub struct Note {
     outgoing: Option<Instance>,
     /// Those of the update that followed.
     cues: Cues,
 }
 
 impl Live {
-    pub fn new(program: &Program, character: Instance) -> Self {
-        let (graph, pose) = (character.graph(), character.graph().model_pose());
+    pub fn new(driver: Driver<Note>) -> Self {
+        let graph = driver.character.graph();
         let (selected, frame, events, left_out, outgoing, future) = Default::default();
-        let driver = Driver::new(program, character);
-        Self { driver, selected, graph, frame, events, left_out, pose, outgoing, future }
+        Self { driver, selected, graph, frame, events, left_out, outgoing, future }
     }
 
     /// With all its pieces.
@@ -99,7 +97,6 @@ impl Live {
         let before = self.character().clone();
         self.driver.reload(program)?;
         self.outgoing.get_or_insert(before);
-        self.pose = self.character().graph().model_pose();
         self.follow_changes();
         Ok(())
     }
@@ -129,9 +126,11 @@ impl Live {
     /// Runs a line of Rhai. One that only looks leaves the future as it is.
     pub fn run(&mut self, rhai: &mut RhaiConsole, line: &str) -> Outcome<Option<String>> {
         let (before, plans) = (self.character().clone(), rhai.plans());
-        let outcome = rhai.run(&mut self.driver.character, line);
+        let scene = self.driver.scene().save();
+        let outcome = self.driver.lend(|_| rhai.run(line));
         let cue = Cue::between(&before, self.character());
-        if cue.is_some() || rhai.plans() != plans {
+        if cue.is_some() || rhai.plans() != plans || !scene.agrees_with(&self.driver.scene().save())
+        {
             self.branch(cue);
         }
         Ok(outcome?)
@@ -157,9 +156,8 @@ impl Live {
             (cues, _) => {
                 let cues = cues.unwrap_or_default();
                 cues.before.iter().for_each(|cue| self.give(cue));
-                self.driver
-                    .update_by(dt, |it, step| advance(it, step, &mut self.pose))
-                    .or_else(refuse)?;
+                cues.scene.iter().for_each(|scene| self.driver.restore_scene(scene.clone()));
+                self.driver.update_by(dt, advance).or_else(refuse)?;
                 cues.after.iter().for_each(|cue| self.give(cue));
                 self.end_frame(cues);
                 Ok(())
@@ -169,17 +167,19 @@ impl Live {
 
     fn update_with_rhai(&mut self, dt: f32, rhai: &mut RhaiConsole) -> Outcome {
         let (before, mut ran, mut outcome) = (self.character().clone(), None, Ok(()));
-        let driven = self.driver.update_by(dt, |character, step| {
-            outcome = rhai.update(character, dt, |character| {
-                let cue = Cue::between(&before, character);
-                advance(character, step, &mut self.pose);
-                ran = Some((cue, character.clone()));
+        let hero = self.driver.hero.clone();
+        let driven = self.driver.update_by(dt, |scene, step| {
+            outcome = internal::update_scene(&mut rhai.scenario, dt, || {
+                let cue = hero.with(|hero| Cue::between(&before, hero));
+                let rest = Some(scene.save()).filter(|it| !it.is_bare());
+                advance(scene, step);
+                ran = Some((cue, rest, hero.with(|hero| hero.clone())));
             });
         });
         match ran {
-            Some((cue, updated)) => {
+            Some((cue, scene, updated)) => {
                 let after = Vec::from_iter(Cue::between(&updated, self.character()));
-                self.end_frame(Cues { before: cue, after });
+                self.end_frame(Cues { before: cue, scene, after });
             }
             None => {
                 self.driver.history.forget_from(self.frame);
@@ -252,8 +252,10 @@ impl Live {
     }
 }
 
-fn advance(character: &mut Instance, step: Step, pose: &mut ModelPose) {
-    step(character);
+fn advance(scene: &Scene, step: Step) {
+    step();
     // Rigs have state too.
-    character.evaluate(pose);
+    for character in scene.characters() {
+        character.with(|it| it.evaluate(&mut it.graph().model_pose()));
+    }
 }

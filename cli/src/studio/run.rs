@@ -215,10 +215,11 @@ impl Run {
         let before = self.note().into_iter().flat_map(|(character, _)| pieces::states(character));
         let before: Vec<_> = before.map(|(machine, state)| (machine, state.to_owned())).collect();
         let mut tried = (self.options.piece.clone(), Value::Null);
-        self.driver.update_by(STEP, |character, step| {
-            tried.1 = outline::tried(character, pieces::or_base(character, tried.0.as_deref()));
+        let hero = self.driver.hero.clone();
+        self.driver.update_by(STEP, |_, step| {
+            tried.1 = hero.with(|it| outline::tried(it, pieces::or_base(it, tried.0.as_deref())));
             self.world.open().clear();
-            step(character);
+            step();
         })?;
         let pieces = self.model.evaluate(&mut self.driver)?;
         let picture = Picture { pieces, lines: std::mem::take(&mut *self.world.open()) };

@@ -1,27 +1,24 @@
-//! A character in a test, with its trace, and its ground and its measures if it has those.
+//! A character in a test, with its trace, and its measures if it is on test ground.
 
-use posec::internal::{self, MotionJudge};
+use posec::internal::MotionJudge;
+use posec::rhai::Character;
 use posec::{ModelPose, Trace};
-use posec_assets::Terrain;
+use posec_assets::Surface;
 use posec_assets::judge::Verdict;
 use rhai::{Dynamic, FLOAT};
 use serde_json::Value;
 
 use super::{Outcome, refusal};
-use crate::driver::Driver;
-use crate::ground::TracedSurface;
 use crate::motion;
 
-/// The test's script holds the character, and lends it to the driver for each step.
 pub struct Actor {
-    pub driver: Driver,
+    pub character: Character,
     pub trace: Trace,
     standing: Option<Standing>,
 }
 
 /// What a character on test ground has.
 struct Standing {
-    terrain: Terrain,
     pose: ModelPose,
     /// `None` if it has no legs.
     judge: Option<MotionJudge>,
@@ -29,45 +26,24 @@ struct Standing {
 }
 
 impl Actor {
-    /// `traced` is what the traces of every character on test ground hit.
-    pub fn new(mut driver: Driver, terrain: Option<Terrain>, traced: &TracedSurface) -> Self {
-        let standing = terrain.map(|terrain| {
-            driver.stand_on(terrain, traced);
-            // Another character may have been stepped since this one was.
-            let traced = traced.clone();
-            internal::before_evaluate(&driver.hero, move |it| {
-                traced.set(Some(terrain.at(it.time())))
-            });
+    pub fn new(character: Character, is_judged: bool) -> Self {
+        let standing = is_judged.then(|| {
             let (pose, judge) =
-                (driver.character.graph().model_pose(), MotionJudge::new(&driver.character));
-            Standing { terrain, pose, judge, last: None }
+                character.with(|it| (it.graph().model_pose(), MotionJudge::new(it)));
+            Standing { pose, judge, last: None }
         });
-        Self { driver, trace: Trace::new(), standing }
+        Self { character, trace: Trace::new(), standing }
     }
 
-    pub fn with_driver<T>(&mut self, act: impl FnOnce(&mut Driver) -> T) -> T {
-        self.exchange();
-        let outcome = act(&mut self.driver);
-        self.exchange();
-        outcome
-    }
-
-    fn exchange(&mut self) {
-        internal::exchange(&self.driver.hero, &mut self.driver.character);
-    }
-
-    pub fn step(&mut self, dt: f32) -> Outcome<()> {
-        self.with_driver(|driver| driver.update(dt)).map_err(refusal)?;
-        self.driver.hero.with(|instance| {
-            if let Some(Standing { terrain, pose, judge, last }) = &mut self.standing {
+    /// Call it after each update, with the ground as that left it.
+    pub fn observe(&mut self, ground: &Surface) {
+        self.character.with(|instance| {
+            if let Some(Standing { pose, judge, last }) = &mut self.standing {
                 instance.evaluate(pose);
-                *last = judge
-                    .as_mut()
-                    .map(|it| it.observe(instance, pose, &terrain.at(instance.time())));
+                *last = judge.as_mut().map(|it| it.observe(instance, pose, ground));
             }
             self.trace.record(instance);
         });
-        Ok(())
     }
 
     fn judge(&mut self) -> Outcome<(&mut MotionJudge, Option<&Verdict>)> {

@@ -65,6 +65,11 @@ pub(super) fn register(engine: &mut Engine, stage: &Rc<RefCell<Stage>>) {
     define!("load_on", |stage, ground: &str, file: &str, graph: &str| {
         stage.load(Some(terrain(ground)?), file, Some(graph))
     });
+    define!("add_character", |stage, hero: Character, other: Character| stage
+        .join(&hero, &other, None));
+    define!("add_character", |stage, hero: Character, other: Character, name: &str| {
+        stage.join(&hero, &other, Some(name))
+    });
     define!("drive", |stage, hero: Character, script: &str| stage.drive(hero, script));
     define!("step", |stage, hero: Character| stage.step(&hero, STEP));
     define!("step", |stage, hero: Character, dt: Dynamic| stage.step(&hero, step_length(&dt)?));

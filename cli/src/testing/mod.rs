@@ -3,6 +3,7 @@
 mod actor;
 mod assertions;
 mod calls;
+mod scene;
 mod snapshot;
 
 use std::cell::RefCell;
@@ -17,9 +18,10 @@ use posec_assets::Terrain;
 use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, Position, Scope};
 
 use self::actor::Actor;
+use self::scene::TestScene;
 use crate::driver::{Driver, read_rhai};
 use crate::error::Error;
-use crate::ground::TracedSurface;
+use crate::ground::TracedScenery;
 use crate::script::{first_character, is_rhai, is_script};
 
 pub const SUFFIX: &str = ".test.rhai";
@@ -48,11 +50,12 @@ struct Stage {
     coverage: Option<Rc<internal::Coverage>>,
     /// By their files, and whether they were loaded for test ground.
     programs: HashMap<(PathBuf, bool), Program>,
-    traced: TracedSurface,
+    traced: TracedScenery,
     functions: internal::RhaiFunctions,
     snapshots: HashSet<String>,
-    /// These two are the running test's.
-    actors: Vec<Actor>,
+    /// These three are the running test's. Its script adds to the first.
+    staged: internal::Scenes,
+    scenes: Vec<TestScene>,
     updates: u32,
 }
 
@@ -76,6 +79,7 @@ impl Suite {
             ..Stage::default()
         }));
         let (mut engine, budget) = internal::rhai_sandbox();
+        stage.borrow().staged.register(&mut engine);
         calls::register(&mut engine, &stage);
         assertions::register(&mut engine, &source);
         let ast = internal::compile_rhai(&mut engine, &file.display().to_string(), &source)?;
@@ -128,10 +132,11 @@ impl Suite {
             let error = internal::or_at(error, internal::heading(&self.source, test));
             internal::RhaiSetting { file, role, ast, scope, functions }.explain(*error)
         });
-        let again = stage.actors.iter().any(|actor| stage.functions.lacks(&actor.driver.hero));
+        let again = stage.scenes.iter().any(|scene| stage.functions.lacks(&scene.driver.hero));
         stage.functions.register(&mut self.engine);
         stage.functions.clear();
-        (stage.actors, stage.updates) = (Vec::new(), 0);
+        stage.staged.clear();
+        (stage.scenes, stage.updates) = (Vec::new(), 0);
         // The file's tests share its programs.
         for tune in stage.programs.values().flat_map(Program::tunes) {
             tune.set(tune.default())?;
@@ -167,7 +172,7 @@ impl Stage {
         file: &str,
         graph: Option<&str>,
     ) -> Outcome<Character> {
-        if self.actors.len() == MOST_CHARACTERS {
+        if self.scenes.len() == MOST_CHARACTERS {
             return Err(refusal("the test passed the limit of 1,000 characters"));
         }
         if file.to_ascii_lowercase().ends_with(".rhai") {
@@ -188,10 +193,8 @@ impl Stage {
                     "`load` takes a `.pose` script or a baked file, and {file} is neither"
                 )));
             }
-            let engine = match ground {
-                Some(_) => self.traced.answer(internal::inspectable(posec::Engine::new())),
-                None => posec::Engine::new(),
-            };
+            let engine = self.traced.answer(posec::Engine::new());
+            let engine = if ground.is_some() { internal::inspectable(engine) } else { engine };
             let engine = if self.coverage.is_some() { internal::observed(engine) } else { engine };
             let program = engine.load(&path).map_err(refusal)?;
             self.coverage.iter().for_each(|coverage| coverage.add(&program));
@@ -202,10 +205,11 @@ impl Stage {
             Some(name) => crate::script::spawn(program, name).map_err(refusal)?,
             None => first_character(program).ok_or(format!("{file} has no `graph` to play"))?,
         };
-        let mut driver = Driver::new(program, character);
-        driver.coverage.clone_from(&self.coverage);
-        let hero = driver.hero.clone();
-        self.actors.push(Actor::new(driver, ground, &self.traced));
+        let mut scene = TestScene::new(Driver::new(program, character), ground, &self.traced);
+        scene.driver.simulation.coverage.clone_from(&self.coverage);
+        let hero = scene.driver.hero.clone();
+        self.staged.add(scene.driver.scene())?;
+        self.scenes.push(scene);
         self.functions.add(&hero);
         // An engine cannot learn functions while it runs, so the test starts again once it has.
         if self.functions.lacks(&hero) {
@@ -214,9 +218,32 @@ impl Stage {
         Ok(hero)
     }
 
-    fn actor(&mut self, hero: &Character) -> Outcome<&mut Actor> {
-        let found = self.actors.iter_mut().find(|actor| actor.driver.hero == internal::whole(hero));
+    /// The index of a character's scene, and its own in that.
+    fn find(&self, character: &Character) -> Outcome<(usize, usize)> {
+        let mut scenes = self.scenes.iter().map(|it| it.driver.scene()).enumerate();
+        let found = scenes.find_map(|(at, scene)| Some((at, scene.index(character)?)));
         found.ok_or_else(|| refusal("this character is another test's"))
+    }
+
+    fn actor(&mut self, character: &Character) -> Outcome<&mut Actor> {
+        let (scene, index) = self.find(character)?;
+        Ok(&mut self.scenes[scene].actors()[index])
+    }
+
+    /// Moves a loaded character to the hero's scene.
+    fn join(
+        &mut self,
+        hero: &Character,
+        other: &Character,
+        name: Option<&str>,
+    ) -> Outcome<Character> {
+        let [to, from] = [self.find(hero)?.0, self.find(other)?.0];
+        let both = self.scenes.get_disjoint_mut([to, from]);
+        let [scene, left] = both.map_err(|_| "this character is in that scene already")?;
+        left.expect_lone()?;
+        let character = scene.join(left, name)?;
+        self.staged.remove(self.scenes.remove(from).driver.scene());
+        Ok(character)
     }
 
     fn drive(&mut self, hero: Character, script: &str) -> Outcome<()> {
@@ -227,15 +254,21 @@ impl Stage {
                 script.display()
             )));
         }
-        self.actor(&hero)?.with_driver(|driver| driver.drive(&script)).map_err(refusal)
+        let (scene, 0) = self.find(&hero)? else {
+            return Err(refusal(
+                "a scenario drives a whole scene; call `drive` on its first character",
+            ));
+        };
+        self.scenes[scene].with_driver(|driver| driver.drive(&script)).map_err(refusal)
     }
 
     fn step(&mut self, hero: &Character, dt: f32) -> Outcome<()> {
-        self.updates += 1;
+        let (scene, _) = self.find(hero)?;
+        self.updates += self.scenes[scene].actors().len() as u32;
         if self.updates > MOST_UPDATES {
             return Err(refusal("the test passed the limit of 100,000 updates"));
         }
-        self.actor(hero)?.step(dt)
+        self.scenes[scene].step(dt)
     }
 
     fn run_until(&mut self, hero: &Character, event: &str, seconds: f32) -> Outcome<Dynamic> {

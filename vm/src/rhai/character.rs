@@ -246,6 +246,9 @@ impl Character {
     }
 
     fn name(self) -> String {
+        if let Some(name) = self.host().name.clone().filter(|_| self.piece == Piece::BASE) {
+            return name;
+        }
         let own = |it: &mut Instance| Some(it.pieces().find(|it| it.0 == self.piece)?.1.into());
         self.with(own).unwrap_or_else(|| "a detached piece".into())
     }

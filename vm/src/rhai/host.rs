@@ -1,16 +1,18 @@
 //! What a tool that stands a character on test ground tells its scripts.
 
 use std::fmt;
+use std::sync::Arc;
 
 use glam::Vec3;
 
 use super::Character;
-use crate::Instance;
 
-type Hook = Box<dyn Fn(&Instance) + Send>;
+type Hook = Arc<dyn Fn() + Send + Sync>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Host {
+    /// What it is called in its scene, if it was added to one.
+    pub name: Option<String>,
     /// How far a moving floor has taken the root. A script's positions of the root leave that out.
     carried: Vec3,
     before_evaluate: Option<Hook>,
@@ -23,6 +25,10 @@ impl fmt::Debug for Host {
 }
 
 impl Host {
+    pub fn named(self, name: &str) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
     /// A position of the root in the world, as a script knows it.
     pub fn uncarried(&self, position: [f32; 3]) -> [f32; 3] {
         (Vec3::from(position) - self.carried).into()
@@ -35,8 +41,8 @@ impl Host {
     }
 
     /// Call it before a script has the character evaluated.
-    pub fn prepare(&self, instance: &Instance) {
-        self.before_evaluate.iter().for_each(|hook| hook(instance));
+    pub fn prepare(&self) {
+        self.before_evaluate.iter().for_each(|hook| hook());
     }
 }
 
@@ -45,7 +51,7 @@ pub fn set_carried(character: &Character, by: [f32; 3]) {
     character.host().carried = by.into();
 }
 
-/// Has `hook` called whenever a script is about to have a character evaluated.
-pub fn before_evaluate(character: &Character, hook: impl Fn(&Instance) + Send + 'static) {
-    character.host().before_evaluate = Some(Box::new(hook));
+/// Has `hook` called whenever a script is about to have a character evaluated, or one that joins its scene later.
+pub fn before_evaluate(character: &Character, hook: impl Fn() + Send + Sync + 'static) {
+    character.host().before_evaluate = Some(Arc::new(hook));
 }

@@ -20,6 +20,12 @@ mod pieces;
 mod random;
 pub(crate) mod sandbox;
 mod scenario;
+#[allow(missing_docs)] // Public only through `internal`.
+pub(crate) mod scene;
+#[allow(missing_docs)] // Public only through `internal`.
+pub(crate) mod scenery;
+#[allow(missing_docs)] // Public only through `internal`.
+pub(crate) mod staging;
 pub(crate) mod text;
 mod timers;
 mod usage;

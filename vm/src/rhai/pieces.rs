@@ -48,7 +48,7 @@ impl Character {
         self.open(|_, _| Ok(()))?;
         let found = self.with(|whole| {
             let mut pose = whole.graph().model_pose();
-            self.host().prepare(whole);
+            self.host().prepare();
             whole.evaluate(&mut pose);
             find(whole, &pose)
         });

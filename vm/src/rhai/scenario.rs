@@ -9,10 +9,12 @@ use super::advice::{Role, Setting};
 use super::budget::Budget;
 use super::functions::Functions;
 use super::hooks::{self, Hook, ON_EVENT, ON_WINDOW, UPDATE};
+use super::scene::Scene;
+use super::staging::Scenes;
 use super::timers::{Action, Timers};
 use super::values::float;
 use super::{Character, Outcome, sandbox, text};
-use crate::{Error, Instance};
+use crate::{Error, Instance, Transform};
 
 /// A sandboxed script, with the characters that it drives. Its `print` goes to standard error.
 pub struct Scenario {
@@ -21,7 +23,7 @@ pub struct Scenario {
     engine: Engine,
     ast: AST,
     scope: Scope<'static>,
-    characters: Vec<Character>,
+    scene: Scene,
     functions: Functions,
     timers: Timers,
     budget: Budget,
@@ -36,21 +38,23 @@ impl Scenario {
     /// # Errors
     /// If it does not compile, or fails.
     pub fn new(file: &str, source: &str, characters: &[(&str, &Character)]) -> Result<Self, Error> {
-        let mut scenario = Self::empty(file, characters);
+        let mut scenario = Self::empty(file, &Scene::new(characters));
         scenario.run(source).map(|_| scenario)
     }
 
-    pub(super) fn empty(file: &str, characters: &[(&str, &Character)]) -> Self {
+    /// The scene's characters are its variables.
+    pub(super) fn empty(file: &str, scene: &Scene) -> Self {
         let ((mut engine, budget), timers) = (sandbox::engine(), Timers::default());
         timers.register(&mut engine);
         let (mut scope, functions) = (Scope::new(), Functions::default());
-        for &(name, character) in characters {
-            scope.push(name, character.clone());
-            functions.add(character);
+        Scenes::of(scene).register(&mut engine);
+        for (name, character) in scene.cast() {
+            functions.add(&character);
+            scope.push(name, character);
         }
-        let characters = characters.iter().map(|named| named.1.clone()).collect();
+        let scene = scene.clone();
         let (file, source, ast) = (file.into(), String::new(), AST::empty());
-        Self { file, source, engine, ast, scope, characters, functions, timers, budget, hooked: 0 }
+        Self { file, source, engine, ast, scope, scene, functions, timers, budget, hooked: 0 }
     }
 
     /// Adds some source's functions to those so far, and runs its top level.
@@ -84,6 +88,21 @@ impl Scenario {
         text.map_err(|error| self.explain(*error))
     }
 
+    /// Each character with its name: those that it was given, and then those that the script has added.
+    pub fn characters(&self) -> Vec<(String, Character)> {
+        self.scene.cast()
+    }
+
+    /// The boxes and ledges that the script has added, for a host to put in its own world. Each one's scale is its size.
+    pub fn boxes(&self) -> Vec<Transform> {
+        let transform = |it: &posec_assets::Block| Transform {
+            position: it.centre.into(),
+            rotation: it.rotation().into(),
+            scale: it.size.into(),
+        };
+        self.scene.scenery.open().blocks.iter().map(transform).collect()
+    }
+
     /// Runs the timers that are due, calls the script's `update` for each character, updates them
     /// all by `dt` seconds, and hands the script their windows and events.
     ///
@@ -98,14 +117,23 @@ impl Scenario {
     ///
     /// # Errors
     /// As for [`update`](Self::update).
-    pub fn update_by(&mut self, dt: f32, update: impl FnMut(&mut Instance)) -> Result<(), Error> {
+    pub fn update_by(
+        &mut self,
+        dt: f32,
+        mut update: impl FnMut(&mut Instance),
+    ) -> Result<(), Error> {
+        let scene = self.scene.clone();
+        self.update_scene(dt, || scene.characters().iter().for_each(|it| it.with(&mut update)))
+    }
+
+    /// As [`update`](Self::update), but `update` is called to update the whole scene.
+    pub(super) fn update_scene(&mut self, dt: f32, update: impl FnOnce()) -> Result<(), Error> {
         self.budget.renew();
         self.functions.register(&mut self.engine);
         with_standard_floats(|| self.step(dt, update)).map_err(|error| self.explain(*error))
     }
 
-    fn step(&mut self, dt: f32, mut update: impl FnMut(&mut Instance)) -> Outcome<()> {
-        let characters = self.characters.clone();
+    fn step(&mut self, dt: f32, update: impl FnOnce()) -> Outcome<()> {
         let (time, due) = {
             let mut queue = self.timers.queue();
             (queue.now, queue.due())
@@ -113,10 +141,13 @@ impl Scenario {
         for action in due {
             self.act(&action, ())?;
         }
-        for character in &characters {
+        // A hook may add a character, which then has its turn too.
+        let mut characters = Vec::new();
+        while let Some(character) = self.scene.get(characters.len()) {
             self.hook(UPDATE, (character.clone(), time as FLOAT, float(dt)))?;
+            characters.push(character);
         }
-        characters.iter().for_each(|character| character.with(&mut update));
+        update();
         if (0.0..=3600.0).contains(&dt) {
             self.timers.queue().now += f64::from(dt);
         }

@@ -5,7 +5,7 @@ use posec::{Graph, Instance};
 use posec_lang::syntax;
 
 use super::first_word;
-use crate::driver::faults;
+use crate::driver::{Driver, faults};
 use crate::pieces;
 use crate::repl::console::{Console, Outcome, refuse};
 use crate::repl::cue::Control;
@@ -21,7 +21,13 @@ const MOST_LINES: usize = 20;
 
 pub fn spawn(session: &mut Session, character: Instance, console: &mut Console) -> Outcome {
     console.note(format_args!("spawned {}", character.name()))?;
-    session.live = Some(Live::new(&session.program, character));
+    // Rhai's `hero` goes on to stand for the new character.
+    let mut driver = match &session.rhai {
+        Some(rhai) => Driver::in_scene(&session.program, character, &rhai.scene),
+        None => Driver::new(&session.program, character),
+    };
+    driver.stand_on(None, &session.compiler.traced);
+    session.live = Some(Live::new(driver));
     Ok(())
 }
 
@@ -210,7 +216,7 @@ fn frames(amount: &str, fps: f64) -> Outcome<usize> {
 pub fn rhai(session: &mut Session, code: &str, console: &mut Console) -> Outcome {
     session.live()?;
     let Session { live: Some(live), rhai, .. } = session else { return Ok(()) };
-    let rhai = rhai.get_or_insert_with(|| RhaiConsole::new(live.character()));
+    let rhai = rhai.get_or_insert_with(|| RhaiConsole::new(live.driver.scene()));
     live.run(rhai, code)?.map_or(Ok(()), |value| console.result(value))
 }
 
