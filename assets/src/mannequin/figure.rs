@@ -115,10 +115,13 @@ impl Figure {
         self.joints[joint.index()].position
     }
 
+    pub fn parent(&self, joint: JointId) -> Option<JointId> {
+        self.joints[joint.index()].parent
+    }
+
     /// Where a joint rests, from its parent.
     pub fn offset(&self, joint: JointId) -> DVec3 {
-        let parent = self.joints[joint.index()].parent;
-        self.at(joint) - parent.map_or(DVec3::ZERO, |parent| self.at(parent))
+        self.at(joint) - self.parent(joint).map_or(DVec3::ZERO, |parent| self.at(parent))
     }
 
     pub fn ids(&self) -> impl Iterator<Item = JointId> + use<> {

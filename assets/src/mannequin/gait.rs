@@ -127,7 +127,7 @@ impl<'a> Cycle<'a> {
         cycle
     }
 
-    fn stance(&self, phase: f64) -> Stance {
+    pub fn stance(&self, phase: f64) -> Stance {
         Stance { feet: [LEFT, RIGHT].map(|side| self.foot(side, phase)), ..self.upper_body(phase) }
     }
 

@@ -44,6 +44,15 @@ impl Pose {
         pose
     }
 
+    /// A joint's position and rotation in model space.
+    pub fn model(&self, figure: &Figure, joint: JointId) -> (DVec3, DQuat) {
+        let (origin, axes) = (figure.parent(joint))
+            .map_or((DVec3::ZERO, DQuat::IDENTITY), |parent| self.model(figure, parent));
+        let moved = self.positions.iter().find(|moved| moved.0 == joint);
+        let offset = moved.map_or(figure.offset(joint), |moved| moved.1);
+        (origin + axes * offset, axes * self.rotations[joint.index()])
+    }
+
     /// Sets a line of joints from rotations given in the same space as their parent's, `parent`.
     fn set_chain<const N: usize>(
         &mut self,

@@ -2,6 +2,7 @@
 //! the tests' own.
 
 mod joins;
+mod pairs;
 mod routes;
 mod strides;
 mod turns;

@@ -7,6 +7,7 @@ use super::super::clips::idle;
 use super::super::ease::{Ease, ease_in, ease_out, hump, keys, smooth, wave};
 use super::super::figure::{Figure, LEFT, RIGHT};
 use super::super::stance::{Arm, Foot, Stance};
+use super::pairs::{FINISHER, THROW};
 use super::{keyed, reaching};
 use crate::Clip;
 
@@ -34,32 +35,33 @@ impl Lunge {
         rest: &[(f64, Stance, Ease)],
     ) -> Clip {
         let frames = rest.last().map_or(1, |key| key.0 as u32);
-        bake_frames(figure, name, frames, |frame| {
-            let gone = |[from, to]: [f64; 2]| {
-                DVec3::Z * keys(frame, 0.0, &[(from, 0.0, smooth), (to, self.distance, smooth)])
-            };
-            let foot = |side: usize| {
-                let [lift, land] = self.feet[side];
-                let share = ((frame - lift) / (land - lift)).clamp(0.0, 1.0);
-                let kicks = f64::from(side == RIGHT);
-                let [up, out] =
-                    [0.45, 0.55].map(|peak| kicks * hump(share, [0.1 * peak, peak, 0.95]));
-                let height = 0.16 * (share * (1.0 - share)).sqrt() + self.kick[0] * up;
-                let at = first.feet[side].at
-                    + gone([lift + 0.5, land - 0.5])
-                    + dvec3(0.0, height, self.kick[1] * out * out);
-                Foot {
-                    at,
-                    pitch: self.kick[0] * (110.0 * up - 220.0 * out * out * out),
-                    ..first.feet[side]
-                }
-            };
-            Stance {
-                root: gone(self.root),
-                feet: [foot(LEFT), foot(RIGHT)],
-                ..keys(frame, first, rest)
+        bake_frames(figure, name, frames, |frame| self.stance(frame, first, rest))
+    }
+
+    fn stance(&self, frame: f64, first: Stance, rest: &[(f64, Stance, Ease)]) -> Stance {
+        let gone = |[from, to]: [f64; 2]| {
+            DVec3::Z * keys(frame, 0.0, &[(from, 0.0, smooth), (to, self.distance, smooth)])
+        };
+        let foot = |side: usize| {
+            let [lift, land] = self.feet[side];
+            let share = ((frame - lift) / (land - lift)).clamp(0.0, 1.0);
+            let kicks = f64::from(side == RIGHT);
+            let [up, out] = [0.45, 0.55].map(|peak| kicks * hump(share, [0.1 * peak, peak, 0.95]));
+            let height = 0.16 * (share * (1.0 - share)).sqrt() + self.kick[0] * up;
+            let at = first.feet[side].at
+                + gone([lift + 0.5, land - 0.5])
+                + dvec3(0.0, height, self.kick[1] * out * out);
+            Foot {
+                at,
+                pitch: self.kick[0] * (110.0 * up - 220.0 * out * out * out),
+                ..first.feet[side]
             }
-        })
+        };
+        Stance {
+            root: gone(self.root),
+            feet: [foot(LEFT), foot(RIGHT)],
+            ..keys(frame, first, rest)
+        }
     }
 }
 
@@ -109,7 +111,7 @@ pub fn all(figure: &Figure) -> Vec<Clip> {
     let advance = |distance| Lunge {
         distance,
         root: [3.0, 24.0],
-        feet: [[4.0, 15.0], [17.0, 27.0]],
+        feet: [[3.0, 13.0], [14.0, 26.0]],
         kick: [0.0; 2],
     };
     let reared = guard.bent([-0.08, 0.0], [-20.0, -8.0, 10.0]);
@@ -120,7 +122,7 @@ pub fn all(figure: &Figure) -> Vec<Clip> {
     let cocked = guard
         .bent([-0.08, 0.0], [0.0, -6.0, 0.0])
         .twisted(-44.0)
-        .with_arm(RIGHT, overhead([0.4, 0.24, -0.08], [0.0, 1.0, -0.4], 0.7));
+        .with_arm(RIGHT, overhead([0.44, 0.16, 0.06], [0.0, 1.0, -0.4], 0.7));
     let thrown = guard
         .bent([-0.13, 0.0], [16.0, 28.0, 4.0])
         .twisted(28.0)
@@ -130,7 +132,7 @@ pub fn all(figure: &Figure) -> Vec<Clip> {
         ..guard.bent([-0.1, 0.0], [-2.0, -10.0, 6.0])
     };
     let smashed = Stance {
-        arms: [fist([0.05, -0.08, 0.52], [0.0, 0.0, 1.0]); 2],
+        arms: [fist([0.07, 0.08, 0.5], [0.0, 0.0, 1.0]); 2],
         ..guard.bent([-0.3, -0.05], [36.0, 58.0, 40.0])
     };
 
@@ -169,24 +171,26 @@ pub fn all(figure: &Figure) -> Vec<Clip> {
                 (38.0, guard, smooth),
             ],
         ),
-        advance(0.6).clip(
-            figure,
-            "Throw",
-            guard,
-            &[(13.0, cocked, smooth), (20.0, thrown, smooth), (36.0, guard, smooth)],
-        ),
-        advance(0.8).clip(
-            figure,
-            "Finisher",
-            guard,
-            &[
-                (8.0, dipped, smooth),
-                (15.0, lifted.bent([-0.16, 0.0], [-2.0, -10.0, 6.0]), smooth),
-                (20.0, lifted, smooth),
-                (27.0, smashed, ease_in),
-                (32.0, smashed, smooth),
-                (48.0, guard, smooth),
-            ],
-        ),
+        THROW.attack(figure, |frame| {
+            advance(0.6).stance(
+                frame,
+                guard,
+                &[(13.0, cocked, smooth), (20.0, thrown, smooth), (36.0, guard, smooth)],
+            )
+        }),
+        FINISHER.attack(figure, |frame| {
+            advance(0.8).stance(
+                frame,
+                guard,
+                &[
+                    (8.0, dipped, smooth),
+                    (15.0, lifted.bent([-0.16, 0.0], [-2.0, -10.0, 6.0]), smooth),
+                    (20.0, lifted, smooth),
+                    (27.0, smashed, ease_in),
+                    (32.0, smashed, smooth),
+                    (48.0, guard, smooth),
+                ],
+            )
+        }),
     ]
 }

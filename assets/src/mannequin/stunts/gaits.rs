@@ -72,8 +72,14 @@ const MARCH: Gait = Gait {
     fists: 1.0,
     ..WALK
 };
-const DRAG: Gait =
+pub const DRAG: Gait =
     Gait { speed: 0.6, width: 0.26, crouch: 48.0, tuck: (86.0, 0.5), lean: 40.0, ..WALK_BACK };
+
+/// With both hands low and ahead, on what it drags.
+pub fn hauling(stance: Stance) -> Stance {
+    let arm = reaching([0.16, -0.3, 0.42], [0.0, -0.5, 1.0], [-1.0, 0.0, 0.0], 0.9);
+    Stance { arms: [arm; 2], ..stance }
+}
 
 pub fn all(figure: &Figure) -> Vec<Clip> {
     let plain = [("Stride", STRIDE), ("Jog", JOG), ("Sneak", SNEAK), ("March", MARCH)];
@@ -87,13 +93,12 @@ pub fn all(figure: &Figure) -> Vec<Clip> {
         lean: gait.lean + 5.0,
         ..gait
     };
-    let hauling = reaching([0.16, -0.3, 0.42], [0.0, -0.5, 1.0], [-1.0, 0.0, 0.0], 0.9);
     clips.extend([
         SPRINT.styled(figure, "Sprint", looking(4.0)),
         TIRED.styled(figure, "JogTired", looking(28.0)),
         wary(STRIDE).styled(figure, "GuardStride", guarded),
         wary(JOG).styled(figure, "GuardJog", guarded),
-        DRAG.styled(figure, "Drag", |stance| Stance { arms: [hauling; 2], ..stance }),
+        DRAG.styled(figure, "Drag", hauling),
     ]);
     clips
 }

@@ -1,12 +1,16 @@
 //! The further clips of `std:mannequin/stunts`, which the complete examples play. They are apart from the mannequin's
 //! own so that it stays quick to make.
 
+mod blocking;
 mod combat;
 mod falls;
 mod gaits;
+mod grips;
+mod pairs;
 mod postures;
 mod strafing;
 mod turns;
+mod victims;
 
 use glam::{DVec3, dvec3};
 
@@ -17,7 +21,7 @@ use super::stance::{Arm, Stance, hand};
 use crate::Clip;
 
 pub fn all(figure: &Figure) -> Vec<Clip> {
-    [strafing::all, gaits::all, postures::all, combat::all, falls::all, turns::all]
+    [strafing::all, gaits::all, postures::all, combat::all, falls::all, turns::all, pairs::all]
         .iter()
         .flat_map(|all| all(figure))
         .collect()
