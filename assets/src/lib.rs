@@ -21,6 +21,7 @@ mod names;
 mod pack;
 pub mod parallel;
 mod prepare;
+mod ragdoll;
 mod rest;
 pub mod retarget;
 mod retime;
@@ -61,6 +62,7 @@ pub use posec_package::{Stride, Travel, decompose};
 pub use prepare::{
     Edit, Gait, PlayedClip, PrepareError, Prepared, Removal, Root, StepFinder, prepare,
 };
+pub use ragdoll::{MAX_BODIES, RagdollError, ragdoll};
 pub use rest::RestSource;
 pub use rest::unit::written_length;
 pub use slide::{Foot, Slide};

@@ -9,6 +9,7 @@ pub mod database;
 pub mod digest;
 pub mod envelope;
 mod files;
+mod limits;
 mod package;
 pub mod pose_shape;
 pub mod ragdoll;

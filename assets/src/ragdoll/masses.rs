@@ -1,0 +1,53 @@
+//! Gives each body a mass, by its volume.
+
+use std::f64::consts::PI;
+
+use posec_package::ragdoll::{Body, BodyEdit};
+
+use super::{RagdollError, rounded};
+use crate::space::vector;
+
+/// In kilograms for each cubic metre. It is less than flesh's, because neighbouring capsules overlap.
+const DENSITY: f64 = 850.0;
+/// The least and the most that a body weighs, as multiples of its parent. A solver parts joints between very unequal bodies.
+const AGAINST_PARENT: [f64; 2] = [0.15, 1.5];
+/// As a share of the whole.
+const LIGHTEST: f64 = 0.008;
+
+/// `whole` is what the block says that they weigh together.
+pub(super) fn weigh(
+    bodies: &mut [Body],
+    edits: &[BodyEdit],
+    whole: Option<f32>,
+) -> Result<(), RagdollError> {
+    let by_volume = |body: &Body| {
+        let ([from, to], radius) = (body.capsule.ends.map(vector), f64::from(body.capsule.radius));
+        DENSITY * PI * radius * radius * (from.distance(to) + radius * 4.0 / 3.0)
+    };
+    let mut masses: Vec<f64> = bodies.iter().map(by_volume).collect();
+    let total: f64 = masses.iter().sum();
+    // Small hips would otherwise make all that hangs from them light.
+    let on_hips = (0..bodies.len()).filter(|&index| bodies[index].parent == Some(0));
+    masses[0] = on_hips.map(|index| masses[index] / AGAINST_PARENT[1]).fold(masses[0], f64::max);
+    for (index, body) in bodies.iter().enumerate() {
+        if let Some(parent) = body.parent {
+            let [least, most] = AGAINST_PARENT.map(|ratio| ratio * masses[parent as usize]);
+            masses[index] = masses[index].clamp(least, most).max(LIGHTEST * total);
+        }
+    }
+
+    let given = edits.iter().filter_map(|edit| edit.mass).fold(0.0, |sum, mass| sum + mass);
+    let free: f64 = masses.iter().zip(edits).filter(|it| it.1.mass.is_none()).map(|it| it.0).sum();
+    let share = match whole {
+        Some(whole) if free > 0.0 && !(whole.is_finite() && whole > given) => {
+            return Err(RagdollError::TooLight(given));
+        }
+        Some(whole) => f64::from(whole - given) / free,
+        None => total / masses.iter().sum::<f64>(),
+    };
+    for ((body, edit), mass) in bodies.iter_mut().zip(edits).zip(masses) {
+        let mass = if whole.is_some() { mass * share } else { rounded(mass * share, 3) };
+        body.mass = edit.mass.unwrap_or((mass as f32).clamp(f32::MIN_POSITIVE, f32::MAX));
+    }
+    Ok(())
+}

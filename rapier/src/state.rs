@@ -1,0 +1,76 @@
+//! From a character's plain numbers to Rapier's, with nothing left that is not finite.
+
+use posec_package::ragdoll::BodyState;
+use rapier3d::prelude::*;
+
+/// In metres. A coordinate is kept within this, so that no product overflows.
+const FURTHEST: f32 = 1e6;
+
+/// A number within a range, or the nearest to zero in it for one that is not a number.
+pub fn within(value: f32, least: f32, most: f32) -> f32 {
+    if value.is_nan() { 0.0 } else { value }.clamp(least, most)
+}
+
+pub fn vector(value: [f32; 3]) -> Vector {
+    value.map(|it| within(it, -FURTHEST, FURTHEST)).into()
+}
+
+pub fn rotation(value: [f32; 4]) -> Rotation {
+    let rotation = Rotation::from_array(value);
+    if rotation.length_squared().is_normal() { rotation.normalize() } else { Rotation::IDENTITY }
+}
+
+pub fn pose(position: [f32; 3], turn: [f32; 4]) -> Pose {
+    Pose::from_parts(vector(position), rotation(turn))
+}
+
+/// The short way from one rotation to another, as an axis in the world times an angle.
+pub fn turn_between(from: Rotation, to: Rotation) -> Vector {
+    let turn = to * from.conjugate();
+    let (axis, sine) = (turn.xyz() * 1.0_f32.copysign(turn.w), turn.xyz().length());
+    axis * if sine > 1e-4 { 2.0 * libm::atan2f(sine, turn.w.abs()) / sine } else { 2.0 }
+}
+
+/// A rotation after a turn about an axis of the world.
+pub fn turned(rotation: Rotation, turn: Vector) -> Rotation {
+    let angle = turn.length();
+    let (sine, cosine) = libm::sincosf(angle / 2.0);
+    let axis = turn * if angle > 1e-6 { sine / angle } else { 0.5 };
+    (Rotation::from_xyzw(axis.x, axis.y, axis.z, cosine) * rotation).normalize()
+}
+
+/// An even movement from one pose to another.
+#[derive(Clone, Copy, Debug)]
+pub struct Path {
+    pub end: Pose,
+    pub shift: Vector,
+    pub turn: Vector,
+}
+
+impl Path {
+    pub fn still(end: Pose) -> Self {
+        Self { end, shift: Vector::ZERO, turn: Vector::ZERO }
+    }
+
+    pub fn between(start: &Pose, end: Pose) -> Self {
+        let turn = turn_between(start.rotation, end.rotation);
+        Self { end, shift: end.translation - start.translation, turn }
+    }
+
+    /// The last `dt` seconds on the way to a state.
+    pub fn arriving(state: &BodyState, dt: f32) -> Self {
+        let turn = (vector(state.spin) * dt).clamp_length_max(std::f32::consts::PI);
+        let shift = (vector(state.velocity) * dt).clamp_length_max(FURTHEST);
+        Self { end: pose(state.position, state.rotation), shift, turn }
+    }
+
+    /// The pose at a share of the way, from 0 to 1.
+    pub fn at(&self, share: f32) -> Pose {
+        if share >= 1.0 {
+            return self.end;
+        }
+        let Pose { translation, rotation, .. } = self.end;
+        let left = share - 1.0;
+        Pose::from_parts(translation + self.shift * left, turned(rotation, self.turn * left))
+    }
+}
