@@ -98,7 +98,7 @@ impl Scenes {
         }
         // Each is a plain call, and a method that says whose scene.
         macro_rules! add_character {
-            (|$($param:ident: $ty:ty),*| $stand:expr, $name:expr) => {
+            ([$($param:ident: $ty:ty),*] => $stand:expr, $name:expr) => {
                 define!("add_character", |it, graph: &str $(, $param: $ty)*| {
                     it.add_character(None, graph, $stand, $name)
                 });
@@ -107,10 +107,10 @@ impl Scenes {
                 });
             };
         }
-        add_character!(|| None, None);
-        add_character!(|name: &str| None, Some(name));
-        add_character!(|at: Lanes<3>, yaw: Dynamic| Some((at, yaw)), None);
-        add_character!(|at: Lanes<3>, yaw: Dynamic, name: &str| Some((at, yaw)), Some(name));
+        add_character!([] => None, None);
+        add_character!([name: &str] => None, Some(name));
+        add_character!([at: Lanes<3>, yaw: Dynamic] => Some((at, yaw)), None);
+        add_character!([at: Lanes<3>, yaw: Dynamic, name: &str] => Some((at, yaw)), Some(name));
         define!("add_box", |it, centre: Lanes<3>, size: Lanes<3>| {
             it.add_block(Block::new(centre.0.into(), size.0.into(), 0.0))
         });
