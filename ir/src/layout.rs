@@ -151,8 +151,10 @@ pub mod record {
     pub const GIVEN: u32 = 2;
     /// In place of floats, a [`STATE`] and a [`BIRTH`]: its base is shown as it first was after that tick.
     pub const HELD: u32 = 3;
+    /// It has no floats. Its base is what the [ragdoll](super::physical) is driven towards, and it shows the ragdoll.
+    pub const PHYSICAL: u32 = 4;
     /// Plus the curve's index: its value.
-    pub const CURVE: u32 = 4;
+    pub const CURVE: u32 = 5;
     pub const NOTE_VALUES: u32 = 3;
 
     pub const INERTIA: u32 = 6;
@@ -248,6 +250,52 @@ pub mod slot {
     pub const TICK: u32 = 0;
     pub const OVER: u32 = 1;
     pub const WORDS: u32 = 2;
+}
+
+/// What a graph asks of its ragdoll, in the logic block.
+pub mod physical {
+    /// The last update in which it was on.
+    pub const TICK: u32 = 0;
+    /// The pose that it is driven towards.
+    pub const POSE: u32 = 1;
+    pub const STRENGTH: u32 = 2;
+    pub const MASK: u32 = 3;
+    /// How much of it is shown.
+    pub const WEIGHT: u32 = 4;
+    /// The update in which it was last struck, the label of that bone, and the impulse.
+    pub const STRUCK: u32 = 5;
+    pub const BONE: u32 = STRUCK + 1;
+    pub const IMPULSE: u32 = BONE + 1;
+    pub const WORDS: u32 = IMPULSE + super::VECTOR;
+}
+
+/// The library's `RagdollState`.
+pub mod ragdoll_state {
+    pub const ON: u32 = 0;
+    pub const AT_REST: u32 = 1;
+    pub const FACE_UP: u32 = 2;
+    pub const HIPS: u32 = 3;
+    pub const FOOTING: u32 = HIPS + super::VECTOR;
+    pub const HEADING: u32 = FOOTING + super::VECTOR;
+    pub const WORDS: u32 = HEADING + 1;
+}
+
+/// The library's `Alignment`.
+pub mod alignment {
+    pub const NUMBER: u32 = 0;
+    pub const SHIFT: u32 = 1;
+    pub const TURN: u32 = SHIFT + super::VECTOR;
+    pub const GONE: u32 = TURN + 1;
+    pub const LEFT: u32 = GONE + 1;
+    pub const WORDS: u32 = LEFT + 1;
+}
+
+/// Where a hand is to be held, in the cosmetic block.
+pub mod contact {
+    /// In model space.
+    pub const GOAL: u32 = 0;
+    pub const WEIGHT: u32 = super::VECTOR;
+    pub const WORDS: u32 = WEIGHT + 1;
 }
 
 /// The words of a fade's state. The runtime changes them, and generated code runs the branches and the easings.

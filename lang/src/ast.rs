@@ -40,6 +40,7 @@ pub enum Item {
     Skeleton(Skeleton),
     Retarget(Retarget),
     Database(Database),
+    Ragdoll(Ragdoll),
     /// `graph big_hero = hero on large`
     GraphOn {
         name: Name,
@@ -171,6 +172,53 @@ pub struct Montage {
     pub sections: Vec<(Clip, Option<Name>)>,
     /// `track Legs = "Lunge"`, as a clip that has the name of its slot.
     pub tracks: Vec<Clip>,
+    pub cast: Cast,
+}
+
+/// The lines that make a montage an interaction.
+#[derive(Debug, Default)]
+pub struct Cast {
+    pub roles: Vec<Role>,
+    /// The three parts of `contact attacker."hand_r" on victim.belt during 10f..30f`.
+    pub contacts: Vec<[Expr; 3]>,
+    /// `align by 12f`
+    pub align_by: Option<Expr>,
+    pub loops: Option<Span>,
+}
+
+/// `role victim = "TakenDown" at vec3(0, 0, 1) facing 180deg share 30%`
+#[derive(Debug)]
+pub struct Role {
+    pub name: Name,
+    /// The index of its clip among the montage's sections. A door or a ledge has none.
+    pub section: Option<usize>,
+    pub at: Option<Expr>,
+    pub facing: Option<Expr>,
+    pub share: Option<Expr>,
+}
+
+/// `ragdoll doll from body { ... }`
+#[derive(Debug)]
+pub struct Ragdoll {
+    pub name: Name,
+    pub from: Name,
+    pub mass: Option<Expr>,
+    pub bodies: Vec<RagdollBody>,
+    pub without: Vec<Expr>,
+    /// Each `overlap` or `collide` line, its bones, and whether they collide.
+    pub pairs: Vec<(Span, Vec<Expr>, bool)>,
+}
+
+/// `body "calf_l" { mass 3, bend 0deg..140deg }`
+#[derive(Debug)]
+pub struct RagdollBody {
+    pub bone: Expr,
+    pub mass: Option<Expr>,
+    pub radius: Option<Expr>,
+    /// `from` and `to`.
+    pub ends: [Option<Expr>; 2],
+    /// `twist`, `bend` and `swing`.
+    pub ranges: [Option<Expr>; 3],
 }
 
 /// `interface Weapon { ... }`, `layers Gun: Weapon { ... }` or `layers Rifle extends Gun { ... }`

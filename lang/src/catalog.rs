@@ -52,6 +52,8 @@ pub struct AssetInfo {
     /// Empty unless it is a VRM.
     pub avatar: AvatarRig,
     pub packing: Packing,
+    /// The chains that are recognised in it. They are looked for only if the program has an interaction.
+    pub chains: Vec<(String, Vec<u32>)>,
 }
 
 /// What an asset's clips move.

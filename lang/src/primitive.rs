@@ -80,6 +80,18 @@ primitives! {
     Section = "_montage_get_section",
     MontageWeight = "_montage_get_weight",
     Muted = "_muted",
+    Smoothed = "_smoothed",
+    Physical = "_physical",
+    Strike = "_strike",
+    Blank = "_no_hit",
+    RagdollState = "_ragdoll_state",
+    Alignment = "_alignment",
+    InteractionWeight = "_interaction_weight",
+    ContactHands = "_contact_hands",
+    ContactGoal = "_contact_goal",
+    ContactLimbs = "_contact_limbs",
+    StandingLegs = "_standing_legs",
+    Hips = "_hips",
 }
 
 /// Something that the graph's asset says of itself, if it is a VRM. Each is known when compiling.
@@ -130,7 +142,9 @@ impl Primitive {
         match self {
             RestPose | Sample | Mix | Layer | Add | WithCurve | WithRootMotion | AddRootMotion
             | Inertialize | Jump | Hold => Some("make a pose"),
-            Slot | Bounce | NewSync | SampleInStep | Join => Some("make a pose"),
+            Smoothed | Physical | Strike | Slot | Bounce | NewSync | SampleInStep | Join => {
+                Some("make a pose")
+            }
             Service(Distance | DistanceAt | TimeAtDistance) => None,
             Service(Footstep | TurnAt | Phase | MarkersAt | TimeAtMarkers) => None,
             Service(Random | Recall | Remember) => Some("draw a random number"),

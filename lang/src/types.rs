@@ -41,6 +41,7 @@ pub enum Type {
     Database,
     Sync,
     Slot,
+    Ragdoll,
     Event,
     Window,
     /// With its index among the program's diagrams.
@@ -88,6 +89,7 @@ pub(crate) const NAMED: &[(&str, Type)] = &[
     ("Database", Type::Database),
     ("Sync", Type::Sync),
     ("Slot", Type::Slot),
+    ("Ragdoll", Type::Ragdoll),
     ("Event", Type::Event),
     ("Window", Type::Window),
     ("Bone", Type::Bone),
@@ -138,9 +140,10 @@ impl Type {
 
     /// The part of this type, if any, that exists only when compiling.
     pub fn compile_time_part(&self) -> Option<&Type> {
-        use Type::{Bone, Chain, Curve, Event, Machine, Slot, Socket, Text, Window};
+        use Type::{Bone, Chain, Curve, Event, Machine, Ragdoll, Slot, Socket, Text, Window};
         self.find(&|ty| {
-            matches!(ty, Bone | Chain | Socket | Curve | Text | Slot | Event | Window | Machine(_))
+            matches!(ty, Bone | Chain | Socket | Curve | Text | Machine(_))
+                || matches!(ty, Slot | Ragdoll | Event | Window)
         })
     }
 

@@ -15,6 +15,48 @@ pub struct Ragdoll {
     pub riders: Vec<[u32; 2]>,
 }
 
+impl Ragdoll {
+    /// The most bodies that one can have.
+    pub const MOST_BODIES: usize = 64;
+
+    /// How many floats a character keeps for it from frame to frame.
+    #[doc(hidden)]
+    pub fn state_words(&self) -> usize {
+        5 + 30 * self.bodies.len()
+    }
+
+    /// Whether it fits a skeleton of so many joints, and all its numbers can be simulated.
+    #[doc(hidden)]
+    pub fn is_sound(&self, joints: usize) -> bool {
+        let count = self.bodies.len();
+        let has_body = |(index, body): (usize, &Body)| {
+            let Body { joint, parent, capsule, mass, limits } = body;
+            let lengths = capsule.ends.as_flattened().iter().chain([&capsule.radius]);
+            let is_turn =
+                |it: &[f32; 4]| (it.iter().map(|it| it * it).sum::<f32>() - 1.0).abs() < 1e-2;
+            (*joint as usize) < joints
+                && parent.map_or(index == 0, |parent| (parent as usize) < index)
+                && self.bodies[..index].iter().all(|other| other.joint != *joint)
+                && lengths.into_iter().all(|it| it.abs() < 1e6)
+                && capsule.radius > 0.0
+                && *mass > 0.0
+                && mass.is_finite()
+                && [limits.in_parent, limits.in_body].iter().all(is_turn)
+                && limits
+                    .ranges
+                    .iter()
+                    .all(|&[least, most]| -7.0 < least && least <= most && most < 7.0)
+        };
+        (1..=Self::MOST_BODIES).contains(&count)
+            && self.bodies.iter().enumerate().all(has_body)
+            && self.overlaps.as_flattened().iter().all(|&body| (body as usize) < count)
+            && self
+                .riders
+                .iter()
+                .all(|&[joint, body]| (joint as usize) < joints && (body as usize) < count)
+    }
+}
+
 /// One rigid body of a [`Ragdoll`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Body {
@@ -51,7 +93,7 @@ pub struct Limits {
 }
 
 /// Where a body's frame is in the world, and how it is moving.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct BodyState {
     /// Of its joint.
@@ -96,7 +138,7 @@ pub struct BodyTarget {
 }
 
 /// What a `ragdoll`'s block says, in place of what would be worked out. It names joints by their indices.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Edits {
     /// Of all the bodies that have none of their own, and those that have, together.
     pub mass: Option<f32>,
@@ -108,7 +150,7 @@ pub struct Edits {
     pub pairs: Vec<([u32; 2], bool)>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct BodyEdit {
     pub joint: u32,
     pub mass: Option<f32>,

@@ -45,6 +45,7 @@ pub enum Misuse {
     /// Its code did what no script's can, so its package was tampered with.
     Malformed = -22,
     Time = -23,
+    NoPhysics = -24,
 }
 
 pub struct Faults<W>(pub W);
@@ -179,6 +180,9 @@ impl<'a> Fault<'a> {
             }
             _ if self.is(Misuse::Misfit) => {
                 "it no longer fits its assembly: a socket, its `Pose` input or every joint that it shared is gone".into()
+            }
+            _ if self.is(Misuse::NoPhysics) => {
+                "its ragdoll is on, but no physics has been stepped for it, so it only follows its pose".into()
             }
             _ if self.is(Misuse::Fallback) => self.graph.fallback().unwrap_or_default(),
             _ if self.is(Misuse::Malformed) => {

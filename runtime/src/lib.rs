@@ -13,6 +13,7 @@ mod recipe;
 
 mod matching;
 mod profile;
+mod ragdoll;
 
 mod logic;
 
@@ -43,6 +44,7 @@ mod assembly;
 mod batch;
 mod budget;
 mod crowd;
+mod interaction;
 pub mod link;
 mod recording;
 mod replica;
@@ -62,6 +64,7 @@ pub use fault::Fault;
 pub use graph::Graph;
 pub use handle::{EventKind, Input, Output, Trigger, WindowKind};
 pub use instance::{Instance, Mount, Playback, PoseInput, Snapshot};
+pub use interaction::{Interaction, Partner};
 pub use piece::Piece;
 pub use pose::{LocalPose, ModelPose, Palette, Pose};
 pub use program::Program;

@@ -93,6 +93,8 @@ pub enum Note {
     },
     /// A `Pose` input, which lies at some word of the cosmetic block.
     Given(u32),
+    /// It shows the ragdoll, which is driven towards its base.
+    Physical,
     Curve {
         index: u32,
         value: f32,
@@ -225,6 +227,7 @@ impl<'a> Recipe<'a> {
                 birth: self.word(at, record::BIRTH),
             },
             record::GIVEN => Note::Given(self.word(at, record::NOTE_VALUES)),
+            record::PHYSICAL => Note::Physical,
             record::CURVE.. => Note::Curve { index: number - record::CURVE, value: value(0) },
         }
     }
@@ -400,4 +403,26 @@ pub fn write_root(logic: &mut [u32], Transform { position, rotation, scale }: Tr
     for (words, part) in words.zip([&position[..], &rotation, &scale]) {
         words.iter_mut().zip(part).for_each(|(word, lane)| *word = lane.to_bits());
     }
+}
+
+/// Where the character stands, from its logic block.
+#[inline]
+pub fn read_root(logic: &[u32]) -> Transform {
+    let part = |index: u32| logic::ROOT + index * VECTOR;
+    Transform {
+        position: floats(logic, part(0)),
+        rotation: floats(logic, part(1)),
+        scale: floats(logic, part(2)),
+    }
+}
+
+/// Some floats that are known to lie within a block.
+#[inline]
+pub fn floats<const N: usize>(block: &[u32], at: u32) -> [f32; N] {
+    std::array::from_fn(|lane| f32::from_bits(block[at as usize + lane]))
+}
+
+#[inline]
+pub fn set_floats(block: &mut [u32], at: u32, floats: &[f32]) {
+    block[at as usize..][..floats.len()].copy_from_slice(bytemuck::cast_slice(floats));
 }

@@ -43,6 +43,8 @@ pub const FILES: &[(&str, &str)] = files![
     "warping.pose",
     "turning.pose",
     "bodies.pose",
+    "ragdolls.pose",
+    "interactions.pose",
     "matching.pose",
     "steering.pose",
     "drawing.pose",

@@ -43,6 +43,8 @@ pub mod internal;
 #[cfg(feature = "tools")]
 mod literal;
 mod open;
+#[cfg(feature = "rapier")]
+mod physics;
 mod reloader;
 #[cfg(feature = "rhai")]
 pub mod rhai;
@@ -54,6 +56,8 @@ pub use build::baked::Baked;
 #[cfg(feature = "tools")]
 pub use debug::Trace;
 pub use engine::Engine;
+#[cfg(feature = "rapier")]
+pub use physics::Physics;
 #[cfg(feature = "tools")]
 pub use posec_assets::{AssetBuilder, Importer};
 pub use posec_ir::LinkedCode;
@@ -61,12 +65,15 @@ pub use posec_ir::LinkedCode;
 #[doc(hidden)]
 pub use posec_ir::linked;
 pub use posec_kernels::{Matrix, Transform};
+pub use posec_package::ragdoll::{Body, BodyState, BodyTarget, Capsule, Drive, Limits, Ragdoll};
 pub use posec_package::{Codec, DiskLoader, Frames, Loader, MemoryLoader};
+#[cfg(feature = "rapier")]
+pub use posec_rapier::{Obstacle, rapier3d};
 pub use posec_runtime::{
     Assembly, Backend, Batch, Budget, Clip, Crowd, Data, Database, Diagnostic, Error, Event,
-    EventKind, Fault, Field, Graph, Input, Instance, Joint, KeptEvent, LocalPose, Mask, Member,
-    ModelPose, Montage, Mount, Output, Palette, Piece, Playback, Pose, PoseInput, Program,
-    Recording, Replica, Seat, Section, Skin, Slot, SmoothPose, Snapshot, Trigger, Tune, Turn, Type,
-    TypeKind, Value, Variant, Weights, Window, WindowKind, Workspace,
+    EventKind, Fault, Field, Graph, Input, Instance, Interaction, Joint, KeptEvent, LocalPose,
+    Mask, Member, ModelPose, Montage, Mount, Output, Palette, Partner, Piece, Playback, Pose,
+    PoseInput, Program, Recording, Replica, Seat, Section, Skin, Slot, SmoothPose, Snapshot,
+    Trigger, Tune, Turn, Type, TypeKind, Value, Variant, Weights, Window, WindowKind, Workspace,
 };
 pub use reloader::Reloader;

@@ -113,7 +113,8 @@ fn namespaces(kind: Kind) -> u16 {
         Contract => 1 << 7,
         Database => 1 << 8,
         Retarget => 1 << 9,
-        _ => 1 << 10,
+        Ragdoll => 1 << 10,
+        _ => 1 << 11,
     }
 }
 

@@ -174,6 +174,8 @@ impl<'a> Specialiser<'a> {
             machines: Default::default(),
             jumps: 0,
             first_last_rig: None,
+            ragdoll_words: 0,
+            hands: Vec::new(),
             eventful: program.clips.iter().any(|clip| !clip.events.is_empty()),
             scratch: layout::scratch::HEADER,
             code: 0,
@@ -188,6 +190,7 @@ impl<'a> Specialiser<'a> {
         self.unit.cosmetic =
             Region::new(Space::Cosmetic, Val::Int(layout::cosmetic::HEADER as i32));
         self.place_players(function.span)?;
+        self.place_ragdoll(function.span)?;
         self.name_members(function.span)?;
         let started = self.framed(id, None, code)?;
         let start = std::mem::take(&mut self.unit.b);
@@ -243,8 +246,8 @@ impl<'a> Specialiser<'a> {
     fn graph(&mut self, graph: &'a Graph) -> Step<()> {
         let span = self.program.function(graph.function).span;
         let inputs = self.begin(graph.function, |this| this.start(graph))?;
-        self.first_last_rig =
-            self.program.function(graph.function).body.as_ref().and_then(first_last_rig);
+        let body = self.program.function(graph.function).body.as_ref();
+        self.first_last_rig = body.and_then(first_last_rig);
         let pose = self.framed(graph.function, None, |this| {
             this.bind_places(inputs.into_iter());
             this.bind_poses(graph.function)?;
@@ -254,6 +257,7 @@ impl<'a> Specialiser<'a> {
         let full = self.unit.b.not(additive);
         self.demand(full, span, "a graph's pose cannot be additive; `add` it to a full pose")?;
         let pose = self.unit.b.select(full, pose, Val::Int(record::REST as i32));
+        let pose = self.interacting(pose, span)?;
         let pose = self.expressed(pose, span)?;
         self.unit.b.store(Address::at(Space::Logic, layout::logic::POSE), pose);
         let states = self.program.crowd(graph.function).into_iter().flat_map(|crowd| &crowd.states);
@@ -386,6 +390,24 @@ impl<'a> Specialiser<'a> {
             self.unit.smooth.insert(note.parts()[0].word());
             self.frame_mut().locals[local] = Slot::Value(note);
         }
+        Ok(())
+    }
+
+    /// Adds an input that the script has not declared, and that the runtime sets.
+    pub(super) fn add_input(
+        &mut self,
+        name: String,
+        ty: &Type,
+        offset: u32,
+        span: Span,
+    ) -> Step<()> {
+        if self.out.inputs.iter().any(|input| input.name == name) {
+            let message = format!(
+                "this gives the graph an input named `{name}`, so it cannot have one of its own"
+            );
+            return self.error(checks::DUPLICATE, span, message);
+        }
+        self.out.inputs.push(Port { name, ty: ty.clone(), offset });
         Ok(())
     }
 

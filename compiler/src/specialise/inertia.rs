@@ -10,7 +10,7 @@ use super::{Specialiser, Step};
 use crate::ir::{Address, Binary, Compare, Space, Val};
 use crate::layout::{logic, record};
 
-/// The first of the rigs that a body's last expression ends with.
+/// The first of the rigs that a body's last expression ends with. A node that takes a pose and a ragdoll may come among them.
 pub fn first_last_rig(mut expr: &Expr) -> Option<Span> {
     let mut found = None;
     loop {
@@ -18,6 +18,12 @@ pub fn first_last_rig(mut expr: &Expr) -> Option<Span> {
             ExprKind::Block(statements) if let Some(last) = statements.last() => last,
             ExprKind::Rig(call) if let Some(base) = &call.pose => {
                 found = Some(expr.span);
+                base
+            }
+            ExprKind::Call(_, args)
+                if let [Some(base), Some(Expr { ty: Type::Ragdoll, .. }), ..] = &args[..]
+                    && base.ty == Type::Pose =>
+            {
                 base
             }
             _ => return found,

@@ -13,6 +13,7 @@ mod expr;
 mod fades;
 mod flow;
 mod inertia;
+mod interactions;
 mod joints;
 mod loops;
 mod machines;
@@ -25,6 +26,7 @@ mod outline;
 mod primitives;
 mod profile;
 mod profiles;
+mod ragdolls;
 mod recipe;
 mod rigs;
 mod signals;
@@ -53,6 +55,7 @@ pub use self::entry::{Subject, check_skeleton, joints_of, specialise};
 use self::flow::Unit;
 pub use self::observe::{TraceKind, TracePoint};
 use self::outline::Outlines;
+pub use self::ragdolls::UsedRagdoll;
 use self::rigs::RigKey;
 use self::value::{Place, Value};
 use crate::ir::{self, Val};
@@ -135,6 +138,8 @@ pub struct Compiled {
     pub moves: bool,
     /// Whether its poses hold scale.
     pub scaled: bool,
+    pub ragdoll: Option<UsedRagdoll>,
+    pub interacting: Option<posec_package::tables::Interacting>,
 }
 
 /// A joint, or model space, and a position, a rotation and a scale within it.
@@ -228,6 +233,10 @@ struct Specialiser<'a> {
     jumps: u64,
     /// The first of the rigs that the graph ends with. Jumps are hidden before it, so that what it solves holds.
     first_last_rig: Option<Span>,
+    /// If the program has a ragdoll: where one's orders lie in the logic block, with its state after them.
+    ragdoll_words: u32,
+    /// The hands that it can hold on another role.
+    hands: Vec<interactions::Hand>,
     /// Whether any clip has events.
     eventful: bool,
     scratch: u32,

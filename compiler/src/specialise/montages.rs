@@ -129,8 +129,8 @@ impl Specialiser<'_> {
         let mut players = Vec::new();
         for (handle, montage) in (1..).zip(&program.montages).filter(|it| it.1.slot == slot as u32)
         {
-            let first = montage.sections.first().map(|it| program.clip(it.clip));
-            if first.is_none_or(|clip| program.plays_on(clip, asset)) {
+            let mut clips = montage.sections.iter().map(|it| program.clip(it.clip));
+            if montage.sections.is_empty() || clips.any(|clip| program.plays_on(clip, asset)) {
                 let start = Address::at(Space::Logic, self.out.players + handle * player::WORDS);
                 players.push(self.read_player(montage, start, span)?);
             }

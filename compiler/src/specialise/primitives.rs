@@ -3,7 +3,7 @@
 use posec_lang::hir::{Clip, ClipId, Function};
 use posec_lang::{Primitive, Span};
 
-use super::value::Value;
+use super::value::{Shape, Value};
 use super::{Specialiser, Step, codes};
 use crate::ir::{self, Binary, Compare, Math, Op, Unary, Val};
 use crate::layout::{FULL_BODY, clip_handle, player, record};
@@ -110,6 +110,20 @@ impl Specialiser<'_> {
             Primitive::Section => self.told(arg(0), player::SECTION),
             Primitive::MontageWeight => self.published(arg(0), player::WEIGHT, ir::Type::Float),
             Primitive::Muted => self.muted(),
+            Primitive::Smoothed => return self.smoothed(args[0].clone(), span),
+            Primitive::Physical => return self.physical(args, span),
+            Primitive::Blank => {
+                return self.blank(&Shape::of_type(self.program, &function.result), span);
+            }
+            Primitive::Strike => return self.strike(arg(0), arg(1), span),
+            Primitive::RagdollState => return self.ragdoll_state(arg(0), &function.result, span),
+            Primitive::Alignment => return self.alignment(&function.result, span),
+            Primitive::InteractionWeight => self.interaction_weight(),
+            Primitive::ContactHands => return Ok(self.contact_hands()),
+            Primitive::ContactGoal => return self.contact_goal(arg(0), span),
+            Primitive::ContactLimbs => return Ok(self.contact_limbs()),
+            Primitive::StandingLegs => return self.standing_legs(span),
+            Primitive::Hips => return Ok(Value::Bone(self.hips(span)?)),
             Primitive::Service(service) => return self.service(service, function, args, span),
             Primitive::Mix => {
                 unreachable!("a mix is made by its call, which knows how it is written")

@@ -105,7 +105,7 @@ impl<'a> Body<'_, 'a> {
             Type::Pose if has(&Type::Clip) => return diagnostic.help("ask the clip that it plays"),
             _ => {}
         }
-        if matches!(base.ty, Type::Montage | Type::Slot)
+        if matches!(base.ty, Type::Montage | Type::Slot | Type::Ragdoll)
             || base.ty == Type::Clip && self.family(name, base.span).is_none()
         {
             return self.advise_on_members(diagnostic, &base.ty, name);
@@ -153,7 +153,7 @@ impl<'a> Body<'_, 'a> {
         let help =
             if is_property || self.fields(&receiver.ty).iter().any(|field| field.0 == name.text) {
                 format!("leave out the brackets: `.{}`", name.text)
-            } else if matches!(receiver.ty, Type::Montage | Type::Slot)
+            } else if matches!(receiver.ty, Type::Montage | Type::Slot | Type::Ragdoll)
                 || receiver.ty == Type::Clip && self.family(&name.text, name.span).is_none()
             {
                 let diagnostic = self.advise_on_members(diagnostic, &receiver.ty, &name.text);

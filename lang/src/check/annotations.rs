@@ -90,6 +90,7 @@ pub(super) enum Handle {
     Montage,
     Section,
     Database,
+    Ragdoll,
 }
 
 impl Handle {
@@ -101,6 +102,7 @@ impl Handle {
             Handle::Montage => Type::Montage,
             Handle::Section => Type::Section,
             Handle::Database => Type::Database,
+            Handle::Ragdoll => Type::Ragdoll,
         }
     }
 }

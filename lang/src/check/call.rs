@@ -80,7 +80,8 @@ impl<'a> Body<'_, 'a> {
 
     /// The library's function for a method of a type; or with the name `get_x`, for its `.x`.
     pub(super) fn library_member(&self, of: &Type, name: &str) -> Option<String> {
-        let owner = matches!(of, Type::Pose | Type::Clip | Type::Montage | Type::Sync | Type::Slot)
+        use Type::{Clip, Montage, Pose, Ragdoll, Slot, Sync};
+        let owner = matches!(of, Pose | Clip | Montage | Sync | Slot | Ragdoll)
             .then(|| self.program.type_name(of).to_lowercase())?;
         Some(format!("_{owner}_{name}")).filter(|name| self.names[1].functions.contains_key(name))
     }

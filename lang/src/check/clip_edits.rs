@@ -188,6 +188,46 @@ impl<'a> Body<'_, 'a> {
         self.known_number(&expr).map(|number| number as f32)
     }
 
+    /// `vec3(0, 2cm, 0)`, with fixed numbers. The error is where it has another form, and `None` has been reported.
+    pub(super) fn fixed_vector(
+        &mut self,
+        written: &'a ast::Expr,
+    ) -> Result<Option<[f32; 3]>, Span> {
+        match &written.kind {
+            Ast::Call(_, arguments) if arguments.len() != 3 => Err(written.span),
+            _ => self.three_numbers(written, ("vec3", ["x", "y", "z"], Type::Float)),
+        }
+    }
+
+    /// The same for a call of some function, with the names of its parameters and their type. Any that is left out is zero.
+    pub(super) fn three_numbers(
+        &mut self,
+        written: &'a ast::Expr,
+        (function, names, ty): (&str, [&str; 3], Type),
+    ) -> Result<Option<[f32; 3]>, Span> {
+        let Ast::Call(called, arguments) = &written.kind else { return Err(written.span) };
+        if !matches!(&called.kind, Ast::Name(name) if name == function) {
+            return Err(written.span);
+        }
+        let mut numbers = [None; 3];
+        for (place, ast::Argument { name, value }) in arguments.iter().enumerate() {
+            let named = |name: &ast::Name| names.iter().position(|known| *known == name.text);
+            let number =
+                name.as_ref().map_or(Some(place), named).and_then(|at| numbers.get_mut(at));
+            let Some(number @ None) = number else { return Err(value.span) };
+            let value = self.expect(value, &ty);
+            let Some(known) = self.known_number(&value) else { return Ok(None) };
+            *number = Some(known as f32);
+        }
+        Ok(Some(numbers.map(Option::unwrap_or_default)))
+    }
+
+    /// An angle that is fixed, in radians.
+    pub(super) fn angle(&mut self, expr: &'a ast::Expr) -> Option<f32> {
+        let expr = self.expect(expr, &Type::Angle);
+        self.known_number(&expr).map(|number| number as f32)
+    }
+
     /// A time within a clip.
     pub(super) fn time(&mut self, clip: &hir::Clip, expr: &'a ast::Expr) -> Option<f32> {
         if let Ast::Float(_, Some(Quantity::Ratio | Quantity::Length | Quantity::Angle)) = expr.kind

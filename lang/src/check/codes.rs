@@ -24,6 +24,8 @@ crate::codes! {
     BAD_ASSEMBLY = "E0312",
     BAD_CROWD = "E0313",
     BAD_SKIN = "E0314",
+    BAD_RAGDOLL = "E0315",
+    BAD_INTERACTION = "E0316",
     NO_TWIN = "W0301",
     MISMATCH = "E0401",
     BAD_OPERANDS = "E0402",

@@ -49,8 +49,7 @@ impl<'a> Checker<'a> {
     /// No script calls the node that applies expressions: the specialiser ends an avatar's graph with it.
     pub(super) fn require_expressions(&mut self) {
         if self.catalog.assets.iter().any(|asset| !asset.avatar.expressions.is_empty()) {
-            let declaration = self.library_functions("_express").map(|family| family[0]);
-            self.program.express = declaration.and_then(|it| self.require(it));
+            self.program.express = self.require_from_library("_express");
         }
     }
 

@@ -86,7 +86,7 @@ impl<'a> Checker<'a> {
         self.check_platforms_weights();
         self.declare_curves(items());
         self.declare_clips(items());
-        let (mut events, mut montages, mut databases) = (0.., 0.., 0..);
+        let (mut events, mut montages, mut databases, mut ragdolls) = (0.., 0.., 0.., 0..);
         for item in items() {
             match item {
                 Item::Event { name, min_weight, .. } => {
@@ -101,6 +101,10 @@ impl<'a> Checker<'a> {
                 }
                 Item::Database(database) => Body::outside(self, &database.name)
                     .database(databases.next().unwrap_or(0), database),
+                Item::Ragdoll(ragdoll) => {
+                    _ = Body::outside(self, &ragdoll.name)
+                        .ragdoll(ragdolls.next().unwrap_or(0), ragdoll)
+                }
                 Item::Crowd(crowd) => Body::outside(self, &crowd.picker.name).crowd(crowd),
                 Item::Montage(montage) => {
                     self.declare_montage(montages.next().unwrap_or(0), montage)
@@ -188,6 +192,7 @@ impl<'a> Checker<'a> {
                 }
             }
             Item::Database(database) => self.name_database(&database.name),
+            Item::Ragdoll(ragdoll) => self.name_ragdoll(&ragdoll.name),
             Item::Slots { .. } | Item::Montage(_) | Item::Layers(_) => {}
             Item::GraphOn { name, .. } | Item::Assembly(ast::Assembly { name, .. }) => {
                 self.add_name(name, name.span, |it| &mut it.graphs);
@@ -263,6 +268,12 @@ impl<'a> Checker<'a> {
             });
         }
         Some(function)
+    }
+
+    /// A function of the library that the compiler calls by itself.
+    pub(super) fn require_from_library(&mut self, name: &str) -> Option<FunctionId> {
+        let declaration = self.library_functions(name)?[0];
+        self.require(declaration)
     }
 
     fn skeleton_of(&mut self, graph: &ast::Function) -> Option<usize> {

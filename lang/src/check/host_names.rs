@@ -18,6 +18,7 @@ enum Sort {
     Graph,
     Layers,
     Montage,
+    Ragdoll,
     Slot,
     Tune,
     Type,
@@ -39,6 +40,7 @@ fn declared(item: &Item) -> Vec<(Sort, &Name)> {
         Item::Crowd(crowd) => (Sort::Graph, &crowd.picker.name),
         Item::Layers(it) if matches!(it.parent, ast::Parent::None) => (Sort::Type, &it.name),
         Item::Layers(layers) => (Sort::Layers, &layers.name),
+        Item::Ragdoll(ragdoll) => (Sort::Ragdoll, &ragdoll.name),
         Item::Montage(montage) => (Sort::Montage, &montage.name),
         Item::Enum { name, .. } | Item::Struct { name, .. } | Item::Event { name, .. } => {
             (Sort::Type, name)

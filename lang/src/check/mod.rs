@@ -36,7 +36,9 @@ mod montages;
 mod names;
 mod operators;
 mod overload;
+mod ragdolls;
 mod retargets;
+mod roles;
 mod rows;
 mod scope;
 mod signature;
@@ -71,6 +73,9 @@ pub fn check(
     let mut checker = Checker::new(sources, catalog);
     checker.declare(files);
     checker.require_expressions();
+    if checker.program.montages.iter().any(|montage| montage.cast.is_some()) {
+        checker.program.interact = checker.require_from_library("_interact");
+    }
     checker.check_instances();
     checker.check_call_graph();
     checker.declare_assemblies(files.iter().flat_map(|file| &file.1.items));

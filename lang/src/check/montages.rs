@@ -28,6 +28,7 @@ fn plain(name: String, role: Role, slot: u32) -> hir::Montage {
         sections,
         tracks,
         sources,
+        cast: None,
     }
 }
 
@@ -213,7 +214,10 @@ impl<'a> Checker<'a> {
                 let message = "a montage's sections must all be additive, or none";
                 self.report(Diagnostic::new(codes::BAD_CLIP, section.source.span, message));
             }
-            montage.note_source(&clip, section);
+            // Each role can be on a skeleton of its own.
+            if written.cast.roles.is_empty() {
+                montage.note_source(&clip, section);
+            }
             montage.sections[index].clip = ClipId(self.program.clips.len() as u32);
             self.program.clips.push(hir::Clip {
                 name: format!("{}.{}", montage.name, clip.name),
@@ -225,6 +229,7 @@ impl<'a> Checker<'a> {
         for track in &written.tracks {
             self.declare_track((&mut montage, index as u32), track);
         }
+        Body::outside(self, &written.name).cast(&mut montage, written);
         self.program.montages[index] = montage;
     }
 

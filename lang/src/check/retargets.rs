@@ -100,28 +100,14 @@ impl<'a> Body<'_, 'a> {
     /// `euler(pitch: 5deg)` or `vec3(0, 2cm, 0)`, with fixed numbers.
     fn bone_offset(&mut self, written: &'a ast::Expr) -> Option<BoneOffset> {
         let wrong = "an offset is a turn, as `euler(pitch: 5deg)`, or a move, as `vec3(0, 2cm, 0)`";
-        let Ast::Call(function, arguments) = &written.kind else {
-            return self.bad_retarget(written.span, wrong);
-        };
-        let (names, ty, make): (_, _, fn(_) -> _) = match &function.kind {
-            Ast::Name(name) if name == "euler" => {
-                (["yaw", "pitch", "roll"], Type::Angle, BoneOffset::Turn)
-            }
-            Ast::Name(name) if name == "vec3" && arguments.len() == 3 => {
-                (["x", "y", "z"], Type::Float, BoneOffset::Move)
-            }
-            _ => return self.bad_retarget(written.span, wrong),
-        };
-        let mut numbers = [None; 3];
-        for (place, ast::Argument { name, value }) in arguments.iter().enumerate() {
-            let named = |name: &Name| names.iter().position(|known| *known == name.text);
-            let number =
-                name.as_ref().map_or(Some(place), named).and_then(|at| numbers.get_mut(at));
-            let Some(number @ None) = number else { return self.bad_retarget(value.span, wrong) };
-            let value = self.expect(value, &ty);
-            *number = Some(self.known_number(&value)? as f32);
+        let turn = ("euler", ["yaw", "pitch", "roll"], Type::Angle);
+        match self.three_numbers(written, turn).map(|it| it.map(BoneOffset::Turn)) {
+            Ok(turn) => turn,
+            Err(_) => match self.fixed_vector(written) {
+                Ok(offset) => offset.map(BoneOffset::Move),
+                Err(span) => self.bad_retarget(span, wrong),
+            },
         }
-        Some(make(numbers.map(Option::unwrap_or_default)))
     }
 
     /// What a mode or an offset is given to.

@@ -78,3 +78,11 @@ pub struct Piece {
     /// For a prop: the socket that it is at, and perhaps its own that it is held by.
     pub sockets: Option<(String, Option<String>)>,
 }
+
+#[derive(Debug)]
+pub struct Ragdoll {
+    pub name: Name,
+    /// An index into the program's skeletons.
+    pub skeleton: usize,
+    pub edits: posec_package::ragdoll::Edits,
+}

@@ -38,6 +38,9 @@ pub struct Clip {
     pub database: Option<u32>,
     /// The index of the montage that it is a section of.
     pub montage: Option<u32>,
+    /// Whether that section is a role of an interaction.
+    pub is_role: bool,
+    pub marks: Vec<Mark>,
     /// Whether it has curves alone.
     pub bodiless: bool,
     pub packing: Packing,
@@ -61,6 +64,15 @@ pub struct ClipWindow {
     pub payload: (FunctionId, bool),
     /// The bone or the socket that a warp brings to its target.
     pub by: Option<Name>,
+}
+
+/// A point that is to be measured, in a role's clip.
+#[derive(Clone, Debug)]
+pub struct Mark {
+    pub time: f32,
+    /// A bone or a socket, and some metres from that in its own space.
+    pub point: Name,
+    pub offset: [f32; 3],
 }
 
 /// When a foot is on the ground.
@@ -112,6 +124,8 @@ impl Clip {
             planted: Vec::new(),
             database: None,
             montage: None,
+            is_role: false,
+            marks: Vec::new(),
             bodiless,
             packing: catalog.asset(asset).packing,
         }
@@ -261,6 +275,8 @@ pub struct Montage {
     pub tracks: Vec<u32>,
     /// Each asset whose joints some section moves, and where the first such section names its clip.
     pub sources: Vec<(AssetId, Span)>,
+    /// Its roles, if it is an interaction.
+    pub cast: Option<posec_package::tables::Cast>,
 }
 
 #[derive(Clone, Debug)]

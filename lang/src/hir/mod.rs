@@ -12,10 +12,12 @@ use std::collections::BTreeMap;
 pub use posec_package::tables::{Amount, MontageFade, Role, Tune, TuneKind};
 use rustc_hash::FxHashMap;
 
-pub use self::bodies::{Assembly, BoneOffset, COSTS, Database, Piece, Retarget, Translation};
+pub use self::bodies::{
+    Assembly, BoneOffset, COSTS, Database, Piece, Ragdoll, Retarget, Translation,
+};
 pub use self::clips::{
-    Clip, ClipEvent, ClipWindow, Curve, Event, EventId, Montage, Planted, Reference, Root, Section,
-    Slot, Window,
+    Clip, ClipEvent, ClipWindow, Curve, Event, EventId, Mark, Montage, Planted, Reference, Root,
+    Section, Slot, Window,
 };
 pub use self::crowds::{Crowd, SharedState, Skin};
 pub use self::fades::{
@@ -51,6 +53,7 @@ pub struct Program {
     pub retargets: Vec<Retarget>,
     /// A database's handle is one more than its index.
     pub databases: Vec<Database>,
+    pub ragdolls: Vec<Ragdoll>,
     pub graphs: Vec<Graph>,
     pub assemblies: Vec<Assembly>,
     pub crowds: Vec<Crowd>,
@@ -61,6 +64,8 @@ pub struct Program {
     pub ended: Option<EventId>,
     /// The library's node that turns a pose's expressions into morphs, if any asset has expressions.
     pub express: Option<FunctionId>,
+    /// The library's node that aligns a role and holds its contacts, if any montage has roles.
+    pub interact: Option<FunctionId>,
     pub windows: Vec<Window>,
     pub tunes: Vec<Tune>,
     /// The constants that give the values of montages' easings.
@@ -103,9 +108,9 @@ impl Program {
         self.crowds.iter().find(|crowd| crowd.name.span == self.function(picker).span)
     }
 
-    /// A montage plays whole or not at all, so a section plays only where all the others do.
+    /// A montage plays whole or not at all, so a section plays only where all the others do. A role plays by itself.
     pub fn plays_on(&self, clip: &Clip, asset: AssetId) -> bool {
-        match clip.montage {
+        match clip.montage.filter(|_| !clip.is_role) {
             Some(index) => self.foreign_sources(&self.montages[index as usize], asset).is_empty(),
             None => clip.bodiless || self.reaches(clip.asset, asset),
         }

@@ -129,6 +129,10 @@ fn item(item: &Item) -> String {
             list(&it.costs, ", ", |(name, cost)| format!("{}: {}", name.text, expr(cost))),
             it.mirror,
         ),
+        Item::Ragdoll(it) => {
+            let bodies = braces(&it.bodies, |body| expr(&body.bone));
+            format!("ragdoll {} from {} {bodies}", it.name.text, it.from.text)
+        }
         Item::GraphOn { name, graph, on } => {
             format!("graph {} = {} on {}", name.text, graph.text, on.text)
         }

@@ -15,6 +15,8 @@ pub struct ClipTable {
     /// In order of time.
     pub events: Vec<ClipEvent>,
     pub windows: Vec<ClipWindow>,
+    /// For a role, where its grips are at its [meetings](super::Meeting), from the character's root.
+    pub marks: Vec<[f32; 3]>,
     /// Whether its travel moves the character.
     pub sends: bool,
     pub phases: Phases,

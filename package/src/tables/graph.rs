@@ -5,7 +5,8 @@ use posec_kernels::Transform;
 use serde::{Deserialize, Serialize};
 
 use super::cells::Cells;
-use super::{Field, PayloadId, SchemaId, Schemas};
+use super::{Field, Interacting, PayloadId, SchemaId, Schemas};
+use crate::ragdoll::Ragdoll;
 
 #[derive(Serialize, Deserialize)]
 pub struct GraphTable {
@@ -45,6 +46,20 @@ pub struct GraphTable {
     pub sockets: Vec<Socket>,
     /// If it picks the states of a crowd's members.
     pub crowd: Option<Crowd>,
+    pub ragdoll: Option<RagdollTable>,
+    pub interacting: Option<Interacting>,
+}
+
+/// The ragdoll that a graph's `physical` nodes drive.
+#[derive(Serialize, Deserialize)]
+pub struct RagdollTable {
+    pub ragdoll: Ragdoll,
+    /// Where those nodes leave their [orders](posec_ir::layout::physical), in the logic block.
+    pub orders: u32,
+    /// Where the input that tells the logic [how it lies](posec_ir::layout::ragdoll_state) is, if the graph reads that.
+    pub input: Option<u32>,
+    /// Where its lasting words start in the cosmetic block: those of [`Ragdoll::state_words`], and then a held pose.
+    pub state: u32,
 }
 
 /// The ways into a graph's module, and out of it.

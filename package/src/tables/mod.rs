@@ -7,6 +7,7 @@ pub mod cells;
 mod clips;
 mod footsteps;
 mod graph;
+mod interactions;
 mod lines;
 mod montages;
 mod program;
@@ -19,7 +20,11 @@ use serde::{Deserialize, Serialize};
 pub use self::clips::{ClipEvent, ClipTable, ClipWindow, CurveSource, PayloadId, Phases};
 pub use self::footsteps::{ContactChange, Footsteps, Forecast, Leg, LegSteps, Playhead};
 pub use self::graph::{
-    Code, Crowd, CrowdState, Extern, Features, GraphTable, Payload, Rig, Socket, State,
+    Code, Crowd, CrowdState, Extern, Features, GraphTable, Payload, RagdollTable, Rig, Socket,
+    State,
+};
+pub use self::interactions::{
+    Cast, Contact, Grip, Interacting, MOST_CONTACTS, MOST_ROLES, Meeting, Part,
 };
 pub use self::lines::{GraphLines, Lines, Location};
 pub use self::montages::{Amount, Montage, MontageFade, Role, Section, player_name};

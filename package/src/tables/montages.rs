@@ -14,6 +14,8 @@ pub struct Montage {
     pub sections: Vec<Section>,
     /// The handles of its tracks in other slots.
     pub tracks: Vec<u32>,
+    /// Its roles, if it is an interaction. Then each section is one role's.
+    pub cast: Option<super::Cast>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

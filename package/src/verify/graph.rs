@@ -1,6 +1,8 @@
 //! Checks one graph's table against its package, and against the sizes of its module's spaces.
 
-use posec_ir::layout::{cosmetic, logic, player, scratch, slot};
+use posec_ir::layout::{
+    alignment, contact, cosmetic, logic, physical, player, ragdoll_state, scratch, slot,
+};
 use posec_ir::{FunctionId, Space, limits};
 use rustc_hash::FxHashSet;
 
@@ -9,8 +11,8 @@ use crate::Package;
 use crate::content::is_finite;
 use crate::pose_shape::PoseShape;
 use crate::tables::{
-    ClipEvent, ClipKind, ClipWindow, Crowd, CrowdState, Extern, Field, GraphTable, Kind,
-    ProgramTable, Rig, SchemaId,
+    ClipEvent, ClipKind, ClipWindow, Crowd, CrowdState, Extern, Field, GraphTable, Interacting,
+    Kind, ProgramTable, RagdollTable, Rig, SchemaId,
 };
 
 struct Verifier<'a> {
@@ -32,6 +34,7 @@ pub fn verify(package: &Package, graph: &GraphTable) -> Checked {
     verifier.code()?;
     verifier.ports()?;
     verifier.state()?;
+    verifier.bodies()?;
     verifier.clips()?;
     verifier.skeleton()
 }
@@ -138,6 +141,27 @@ impl Verifier<'_> {
                 && cells::fit(self.graph, program, blocks, self.pose),
             "maps of state",
         )
+    }
+
+    /// Its ragdoll, and its part in interactions.
+    fn bodies(&self) -> Checked {
+        let has_ragdoll = |it: &RagdollTable| {
+            let lasting = it.ragdoll.state_words() as u64 + 1 + self.pose.words();
+            it.ragdoll.is_sound(self.joints)
+                && self.holds(Space::Logic, it.orders, physical::WORDS.into())
+                && it
+                    .input
+                    .is_none_or(|at| self.holds(Space::Logic, at, ragdoll_state::WORDS.into()))
+                && it.state >= cosmetic::HEADER
+                && self.holds(Space::Cosmetic, it.state, lasting)
+        };
+        ensure(self.graph.ragdoll.as_ref().is_none_or(has_ragdoll), "ragdolls")?;
+        let has_room = |it: &Interacting| {
+            let goals = it.hands.len() as u64 * u64::from(contact::WORDS);
+            self.holds(Space::Logic, it.alignment, alignment::WORDS.into())
+                && self.holds(Space::Cosmetic, it.goals, goals)
+        };
+        ensure(self.graph.interacting.as_ref().is_none_or(has_room), "interactions")
     }
 
     fn clips(&self) -> Checked {

@@ -99,6 +99,7 @@ impl Package {
                 let mut numbers = it.reach.iter().chain([&it.start, &it.end]);
                 (it.window as usize) < program.windows.len() && numbers.all(|it| it.is_finite())
             })
+            && clip.marks.as_flattened().iter().all(|it| it.is_finite())
             && clip.phases.is_sound()
     }
 }
@@ -128,6 +129,7 @@ fn has_montage(program: &ProgramTable, montage: &Montage) -> bool {
         && sections.is_empty() == (*role == Role::Player)
         && !matches!(role, Role::Track(leader) if role_of(*leader) != Some(Role::Declared))
         && tracks.iter().all(|&track| matches!(role_of(track), Some(Role::Track(_))))
+        && montage.cast.as_ref().is_none_or(|cast| cast.is_sound(sections.len()))
         && (montage.slot as usize) < program.slot_groups.len()
         && [fades[0].seconds, fades[1].seconds, *rate].into_iter().all(has_amount)
         && sections.iter().all(|section| {

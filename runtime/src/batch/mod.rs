@@ -1,6 +1,7 @@
 //! Many characters in one call, with their joints written straight into the host's buffer.
 
 mod joint;
+mod physics;
 mod quad;
 
 use std::any::Any;

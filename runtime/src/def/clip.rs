@@ -27,6 +27,8 @@ pub struct ClipMetadata {
     /// In order of time.
     pub events: Vec<ClipEvent>,
     pub windows: Vec<ClipWindow>,
+    /// As its [table](posec_package::tables::ClipTable::marks) has them.
+    pub marks: Vec<[f32; 3]>,
     /// Measured only if it is taken out of the joints, or the graph asks for distances.
     pub travel: Option<Travel>,
     /// Whether its travel moves the character.

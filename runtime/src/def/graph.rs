@@ -5,14 +5,15 @@ use std::sync::{Arc, OnceLock};
 use posec_ir::layout;
 use posec_package::Database;
 use posec_package::tables::{
-    Crowd, Field, GraphLines, Kind, Payload, PayloadId, Role, SchemaId, Schemas, Socket, State,
+    Crowd, Field, GraphLines, Interacting, Kind, Payload, PayloadId, Role, SchemaId, Schemas,
+    Socket, State,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::keys::Keys;
 use super::{
-    ClipMetadata, CodeDef, Extern, Needs, PoseResources, ProgramDef, ReplicaMap, SkeletonDef,
-    TriggerQueue,
+    ClipMetadata, CodeDef, Extern, Needs, PoseResources, ProgramDef, RagdollDef, ReplicaMap,
+    SkeletonDef, TriggerQueue,
 };
 
 /// A crowd's logic block ends with room for the recipe that a member follows: three samples, a mix and an additive.
@@ -53,6 +54,8 @@ pub struct GraphDef {
     pub bones: Vec<(String, u32)>,
     pub sockets: Vec<Socket>,
     pub crowd: Option<Crowd>,
+    pub ragdoll: Option<Box<RagdollDef>>,
+    pub interacting: Option<Interacting>,
     pub lines: GraphLines,
     /// It is drawn up when it is first needed.
     pub replica_map: OnceLock<ReplicaMap>,

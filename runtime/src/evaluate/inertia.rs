@@ -20,6 +20,7 @@ pub fn prefetch(parts: &Parts, inertializer: Inertializer) {
 pub fn inertialize(
     parts: &mut Parts,
     inertializer: Inertializer,
+    is_repeat: bool,
     pose: &mut [Row],
     dt: f32,
 ) -> Option<()> {
@@ -27,7 +28,7 @@ pub fn inertialize(
     let (resources, tick) = (&parts.host.graph.resources, parts.cosmetic[cosmetic::TICK as usize]);
     let state = words_within(parts.cosmetic, state, inertia_words(pose.len()))?;
     let (header, history) = parts.cosmetic[state].split_at_mut(INERTIA_HEADER);
-    if parts.is_repeat {
+    if is_repeat {
         if header[..2] == [tick, birth] {
             InertiaState::new(bytemuck::cast_slice_mut(history), pose.len()).repeat(pose);
         }

@@ -4,7 +4,7 @@ mod inertia;
 mod plan;
 mod workspace;
 
-use posec_ir::layout::{logic, scratch};
+use posec_ir::layout::{cosmetic, logic, scratch};
 use posec_kernels::{Kernels, Mask, Row, Source};
 use posec_package::DecodeBuffers;
 use posec_package::tables::Rig;
@@ -15,19 +15,26 @@ use crate::def::{BlendInput, PoseResources};
 use crate::fault::Misuse;
 use crate::host::Parts;
 use crate::profile;
+use crate::ragdoll::{Doll, Stage};
 use crate::recipe::{Inertializer, Note, Overlay, Recipe, Record, words_within};
 
-/// Evaluates in the workspace's poses from row `first` on, and gives the row at which the result starts. The last rigs, as far as
+/// Evaluates the record `last` in the workspace's poses from row `first` on, and gives the row at which the result starts. The last rigs, as far as
 /// they are `spared`, are left undone in the plan's edits.
 #[inline]
 pub fn recipe(
     parts: &mut Parts,
     workspace: &mut Workspace,
     first: usize,
+    last: u32,
     spared: impl Fn(usize) -> bool,
 ) -> usize {
-    let (graph, recipe) = (parts.host.graph, Recipe(parts.logic));
-    let base = workspace.plan.peel(recipe, recipe.result(), &graph.code.rigs);
+    let graph = parts.host.graph;
+    if let Some(def) = &graph.ragdoll {
+        workspace.plan.is_staged =
+            Doll::new(graph, def, parts.logic, parts.cosmetic).stage() == Stage::After;
+    }
+    let recipe = Recipe(parts.logic);
+    let base = workspace.plan.peel(recipe, last, &graph.code.rigs);
     if graph.logic.weighs {
         for &at in &workspace.plan.edits {
             if let Record::Inertia(inertializer) = recipe.record(at) {
@@ -75,7 +82,7 @@ fn evaluate_peeled(
             }
             Record::Rig(_) => run_rig(parts, scratch, at, evaluator.poses, resources.offset(pose)),
             Record::Note { note, .. } => evaluator.note(parts, note, pose),
-            Record::Inertia(it) => evaluator.inertialize(parts, scratch, it, pose),
+            Record::Inertia(it) => evaluator.inertialize(parts, scratch, (at, it), pose),
             // These are no edits.
             Record::Rest | Record::Sample(_) | Record::Mix(_) => {}
         }
@@ -96,8 +103,17 @@ pub fn run_rig(parts: &mut Parts, words: &mut [u32], at: u32, poses: &mut [Row],
     if rig.state == 0 {
         parts.run(rig.function, words, poses)
     } else {
-        run_with_state(parts, rig, call.state, words, poses)
+        run_with_state(parts, (at, rig), call.state, words, poses)
     }
+}
+
+/// Whether a record's state has been moved on already for this update. One that is read both under a ragdoll and beside it is
+/// run in both stages.
+#[inline(always)]
+fn repeats(parts: &mut Parts, at: u32) -> bool {
+    let graph = parts.host.graph;
+    let has_run = |def| Doll::new(graph, def, parts.logic, parts.cosmetic).note_run(at);
+    parts.is_repeat || graph.ragdoll.as_deref().is_some_and(has_run)
 }
 
 #[cold]
@@ -108,13 +124,19 @@ fn malformed(parts: &mut Parts) {
 /// The first evaluate of an update moves a rig's state on, and keeps a copy of what that was. Any other runs from the
 /// copy, and then puts back the state that the first left.
 #[inline(never)]
-fn run_with_state(parts: &mut Parts, rig: Rig, state: u32, words: &mut [u32], poses: &mut [u32]) {
+fn run_with_state(
+    parts: &mut Parts,
+    (at, rig): (u32, Rig),
+    state: u32,
+    words: &mut [u32],
+    poses: &mut [u32],
+) {
     let Some(both) = words_within(parts.cosmetic, state, 2 * rig.state) else {
         return malformed(parts);
     };
     let (start, length) = (both.start, rig.state as usize);
     let (state, earlier) = (start..start + length, start + length..start + 2 * length);
-    if !parts.is_repeat {
+    if !repeats(parts, at) {
         parts.cosmetic.copy_within(state, earlier.start);
         return parts.run(rig.function, words, poses);
     }
@@ -273,13 +295,19 @@ impl Evaluator<'_> {
         self.plan.draw_up(Recipe(parts.logic), last, &code.rigs, most_poses)?;
         while let Some(at) = self.plan.order.pop() {
             let recipe = Recipe(parts.logic);
+            let record = match recipe.record(at) {
+                Record::Note { base, note } => {
+                    Record::Note { base: self.plan.base_of(note, base), note }
+                }
+                record => record,
+            };
             let mut start = |base: u32| {
                 let pose = self.own(recipe, base);
                 profile::record(resources, recipe, at);
                 pose
             };
             let pose;
-            match recipe.record(at) {
+            match record {
                 Record::Rest | Record::Sample(_) | Record::Mix(_) => pose = start(at)?,
                 Record::Overlay(overlay) => {
                     pose = start(overlay.base)?;
@@ -295,7 +323,7 @@ impl Evaluator<'_> {
                 }
                 Record::Inertia(inertializer) => {
                     pose = start(inertializer.base)?;
-                    self.inertialize(parts, scratch, inertializer, pose);
+                    self.inertialize(parts, scratch, (at, inertializer), pose);
                 }
             }
             self.plan.evaluated(at, pose);
@@ -392,13 +420,15 @@ impl Evaluator<'_> {
         &mut self,
         parts: &mut Parts,
         words: &[u32],
-        inertializer: Inertializer,
+        (at, inertializer): (u32, Inertializer),
         pose: usize,
     ) {
         let (resources, dt) = (self.resources, f32::from_bits(words[scratch::DT as usize]));
         let out = self.split(pose).0;
         let stepped = resources.stepped.map(|index| (index, resources.curves_of(out)[index]));
-        inertia::inertialize(parts, inertializer, out, dt).unwrap_or_else(|| malformed(parts));
+        let is_repeat = repeats(parts, at);
+        inertia::inertialize(parts, inertializer, is_repeat, out, dt)
+            .unwrap_or_else(|| malformed(parts));
         stepped.into_iter().for_each(|(index, value)| resources.curves_mut(out)[index] = value);
     }
 
@@ -430,7 +460,22 @@ impl Evaluator<'_> {
                 Some(curve) => *curve = value,
                 None => malformed(parts),
             },
+            Note::Physical => self.show_ragdoll(parts, pose),
             Note::Motion { .. } | Note::Jump { .. } => {}
+        }
+    }
+
+    #[inline(never)]
+    fn show_ragdoll(&mut self, parts: &mut Parts, pose: usize) {
+        let (graph, start) = (parts.host.graph, pose * self.resources.stride);
+        let Some(def) = graph.ragdoll.as_deref().filter(|def| start < def.spare_row) else {
+            return malformed(parts);
+        };
+        let (poses, spare) = self.poses.split_at_mut(def.spare_row);
+        let mut doll = Doll::new(graph, def, parts.logic, parts.cosmetic);
+        let is_shown = doll.show(&mut poses[start..][..self.resources.stride], spare);
+        if !is_shown && parts.cosmetic[cosmetic::DT as usize] != 0 {
+            parts.host.faults.misuse(Misuse::NoPhysics, 0);
         }
     }
 

@@ -1,8 +1,9 @@
 //! Which records of a recipe count, in what order they are evaluated, and which pose each is left in.
 
+use posec_ir::layout::record;
 use posec_package::tables::Rig;
 
-use crate::recipe::{Mix, Recipe, Record, RigCall};
+use crate::recipe::{Mix, Note, Recipe, Record, RigCall};
 
 #[derive(Clone, Copy, Default)]
 struct Use {
@@ -25,6 +26,8 @@ pub struct Plan {
     /// How many poses have been handed out, and how many there is room for.
     poses: u32,
     most_poses: u32,
+    /// Whether the pose that a ragdoll follows has been evaluated already, before the physics.
+    pub is_staged: bool,
 }
 
 /// The poses that a rig reads besides its base. A rig that the graph lacks reads none.
@@ -51,6 +54,12 @@ impl Plan {
         }
     }
 
+    /// What must be evaluated under a note.
+    #[inline(always)]
+    pub fn base_of(&self, note: Note, base: u32) -> u32 {
+        if matches!(note, Note::Physical) && self.is_staged { record::REST } else { base }
+    }
+
     /// Takes off the end of a recipe the edits that read no pose but their base, and gives the record
     /// under them. Nothing else can read their results, so they are done in place and need no plan.
     #[inline(always)]
@@ -60,7 +69,7 @@ impl Plan {
             let base = match recipe.record(at) {
                 Record::Rig(call) if other_poses(call, rigs) == 0 => call.base,
                 Record::Overlay(it) if recipe.is_leaf(it.top) && !it.in_model => it.base,
-                Record::Note { base, .. } => base,
+                Record::Note { base, note } => self.base_of(note, base),
                 Record::Inertia(inertializer) => inertializer.base,
                 Record::Rest
                 | Record::Sample(_)
@@ -111,7 +120,7 @@ impl Plan {
                     self.visit(recipe, call.base);
                     call.others(count).for_each(|pose| self.visit(recipe, pose));
                 }
-                Record::Note { base, .. } => self.visit(recipe, base),
+                Record::Note { base, note } => self.visit(recipe, self.base_of(note, base)),
                 Record::Inertia(inertializer) => self.visit(recipe, inertializer.base),
             }
         }

@@ -3,8 +3,9 @@
 pub mod attachments;
 mod gameplay;
 mod montages;
+mod physics;
 mod pieces;
-mod pose_input;
+pub mod pose_input;
 mod reload;
 mod snapshot;
 mod values;
@@ -15,7 +16,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use posec_ir::FunctionId;
-use posec_ir::layout::{FIRST_TICK, VECTOR, cosmetic, logic, scratch};
+use posec_ir::layout::{FIRST_TICK, cosmetic, logic, scratch};
 use posec_kernels::{Row, Transform};
 
 use self::attachments::Attachments;
@@ -33,7 +34,7 @@ use crate::host::{Callbacks, Parts, Tape};
 use crate::logic::travel::stride;
 use crate::logic::{EventLog, montage, settle, stand_at};
 use crate::profile::{self, Task};
-use crate::recipe::{double, set_double, write_root};
+use crate::recipe::{Recipe, double, read_root, set_double, write_root};
 use crate::{Data, Fault, Graph, Input, Output, Piece, Pose, Trigger};
 
 /// The longest step, in seconds.
@@ -226,16 +227,7 @@ impl Instance {
 
     /// Where the character stands in the world. Until it is set, it follows the root motion.
     pub fn root(&self) -> Transform {
-        fn lanes<const N: usize>(words: &[u32], part: u32) -> [f32; N] {
-            std::array::from_fn(|lane| {
-                f32::from_bits(words[(logic::ROOT + part * VECTOR) as usize + lane])
-            })
-        }
-        Transform {
-            position: lanes(&self.words, 0),
-            rotation: lanes(&self.words, 1),
-            scale: lanes(&self.words, 2),
-        }
+        read_root(&self.words)
     }
 
     /// Takes over the character's root, which scripts read as `root` and through `world[bone]`. Root motion then no
@@ -426,7 +418,19 @@ impl Instance {
         first: usize,
         spared: impl Fn(usize) -> bool,
     ) -> usize {
-        let mut parts = Parts { is_repeat: self.is_evaluated(), ..self.parts_with(context) };
+        let mut parts = self.evaluate_parts(context, workspace);
+        let last = Recipe(parts.logic).result();
+        evaluate::recipe(&mut parts, workspace, first, last, spared)
+    }
+
+    /// Starts a frame of the cosmetic block, unless the last update has been evaluated.
+    #[inline(always)]
+    fn evaluate_parts<'a>(
+        &'a mut self,
+        context: &'a dyn Any,
+        workspace: &mut Workspace,
+    ) -> Parts<'a> {
+        let parts = Parts { is_repeat: self.is_evaluated(), ..self.parts_with(context) };
         if !parts.is_repeat {
             let now = double(parts.logic, logic::TIME);
             let dt = ((now - double(parts.cosmetic, cosmetic::TIME)) as f32).min(LONGEST_STEP);
@@ -435,7 +439,7 @@ impl Instance {
             parts.cosmetic[cosmetic::DT as usize] = dt.to_bits();
         }
         workspace.scratch[scratch::DT as usize] = parts.cosmetic[cosmetic::DT as usize];
-        evaluate::recipe(&mut parts, workspace, first, spared)
+        parts
     }
 
     /// Gives the finished pose, which `rows` start with.

@@ -166,7 +166,7 @@ impl Instance {
         playing.filter_map(|track| Some((track.name(), track.part_name(&self.words)?)))
     }
 
-    fn track(&self, key: Key) -> Option<Track<'_>> {
+    pub(crate) fn track(&self, key: Key) -> Option<Track<'_>> {
         let program = &self.graph.program;
         Track::new(&self.graph, program.word(&program.montage_keys, key)?)
     }
@@ -189,7 +189,7 @@ impl Instance {
     }
 
     /// `command` is given the section's handle.
-    fn command(
+    pub(crate) fn command(
         &mut self,
         montage: Montage,
         section: Option<Section>,

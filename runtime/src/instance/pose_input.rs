@@ -33,7 +33,7 @@ pub fn matrix(Transform { position, rotation, scale }: Transform) -> Mat4 {
     Mat4::from_scale_rotation_translation(scale.into(), Quat::from_array(rotation), position.into())
 }
 
-fn in_model(
+pub fn in_model(
     parents: &[Option<JointId>],
     joint: Option<JointId>,
     local: impl Fn(JointId) -> Transform,

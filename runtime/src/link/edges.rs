@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use glam::{Quat, Vec3};
 use posec_kernels::{JointId, Row, Transform};
 use posec_package::DecodeBuffers;
-use posec_package::tables::Montage;
+use posec_package::tables::{Montage, Section};
 
 use crate::def::{BlendInput, PoseResources};
 
@@ -32,9 +32,10 @@ pub fn edges(montage: &Montage, resources: &PoseResources, units: &[f32]) -> Vec
             known.len() - 1
         }) as u32
     };
-    let clips = montage.sections.iter().filter_map(|section| resources.clip(section.clip));
-    let edges: Vec<_> = clips
-        .map(|clip| [0.0, clip.duration].map(|time| number(BlendInput::Sample(clip, time))))
-        .collect();
+    let ends = |section: &Section| match resources.clip(section.clip) {
+        Some(clip) => [0.0, clip.duration].map(|time| number(BlendInput::Sample(clip, time))),
+        None => [0; 2],
+    };
+    let edges: Vec<_> = montage.sections.iter().map(ends).collect();
     if known.len() > 1 { edges } else { Vec::new() }
 }

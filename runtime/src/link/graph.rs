@@ -15,9 +15,10 @@ use super::{ExternMisfit, LinkError, Options};
 use crate::def::keys::{Keys, intern};
 use crate::def::{
     CROWD_RECIPE_WORDS, ClipDef, CodeDef, Extern, Form, GraphDef, LogicDef, Needs, PoseResources,
-    ProgramDef, SkeletonDef, TriggerQueue, new_id,
+    ProgramDef, RagdollDef, SkeletonDef, TriggerQueue, new_id,
 };
 use crate::logic::travel::RootInertia;
+use crate::ragdoll;
 
 /// What graphs share is made once, when the first needs it.
 pub struct Linker<'a> {
@@ -60,7 +61,7 @@ impl<'a> Linker<'a> {
     pub fn graph(
         &mut self,
         index: usize,
-        table: GraphTable,
+        mut table: GraphTable,
         lines: GraphLines,
     ) -> Result<GraphDef, LinkError> {
         let (server, sizes) =
@@ -73,7 +74,15 @@ impl<'a> Linker<'a> {
         let montages = self.program.montages.iter().filter(|_| !server);
         logic.edges = montages.map(|it| edges(it, &resources, &skeleton.units)).collect();
         let poses = if server { 0 } else { sizes[Space::Poses as usize].max(1) };
-        let other_needs = needs(&table, &resources, logic_words, poses);
+        let mut other_needs = needs(&table, &resources, logic_words, poses);
+        let mut cosmetic_words = sizes[Space::Cosmetic as usize];
+        let ragdoll = table.ragdoll.take().map(|own| {
+            let def = RagdollDef::new(own, &table, &self.joints[table.skeleton], cosmetic_words);
+            let spare_row = other_needs.rows;
+            cosmetic_words += ragdoll::staging_words(logic_words, &resources);
+            other_needs.rows += if server { 0 } else { resources.stride + 2 * def.links.len() };
+            Box::new(RagdollDef { spare_row, ..def })
+        });
         let mask_keys = mask_keys(&table);
 
         let tables::Code { mut tables, start, update, rigs, externs, trace_points, faults, .. } =
@@ -106,11 +115,7 @@ impl<'a> Linker<'a> {
             },
             externs,
             logic_words,
-            cosmetic_words: if server {
-                cosmetic::HEADER as usize
-            } else {
-                sizes[Space::Cosmetic as usize]
-            },
+            cosmetic_words: if server { cosmetic::HEADER as usize } else { cosmetic_words },
             state: table.state,
             logic,
             resources,
@@ -127,6 +132,8 @@ impl<'a> Linker<'a> {
             bones: table.bones,
             sockets: table.sockets,
             crowd: table.crowd,
+            ragdoll,
+            interacting: table.interacting,
             lines,
             replica_map: Default::default(),
         };
@@ -164,7 +171,10 @@ impl<'a> Linker<'a> {
             edges: Vec::new(),
             travels,
             settles,
-            weighs: settles || features.asks || !self.program.montages.is_empty(),
+            weighs: settles
+                || features.asks
+                || table.ragdoll.is_some()
+                || !self.program.montages.is_empty(),
         }
     }
 

@@ -162,7 +162,7 @@ fn link_clip(
     program: &ProgramTable,
     retargets: &[Arc<Retarget>],
 ) -> ClipDef {
-    let ClipTable { handle, retarget, curves, events, windows, sends, phases } = table;
+    let ClipTable { handle, retarget, curves, events, windows, marks, sends, phases } = table;
     let declared = &program.clips[handle as usize - 1];
     let retarget = retarget.map(|it| retargets[it as usize].clone()).zip(packed.data.build.clone());
     let fast = match packed.tracks.as_ref().and_then(|it| it.packed()).map(|it| &it.joints) {
@@ -184,6 +184,6 @@ fn link_clip(
         additive: declared.kind != ClipKind::Full,
         curves: curves.into_iter().map(curve).collect(),
         footsteps,
-        metadata: ClipMetadata { duration, events, windows, travel, sends, turns, phases },
+        metadata: ClipMetadata { duration, events, windows, marks, travel, sends, turns, phases },
     }
 }

@@ -78,7 +78,9 @@ impl Copier<'_> {
                 Note::Motion { .. } => (record::NOTE_VALUES + 5, &[record::BASE]),
                 Note::Jump { .. } => (record::NOTE_VALUES + 3, &[record::BASE]),
                 Note::Held { .. } => return None,
-                Note::Given(_) | Note::Curve { .. } => return Some(self.place_of(base)),
+                Note::Given(_) | Note::Physical | Note::Curve { .. } => {
+                    return Some(self.place_of(base));
+                }
             },
             Record::Rig(call) => return Some(self.place_of(call.base)),
             Record::Inertia(inertializer) => return Some(self.place_of(inertializer.base)),

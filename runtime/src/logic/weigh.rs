@@ -158,7 +158,10 @@ impl Weigher {
                             Share { curve: 0.0, ..share }
                         }
                         Note::Held { .. } => Share { curve: share.curve, ..Share::default() },
-                        Note::Curve { .. } | Note::Jump { .. } | Note::Given(_) => share,
+                        Note::Curve { .. }
+                        | Note::Jump { .. }
+                        | Note::Given(_)
+                        | Note::Physical => share,
                     };
                     self.give(base, below);
                 }

@@ -16,7 +16,7 @@ use super::graph::{BuiltGraph, DebugInfo, pose_layout};
 use super::imported::Imported;
 use super::packer::Packer;
 use super::reaches::reaches;
-use super::{Script, codes, databases, pitfalls, program};
+use super::{Script, codes, databases, pitfalls, program, ragdolls};
 use crate::Engine;
 
 type Made<T> = Result<T, Box<Diagnostic>>;
@@ -71,7 +71,10 @@ impl<'a> Builder<'a> {
         let (subject, skeleton) = (Subject::Graph(graph), &program.skeletons[graph.skeleton]);
         let layouts = self.layouts(skeleton.asset)?;
         let lay_out = |scaled| pose_layout(&layouts[usize::from(scaled)], program.curves.len());
-        let compiled = specialise(script.input(), subject, &lay_out)?;
+        let mut compiled = specialise(script.input(), subject, &lay_out)?;
+        let pose_words = compiled.ragdoll.map_or(0, |_| lay_out(compiled.scaled).words);
+        let ragdoll =
+            ragdolls::table(script, self.assets, graph.skeleton, &mut compiled, pose_words)?;
         let pitfalls = pitfalls::missing_tags(program, &compiled);
 
         let user =
@@ -98,6 +101,7 @@ impl<'a> Builder<'a> {
         let mut built = BuiltGraph::new(script, subject, compiled);
         [built.table.clips, built.table.previews] = [played, previews]
             .map(|ids| ids.into_iter().map(|id| self.clips.index(id, user)).collect());
+        built.table.ragdoll = ragdoll;
         built.table.databases = vec![None; program.databases.len()];
         for (index, traced) in traced {
             let packed = |id| &*self.clips.built[self.clips.index(id, user) as usize].packed;

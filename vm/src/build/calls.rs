@@ -104,6 +104,7 @@ fn package(script: &Script, subject: Subject) -> Result<Package, Error> {
         curves: Vec::new(),
         events: Vec::new(),
         windows: Vec::new(),
+        marks: Vec::new(),
         sends: false,
         phases: Phases::new(0.0, Vec::new()),
     };

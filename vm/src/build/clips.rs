@@ -63,6 +63,7 @@ pub fn add_spares(program: &mut hir::Program, Files { sources, catalog, assets, 
 fn is_made_for_skeleton(clip: &hir::Clip, asset: AssetId) -> bool {
     !clip.bodiless && clip.asset != asset
         || clip.database.is_some()
+        || !clip.marks.is_empty()
         || clip.windows.iter().any(|window| window.by.is_some())
 }
 
@@ -357,7 +358,9 @@ impl<'a> Clips<'a> {
             payload: payload_id(it.payload),
         };
         let count = clip.windows.iter().filter(|it| it.by.is_some()).count();
-        let mut reaches = packed.paths[packed.paths.len().saturating_sub(count)..].iter();
+        let mut reaches =
+            packed.paths[packed.paths.len().saturating_sub(clip.marks.len() + count)..].iter();
+        let marks = reaches.by_ref().take(clip.marks.len()).copied().collect();
         let window = |it: &hir::ClipWindow| ClipWindow {
             start: it.start,
             end: it.end,
@@ -371,6 +374,7 @@ impl<'a> Clips<'a> {
             curves: self.curves(clip, packed),
             events: clip.events.iter().map(event).collect(),
             windows: clip.windows.iter().map(window).collect(),
+            marks,
             sends: clip.root == hir::Root::Sent,
             phases: Phases::new(clip.duration.into(), markers),
         })

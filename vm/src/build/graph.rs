@@ -61,7 +61,7 @@ pub fn pose_layout(layout: &Layout, curves: usize) -> PoseLayout {
 }
 
 impl BuiltGraph {
-    /// Its table has no clips or databases yet.
+    /// Its table has no clips, databases or ragdoll yet.
     pub fn new(script: &Script, subject: Subject, mut compiled: Compiled) -> Self {
         let (program, (function, skeleton)) = (&script.program, subject.parts());
         let (name, span) = match subject {
@@ -143,6 +143,8 @@ impl BuiltGraph {
             databases: Vec::new(),
             masks: compiled.masks,
             mask_names: compiled.named_masks,
+            ragdoll: None,
+            interacting: compiled.interacting,
             drops: compiled.drops,
             bones: compiled.named_bones,
             sockets: compiled.named_sockets.into_iter().map(socket).collect(),

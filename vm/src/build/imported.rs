@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use posec_assets::{Asset, Joint, Kind, needs_scale};
 use posec_kernels::Transform;
 use posec_lang::{AssetInfo, AssetKind, ClipInfo, JointInfo, Packing, Span};
+use posec_package::ragdoll::Ragdoll;
 
 use super::packer::{Packed, Recipes};
 
@@ -18,6 +19,8 @@ pub struct Imported {
     pub curves: Vec<String>,
     pub morphs: Vec<(String, f32)>,
     pub store: Store,
+    /// Those that have been worked out for it, or that a baked file holds, each with the digest of what it was made from.
+    pub ragdolls: Mutex<Vec<(u128, Ragdoll)>>,
 }
 
 pub enum Store {
@@ -71,6 +74,7 @@ impl Imported {
             morphs: morphs.map(|morph| (morph.name.clone(), morph.rest)).collect(),
             store: Store::Made(Mutex::default()),
             asset: Arc::new(asset),
+            ragdolls: Mutex::default(),
         }
     }
 
@@ -101,6 +105,7 @@ impl Imported {
             morphs: self.morphs.clone(),
             avatar: self.asset.avatar.rig.clone(),
             packing,
+            chains: Vec::new(),
         }
     }
 }

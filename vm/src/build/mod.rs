@@ -18,6 +18,7 @@ mod packer;
 mod payloads;
 mod pitfalls;
 mod program;
+mod ragdolls;
 mod reaches;
 mod schemas;
 mod script;
@@ -32,6 +33,7 @@ use std::sync::Arc;
 
 use posec_assets::{Asset, normalize};
 use posec_compiler::specialise::check_skeleton;
+use posec_kernels::JointId;
 use posec_lang::{AssetId, Diagnostic, Span};
 use posec_runtime::link::LinkError;
 
@@ -87,6 +89,11 @@ impl Checked {
             let skeleton = imported.asset.skeleton.with_virtuals(&clips::virtuals(&program, id));
             info.joints
                 .extend(skeleton.joints[info.real_joints..].iter().map(imported::joint_info));
+            if program.interact.is_some() {
+                let chains = imported.asset.anatomy().chains.into_iter();
+                let indices = |joints: &[JointId]| joints.iter().map(|it| it.0.into()).collect();
+                info.chains = chains.map(|chain| (chain.name, indices(&chain.joints))).collect();
+            }
         }
         let Settings { observes, profiles, .. } = *settings;
         let script = Script { sources: Arc::new(sources), catalog, program, observes, profiles };
@@ -134,6 +141,10 @@ impl Checked {
                 Ok(fit) => fits.push(fit),
                 Err(error) => self.found.push(*error),
             }
+        }
+        for declared in &program.ragdolls {
+            let made = ragdolls::ragdoll(script, &self.assets, declared, declared.skeleton);
+            self.found.extend(made.err().map(|error| *error));
         }
         self.expect_sound()?;
 

@@ -60,7 +60,8 @@ fn montage(declared: &hir::Montage) -> Montage {
     let section =
         |it: &hir::Section| Section { name: it.name, clip: clip_handle(it.clip), next: it.next };
     let sections = sections.iter().map(section).collect();
-    Montage { name: name.clone(), role, slot, fades, rate, sections, tracks: tracks.clone() }
+    let (name, tracks, cast) = (name.clone(), tracks.clone(), declared.cast.clone());
+    Montage { name, role, slot, fades, rate, sections, tracks, cast }
 }
 
 fn platform(declared: &ast::Platform) -> Platform {

@@ -91,8 +91,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn montage(&mut self, name: Name, slot: Part, body: Part) -> Montage {
-        let (fades, rate, sections, tracks) = Default::default();
-        let mut montage = Montage { name, slot: self.name(slot), fades, rate, sections, tracks };
+        let (slot, (fades, rate, sections, tracks, cast)) = (self.name(slot), Default::default());
+        let mut montage = Montage { name, slot, fades, rate, sections, tracks, cast };
         self.scoped_entries(body, |this, line| match line.kind {
             Kind::Rate => this.set(&mut montage.rate, "rate", line),
             Kind::Fade => line.values().try_for_each(|part| {
@@ -103,6 +103,17 @@ impl Lowering<'_> {
                 }
                 Some(())
             }),
+            Kind::Role => this.role(line, &mut montage),
+            Kind::Contact => {
+                let mut values = line.values().map(|it| this.expr(it));
+                montage.cast.contacts.push([values.next()?, values.next()?, values.next()?]);
+                Some(())
+            }
+            Kind::Align => this.set(&mut montage.cast.align_by, "align by", line),
+            Kind::Loop => {
+                montage.cast.loops = Some(line.span);
+                Some(())
+            }
             Kind::Track => this.clip(line).map(|track| montage.tracks.push(track)),
             _ => {
                 let next = line.find(Kind::Arrow).and(line.values().last());
@@ -111,6 +122,26 @@ impl Lowering<'_> {
             }
         });
         montage
+    }
+
+    /// A role's clip becomes a section of its montage.
+    fn role(&mut self, line: Part, montage: &mut Montage) -> Option<()> {
+        let name = self.name(line.values().next()?);
+        let mut role = Role { name, section: None, at: None, facing: None, share: None };
+        if line.find(Kind::Equals).is_some() {
+            role.section = Some(montage.sections.len());
+            montage.sections.push((self.clip(line)?, None));
+        }
+        for part in line.values() {
+            match part.kind {
+                Kind::At => self.set(&mut role.at, "at", part),
+                Kind::Facing => self.set(&mut role.facing, "facing", part),
+                Kind::Share => self.set(&mut role.share, "share", part),
+                _ => None,
+            };
+        }
+        montage.cast.roles.push(role);
+        Some(())
     }
 
     fn repeated(&mut self, word: &str, line: Part, first: &Expr) {

@@ -69,6 +69,7 @@ impl Lowering<'_> {
             }
             Kind::Retarget => Item::Retarget(self.retarget(name, self.name(values.next()?), body)),
             Kind::Database => Item::Database(self.database(part, name, body)),
+            Kind::Ragdoll => Item::Ragdoll(self.ragdoll(name, self.name(values.next()?), body)),
             Kind::GraphOn => Item::GraphOn {
                 name,
                 graph: self.name(values.next()?),

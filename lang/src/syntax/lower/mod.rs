@@ -10,6 +10,7 @@ mod expressions;
 mod layers;
 mod machines;
 mod numbers;
+mod ragdolls;
 
 use rowan::{GreenNodeData, NodeOrToken};
 

@@ -30,7 +30,7 @@ const PIECES: &Words = &[
 
 impl Parser<'_> {
     /// Takes items with commas between them, until one of the `words` that start an entry.
-    fn listed(&mut self, words: &[&str], item: Rule) -> Parsed {
+    pub(super) fn listed(&mut self, words: &[&str], item: Rule) -> Parsed {
         loop {
             item(self)?;
             let starts_entry = words.contains(&self.word(1)) && self.token(2).kind != Kind::Colon;

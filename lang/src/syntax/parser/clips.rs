@@ -30,6 +30,10 @@ const MONTAGE_LINES: &Words = &[
     ("section", Kind::Section, |p| p.section()),
     ("track", Kind::Track, |p| p.track()),
     ("fade", Kind::Fade, |p| p.fades()),
+    ("role", Kind::Role, |p| p.role()),
+    ("contact", Kind::Contact, |p| p.contact()),
+    ("align", Kind::Align, |p| p.align()),
+    ("loop", Kind::Loop, |_| Ok(())),
     ("rate", Kind::Rate, |p| p.setting()),
 ];
 
@@ -201,7 +205,7 @@ impl Parser<'_> {
     }
 
     /// `= "Slash" { ... }`
-    fn montage_clip(&mut self) -> Parsed {
+    pub(super) fn montage_clip(&mut self) -> Parsed {
         self.equals()?;
         self.within(Context { before_block: true, ..self.context }, Self::expression)?;
         if self.next() == Kind::OpenBrace || self.at_unopened_block() {

@@ -42,6 +42,7 @@ const DECLARATIONS: &[Declaration] = &[
     declaration("skeleton", Kind::Skeleton, |p| p.skeleton(), Body::Optional(|p| p.members())),
     declaration("retarget", Kind::Retarget, |p| p.retarget(), Body::Optional(|p| p.retarget_options())),
     declaration("database", Kind::Database, |p| p.database(), Body::Optional(|p| p.database_options())),
+    declaration("ragdoll", Kind::Ragdoll, |p| p.ragdoll(), Body::Optional(|p| p.ragdoll_lines())),
     declaration("assembly", Kind::Assembly, |p| p.named_graph(), Body::Required(|p| p.pieces())),
     declaration("crowd", Kind::Crowd, |p| p.graph(), Body::Required(|p| p.crowd_lines())),
     declaration("clip", Kind::Clip, |p| p.clip(), Body::Optional(|p| p.clip_options())),

@@ -15,7 +15,9 @@ mod machines;
 mod members;
 mod mistakes;
 mod operands;
+mod ragdolls;
 mod recovery;
+mod roles;
 mod statements;
 
 use rustc_hash::FxHashMap;

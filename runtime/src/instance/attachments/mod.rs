@@ -3,7 +3,7 @@
 mod frame;
 mod links;
 mod roster;
-mod socket;
+pub mod socket;
 
 use std::sync::Arc;
 

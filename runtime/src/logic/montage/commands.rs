@@ -33,6 +33,16 @@ pub enum Command {
     SetRate(f32),
     SetTime(f32),
     Pause(bool),
+    /// To keep time with another role, within its own section.
+    Follow(Clock),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Clock {
+    /// Within a section.
+    pub time: f64,
+    pub rate: f32,
+    pub is_paused: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -147,6 +157,12 @@ impl Track<'_> {
             Command::SetRate(rate) => self.set_speed(logic, during, |run| {
                 run.rate = scaled(rate);
                 run.fade_rate = if run.fade_rate > 0.0 { run.fade_rate } else { run.rate };
+            }),
+            Command::Follow(Clock { time, rate, is_paused }) => self.steer(logic, during, |run| {
+                (run.rate, run.is_paused) = (rate, is_paused.into());
+                let jumps = (run.at.time - time).abs() > SLIVER && run.weight > 0.0;
+                run.at.time = time;
+                Effect { jumps, ..Effect::default() }
             }),
             Command::Pause(is_paused) => {
                 self.set_speed(logic, during, |run| run.is_paused = is_paused.into())

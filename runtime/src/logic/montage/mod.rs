@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use posec_ir::layout::{logic, player, record, sample, slot};
 use posec_package::tables::{Amount, Kind, Montage, Role, Section};
 
-pub use self::commands::{Command, During, Play, is_amount, retune};
+pub use self::commands::{Clock, Command, During, Play, is_amount, retune};
 use self::run::{ASLEEP, LEAVING, OVER, PLAYING, Played, Run};
 pub use self::saved::Saved;
 use super::queries::Timed;
@@ -75,7 +75,7 @@ fn seconds([start, end]: [f32; 2]) -> f64 {
 pub struct Track<'a> {
     graph: &'a GraphDef,
     pub handle: u32,
-    montage: &'a Montage,
+    pub montage: &'a Montage,
 }
 
 /// Those that have state of their own.
@@ -89,8 +89,11 @@ impl<'a> Track<'a> {
     /// `None` for no montage, and for one that the graph's skeleton cannot play.
     pub fn new(graph: &'a GraphDef, handle: u32) -> Option<Self> {
         let montage = graph.program.montages.get(handle.checked_sub(1)? as usize)?;
+        // It has all the sections or none, unless they are roles.
+        let tried = if montage.cast.is_some() { usize::MAX } else { 1 };
+        let has_clip = |section: &Section| graph.clip_metadata(section.clip).is_some();
         let plays =
-            montage.sections.first().is_none_or(|it| graph.clip_metadata(it.clip).is_some());
+            montage.sections.is_empty() || montage.sections.iter().take(tried).any(has_clip);
         plays.then_some(Self { graph, handle, montage })
     }
 
@@ -220,6 +223,13 @@ impl<'a> Track<'a> {
     /// Its own seconds from its start, if it is playing.
     pub fn time(self, logic: &[u32]) -> Option<f32> {
         self.is_playing(logic).then(|| self.time_of(self.read(logic).now.at) as f32)
+    }
+
+    /// Where it is and how fast it goes, if it is playing the section of some index.
+    pub fn clock(self, logic: &[u32], section: u32) -> Option<Clock> {
+        let Run { status, at, rate, is_paused, .. } = self.read(logic).now;
+        let clock = Clock { time: at.time, rate, is_paused: is_paused != 0 };
+        (status == PLAYING && at.section == section).then_some(clock)
     }
 
     /// Its weight at a moment of this update, and that of its events.

@@ -87,7 +87,7 @@ pub fn migrate(body: &[u8], codecs: Codecs) -> Result<(Content, Source), BakedEr
     let asset = |asset: StoredAsset| {
         let StoredAsset { kind, real_joints, hips, takes, curves, morphs, stills, .. } = asset;
         let clips = asset.clips.into_iter().map(&mut clip).collect::<Option<_>>()?;
-        let (avatar, first_keys, is_estimated) = Default::default();
+        let (avatar, first_keys, is_estimated, ragdolls) = Default::default();
         Some(SourceAsset {
             kind,
             real_joints,
@@ -100,6 +100,7 @@ pub fn migrate(body: &[u8], codecs: Codecs) -> Result<(Content, Source), BakedEr
             avatar,
             first_keys,
             is_estimated,
+            ragdolls,
         })
     };
     let assets = assets.into_iter().map(asset).collect::<Option<_>>().ok_or(damaged)?;

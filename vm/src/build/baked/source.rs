@@ -11,6 +11,7 @@ use posec_lang::{AssetKind, ClipInfo};
 use posec_package::avatar::AvatarRig;
 use posec_package::content::is_finite;
 use posec_package::envelope::{Envelope, EnvelopeError};
+use posec_package::ragdoll::Ragdoll;
 use posec_package::{Content, JointTracks};
 use serde::{Deserialize, Serialize};
 
@@ -51,6 +52,8 @@ pub struct SourceAsset {
     pub first_keys: Vec<f32>,
     /// Whether its rest pose is an estimate.
     pub is_estimated: bool,
+    /// Each with the digest of its chains and its block.
+    pub ragdolls: Vec<(u128, Ragdoll)>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -169,6 +172,9 @@ impl SourceAsset {
             clips: takes.map(take).collect::<Option<_>>()?,
             curves: self.curves,
             morphs: self.morphs,
+            ragdolls: Some(self.ragdolls)
+                .filter(|all| all.iter().all(|it| it.1.is_sound(real_joints)))?
+                .into(),
             store: Store::Baked {
                 clips: self.clips.into_iter().map(clip).collect::<Option<_>>()?,
                 stills: Some(self.stills).filter(|stills| stills.iter().all(is_still))?,

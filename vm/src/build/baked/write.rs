@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use posec_lang::{AssetInfo, AssetKind};
 use posec_package::envelope::encode;
@@ -178,5 +178,6 @@ fn source_asset((imported, info): (&Arc<Imported>, &AssetInfo)) -> SourceAsset {
         avatar: SourceAvatar::new(&imported.asset.avatar),
         first_keys: info.clips.iter().map(|take| take.first_key).collect(),
         is_estimated: imported.asset.rest_source.is_estimated(),
+        ragdolls: imported.ragdolls.lock().unwrap_or_else(PoisonError::into_inner).clone(),
     }
 }
