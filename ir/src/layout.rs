@@ -151,7 +151,8 @@ pub mod record {
     pub const GIVEN: u32 = 2;
     /// In place of floats, a [`STATE`] and a [`BIRTH`]: its base is shown as it first was after that tick.
     pub const HELD: u32 = 3;
-    /// It has no floats. Its base is what the [ragdoll](super::physical) is driven towards, and it shows the ragdoll.
+    /// It shows the [ragdoll](super::physical), which is driven towards its base. Its float is the share of that base's events and
+    /// root motion that a limp body leaves out.
     pub const PHYSICAL: u32 = 4;
     /// Plus the curve's index: its value.
     pub const CURVE: u32 = 5;
@@ -262,8 +263,10 @@ pub mod physical {
     pub const MASK: u32 = 3;
     /// How much of it is shown.
     pub const WEIGHT: u32 = 4;
+    /// Whether all of it is limp, or is on the way there.
+    pub const IS_LIMP: u32 = 5;
     /// The update in which it was last struck, the label of that bone, and the impulse.
-    pub const STRUCK: u32 = 5;
+    pub const STRUCK: u32 = 6;
     pub const BONE: u32 = STRUCK + 1;
     pub const IMPULSE: u32 = BONE + 1;
     pub const WORDS: u32 = IMPULSE + super::VECTOR;

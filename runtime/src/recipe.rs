@@ -93,8 +93,10 @@ pub enum Note {
     },
     /// A `Pose` input, which lies at some word of the cosmetic block.
     Given(u32),
-    /// It shows the ragdoll, which is driven towards its base.
-    Physical,
+    /// It shows the ragdoll, which is driven towards its base. A `limp` one hides that share of its base.
+    Physical {
+        limp: f32,
+    },
     Curve {
         index: u32,
         value: f32,
@@ -227,7 +229,7 @@ impl<'a> Recipe<'a> {
                 birth: self.word(at, record::BIRTH),
             },
             record::GIVEN => Note::Given(self.word(at, record::NOTE_VALUES)),
-            record::PHYSICAL => Note::Physical,
+            record::PHYSICAL => Note::Physical { limp: value(0) },
             record::CURVE.. => Note::Curve { index: number - record::CURVE, value: value(0) },
         }
     }

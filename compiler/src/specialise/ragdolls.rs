@@ -3,6 +3,7 @@
 use posec_lang::check::codes::BAD_RAGDOLL;
 use posec_lang::{Span, Type};
 
+use super::recipe::NONE;
 use super::value::{Place, Shape, Value};
 use super::{Specialiser, Step};
 use crate::ir::{Address, Binary, Compare, Space, Val};
@@ -52,7 +53,7 @@ impl Specialiser<'_> {
         Ok(used)
     }
 
-    /// From a pose, a ragdoll, a strength, a mask and a weight. The last node to run gives the orders, unless it is fading out.
+    /// From a pose, a ragdoll, a strength, a mask, a weight, and whether all of it is going limp. The last node to run gives the orders, unless it is fading out.
     pub(super) fn physical(&mut self, args: &[Value], span: Span) -> Step {
         self.use_ragdoll(args[1].word(), span)?;
         let [base, additive] = args[0].words();
@@ -76,12 +77,14 @@ impl Specialiser<'_> {
                 (physical::STRENGTH, strength),
                 (physical::MASK, args[3].word()),
                 (physical::WEIGHT, weight),
+                (physical::IS_LIMP, args[5].word()),
             ];
             orders.into_iter().for_each(|(field, word)| this.unit.b.store(this.order(field), word));
             Ok(())
         })?;
+        let limp = self.unit.b.select(args[5].word(), weight, NONE);
         let is_smooth = self.is_smooth(&Type::Pose, &args[0]);
-        self.made_from(is_smooth, |this| this.note(&args[0], record::PHYSICAL, &[], span))
+        self.made_from(is_smooth, |this| this.note(&args[0], record::PHYSICAL, &[limp], span))
     }
 
     pub(super) fn strike(&mut self, bone: Val, impulse: Val, span: Span) -> Step {

@@ -460,7 +460,7 @@ impl Evaluator<'_> {
                 Some(curve) => *curve = value,
                 None => malformed(parts),
             },
-            Note::Physical => self.show_ragdoll(parts, pose),
+            Note::Physical { .. } => self.show_ragdoll(parts, pose),
             Note::Motion { .. } | Note::Jump { .. } => {}
         }
     }

@@ -57,7 +57,7 @@ impl Plan {
     /// What must be evaluated under a note.
     #[inline(always)]
     pub fn base_of(&self, note: Note, base: u32) -> u32 {
-        if matches!(note, Note::Physical) && self.is_staged { record::REST } else { base }
+        if matches!(note, Note::Physical { .. }) && self.is_staged { record::REST } else { base }
     }
 
     /// Takes off the end of a recipe the edits that read no pose but their base, and gives the record

@@ -78,7 +78,8 @@ impl Copier<'_> {
                 Note::Motion { .. } => (record::NOTE_VALUES + 5, &[record::BASE]),
                 Note::Jump { .. } => (record::NOTE_VALUES + 3, &[record::BASE]),
                 Note::Held { .. } => return None,
-                Note::Given(_) | Note::Physical | Note::Curve { .. } => {
+                Note::Physical { .. } => (record::NOTE_VALUES + 1, &[record::BASE]),
+                Note::Given(_) | Note::Curve { .. } => {
                     return Some(self.place_of(base));
                 }
             },

@@ -158,10 +158,10 @@ impl Weigher {
                             Share { curve: 0.0, ..share }
                         }
                         Note::Held { .. } => Share { curve: share.curve, ..Share::default() },
-                        Note::Curve { .. }
-                        | Note::Jump { .. }
-                        | Note::Given(_)
-                        | Note::Physical => share,
+                        Note::Physical { limp } => {
+                            share.times([1.0 - limp, 1.0 - limp, 1.0 - limp, 1.0])
+                        }
+                        Note::Curve { .. } | Note::Jump { .. } | Note::Given(_) => share,
                     };
                     self.give(base, below);
                 }

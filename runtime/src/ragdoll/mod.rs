@@ -20,8 +20,9 @@ struct Lasting {
     age: f32,
     /// The seconds for which its bodies have been still.
     still_for: f32,
-    /// The root's velocity just before it came on.
+    /// The root's velocity just before it began to go limp, and how far that would have taken the root beyond where it is.
     carried: [f32; 3],
+    drift: [f32; 3],
 }
 
 /// In its first frame a ragdoll only notes its pose, so that it has velocities to start with in its second.
@@ -34,6 +35,8 @@ struct Kept {
     goal: BodyState,
     /// How much of its own motion is shown: 1 within the mask, and falling to zero once it has left that.
     freedom: f32,
+    /// One while physics moves it, and otherwise zero.
+    simulated: f32,
     /// The blows that it has yet to take.
     impulse: [f32; 3],
 }
@@ -59,8 +62,6 @@ pub struct Staging {
     /// The hips' position and rotation in the animated pose, in the world.
     hips: [f32; 3],
     hips_rotation: [f32; 4],
-    /// A bit for each body that is simulated.
-    simulated: [u32; 2],
 }
 
 /// How far the last update has got.
@@ -119,7 +120,7 @@ impl<'a> Doll<'a> {
         logic: &'a mut [u32],
         cosmetic: &'a mut [u32],
     ) -> Self {
-        const { assert!(size_of::<Lasting>() == 4 * 5 && size_of::<Kept>() == 4 * 30) };
+        const { assert!(size_of::<Lasting>() == 4 * 8 && size_of::<Kept>() == 4 * 31) };
         let (saved, mut own) = cosmetic.split_at_mut(def.staging);
         let (mut saved, pose) = (&mut saved[def.state..], graph.resources.offset(1) as usize);
         Self {
@@ -180,6 +181,6 @@ impl<'a> Doll<'a> {
     }
 
     fn is_simulated(&self, body: usize) -> bool {
-        self.staging.simulated[body / 32] >> (body % 32) & 1 != 0
+        self.bodies[body].simulated != 0.0
     }
 }

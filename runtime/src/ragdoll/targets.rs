@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3A};
 use posec_ir::layout::{logic, physical};
 use posec_kernels::{Row, Source};
-use posec_package::ragdoll::{BodyState, BodyTarget, Drive};
+use posec_package::ragdoll::{BodyTarget, Drive};
 
 use super::frames::{Frame, Frames};
 use super::{Doll, SIMULATED, words, words_mut};
@@ -71,7 +71,7 @@ impl Doll<'_> {
         (self.staging.hips, self.staging.hips_rotation) =
             (hips.position.into(), hips.rotation.into());
 
-        let is_led = strength > 0.0 || mask[0] < 1.0;
+        let is_led = self.order(physical::IS_LIMP) == 0 && strength > LEAST_PROMPT || mask[0] < 1.0;
         let has_jumped = Vec3A::from(self.bodies[0].goal.position).distance(hips.position)
             > (TELEPORT * dt).max(2.0);
         if *self.is_held == 0
@@ -81,16 +81,12 @@ impl Doll<'_> {
             self.lasting.age = 0.0;
         }
         self.hold(pose, spare, strength, dt);
+        let root = Frame { position: root.position + self.drift(strength, dt), ..root };
         let frames = Frames::of_pose(&mut spare[pose.len()..], &def.links, (layout, pose), root);
         let (age, rate) = (self.lasting.age, if dt > 0.0 { 1.0 / dt } else { 0.0 });
-        let lost = if age < SIMULATED {
-            self.lost_velocity() * (1.0 - strength) * mask[0]
-        } else {
-            Vec3A::ZERO
-        };
+
         self.take_blow();
 
-        self.staging.simulated = [0; 2];
         for (index, (body, target)) in def.ragdoll.bodies.iter().zip(targets).enumerate() {
             let frame = frames.get(def.body_links[index]);
             let (rotation, parent) =
@@ -101,8 +97,7 @@ impl Doll<'_> {
             (kept.goal.position, kept.goal.rotation) = (frame.position.into(), rotation.into());
             if age == 0.0 {
                 (kept.goal.velocity, kept.goal.spin) = Default::default();
-                kept.state =
-                    BodyState { position: (frame.position + lost * dt).into(), ..kept.goal };
+                kept.state = kept.goal;
                 kept.freedom = f32::from(mask[index] > 0.0);
             } else if dt > 0.0 {
                 kept.goal.velocity = ((frame.position - last.position) * rate).into();
@@ -111,11 +106,10 @@ impl Doll<'_> {
                 kept.freedom = (kept.freedom + change).clamp(0.0, 1.0);
             }
             if age == 1.0 {
-                kept.state.velocity = (Vec3A::from(kept.goal.velocity) + lost).into();
-                kept.state.spin = kept.goal.spin;
+                (kept.state.velocity, kept.state.spin) = (kept.goal.velocity, kept.goal.spin);
             }
             let is_simulated = kept.freedom > 0.0 || hangs_free;
-            self.staging.simulated[index / 32] |= u32::from(is_simulated) << (index % 32);
+            kept.simulated = is_simulated.into();
             let above = parent.map_or(frame, |parent| frames.get(def.body_links[parent]));
             *target = BodyTarget {
                 drive: if is_simulated { Drive::Simulated } else { Drive::Animated },
@@ -143,11 +137,7 @@ impl Doll<'_> {
         let resources = &self.graph.resources;
         if self.lasting.age == 0.0 {
             self.bodies.iter_mut().for_each(|body| body.impulse = [0.0; 3]);
-            let [_, later, earlier] = self.staging.root_velocities.map(Vec3A::from);
-            // One long step, as when a game nudges a character into place, is no velocity.
-            let slower =
-                if later.length_squared() < earlier.length_squared() { later } else { earlier };
-            (self.lasting.still_for, self.lasting.carried) = (0.0, slower.into());
+            self.lasting.still_for = 0.0;
         } else if strength < LEAST_PROMPT {
             let (held, lag) =
                 (&mut spare[..pose.len()], libm::powf(1.0 - strength / LEAST_PROMPT, 60.0 * dt));
@@ -167,11 +157,23 @@ impl Doll<'_> {
         *self.is_held = 1;
     }
 
-    /// A game often stops a character's root as it goes limp, and its body must go on.
-    fn lost_velocity(&self) -> Vec3A {
-        let [before, now] =
-            [self.lasting.carried, self.staging.root_velocities[0]].map(Vec3A::from);
-        if before.length_squared() > now.length_squared() { before - now } else { Vec3A::ZERO }
+    /// The root often stops as a character goes limp. While the last of its strength runs out, its pose goes on as if that had not.
+    fn drift(&mut self, strength: f32, dt: f32) -> Vec3A {
+        let [now, later, earlier] = self.staging.root_velocities.map(Vec3A::from);
+        // One long step, as when a game nudges a character into place, is no velocity.
+        let slower =
+            |a: Vec3A, b: Vec3A| if a.length_squared() < b.length_squared() { a } else { b };
+        let (is_limp, lasting) = (self.order(physical::IS_LIMP) != 0, &mut *self.lasting);
+        if lasting.age == 0.0 {
+            (lasting.carried, lasting.drift) = (slower(later, earlier).into(), [0.0; 3]);
+        }
+        if !is_limp {
+            lasting.carried = slower(now, later).into();
+        }
+        let drift = Vec3A::from(lasting.drift) + (Vec3A::from(lasting.carried) - now) * dt;
+        let drifts = is_limp && (strength > 0.0 || lasting.age < SIMULATED);
+        lasting.drift = if drifts { drift.into() } else { [0.0; 3] };
+        lasting.drift.into()
     }
 
     fn take_blow(&mut self) {
