@@ -61,6 +61,11 @@ impl Performance {
 
     pub fn show_faults(&self) {
         faults(&self.driver.character).for_each(|fault| message(format_args!("fault: {fault}")));
+        for (name, other) in self.driver.others() {
+            other.with(|it| {
+                faults(it).for_each(|fault| message(format_args!("fault: {name}: {fault}")))
+            });
+        }
     }
 }
 

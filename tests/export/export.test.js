@@ -8,14 +8,15 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after, test } from "node:test";
 import { validateBytes } from "gltf-validator";
-import { Matrix4, Quaternion, Vector3 } from "three";
+import { Box3, Matrix4, Quaternion, Vector3 } from "three";
 
 import { open } from "./player.js";
 
 /**
  * @typedef {Awaited<ReturnType<typeof import("./player.js").open>>} Opened
  * @typedef {{position: number[], rotation: number[], scale: number[]}} Transform
- * @typedef {{time: number, root: Transform, bones: Record<string, Transform>, curves: Record<string, number>}} Update
+ * @typedef {{time: number, root: Transform, bones: Record<string, Transform>, curves: Record<string, number>}} Posed
+ * @typedef {Posed & {characters?: Record<string, Posed>}} Update
  */
 
 const repository = resolve(import.meta.dirname, "../..");
@@ -68,9 +69,12 @@ function compare(context, file, args) {
   const points = [new Vector3(), new Vector3(1, 0, 0), new Vector3(0, 1, 0)];
 
   let worst = 0;
-  for (const { time, root, bones, curves } of updates) {
+  for (const update of updates) {
+    const { time, curves, characters = {} } = update;
     file.seek(time);
-    for (const [name, bone] of Object.entries(bones).filter(([name]) => name !== VIRTUAL_BONE)) {
+    const placed = (/** @type {string} */ prefix, /** @type {Posed} */ { root, bones }) =>
+      Object.entries(bones).filter(([name]) => name !== VIRTUAL_BONE).map(([name, bone]) => ({ name: prefix + name, root, bone }));
+    for (const { name, root, bone } of [...placed("", update), ...Object.entries(characters).flatMap(([name, it]) => placed(`${name}.`, it))]) {
       const found = file.nodes.get(name)?.matrixWorld ?? assert.fail(`no node is named ${name}`);
       const expected = matrix(root).multiply(matrix(bone));
       for (const point of points) {
@@ -110,6 +114,21 @@ test("a recording is exported at its own rate and length", async (context) => {
   posec(["run", "examples/fighter.pose", "--script", "examples/fighter.rhai", "--fps", "25", "--frames", "40", "--record", recording]);
   const args = ["examples/fighter.pose", "--replay", recording];
   compare(context, await exported("replay.glb", args), args);
+});
+
+test("a scene is exported with its other characters and its boxes", async (context) => {
+  const scenario = join(folder, "scene.rhai");
+  writeFileSync(scenario, `add_ledge(vec3(0, 0, 3), 0, 1, 2);
+    after(0.2, || { add_character("bard", vec3(2, 0, 1), 1, "singer"); add_box(vec3(4, 1, 0), vec3(1, 2, 1)); });`);
+  const args = ["examples/bard.pose", "--script", scenario, "--ground", "platform", "--frames", "120", "--fps", "60"];
+  const file = await exported("scene.glb", args);
+  compare(context, file, args);
+  const bounds = (/** @type {string} */ name) => new Box3().setFromObject(file.nodes.get(name) ?? assert.fail(name));
+  // After two seconds, the platform is half a metre up.
+  assert.ok(Math.abs(bounds("box_1").max.y - 1.5) < 1e-4 && bounds("box_2").getSize(new Vector3()).distanceTo(new Vector3(1, 2, 1)) < 1e-4);
+  file.seek(0.1);
+  assert.equal(bounds("box_2").getSize(new Vector3()).length(), 0);
+  assert.equal(file.nodes.get("singer.root_motion")?.scale.length(), 0);
 });
 
 test("the skin goes with the root, and the jaw opens", async () => {

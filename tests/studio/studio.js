@@ -21,7 +21,7 @@ export function launch() {
 
 /**
  * @param {import("playwright-core").Browser} browser
- * @param {string} script Within a copy of `examples`, to which `files` are added.
+ * @param {string} script Within a copy of `examples`, to which `files` are added. Flags may follow it.
  * @param {{files?: Record<string, string>, profile?: string}} options
  */
 export async function open(browser, script, { files = {}, profile = "debug" } = {}) {
@@ -31,7 +31,7 @@ export async function open(browser, script, { files = {}, profile = "debug" } = 
   const save = (name, text) => (writeFileSync(join(folder, "saving"), text), renameSync(join(folder, "saving"), join(folder, name)));
   Object.entries(files).forEach(([name, text]) => save(name, text));
 
-  const server = spawn(program(profile), ["studio", script], { cwd: folder, stdio: ["ignore", "pipe", "ignore"] });
+  const server = spawn(program(profile), ["studio", ...script.split(" ")], { cwd: folder, stdio: ["ignore", "pipe", "ignore"] });
   const [address] = await once(createInterface(server.stdout), "line", { signal: AbortSignal.timeout(30_000) });
   const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
   /** What went wrong in the page, and every request that it made to anywhere else. @type {string[]} */

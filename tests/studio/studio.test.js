@@ -177,3 +177,61 @@ check("a piece is controlled, and a prop is attached, detached and rewound", "tr
   await sees(page, "#worn", "guitar prop on hand_r");
   assert.equal(await page.getByLabel("Detach lute").count(), 0);
 });
+
+const SCENE = {
+  "scene.pose": `asset dummy = "std:mannequin"
+    event Hello
+    graph hero on dummy { "Idle" }
+    graph guard(waves = false) on dummy {
+        machine mood {
+            state calm = "Idle"
+            state glad = "Run"
+            calm -> glad when waves do { emit Hello }
+        }
+    }`,
+  "scene.rhai": `after(0.5, || {
+    let guard = add_character("guard", vec3(0.5, 0, -0.5), 0);
+    add_ledge(vec3(0, 0, -1.2), PI(), 1, 1);
+    after(0.2, || guard.waves = true);
+  });`,
+};
+
+check("a scene is shown, rewound, and goes on with an edited script", "scene.pose --script scene.rhai", SCENE, async ({ page, save, read }) => {
+  /** How many of the view's pixels have the second character's tint, and how many a box's colour. */
+  const colors = async () =>
+    page.evaluate(async (png) => {
+      const image = await createImageBitmap(new Blob([Uint8Array.from(png)]));
+      const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(image.width, image.height).getContext("2d"));
+      pen.drawImage(image, 0, 0);
+      const [{ data }, counts] = [pen.getImageData(0, 0, image.width, image.height), { guard: 0, box: 0 }];
+      for (let at = 0; at < data.length; at += 4) {
+        const [red, green, blue] = data.subarray(at);
+        counts.guard += Number(blue > red + 50);
+        counts.box += Number(red > green + 8 && green > blue + 15 && red < green + 40);
+      }
+      return counts;
+    }, [...(await picture(page))]);
+  /** @param {boolean} isThere */
+  async function shows(isThere) {
+    for (let tries = 0; ; tries++) {
+      const { guard, box } = await colors();
+      if (guard > 500 === isThere && box > 3000 === isThere) return;
+      assert.ok(tries < 50, `${guard} pixels of the guard, and ${box} of the box`);
+    }
+  }
+
+  await page.getByRole("tab", { name: "Events" }).click();
+  await sees(page, ".entry", "guard: Hello");
+  await page.keyboard.press("k");
+  await shows(true);
+  await page.locator(".entry", { hasText: "guard: mood → calm" }).locator("[data-frame]").click();
+  await sees(page, "#mode", "Rewound");
+  await page.keyboard.press(",");
+  await shows(false);
+  await page.keyboard.press(".");
+  await shows(true);
+
+  save("scene.pose", read("scene.pose").replace("when waves", "when !waves").replaceAll("Hello", "Edited"));
+  await page.getByRole("button", { name: "Play" }).click();
+  await sees(page, ".entry", "guard: Edited");
+});

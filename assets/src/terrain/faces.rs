@@ -16,6 +16,13 @@ pub struct Face {
     pub is_wall: bool,
 }
 
+impl Face {
+    /// The corners of its two triangles, which turn the same way.
+    pub fn triangles(&self) -> [Vec3; 6] {
+        [0, 1, 2, 1, 3, 2].map(|corner| self.corners[corner])
+    }
+}
+
 impl Terrain {
     /// The side of the square after which it repeats along both X and Z. Without one, it is the same all along X.
     pub fn tile(self) -> Option<f32> {

@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> Result<(), Error> {
     let mut take = Take::new(model, show.driver.character.name(), show.frames)?;
     for _ in 0..show.frames {
         show.step()?;
-        take.add(show.driver.time(), &mut show.driver.character)?;
+        take.add(&mut show.driver)?;
     }
     show.show_faults();
     export(take, container, output)

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use glam::Vec3;
-use posec::internal::Scenery;
+use glam::{Mat4, Vec3};
 use posec_assets::{Asset, Clip, Surface};
+use posec_package::ragdoll::Edits;
 
 pub use super::render_flags::Args;
 use super::render_flags::USUAL_ON_SHEET;
@@ -15,7 +15,9 @@ use crate::look::Wiring;
 use crate::output::{self, Name, Output};
 use crate::performance::Performance;
 use crate::pieces::{self, listed};
-use crate::render::{ContactSheet, Format, Frame, Line, Schedule, Trails, TrailsAt, View, render};
+use crate::render::{
+    ContactSheet, Format, Frame, Line, Schedule, Trails, TrailsAt, View, posed_capsules, render,
+};
 use crate::render_model::RenderModel;
 use crate::script::{is_script, load};
 
@@ -88,27 +90,18 @@ fn render_graph(args: &Args, format: Format, output: Output) -> Result<(), Error
             }
             played += 1;
         }
-        let root = show.driver.character.root().position.into();
-        let Scenery { ground, blocks } = show.driver.scenery();
-        let frame = Frame {
-            time: show.driver.time(),
-            lines: take_lines(),
-            root,
-            ground,
-            blocks,
-            ..Frame::default()
-        };
+        let frame = Frame { lines: take_lines(), ..Frame::of(&show.driver) };
         moments.push((frame, posed.clone(), model.curves().to_vec()));
     }
     // The model is whole only now, since a scenario may attach a prop at any time.
     let (cast, view) = args.cast(&model.asset)?;
     let wiring = Wiring::new(&cast, show.driver.character.graph().curves());
     let frames = moments.into_iter().map(|(frame, posed, curves)| {
-        let (joints, look) = match cast {
-            Cow::Owned(_) => (at_rest(&cast).joints, wiring.look(&curves)),
-            Cow::Borrowed(_) => model.joints(&posed),
+        let ((joints, look), bare) = match cast {
+            Cow::Owned(_) => ((at_rest(&cast).joints, wiring.look(&curves)), Vec::new()),
+            Cow::Borrowed(_) => (model.joints(&posed), model.bare()),
         };
-        Frame { joints, look, ..frame }
+        Frame { joints, look, bare, ..frame }
     });
     let frames = with_trails(frames, trails, lead, &schedule);
     show.show_faults();
@@ -120,6 +113,13 @@ fn render_asset(args: &Args, format: Format, output: Output) -> Result<(), Error
     let (cast, view) = args.cast(&asset)?;
     let clip =
         args.clip.as_ref().map(|name| asset::find_clip(&asset, &args.file, name)).transpose()?;
+    let ragdoll = args.ragdoll.then(|| posec_assets::ragdoll(&asset, &[], &Edits::default()));
+    let refusal = |cause| Error::Files(format!("--ragdoll: {}: {cause}", args.file.display()));
+    let ragdoll = ragdoll.transpose().map_err(refusal)?.unwrap_or_default();
+    let with_bodies = |frame: Frame| Frame {
+        capsules: posed_capsules(&ragdoll, &frame.joints, Mat4::IDENTITY),
+        ..frame
+    };
     let mut morphs = cast.meshes.iter().flat_map(|mesh| &mesh.morphs);
     let curves = || asset.clips.iter().flat_map(|clip| &clip.curves);
     if matches!(cast, Cow::Owned(_))
@@ -146,14 +146,14 @@ fn render_asset(args: &Args, format: Format, output: Output) -> Result<(), Error
             size: args.size.unwrap_or(USUAL_ON_SHEET.0),
             cells: args.cells.unwrap_or(USUAL_ON_SHEET.1),
         };
-        return sheet.render(&cast, |clip, time| play(&cast, clip, time), output);
+        return sheet.render(&cast, |clip, time| with_bodies(play(&cast, clip, time)), output);
     }
     let whole_clip = (f64::from(clip.map_or(0.0, |clip| clip.duration)) * args.fps).round() as u32;
     let (count, skipped) = (args.frames.unwrap_or(whole_clip.max(1)), args.skipped(args.fps)?);
     let schedule = args.schedule(format, count, args.fps)?;
     let pose = |frame: u32| match (clip, f64::from(frame) / args.fps) {
-        (Some(clip), time) => play(&cast, clip, time),
-        (None, time) => Frame { time, ..at_rest(&cast) },
+        (Some(clip), time) => with_bodies(play(&cast, clip, time)),
+        (None, time) => with_bodies(Frame { time, ..at_rest(&cast) }),
     };
     let names = || cast.skeleton.joints.iter().map(|joint| &*joint.name);
     let unknown =

@@ -32,6 +32,9 @@ pub struct Args {
     /// Have an assembly's parts only copy its base, as they do over budget
     #[arg(long)]
     pub(super) copy_only: bool,
+    /// Draw the bodies of each graph's ragdoll over it; for an asset, those that posec would give it
+    #[arg(long)]
+    pub(super) ragdoll: bool,
     /// The asset's clip to play, in a loop [default: in a .png, a contact sheet of every clip; in a .gif, the rest pose]
     #[arg(long, value_name = "NAME_OR_INDEX")]
     pub(super) clip: Option<String>,

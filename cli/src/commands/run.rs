@@ -3,9 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use posec::Trace;
-
-use super::run_printer::Printer;
+use super::run_printer::{Printer, Traces};
 use crate::driver::{Driver, SceneRecording};
 use crate::error::Error;
 use crate::ground::Ground;
@@ -95,7 +93,7 @@ fn play<'a>(
     frames: u64,
     out: &mut dyn Write,
 ) -> Result<(), Error> {
-    let mut trace = Trace::new();
+    let mut traces = Traces::new();
     for frame in 1..=frames {
         let before = driver.time();
         match driver.update((1.0 / args.fps) as f32) {
@@ -103,8 +101,7 @@ fn play<'a>(
             updated => updated?,
         }
         let time = driver.time();
-        let printed =
-            printer.print(out, &mut driver.character, &mut trace, frame, time, frame == frames);
+        let printed = printer.print(out, driver, &mut traces, frame, frame == frames);
         match printed {
             // A reader that stops early, as `head` does, must not cut a recording short.
             Err(cause) if args.record.is_some() && cause.kind() == io::ErrorKind::BrokenPipe => {}

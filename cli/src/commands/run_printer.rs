@@ -1,21 +1,26 @@
-//! Evaluates, measures and prints the character of `posec run`.
+//! Evaluates, measures and prints the characters of `posec run`.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use posec::internal::{self, MotionJudge};
 use posec::{Graph, Instance, ModelPose, Piece, Trace, Transform};
 use posec_assets::judge::Verdict;
-use posec_assets::{Slide, decompose};
+use posec_assets::{Slide, Surface, decompose};
 use posec_kernels::JointId;
+use serde_json::json;
 
 use super::run::Args;
 use super::run_report::{Report, write_slides};
 use super::write_json;
-use crate::driver::faults;
+use crate::driver::{Driver, faults};
 use crate::error::Error;
 use crate::ground::on_ground;
 use crate::motion;
 use crate::pieces::{self, listed};
+
+/// What a watched run has said of each character, by its name. The hero's is empty.
+pub type Traces = HashMap<String, Trace>;
 
 /// It serves one load of the script.
 pub struct Printer<'a> {
@@ -55,9 +60,9 @@ impl<'a> Printer<'a> {
     }
 
     /// The bones to print, by name.
-    fn places(&self, character: &Instance) -> Vec<(String, Transform)> {
+    fn places(&self, character: &Instance, pose: &ModelPose) -> Vec<(String, Transform)> {
         let place = |(piece, joint): (Piece, usize)| {
-            decompose(&pieces::pose(character, piece, &self.pose).matrices()[joint])
+            decompose(&pieces::pose(character, piece, pose).matrices()[joint])
         };
         let named = |&name: &&str| Some((name.into(), place(pieces::bone(character, name).ok()?)));
         let mut places: Vec<_> = self.bones.iter().filter_map(named).collect();
@@ -72,20 +77,19 @@ impl<'a> Printer<'a> {
     }
 
     /// The sockets to print, by name.
-    fn sockets(&self, character: &Instance) -> Vec<(String, Transform)> {
+    fn sockets(&self, character: &Instance, pose: &ModelPose) -> Vec<(String, Transform)> {
         let mut names: Vec<String> = self.sockets.iter().map(|&name| name.into()).collect();
         if self.args.sockets.as_deref() == Some("all") {
             names = pieces::sockets(character);
         }
         let place = |name: String| {
-            let place = decompose(&pieces::socket(character, &name, &self.pose)?);
+            let place = decompose(&pieces::socket(character, &name, pose)?);
             Some((name, place))
         };
         names.into_iter().filter_map(place).collect()
     }
 
-    fn measure(&mut self, instance: &Instance) -> Option<Verdict> {
-        let surface = self.args.play.terrain().unwrap_or_default().at(instance.time());
+    fn measure(&mut self, instance: &Instance, surface: Surface) -> Option<Verdict> {
         let verdict = self.judge.as_mut().map(|it| it.observe(instance, &self.pose, &surface));
         if let Some(slide) = &mut self.slide {
             verdict.iter().for_each(|verdict| slide.note_swings(verdict));
@@ -94,42 +98,71 @@ impl<'a> Printer<'a> {
         verdict.filter(|_| self.args.motion)
     }
 
+    /// `name` is the character's in the scene, unless it is the hero.
+    fn report<'b>(
+        &'b self,
+        name: Option<&'b str>,
+        instance: &'b Instance,
+        pose: &'b ModelPose,
+    ) -> Report<'b> {
+        Report {
+            name,
+            instance,
+            pose: (!self.args.no_pose).then_some(pose),
+            bones: self.places(instance, pose),
+            sockets: self.args.sockets.as_ref().map(|_| self.sockets(instance, pose)),
+            slide: self.slide.as_ref().filter(|_| name.is_none()),
+        }
+    }
+
     pub fn print(
         &mut self,
         out: &mut dyn Write,
-        instance: &mut Instance,
-        trace: &mut Trace,
+        driver: &mut Driver,
+        traces: &mut Traces,
         frame: u64,
-        time: f64,
         is_last: bool,
     ) -> io::Result<()> {
-        let args = self.args;
-        if !args.no_pose {
-            instance.evaluate(&mut self.pose);
-        }
-        let verdict = self.measure(instance);
-        let (pose, bones) = ((!args.no_pose).then_some(&self.pose), self.places(instance));
-        let sockets = args.sockets.as_ref().map(|_| self.sockets(instance));
-        let report =
-            Report { frame, time, instance, pose, bones, sockets, slide: self.slide.as_ref() };
-        let has_places = args.bones.is_some() || args.sockets.is_some();
-        if args.json {
-            let mut line = report.json();
-            if let Some((verdict, judge)) = verdict.zip(self.judge.as_ref()) {
-                line["motion"] = motion::frame_json(judge, &verdict);
-                if is_last {
-                    line["motion"]["summary"] = motion::summary_json(judge);
-                }
+        let (args, time, others) = (self.args, driver.time(), driver.others());
+        let evaluate = |instance: &mut Instance, pose: &mut ModelPose| {
+            if !args.no_pose {
+                instance.evaluate(pose);
             }
-            write_json(out, &line)?;
-        } else if args.watch && !has_places {
-            // A line for every update would scroll an edit's errors away.
-            out.write_all(internal::trace_news(trace, instance).as_bytes())?;
-        } else if !args.motion || has_places || faults(instance).next().is_some() {
-            report.write_for_person(out)?;
+        };
+        evaluate(&mut driver.character, &mut self.pose);
+        let verdict = self.measure(&driver.character, driver.scenery().ground.unwrap_or_default());
+        let mut line = json!({ "frame": frame, "time": time });
+        let has_places = args.bones.is_some() || args.sockets.is_some();
+        let has_faults = faults(&driver.character).next().is_some()
+            || others.iter().any(|other| other.1.with(|it| faults(it).next().is_some()));
+        let mut tell = |report: Report| {
+            if args.json {
+                report.add_json(&mut line);
+            } else if args.watch && !has_places {
+                // A line for every update would scroll an edit's errors away.
+                let trace = traces.entry(report.name.unwrap_or_default().into()).or_default();
+                report.write_news(out, trace, time)?;
+            } else if !args.motion || has_places || has_faults {
+                report.write_for_person(out, frame, time)?;
+            }
+            io::Result::Ok(())
+        };
+        tell(self.report(None, &driver.character, &self.pose))?;
+        driver.character.clear_faults();
+        for (name, other) in &others {
+            other.with(|instance| {
+                let mut pose = instance.graph().model_pose();
+                evaluate(instance, &mut pose);
+                tell(self.report(Some(name), instance, &pose)).map(|()| instance.clear_faults())
+            })?;
         }
-        instance.clear_faults();
-        Ok(())
+        if let Some((verdict, judge)) = verdict.zip(self.judge.as_ref()).filter(|_| args.json) {
+            line["motion"] = motion::frame_json(judge, &verdict);
+            if is_last {
+                line["motion"]["summary"] = motion::summary_json(judge);
+            }
+        }
+        if args.json { write_json(out, &line) } else { Ok(()) }
     }
 
     /// Sums up a run's measures, for a person.

@@ -1,8 +1,10 @@
-//! One update of `posec run`, as JSON and for a person.
+//! One character in one update of `posec run`, as JSON and for a person.
 
 use std::io::{self, Write};
 
-use posec::{Event, Fault, Graph, Instance, ModelPose, Piece, Transform, Value, Window};
+use posec::{
+    Event, Fault, Graph, Instance, ModelPose, Piece, Trace, Transform, Value, Window, internal,
+};
 use posec_assets::{Foot, Slide, decompose};
 use serde_json::{Map, json};
 
@@ -11,8 +13,8 @@ use crate::pieces;
 use crate::values::{number, to_json};
 
 pub struct Report<'a> {
-    pub frame: u64,
-    pub time: f64,
+    /// The character's in its scene, unless it is the hero.
+    pub name: Option<&'a str>,
     pub instance: &'a Instance,
     /// The base's, unless nothing was evaluated.
     pub pose: Option<&'a ModelPose>,
@@ -36,7 +38,21 @@ impl Report<'_> {
         graph.curves().map(String::from).zip(values.copied()).collect()
     }
 
-    pub fn json(&self) -> serde_json::Value {
+    /// Adds its fields to an update's line: the hero's at the top, and another's under its name.
+    pub fn add_json(&self, line: &mut serde_json::Value) {
+        let own = match self.name {
+            Some(name) => {
+                line["characters"][name] = json!({ "graph": self.instance.name() });
+                &mut line["characters"][name]
+            }
+            None => line,
+        };
+        if let (Some(own), serde_json::Value::Object(fields)) = (own.as_object_mut(), self.json()) {
+            own.extend(fields);
+        }
+    }
+
+    fn json(&self) -> serde_json::Value {
         let (instance, graph) = (self.instance, self.instance.graph());
         let from = |piece, mut object: serde_json::Value| {
             if let Some(name) = pieces::name(instance, piece) {
@@ -67,8 +83,6 @@ impl Report<'_> {
         };
         let foot = |foot: &Foot| json!({ "height": number(foot.height), "slide": foot.slide().map(number) });
         let mut all = json!({
-            "frame": self.frame,
-            "time": self.time,
             "states": object(instance.states(), Into::into),
             "events": instance.events().map(event).collect::<Vec<_>>(),
             "windows": instance.windows().map(window).collect::<Vec<_>>(),
@@ -102,10 +116,25 @@ impl Report<'_> {
         })
     }
 
-    pub fn write_for_person(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Self { frame, time, instance, bones, .. } = self;
+    /// Writes what the update adds to its trace. Another character's lines have its name, and the scene's `time`.
+    pub fn write_news(&self, out: &mut dyn Write, trace: &mut Trace, time: f64) -> io::Result<()> {
+        let news = internal::trace_news(trace, self.instance);
+        let Some(name) = self.name else { return out.write_all(news.as_bytes()) };
+        let mut facts = news.lines().filter_map(|line| line.trim_start().split_once("  "));
+        facts.try_for_each(|(_, fact)| writeln!(out, "{time:7.3}  {name}: {fact}"))
+    }
+
+    pub fn write_for_person(&self, out: &mut dyn Write, frame: u64, time: f64) -> io::Result<()> {
+        let Self { name, instance, bones, .. } = self;
+        let whose = |piece| {
+            name.map_or(String::new(), |name| format!("{name}: "))
+                + &*pieces::prefix(instance, piece)
+        };
         let vector = |lanes: &[f32]| Value::Vector(lanes.into());
-        write!(out, "frame {frame:<4} {time:7.3} s")?;
+        match name {
+            Some(name) => write!(out, "  {name:18}")?,
+            None => write!(out, "frame {frame:<4} {time:7.3} s")?,
+        }
         for (machine, state) in pieces::states(instance) {
             write!(out, "   {machine} is {state}")?;
         }
@@ -129,7 +158,7 @@ impl Report<'_> {
         }
         writeln!(out)?;
         for window in instance.window_changes() {
-            let (prefix, payload) = (pieces::prefix(instance, window.piece()), window.value());
+            let (prefix, payload) = (whose(window.piece()), window.value());
             writeln!(
                 out,
                 "    window: {prefix}{payload:.3} {}",
@@ -137,7 +166,7 @@ impl Report<'_> {
             )?;
         }
         for event in instance.events() {
-            let (prefix, payload) = (pieces::prefix(instance, event.piece()), event.value());
+            let (prefix, payload) = (whose(event.piece()), event.value());
             writeln!(out, "    event: {prefix}{payload:.3} at weight {:.3}", event.weight())?;
         }
         let bones = bones.iter().chain(self.sockets.iter().flatten());

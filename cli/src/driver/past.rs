@@ -1,5 +1,6 @@
 //! A driver's history, and the copies of it that try something out.
 
+use posec::Instance;
 use posec::internal::SceneMoment;
 use posec::rhai::Character;
 
@@ -40,18 +41,24 @@ impl<T> Driver<T> {
         self.replace(&self.program.clone(), self.character.clone());
     }
 
-    /// A copy that has been updated by no time, to show the present inputs and code at once.
-    pub fn trial(&self) -> Result<Driver, Error> {
-        let mut trial = Driver::new(&self.program, self.character.clone());
+    /// A copy of the present, which nothing drives.
+    pub fn copy(&self) -> Driver {
+        let mut copy = Driver::new(&self.program, self.character.clone());
         let mut scene = self.scene().save();
-        // Saved state leaves behind the blend from before a reload.
-        trial.character.restore_bytes(&self.character.to_bytes())?;
         for (_, handle, instance) in &mut scene.others {
-            instance.restore_bytes(&instance.to_bytes())?;
             *handle = Character::new(instance.clone());
         }
-        trial.scene().restore(scene);
-        trial.simulation.movers.clone_from(&self.simulation.movers);
+        copy.scene().restore(scene);
+        copy.simulation.movers.clone_from(&self.simulation.movers);
+        copy
+    }
+
+    /// A copy that has been updated by no time, to show the present inputs and code at once.
+    pub fn trial(&self) -> Result<Driver, Error> {
+        let mut trial = self.copy();
+        // Saved state leaves behind the blend from before a reload.
+        let settle = |it: &mut Instance| it.restore_bytes(&it.to_bytes());
+        trial.lend(|it| it.scene().characters().iter().try_for_each(|it| it.with(settle)))?;
         trial.update(0.0).map(|()| trial)
     }
 }

@@ -5,6 +5,7 @@ use posec_kernels::Transform;
 use serde_json::{Value, json};
 
 use super::document::Document;
+use super::scenery::SceneryNodes;
 use super::take::Take;
 
 struct Channels<'a> {
@@ -17,14 +18,20 @@ struct Channels<'a> {
 }
 
 /// `meshes` has the node of each of the asset's meshes, if it has one.
-pub fn add(document: &mut Document, take: &Take, meshes: &[Option<usize>]) {
+pub fn add(
+    document: &mut Document,
+    take: &Take,
+    meshes: &[Option<usize>],
+    scenery: Option<SceneryNodes>,
+) {
     let (samplers, channels) = (Vec::new(), Vec::new());
     let mut out = Channels { document, times: &take.times, inputs: [None; 2], samplers, channels };
     let joints = &take.model.asset.skeleton.joints;
-    for (node, keys) in take.joints.iter().chain([&take.carrier]).enumerate() {
+    let ground = scenery.iter().map(|nodes| (nodes.ground, &take.scenery.ground));
+    for (node, keys) in take.joints.iter().chain([&take.carrier]).enumerate().chain(ground) {
         let rest = joints.get(node).map_or(Transform::IDENTITY, |joint| joint.rest);
         let positions: Vec<_> = keys.iter().map(|key| key.position).collect();
-        if node < joints.len() {
+        if node != joints.len() {
             out.add_changes(node, "translation", &positions, rest.position);
         } else {
             // The carrier's every key is kept, so that even a still take has its length.
@@ -33,6 +40,10 @@ pub fn add(document: &mut Document, take: &Take, meshes: &[Option<usize>]) {
         out.add_changes(node, "rotation", &rotations(keys, rest.rotation), unit(rest.rotation));
         let scales: Vec<_> = keys.iter().map(|key| key.scale).collect();
         out.add_changes(node, "scale", &scales, rest.scale);
+    }
+
+    for &(node, key, size) in scenery.iter().flat_map(|nodes| &nodes.late) {
+        out.add_entrance(node, key, size);
     }
 
     let mut later = take.morphs.as_slice();
@@ -68,15 +79,28 @@ impl Channels<'_> {
 
     /// A channel with keys at the first time only, or at them all.
     fn add<const N: usize>(&mut self, node: usize, path: &str, values: &[[f32; N]], keys: usize) {
-        let input = *self.inputs[usize::from(keys > 1)].get_or_insert_with(|| {
-            let times = self.times[..keys].as_chunks::<1>().0;
-            let accessor = self.document.accessor(times, None);
-            self.document.bounded(accessor, times)
-        });
+        let known = &mut self.inputs[usize::from(keys > 1)];
+        let input = *known.get_or_insert_with(|| add_times(self.document, &self.times[..keys]));
+        self.push(node, path, input, values);
+    }
+
+    /// Scales a node to nothing until some key, which is not the first.
+    fn add_entrance(&mut self, node: usize, key: usize, scale: [f32; 3]) {
+        let input = add_times(self.document, &self.times[key - 1..=key]);
+        self.push(node, "scale", input, &[[0.0; 3], scale]);
+    }
+
+    fn push<const N: usize>(&mut self, node: usize, path: &str, input: usize, values: &[[f32; N]]) {
         let target = json!({"node": node, "path": path});
         self.channels.push(json!({"sampler": self.samplers.len(), "target": target}));
         self.samplers.push(json!({"input": input, "output": self.document.accessor(values, None)}));
     }
+}
+
+fn add_times(document: &mut Document, times: &[f32]) -> usize {
+    let times = times.as_chunks::<1>().0;
+    let accessor = document.accessor(times, None);
+    document.bounded(accessor, times)
 }
 
 pub fn unit(rotation: [f32; 4]) -> [f32; 4] {

@@ -1,4 +1,4 @@
-//! A run of a character, kept frame by frame until it is written.
+//! A run of a scene, kept frame by frame until it is written.
 
 use std::collections::HashSet;
 
@@ -7,9 +7,11 @@ use posec::{Instance, Mount, Piece};
 use posec_assets::{Asset, decompose};
 use posec_kernels::Transform;
 
+use super::scenery::SceneryTake;
+use crate::driver::Driver;
 use crate::error::Error;
 use crate::pieces;
-use crate::render_model::{RenderModel, Section};
+use crate::render_model::{Figure, RenderModel, Section};
 
 /// In bytes, before the channels that never change are dropped.
 const LARGEST: u64 = 1 << 30;
@@ -25,13 +27,15 @@ pub struct Take {
     pub(super) carrier: Vec<Transform>,
     /// For each morph of each mesh, its weight at each time.
     pub(super) morphs: Vec<Vec<f32>>,
+    pub(super) scenery: SceneryTake,
 }
 
 impl Take {
     /// Refuses more `frames` than it could hold.
     pub fn new(model: RenderModel, name: &str, frames: u32) -> Result<Self, Error> {
-        let (times, joints, carrier, morphs) = Default::default();
-        let take = Self { model, name: name.into(), frames, times, joints, carrier, morphs };
+        let (times, joints, carrier, morphs, scenery) = Default::default();
+        let take =
+            Self { model, name: name.into(), frames, times, joints, carrier, morphs, scenery };
         take.check_size().map(|()| take)
     }
 
@@ -48,33 +52,19 @@ impl Take {
         Ok(())
     }
 
-    /// Evaluates a character and adds the frame, in place of the last if no time has passed.
-    pub fn add(&mut self, time: f64, character: &mut Instance) -> Result<(), Error> {
-        let mut base = character.graph().local_pose();
-        character.evaluate(&mut base);
-        let sections = self.model.sections_of(character, 0)?;
+    /// Evaluates a scene and adds the frame, in place of the last if no time has passed.
+    pub fn add(&mut self, driver: &mut Driver) -> Result<(), Error> {
+        self.model.include(driver)?;
         self.check_size()?;
+        let time = driver.time();
         let key = self.times.partition_point(|&earlier| earlier < time as f32);
         self.start_frame(key);
         put(&mut self.times, key, time as f32);
-        put(&mut self.carrier, key, character.root());
-        for &(piece, section) in &sections {
-            let own = character.piece(piece).filter(|_| piece != Piece::BASE);
-            let mut own = own.map(|own| own.graph().local_pose());
-            own.iter_mut().for_each(|pose| character.copy_piece_pose(piece, pose));
-            let (pose, section) = (own.as_ref().unwrap_or(&base), &self.model.sections[section]);
-            if let Some(origin) = section.origin {
-                let holder = |on| sections.iter().find(|it| it.0 == on);
-                let mount = character.mount(piece).and_then(|it| Some((it, holder(it.on)?.1)));
-                self.joints[origin][key] = mount.map_or(Transform::IDENTITY, |(mount, holder)| {
-                    hang(character, mount, &self.model.sections[holder])
-                });
-            }
-            let joints = self.joints[section.joints.clone()].iter_mut().zip(pose.transforms());
-            joints.for_each(|(keys, local)| keys[key] = *local);
-            let weights = section.wiring.look(pose.curves()).morphs;
-            let morphs = self.morphs[section.morphs.clone()].iter_mut().zip(weights);
-            morphs.for_each(|(keys, weight)| keys[key] = weight);
+        put(&mut self.carrier, key, driver.character.root());
+        self.scenery.add(key, &driver.scenery());
+        self.pose(key, &mut driver.character, Figure::Member(0))?;
+        for (index, (name, other)) in (1..).zip(driver.others()) {
+            other.with(|it| self.pose(key, it, Figure::Other(index, &name)))?;
         }
         let names = self.model.asset.skeleton.joints.iter().map(|joint| joint.name.as_str());
         let mut nodes = names.zip(&self.joints).chain([("the root", &self.carrier)]);
@@ -84,6 +74,42 @@ impl Take {
             let overflow = || format!("at {time} s, the transform of {name} overflows");
             if is_finite { Ok(()) } else { Err(Error::Files(overflow())) }
         })
+    }
+
+    fn pose(&mut self, key: usize, character: &mut Instance, figure: Figure) -> Result<(), Error> {
+        let mut base = character.graph().local_pose();
+        character.evaluate(&mut base);
+        let sections = self.model.sections_of(character, figure)?;
+        for &(piece, section) in &sections {
+            let own = character.piece(piece).filter(|_| piece != Piece::BASE);
+            let mut own = own.map(|own| own.graph().local_pose());
+            own.iter_mut().for_each(|pose| character.copy_piece_pose(piece, pose));
+            let (pose, section) = (own.as_ref().unwrap_or(&base), &self.model.sections[section]);
+            if let Some(origin) = section.origin {
+                let holder = |on| sections.iter().find(|it| it.0 == on);
+                let mount = character.mount(piece).and_then(|it| Some((it, holder(it.on)?.1)));
+                self.joints[origin][key] = match mount {
+                    Some((mount, holder)) => hang(character, mount, &self.model.sections[holder]),
+                    None if piece == Piece::BASE => character.root(),
+                    None => Transform::IDENTITY,
+                };
+            }
+            let joints = self.joints[section.joints.clone()].iter_mut().zip(pose.transforms());
+            joints.for_each(|(keys, local)| keys[key] = *local);
+            let weights = section.wiring.look(pose.curves()).morphs;
+            let morphs = self.morphs[section.morphs.clone()].iter_mut().zip(weights);
+            morphs.for_each(|(keys, weight)| keys[key] = weight);
+        }
+        Ok(())
+    }
+
+    /// The joints that have the other characters' root motion.
+    pub(super) fn other_roots(&self) -> Vec<usize> {
+        let origins =
+            self.model.sections.iter().filter(|it| it.character > 0).flat_map(|it| it.origin);
+        origins
+            .filter(|&origin| self.model.asset.skeleton.joints[origin].parent.is_none())
+            .collect()
     }
 
     /// Gives every channel its keys up to this one. Until a piece is posed it is at rest, and scaled to nothing.
@@ -96,7 +122,7 @@ impl Take {
         extend(&mut self.morphs, key, rests.collect());
     }
 
-    /// Gives each joint and mesh of a part or a prop its piece's name, since players find a node by name.
+    /// Gives each joint and mesh of a part, a prop or another character its section's name, since players find a node by name.
     pub(super) fn name_pieces(&mut self) {
         let RenderModel { asset: Asset { skeleton, meshes, .. }, sections, .. } = &mut self.model;
         let base = &skeleton.joints[sections[0].joints.clone()];

@@ -32,5 +32,14 @@ pub fn add(geometry: &mut Geometry, blocks: &[Block], ground: &Surface, at: Vec3
             geometry.add_quad(corners.map(|corner| to_world.transform_point3(corner)), color);
         }
     }
+    let local = ground.local(at.into()).as_vec3();
+    let nearest = blocks.iter().min_by(|a, b| gap(a, local).total_cmp(&gap(b, local)));
+    geometry.shelf = nearest.map(|it| it.centre.y + it.size.y / 2.0 + ground.origin.y as f32);
     geometry.translucent = geometry.triangles.len() - first;
+}
+
+/// How far a point is from a box's top.
+fn gap(block: &Block, point: Vec3) -> f32 {
+    let (own, half) = (block.rotation().inverse() * (point - block.centre), block.size / 2.0);
+    own.distance(own.clamp(-half, half).with_y(half.y))
 }

@@ -1,7 +1,9 @@
 //! The triangles of a posed character: its skinned meshes, or its bones if it has none.
 
+use std::ops::Range;
+
 use glam::{Affine3A, Mat4, Vec3, Vec3A};
-use posec_assets::{Asset, Face, Mesh, Skeleton, Terrain};
+use posec_assets::{Asset, Face, Joint, Mesh, Terrain};
 use posec_kernels::Matrix;
 
 /// A vertex further out than this is left undrawn, like a NaN, so that no later product overflows.
@@ -15,6 +17,8 @@ const TERRAIN_COLORS: [Vec3; 2] = [Vec3::new(0.3, 0.42, 0.3), Vec3::new(0.13, 0.
 const TERRAIN_REACH: [f32; 2] = [0.45, 5.0];
 /// The same for ground that varies along X too. More of it would hide the feet from a low camera.
 const TILED_REACH: [f32; 2] = [1.0, 1.5];
+/// How far from the hero it is drawn for another character's sake, in metres.
+const WIDEST_TERRAIN: f32 = 20.0;
 /// The side of the squares on such ground, in metres.
 const SQUARE: f32 = 0.25;
 
@@ -28,6 +32,8 @@ pub struct Geometry {
     /// How many of the first triangles are the characters', and how many of the last let those show through.
     pub figures: usize,
     pub translucent: usize,
+    /// The height of a box's top that takes the characters' shadow, as the floor does.
+    pub shelf: Option<f32>,
 }
 
 pub struct Triangle {
@@ -39,6 +45,16 @@ pub struct Triangle {
 impl Geometry {
     /// `morphs` has a weight for each morph of each mesh, in order. Any that it lacks are at rest.
     pub fn new(asset: &Asset, joints: &[Matrix], morphs: &[f32]) -> Self {
+        Self::with_bare(asset, joints, morphs, &[])
+    }
+
+    /// The same, and each range of joints that is `bare` is drawn as bones.
+    pub fn with_bare(
+        asset: &Asset,
+        joints: &[Matrix],
+        morphs: &[f32],
+        bare: &[Range<usize>],
+    ) -> Self {
         let joints: Vec<Affine3A> = joints.iter().map(affine).collect();
         let mut geometry = Self::default();
         let mut given = morphs.iter().copied();
@@ -49,8 +65,15 @@ impl Geometry {
                 geometry.add_skin(mesh, &joints, &weights);
             }
         }
+        for own in bare {
+            geometry.add_bones(
+                &asset.skeleton.joints[own.clone()],
+                &joints[own.clone()],
+                own.start,
+            );
+        }
         if geometry.triangles.is_empty() {
-            geometry.add_bones(&asset.skeleton, &joints);
+            geometry.add_bones(&asset.skeleton.joints, &joints, 0);
         }
         Self { figures: geometry.triangles.len(), ..geometry }
     }
@@ -63,10 +86,13 @@ impl Geometry {
         }
     }
 
-    /// Adds a strip of the test ground, as a solid block on the floor, beneath a point.
-    pub fn add_terrain(&mut self, terrain: Terrain, at: Vec3) {
+    /// Adds a strip of the test ground, as a solid block on the floor, beneath the hero's root and the others'.
+    pub fn add_terrain(&mut self, terrain: Terrain, at: Vec3, others: &[Vec3]) {
         let reach = if terrain.tile().is_some() { TILED_REACH } else { TERRAIN_REACH };
-        let [from, to] = [-1.0, 1.0].map(|way| [at.x + way * reach[0], at.z + way * reach[1]]);
+        let roots = others.iter().map(|&root| root.clamp(at - WIDEST_TERRAIN, at + WIDEST_TERRAIN));
+        let (low, high) = roots.fold((at, at), |(low, high), it| (low.min(it), high.max(it)));
+        let [from, to] = [(low, -1.0), (high, 1.0)]
+            .map(|(end, way)| [end.x + way * reach[0], end.z + way * reach[1]]);
         let base = terrain.base();
         for Face { corners, is_wall } in terrain.faces(from, to, Some(base)) {
             if corners.iter().all(|corner| corner.y == base) {
@@ -88,7 +114,7 @@ impl Geometry {
         self.triangles.extend([first, first + 1].map(half));
     }
 
-    fn add_vertex(&mut self, position: Vec3, normal: Vec3) {
+    pub fn add_vertex(&mut self, position: Vec3, normal: Vec3) {
         self.positions.push(drawable(position));
         self.normals.push(normal);
     }
@@ -119,15 +145,15 @@ impl Geometry {
         }));
     }
 
-    fn add_bones(&mut self, skeleton: &Skeleton, joints: &[Affine3A]) {
+    /// `first` is the index of the first of these joints in their skeleton.
+    fn add_bones(&mut self, skeleton: &[Joint], joints: &[Affine3A], first: usize) {
         let places: Vec<Vec3> =
             joints.iter().map(|joint| drawable(joint.translation.into())).collect();
         let parents = || {
             skeleton
-                .joints
                 .iter()
                 .enumerate()
-                .filter_map(|(i, joint)| Some((joint.parent?.index(), i)))
+                .filter_map(|(i, joint)| Some((joint.parent?.index().checked_sub(first)?, i)))
         };
         let mut children = vec![0; places.len()];
         parents().for_each(|(parent, _)| children[parent] += 1);

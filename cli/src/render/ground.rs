@@ -48,6 +48,11 @@ impl<'a> Ground<'a> {
         Self { camera, height, unturn: Vec2::from_angle(camera.grid.1), shadow }
     }
 
+    /// The share of the light that its shadow leaves at a pixel.
+    pub fn lit(&self, x: usize, y: usize) -> f32 {
+        1.0 - 0.72 * self.shadow.at(x, y)
+    }
+
     /// The light that reaches a pixel.
     pub fn light(&self, x: usize, y: usize) -> Vec3 {
         let Camera { target, radius, spacing, grid: (origin, _), axes, focal_length, .. } =
@@ -68,7 +73,7 @@ impl<'a> Ground<'a> {
         let per_pixel = (slide(axes.x_axis) + slide(axes.y_axis)) * radius / spacing;
         let pixels_off = (0.5 - (squares.fract().abs() - 0.5).abs()) / per_pixel;
         let cover = (1.0 - pixels_off).max(Vec2::ZERO) * (1.0 - 4.0 * per_pixel).max(Vec2::ZERO);
-        let floor = FLOOR.lerp(LINE, cover.max_element()) * (1.0 - 0.72 * self.shadow.at(x, y));
+        let floor = FLOOR.lerp(LINE, cover.max_element()) * self.lit(x, y);
         let far = hit.length_squared() / (HAZE * HAZE);
         SKY.lerp(floor, 1.0 / (1.0 + far * far))
     }

@@ -6,6 +6,7 @@
 mod animation;
 mod boxes;
 mod camera;
+mod capsules;
 mod contact_sheet;
 mod face;
 mod film;
@@ -27,13 +28,18 @@ mod terminal;
 mod tests;
 mod trails;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec3;
+use posec::Instance;
+use posec::internal::Scenery;
 use posec_assets::{Asset, Block, Surface};
 use posec_kernels::Matrix;
 
+pub use boxes::COLORS as BOX_COLORS;
 pub use camera::View;
+pub use capsules::{PosedCapsule, posed_capsules};
 pub use contact_sheet::ContactSheet;
 pub use face::has_face;
 pub use geometry::Geometry;
@@ -43,6 +49,7 @@ pub use shot::Shot;
 pub use terminal::{Colors, draw};
 pub use trails::{Trails, TrailsAt};
 
+use crate::driver::Driver;
 use crate::error::Error;
 use crate::look::Look;
 use crate::output::Output;
@@ -57,15 +64,30 @@ pub struct Frame {
     pub joints: Vec<Matrix>,
     pub look: Look,
     pub lines: Vec<Line>,
+    /// Those of any ragdolls that are to be drawn.
+    pub capsules: Vec<PosedCapsule>,
     pub trails: Option<TrailsAt>,
     /// Where the character stands, on the stage.
     pub root: Vec3,
+    /// Where the rest of its scene's characters stand.
+    pub others: Vec<Vec3>,
+    /// The joints of each of a scene's characters that is drawn as bones.
+    pub bare: Vec<Range<usize>>,
     pub ground: Option<Surface>,
     /// They stand on that ground.
     pub blocks: Arc<Vec<Block>>,
 }
 
 impl Frame {
+    /// The time, the scenery and the roots of a driver's scene, with no pose.
+    pub fn of<T>(driver: &Driver<T>) -> Self {
+        let Scenery { ground, blocks } = driver.scenery();
+        let stands = |character: &Instance| Vec3::from(character.root().position);
+        let others = driver.others().iter().map(|other| other.1.with(|it| stands(it))).collect();
+        let (time, root) = (driver.time(), stands(&driver.character));
+        Self { time, root, others, ground, blocks, ..Self::default() }
+    }
+
     fn trail_lines(&self) -> Vec<Line> {
         let ground = self.ground.unwrap_or_default();
         self.trails.iter().flat_map(|trails| trails.lines(&ground)).collect()

@@ -55,8 +55,11 @@ pub fn paint(geometry: &Geometry, camera: &Camera) -> Image {
     }
 
     // The shadow is cast from above the key light, to keep it near the feet.
-    let ground =
-        Ground::new(camera, &points, &geometry.triangles, camera.axes * KEY.0 + Vec3::Y * 2.0);
+    let sun = camera.axes * KEY.0 + Vec3::Y * 2.0;
+    let ground = Ground::new(camera, &points, &geometry.triangles, sun);
+    let raised = geometry.shelf.map(|floor| Camera { floor, ..*camera });
+    let figures = &geometry.triangles[..geometry.figures];
+    let shelf = raised.as_ref().map(|camera| Ground::new(camera, &points, figures, sun));
     let lights = Lights::new(camera);
     // The light from a triangle through a sample, and how much of it shows.
     let shade = |x: usize, y: usize, sample: &Sample| {
@@ -65,7 +68,11 @@ pub fn paint(geometry: &Geometry, camera: &Camera) -> Image {
         let triangle = &geometry.triangles[sample.triangle as usize];
         let normal = normal_at(point, ray, triangle.corners, &points, &geometry.normals);
         let sunk = point.y < ground.height - 0.005 && ray.y < 0.0;
-        (lights.shade(triangle.color, normal), if sunk { 1.0 - FLOOR_OPACITY } else { 1.0 })
+        let is_on = |shelf: &&Ground| {
+            sample.triangle as usize >= figures.len() && (point.y - shelf.height).abs() < 1e-3
+        };
+        let lit = shelf.as_ref().filter(is_on).map_or(1.0, |shelf| shelf.lit(x / fine, y / fine));
+        (lights.shade(triangle.color, normal) * lit, if sunk { 1.0 - FLOOR_OPACITY } else { 1.0 })
     };
     let resolve = |x: usize, y: usize| {
         let behind = ground.light(x, y);

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use glam::Vec3;
+use glam::{FloatExt, Vec3};
 use posec_assets::{Asset, Terrain};
 
 use super::camera::Camera;
@@ -10,7 +10,10 @@ use super::face::Face;
 use super::framing::{Bounds, Footing, Framing};
 use super::geometry::Geometry;
 use super::image::Image;
-use super::{Frame, Shot, View, boxes, lines, paint};
+use super::{Frame, Shot, View, boxes, capsules, lines, paint};
+
+/// How much of a ragdoll's bodies is seen, against its character.
+const CAPSULE_OPACITY: f32 = 0.6;
 
 pub struct Subject<'a> {
     asset: &'a Asset,
@@ -24,9 +27,13 @@ impl<'a> Subject<'a> {
         Self { asset, view, face: (view == View::Face).then(|| Face::of(asset)).flatten() }
     }
 
-    /// The character alone.
+    /// The characters alone.
     pub fn geometry(&self, frame: &Frame) -> Geometry {
-        let mut geometry = Geometry::new(self.asset, &frame.joints, &frame.look.morphs);
+        let Frame { joints, look, bare, .. } = frame;
+        self.steadied(Geometry::with_bare(self.asset, joints, &look.morphs, bare), frame)
+    }
+
+    fn steadied(&self, mut geometry: Geometry, frame: &Frame) -> Geometry {
         if let Some(face) = &self.face {
             geometry.transform(face.steadying(&frame.joints));
         }
@@ -68,23 +75,30 @@ impl<'a> Subject<'a> {
     }
 
     pub fn draw(&self, frame: &Frame, camera: &Camera) -> Image {
-        let (mut geometry, mut drawn) = (self.geometry(frame), frame.trail_lines());
+        let (mut camera, mut drawn) = (*camera, frame.trail_lines());
         drawn.extend(&frame.lines);
-        let mut camera = *camera;
-        match (&self.face, frame.ground) {
-            (Some(face), _) => {
-                let steadying = face.steadying(&frame.joints);
-                let ends = drawn.iter_mut().flat_map(|line| &mut line.ends);
-                ends.for_each(|end| *end = steadying.transform_point3(*end));
-            }
-            (None, Some(surface)) => {
-                geometry.add_terrain(surface.terrain, frame.root);
-                boxes::add(&mut geometry, &frame.blocks, &surface, frame.root);
-                camera.stand_on(&surface);
-            }
-            (None, None) => {}
+        if let Some(face) = &self.face {
+            let steadying = face.steadying(&frame.joints);
+            let ends = drawn.iter_mut().flat_map(|line| &mut line.ends);
+            ends.for_each(|end| *end = steadying.transform_point3(*end));
         }
-        let mut image = paint::paint(&geometry, &camera);
+        let ground = frame.ground.filter(|_| self.face.is_none());
+        ground.iter().for_each(|surface| camera.stand_on(surface));
+        let paint = |mut geometry: Geometry| {
+            if let Some(surface) = ground {
+                geometry.add_terrain(surface.terrain, frame.root, &frame.others);
+                boxes::add(&mut geometry, &frame.blocks, &surface, frame.root);
+            }
+            paint::paint(&geometry, &camera)
+        };
+        let mut image = paint(self.geometry(frame));
+        if !frame.capsules.is_empty() {
+            let bodies = paint(self.steadied(capsules::geometry(&frame.capsules), frame));
+            let parts = image.cells.as_flattened_mut().iter_mut().zip(bodies.cells.as_flattened());
+            for (part, &over) in parts {
+                *part = f32::from(*part).lerp(over.into(), CAPSULE_OPACITY).round() as u8;
+            }
+        }
         lines::draw(&mut image, &camera, &drawn);
         image
     }

@@ -7,7 +7,6 @@ use posec_assets::Asset;
 use super::camera::Camera;
 use super::geometry::Geometry;
 use super::image::Pixel;
-use super::paint::paint;
 use super::raster::Grid;
 use super::subject::Subject;
 use super::{Frame, Shot, View};
@@ -34,15 +33,14 @@ pub fn draw(
     colors: Colors,
 ) -> String {
     let (subject, frames) = (Subject::new(asset, view), [frame]);
-    let geometry = subject.geometry(&frames[0]);
     // A character is twice as high as it is wide.
     let widest = (columns as f32 / (2 * rows) as f32).min(2.0);
     let camera = |height| {
         subject.framing(&frames, Shot::default(), height, widest.min(0.8)..=widest).camera(0)
     };
     let lines = match colors {
-        Colors::None => dots(&geometry, &camera(4 * rows)),
-        _ => blocks(&paint(&geometry, &camera(2 * rows)), colors),
+        Colors::None => dots(&subject.geometry(&frames[0]), &camera(4 * rows)),
+        _ => blocks(&subject.draw(&frames[0], &camera(2 * rows)), colors),
     };
     lines.join("\n").trim_matches('\n').into()
 }

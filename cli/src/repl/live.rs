@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 
 use posec::internal::{self, Port, RhaiConsole, Scene};
-use posec::{Graph, Instance, Piece, Program};
+use posec::{Fault, Graph, Instance, Piece, Program};
 
 use super::console::{Outcome, refuse};
 use super::cue::{Control, Cue, Cues};
-use crate::driver::{Driver, Step};
+use crate::driver::{Driver, Step, faults};
 use crate::pieces;
 
 /// Of one `:step`.
@@ -208,12 +208,31 @@ impl Live {
     }
 
     fn note_events(&mut self) {
-        let whole = self.last_whole();
-        let events = whole.events().take(MOST_EVENTS - self.events.len()).map(|event| {
-            let (prefix, value) = (pieces::prefix(whole, event.piece()), event.value());
-            format!("frame {}: {prefix}{value} at weight {:.2}", self.frame, event.weight())
+        let (frame, mut events) = (self.frame, std::mem::take(&mut self.events));
+        self.each_character(|whose, whole| {
+            events.extend(whole.events().take(MOST_EVENTS - events.len()).map(|event| {
+                let (prefix, value) = (pieces::prefix(whole, event.piece()), event.value());
+                format!("frame {frame}: {whose}{prefix}{value} at weight {:.2}", event.weight())
+            }));
         });
-        self.events.extend(events.collect::<Vec<_>>());
+        self.events = events;
+    }
+
+    /// Shows each character as its last update left it, with what goes before anything that is said of it.
+    fn each_character(&self, mut show: impl FnMut(&str, &Instance)) {
+        show("", self.last_whole());
+        for (name, other) in self.driver.others() {
+            other.with(|it| show(&format!("{name}: "), it));
+        }
+    }
+
+    /// Those of the characters after the hero.
+    pub fn other_faults(&self, describe: impl Fn(&Fault) -> String) -> Vec<String> {
+        let mut all = Vec::new();
+        for (name, other) in self.driver.others() {
+            other.with(|it| all.extend(faults(it).map(|it| format!("{name}: {}", describe(&it)))));
+        }
+        all
     }
 
     /// Undoes some updates, and all that was done since the first of them, which stepping will do again.
@@ -245,10 +264,14 @@ impl Live {
         !self.future.iter().all(Cues::is_empty)
     }
 
-    /// Each machine of each piece, and its state.
+    /// Each machine of each piece of each character, and its state.
     pub fn states(&self) -> Vec<String> {
-        let states = pieces::states(self.last_whole());
-        states.map(|(machine, state)| format!("{machine} is {state}")).collect()
+        let mut all = Vec::new();
+        self.each_character(|whose, whole| {
+            let states = pieces::states(whole);
+            all.extend(states.map(|(machine, state)| format!("{whose}{machine} is {state}")));
+        });
+        all
     }
 }
 

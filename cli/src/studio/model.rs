@@ -4,7 +4,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use bytemuck::Pod;
 use glam::Mat4;
 use posec::Matrix;
-use posec_assets::{Asset, Binding, Cell, Kind, Mesh, Morph, Terrain};
+use posec::internal::Scenery;
+use posec_assets::{Asset, Binding, Cell, Face, Kind, Mesh, Morph, Terrain};
 use serde_json::{Value, json};
 
 /// How far the test ground is drawn along Z, in metres.
@@ -64,9 +65,15 @@ fn ground(terrain: Terrain) -> String {
         None => [[-1.0, GROUND[0]], [1.0, GROUND[1]]],
     };
     let faces = terrain.faces(from, to, None);
-    let corners =
-        faces.iter().flat_map(|face| [0, 1, 2, 1, 3, 2].map(|at| face.corners[at].to_array()));
-    packed(&corners.collect::<Vec<_>>())
+    packed(&Vec::from_iter(faces.iter().flat_map(Face::triangles).map(|it| it.to_array())))
+}
+
+/// Triangles for a scene's boxes, in the world.
+pub fn boxes(scenery: &Scenery) -> String {
+    let to_world = scenery.ground.unwrap_or_default().to_world().as_affine3();
+    let faces = scenery.blocks.iter().flat_map(|block| block.faces(|_| Vec::new()));
+    let corners = faces.flat_map(|face| face.triangles());
+    packed(&Vec::from_iter(corners.map(|it| to_world.transform_point3(it).to_array())))
 }
 
 fn mesh(mesh: &Mesh) -> Value {

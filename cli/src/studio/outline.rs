@@ -131,14 +131,19 @@ pub fn state(project: &Project, instance: &Instance) -> Value {
     })
 }
 
-/// An update's changes of state, its events and its faults.
-pub fn news(project: &Project, instance: &Instance, before: &[(String, String)]) -> Vec<Value> {
+/// A character's changes of state in an update, its events and its faults. `whose` goes before each, and each of the machines `before`.
+pub fn news(
+    project: &Project,
+    instance: &Instance,
+    whose: &str,
+    before: &[(String, String)],
+) -> Vec<Value> {
     let graph = instance.graph();
     let Ok((checked, sources)) = internal::checked(&graph) else { return Default::default() };
-    let entered = pieces::states(instance).filter(|now| !before.iter().any(|it| (&it.0, &*it.1) == (&now.0, now.1))).map(|(machine, state)| {
+    let entered = pieces::states(instance).filter(|now| !before.iter().any(|it| (it.0.strip_prefix(whose), &*it.1) == (Some(&*now.0), now.1))).map(|(machine, state)| {
         let diagrams = checked.diagrams.iter().filter(|it| machine.rsplit('.').next() == Some(&it.name));
         let span = diagrams.flat_map(|it| it.nodes().zip(&it.spans.1)).find(|node| node.0 == state);
-        json!({"kind": "state", "text": format!("{machine} → {state}"), "place": span.map(|it| project.place(sources, *it.1))})
+        json!({"kind": "state", "text": format!("{whose}{machine} → {state}"), "place": span.map(|it| project.place(sources, *it.1))})
     });
     let events = instance.events().take(MOST_EVENTS).map(|event| {
         let place = checked
@@ -146,9 +151,10 @@ pub fn news(project: &Project, instance: &Instance, before: &[(String, String)])
             .iter()
             .find(|it| it.name == event.name())
             .map(|it| project.place(sources, it.span));
-        let text = format!("{}{:.2}", pieces::prefix(instance, event.piece()), event.value());
+        let text =
+            format!("{whose}{}{:.2}", pieces::prefix(instance, event.piece()), event.value());
         json!({"kind": "event", "text": text, "weight": event.weight(), "place": place})
     });
-    let faults = faults(instance).map(|it| json!({"kind": "fault", "text": it.message(), "place": project.line(it.file(), it.line())}));
+    let faults = faults(instance).map(|it| json!({"kind": "fault", "text": format!("{whose}{}", it.message()), "place": project.line(it.file(), it.line())}));
     entered.chain(events).chain(faults).collect()
 }

@@ -212,8 +212,7 @@ impl Run {
         self.steering.steer(&mut self.driver.character, stick, jump, terrain);
         self.driver.character.clear_faults();
         // Not the driver's, which lists none between a reload and its next update.
-        let before = self.note().into_iter().flat_map(|(character, _)| pieces::states(character));
-        let before: Vec<_> = before.map(|(machine, state)| (machine, state.to_owned())).collect();
+        let before = self.states();
         let mut tried = (self.options.piece.clone(), Value::Null);
         let hero = self.driver.hero.clone();
         self.driver.update_by(STEP, |_, step| {
@@ -225,7 +224,11 @@ impl Run {
         let picture = Picture { pieces, lines: std::mem::take(&mut *self.world.open()) };
 
         self.frame += 1;
-        for news in outline::news(project, &self.driver.character, &before) {
+        let mut all = outline::news(project, &self.driver.character, "", &before);
+        for (name, other) in self.driver.others() {
+            all.extend(other.with(|it| outline::news(project, it, &format!("{name}: "), &before)));
+        }
+        for news in all {
             // A fault that goes on is logged once.
             if news["kind"] != "fault"
                 || self.log.iter().rev().take(MOST_LOGGED / 10).all(|known| known.1 != news)
@@ -241,6 +244,18 @@ impl Run {
         Ok(())
     }
 
+    /// The state of each machine of each character, at the frame that it is at.
+    fn states(&self) -> Vec<(String, String)> {
+        let Some(moment) = self.driver.history.get(self.frame) else { return Vec::new() };
+        let others = moment.note.scene.others.iter().map(|it| (format!("{}: ", it.0), &it.2));
+        let mut all = Vec::new();
+        for (whose, character) in [(String::new(), &moment.character)].into_iter().chain(others) {
+            let states = pieces::states(character);
+            all.extend(states.map(|(machine, state)| (format!("{whose}{machine}"), state.into())));
+        }
+        all
+    }
+
     /// The first and the last frame that it can go to.
     fn span(&self) -> [u64; 2] {
         self.driver.history.span().map_or([self.frame; 2], |span| [*span.start(), *span.end()])
@@ -253,6 +268,7 @@ impl Run {
             .log
             .range(told.saturating_sub(MOST_LOGGED)..self.log.len().min(told + MOST_LOGGED));
         let tried = self.note().map(|it| &it.1.tried).filter(|it| it.0 == self.options.piece);
+        frame["boxes"] = model::boxes(&self.driver.scenery()).into();
         frame["state"] = outline::state(project, self.selected(character));
         frame["run"] = json!({
             "frame": self.frame, "span": self.span(), "tried": tried.map(|it| &it.1), "log": log.collect::<Vec<_>>(),
@@ -266,7 +282,7 @@ impl Run {
         let (joints, look) = self.model.joints(pieces);
         json!({
             "kind": "frame", "joints": model::rows(&joints), "morphs": look.morphs, "cell": look.cell,
-            "lines": model::packed(lines), "root": root, "floor": surface.height(root),
+            "lines": model::packed(lines), "boxes": "", "root": root, "floor": surface.height(root),
             "ground": surface.origin.extend(surface.yaw).to_array(),
         })
     }

@@ -208,7 +208,9 @@ impl Session<'_> {
     fn show_model(&mut self) {
         let Some(run) = &self.run else { return };
         let asset = self.crowd.as_ref().and_then(CrowdPreview::asset).unwrap_or(&run.model.asset);
-        let model = model::model(asset, self.options.terrain());
+        let mut model = model::model(asset, self.options.terrain());
+        model["hasBare"] = (!run.model.bare().is_empty()).into();
+        model["isScene"] = run.model.sections.iter().any(|it| it.character > 0).into();
         if model != self.model {
             self.outbox.push(model.clone());
             self.model = model;

@@ -1,11 +1,12 @@
 //! A character's parts, props, bones, sockets and curves in Rhai.
 
+use glam::{Mat4, Quat};
 use rhai::{Array, Dynamic, Engine, FLOAT};
 
 use super::character::transform;
 use super::values::float;
 use super::{Character, Outcome, refusal};
-use crate::{Error, Instance, Matrix, ModelPose, Piece};
+use crate::{Error, Instance, Matrix, ModelPose, Piece, Transform};
 
 /// Each is an instance, and costs time in every update, which a script's budget does not count.
 const MOST_PIECES: usize = 256;
@@ -73,28 +74,56 @@ impl Character {
         })
     }
 
+    fn find_bone(&self, name: &str, whole: &Instance, base: &ModelPose) -> Result<Matrix, Error> {
+        let find = |(piece, instance): (Piece, &Instance)| {
+            let joint = instance.graph().joint(name)?;
+            Ok(whole.piece_pose(piece).unwrap_or(base).matrices()[joint])
+        };
+        let own = find((self.piece, whole.piece(self.piece).unwrap_or(whole)));
+        own.or_else(|error| self.reach(whole).find_map(|it| find(it).ok()).ok_or(error))
+    }
+
+    fn find_socket(&self, name: &str, whole: &Instance, base: &ModelPose) -> Option<Matrix> {
+        match self.piece {
+            Piece::BASE => whole.socket(name, base),
+            piece => whole.piece_socket(piece, name),
+        }
+    }
+
     fn bone(self, name: &str) -> Outcome<Dynamic> {
-        self.locate(|whole, base| {
-            let find = |(piece, instance): (Piece, &Instance)| {
-                let joint = instance.graph().joint(name)?;
-                Ok(whole.piece_pose(piece).unwrap_or(base).matrices()[joint])
-            };
-            let own = find((self.piece, whole.piece(self.piece).unwrap_or(whole)));
-            own.or_else(|error| self.reach(whole).find_map(|it| find(it).ok()).ok_or(error))
-        })
+        self.locate(|whole, base| self.find_bone(name, whole, base))
     }
 
     fn socket(self, name: &str) -> Outcome<Dynamic> {
         self.locate(|whole, base| {
-            let found = match self.piece {
-                Piece::BASE => whole.socket(name, base),
-                piece => whole.piece_socket(piece, name),
-            };
-            found.ok_or_else(|| {
+            self.find_socket(name, whole, base).ok_or_else(|| {
                 let graphs: Vec<_> = self.reach(whole).map(|it| it.1.graph()).collect();
                 let known = graphs.iter().flat_map(|graph| graph.sockets());
                 Error::unknown(graphs[0].name(), "socket", name, known)
             })
+        })
+    }
+
+    /// A bone, or else a socket, in the world.
+    fn world(self, name: &str) -> Outcome<Dynamic> {
+        self.locate(|whole, base| {
+            let found = self.find_bone(name, whole, base).ok();
+            let found = found.or_else(|| self.find_socket(name, whole, base)).ok_or_else(|| {
+                let graphs: Vec<_> = self.reach(whole).map(|it| it.1.graph()).collect();
+                let known =
+                    graphs.iter().flat_map(|it| it.joints().map(|it| it.0).chain(it.sockets()));
+                Error::unknown(
+                    graphs[0].name(),
+                    "bone or socket",
+                    name,
+                    Vec::from_iter(known).into_iter(),
+                )
+            })?;
+            let Transform { position, rotation, scale } = whole.root();
+            let rotation = Quat::from_array(rotation);
+            let root =
+                Mat4::from_scale_rotation_translation(scale.into(), rotation, position.into());
+            Ok((root * Mat4::from_cols_array_2d(&found)).to_cols_array_2d())
         })
     }
 
@@ -120,6 +149,7 @@ pub fn register(engine: &mut Engine) {
         .register_fn("detach", Character::detach)
         .register_fn("detach", |it: Character, name: &str| it.clone().detach(it.find(name)?))
         .register_fn("bone", Character::bone)
+        .register_fn("world", Character::world)
         .register_fn("curve", Character::curve)
         .register_fn("socket", Character::socket);
 }

@@ -3,11 +3,13 @@
 use std::io::{self, Write};
 
 use rhai::module_resolvers::DummyModuleResolver;
-use rhai::{AST, Engine, EvalAltResult, FLOAT, INT, OptimizationLevel, Position};
+use rhai::{AST, Engine, EvalAltResult, FLOAT, INT, OptimizationLevel, ParseErrorType, Position};
 
 use super::budget::{Budget, LONGEST_TEXT};
 use super::{Outcome, refusal, text};
 use crate::Error;
+
+const SPAWN_ADVICE: &str = r#"Rhai reserves the word `spawn`; write `add_character("graph")`"#;
 
 /// It has the bindings, and prints to standard error.
 pub fn engine() -> (Engine, Budget) {
@@ -56,7 +58,10 @@ pub fn compile(engine: &mut Engine, file: &str, source: &str) -> Result<AST, Err
         engine.set_fast_operators(false);
     }
     engine.compile(source).map_err(|error| {
-        let message = text::unit_advice(source, error.1).unwrap_or_else(|| error.0.to_string());
+        let message = match &*error.0 {
+            ParseErrorType::Reserved(word) if word == "spawn" => SPAWN_ADVICE.into(),
+            cause => text::unit_advice(source, error.1).unwrap_or_else(|| cause.to_string()),
+        };
         located(file, error.1, &message)
     })
 }

@@ -35,6 +35,7 @@ const EVERYWHERE: &[&str] = &[
     "hero.place(vec3, yaw)",
     r#"hero.bone("name")"#,
     r#"hero.socket("name")"#,
+    r#"hero.world("name")"#,
     r#"hero.curve("name")"#,
     "hero.pieces()",
     r#"hero.piece("name")"#,

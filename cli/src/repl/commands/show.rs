@@ -49,7 +49,9 @@ pub fn events(session: &mut Session, _: &str, console: &mut Console) -> Outcome 
 pub fn faults(session: &mut Session, _: &str, console: &mut Console) -> Outcome {
     session.live()?;
     let faults = session.live.iter().flat_map(|live| driver::faults(live.character()));
-    console.results(faults.map(|fault| session.assembly.describe(&fault)), "there are no faults")
+    let describe = |fault: &posec::Fault| session.assembly.describe(fault);
+    let others = session.live.iter().flat_map(|live| live.other_faults(describe));
+    console.results(faults.map(|fault| describe(&fault)).chain(others), "there are no faults")
 }
 
 pub fn clips(session: &mut Session, _: &str, console: &mut Console) -> Outcome {
@@ -189,12 +191,14 @@ pub fn draw(session: &mut Session, text: &str, console: &mut Console) -> Outcome
     let (word, rest) = first_word(text);
     let (view, text) = View::from_str(word, false).map_or((View::Angle, text), |view| (view, rest));
     // Evaluating a copy leaves the rigs' state alone.
+    let mut scene = None;
     let mut instance = match text {
         "" => {
             let live = session.live()?;
             if live.frame == 0 {
                 console.note("this is the rest pose; `:step` runs a frame")?;
             }
+            scene = (!live.driver.scene().save().is_bare()).then(|| live.driver.copy());
             live.character().clone()
         }
         _ => {
@@ -204,8 +208,12 @@ pub fn draw(session: &mut Session, text: &str, console: &mut Console) -> Outcome
             session.pose(&query, console)?.instance
         }
     };
-    let mut model = RenderModel::new(&instance, None).or_else(refuse)?;
-    let posed = model.evaluate_alone(&mut instance).or_else(refuse)?;
+    let mut model = RenderModel::new(&instance, None).or_else(refuse)?.tinted();
+    let (posed, frame) = match &mut scene {
+        Some(driver) => (model.evaluate(driver), Frame::of(driver)),
+        None => (model.evaluate_alone(&mut instance), Frame::default()),
+    };
+    let posed = posed.or_else(refuse)?;
     let colors = match std::env::var("COLORTERM").as_deref() {
         _ if !console.color => Colors::None,
         Ok("truecolor" | "24bit") => Colors::True,
@@ -215,6 +223,6 @@ pub fn draw(session: &mut Session, text: &str, console: &mut Console) -> Outcome
     let (columns, rows) = console.size;
     let size = (columns.clamp(8, 400) - 1, rows.saturating_sub(2).clamp(8, 48));
     let (joints, look) = model.joints(&posed);
-    let frame = Frame { joints, look, ..Frame::default() };
+    let frame = Frame { joints, look, bare: model.bare(), ..frame };
     console.result(render::draw(&model.asset, frame, view, size, colors))
 }

@@ -1,4 +1,4 @@
-// Draws the meshes and the ground with WebGL 2.
+// Draws the meshes, the ground and the boxes with WebGL 2.
 
 import { SUN, sunView } from "./camera.js";
 import { bytes, floats } from "./link.js";
@@ -40,6 +40,8 @@ export class Painter {
     this.ground = this.program(GROUND);
     this.groundArray = gl.createVertexArray();
     this.groundBuffer = gl.createBuffer();
+    this.boxArray = gl.createVertexArray();
+    this.boxBuffer = gl.createBuffer();
     this.joints = gl.createTexture();
     const depths = gl.createTexture();
     gl.activeTexture(gl.TEXTURE0 + SHADOW);
@@ -193,7 +195,14 @@ export class Painter {
     gl.uniform4fv(uniform("moved"), scene.ground);
     gl.uniform1f(uniform("square"), 10 ** Math.round(Math.log10(size / 2)));
     gl.uniform1i(uniform("shadow"), SHADOW);
+    gl.uniform1i(uniform("isBox"), 0);
     gl.bindVertexArray(this.groundArray);
     gl.drawArraysInstanced(gl.TRIANGLES, 0, this.groundCorners, this.groundTile ? 9 : 1);
+    if (scene.boxes.length === 0) return;
+
+    gl.uniform1i(uniform("isBox"), 1);
+    gl.bindVertexArray(this.boxArray);
+    this.attribute(0, 3, scene.boxes, this.boxBuffer);
+    gl.drawArrays(gl.TRIANGLES, 0, scene.boxes.length / 3);
   }
 }

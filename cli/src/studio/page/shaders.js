@@ -1,4 +1,4 @@
-// Skinning from textures of matrices, and a gridded ground that takes the character's shadow.
+// Skinning from textures of matrices, and a gridded ground, with its boxes, that takes the characters' shadows.
 
 /** Texels to a row, in those textures. */
 export const ROW = 1024;
@@ -66,6 +66,7 @@ export const GROUND = {
     layout(location = 0) in vec3 position;
     uniform vec3 focus;
     uniform float reach, tile;
+    uniform bool isBox;
     uniform vec4 moved;
     out vec3 place;
 
@@ -73,13 +74,14 @@ export const GROUND = {
       // Tiles lie three by three around the focus. Only a level floor moves, so its height and its grid show all of that.
       vec2 corner = (round(focus.xz / max(tile, 1.0)) + vec2(gl_InstanceID % 3 - 1, gl_InstanceID / 3 - 1)) * tile;
       vec2 at = tile > 0.0 ? corner + position.xz : vec2(focus.x + position.x * reach, position.z);
-      place = vec3(at.x, position.y + moved.y, at.y);
+      place = isBox ? position : vec3(at.x, position.y + moved.y, at.y);
       gl_Position = view * vec4(place, 1);
     }`,
   fragment: `${HEAD}
     in vec3 place;
     uniform vec3 focus, sun;
     uniform float reach, square;
+    uniform bool isBox;
     uniform vec4 moved;
     uniform mat4 sunView;
     uniform highp sampler2DShadow shadow;
@@ -97,6 +99,7 @@ export const GROUND = {
       vec3 color = vec3(0.27, 0.3, 0.36) + 0.11 * grid(square) + 0.04 * grid(square / 4.0);
       // Height shows as tone, so that steps can be told apart from above.
       color += 0.035 - 0.035 * cos((place.y - moved.y) * 20.0);
+      if (isBox) color = vec3(0.6, 0.5, 0.36) + 0.08 * grid(square) * step(0.5, normal.y);
       color *= (0.55 + 0.55 * max(dot(normal, sun), 0.0)) * (0.66 + 0.34 * lit);
       pixel = vec4(mix(color, vec3(${SKY}), smoothstep(0.1, 1.0, distance(place.xz, focus.xz) / reach)), 1);
     }`,

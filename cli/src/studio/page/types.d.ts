@@ -87,6 +87,9 @@ interface Model {
   /** The corners of triangles: of one tile, or else of a strip from -1 to 1 along X. */
   ground: Packed;
   /** The side of the square after which the ground repeats. */
+  /** Whether it has several characters, and whether one of those has no mesh. */
+  isScene: boolean;
+  hasBare: boolean;
   tile: number | null;
   sheet: Sheet | null;
   bounds: [Vec3, Vec3] | null;
@@ -99,6 +102,8 @@ interface Frame {
   cell: number;
   /** Two ends and a colour each. */
   lines: Packed;
+  /** Their triangles' corners, in the world. */
+  boxes: Packed;
   root: Vec3;
   floor: number;
   /** Where a moving floor has got to: a position and a yaw. */
@@ -152,4 +157,4 @@ interface Section { name: string; clip: number; duration: number; next: number |
 interface Timeline { name: string; version: number; fps: number; sections: Section[]; history: [number, number] }
 
 /** What the view draws: one character, or a copy for each tint. */
-interface Scene { ground: number[]; joints: Float32Array; morphs: number[]; cell: number; lines: Float32Array; focus: Vec3; tints: Vec3[] | null; reach: number }
+interface Scene { ground: number[]; joints: Float32Array; morphs: number[]; cell: number; lines: Float32Array; boxes: Float32Array; focus: Vec3; tints: Vec3[] | null; reach: number }

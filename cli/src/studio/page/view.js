@@ -54,17 +54,19 @@ export function nameBone(joint) {
 }
 
 /** @param {Frame} frame */
-export function showFrame({ joints, morphs, cell, lines, root, ground }) {
+export function showFrame({ joints, morphs, cell, lines, boxes, root, ground }) {
   /** @type {Vec3} */
   const focus = [root[0], root[1] + middle, root[2]];
-  scene = { joints: floats(joints), morphs, cell, lines: floats(lines), focus, ground, tints: null, reach: size };
+  // Other characters' shadows need a wider light.
+  const reach = model?.isScene ? size * 2.5 : size;
+  scene = { joints: floats(joints), morphs, cell, lines: floats(lines), boxes: floats(boxes), focus, ground, tints: null, reach };
   redraw();
 }
 
 /** @param {Crowd} crowd @param {Vec3[]} tints */
 export function showCrowd({ joints, width }, tints) {
   const depth = (width * tints.length) / 144;
-  scene = { joints: floats(joints), morphs: [], cell: 0, lines: new Float32Array(), focus: [0, middle, -depth * 0.42], ground: [0, 0, 0, 0], tints, reach: width * 0.7 };
+  scene = { joints: floats(joints), morphs: [], cell: 0, lines: new Float32Array(), boxes: new Float32Array(), focus: [0, middle, -depth * 0.42], ground: [0, 0, 0, 0], tints, reach: width * 0.7 };
   redraw();
 }
 
@@ -76,14 +78,14 @@ export function draw() {
     const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
     if (surface.width !== across || surface.height !== down) [surface.width, surface.height] = [across, down];
   }
-  const view = camera.view(scene.focus, scene.tints ? scene.reach * 0.85 : size, width / height);
+  const view = camera.view(scene.focus, scene.tints ? scene.reach * 0.85 : model.isScene ? size * 1.4 : size, width / height);
   painter?.draw(scene, view, camera.back(), size, { mesh: mesh.checked, ground: !drawCell });
 
   pen.reset();
   pen.scale(devicePixelRatio, devicePixelRatio);
   if (drawCell) return drawCell(pen, scene.cell);
   const [project, { joints }] = [projector(view, width, height), scene];
-  const hasBones = bones.checked || !painter || model.meshes.length === 0;
+  const hasBones = bones.checked || !painter || model.meshes.length === 0 || model.hasBare;
   const length = hasBones || named >= 0 ? joints.length / 12 : 0;
   spots = Array.from({ length }, (_, joint) => project(joints[joint * 12 + 3], joints[joint * 12 + 7], joints[joint * 12 + 11]));
   if (hasBones) drawBones(pen, model, spots, scene.tints);
