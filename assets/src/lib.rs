@@ -66,5 +66,5 @@ pub use ragdoll::{MAX_BODIES, RagdollError, ragdoll};
 pub use rest::RestSource;
 pub use rest::unit::written_length;
 pub use slide::{Foot, Slide};
-pub use terrain::{Block, BlockError, Face, Surface, Terrain};
+pub use terrain::{Block, BlockError, Face, Patch, Solid, Surface, Terrain};
 pub use virtuals::Virtual;

@@ -5,7 +5,7 @@ mod support;
 use std::fs;
 use std::path::Path;
 
-use posec::internal::{RhaiConsole, parse_value, set_input};
+use posec::internal::{RhaiConsole, Scene, parse_value, set_input};
 use posec::rhai::{Character, Scenario};
 use posec::{Engine, Graph, MemoryLoader, Trace, Value};
 use support::posec;
@@ -363,16 +363,16 @@ fn a_host_registers_the_bindings_in_its_own_engine() {
 
 #[test]
 fn lines_keep_their_variables_functions_and_timers() {
-    let mut instance = echo().spawn();
-    let mut console = RhaiConsole::new(&instance);
-    let mut run = |line| console.run(&mut instance, line).map_err(|error| error.to_string());
+    let hero = Character::new(echo().spawn());
+    let mut console = RhaiConsole::new(&Scene::new(&[("hero", &hero)]));
+    let mut run = |line| console.run(line).map_err(|error| error.to_string());
     assert_eq!(run("let n = 3; fn triple(n) { n * 3 }"), Ok(None));
     assert_eq!(run("after(0, || hero.n = triple(n))"), Ok(None));
     assert!(run("hero.sped").unwrap_err().ends_with("did you mean `speed`?"));
     assert!(run("loop {}").unwrap_err().contains("operations"));
     assert_eq!(run("n += 1; vec2(n, 0.5)"), Ok(Some("vec2(4, 0.5)".into())));
-    console.update(&mut instance, 0.1, |instance| instance.update(0.1)).unwrap();
-    assert_eq!(console.run(&mut instance, "hero.twice").unwrap().unwrap(), "24");
+    console.scenario.update(0.1).unwrap();
+    assert_eq!(console.run("hero.twice").unwrap().unwrap(), "24");
 }
 
 #[test]

@@ -36,6 +36,7 @@ pub use crate::rhai::{
     console::{Console as RhaiConsole, scenario_in, update_scene},
     functions::Functions as RhaiFunctions,
     host::{before_evaluate, set_carried},
+    interactions::Running,
     sandbox::{compile as compile_rhai, engine as rhai_sandbox, located, or_at},
     scene::{MOST_CHARACTERS, Scene, SceneMoment, spawn},
     scenery::{MOST_BOXES, Scenery, SharedScenery},

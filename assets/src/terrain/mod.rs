@@ -5,6 +5,7 @@ mod block;
 mod faces;
 mod flights;
 mod rough;
+mod solids;
 mod surface;
 #[cfg(test)]
 mod tests;
@@ -13,6 +14,7 @@ use glam::{Vec2, Vec3};
 
 pub use self::block::{Block, BlockError};
 pub use self::faces::Face;
+pub use self::solids::{Patch, Solid};
 pub use self::surface::Surface;
 
 /// Whether there is ground within a trace's depth, and its position, its normal and its velocity.

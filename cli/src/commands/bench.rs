@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::value_parser;
-use posec::internal::Share;
+use posec::internal::{Scenery, Share};
 use posec::{Engine, Instance, Member, Program, Recording, internal};
 
 use super::bench_report::Report;
-use crate::driver::SceneRecording;
+use crate::driver::{ScenePhysics, SceneRecording};
 use crate::error::Error;
 use crate::performance::Performance;
 use crate::pieces;
@@ -17,6 +17,8 @@ use crate::script::{Play, load, parse_fps};
 
 /// The most bytes that the characters and their matrices may take.
 const MOST_BYTES: usize = 4 << 30;
+/// About how many bytes a world of physics takes with its ragdoll, and for each obstacle.
+const WORLD_BYTES: [usize; 2] = [128 << 10, 1 << 10];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -53,6 +55,9 @@ struct Run {
     program: Program,
     recording: Recording,
     frame: usize,
+    scenery: Scenery,
+    /// If the character has a ragdoll, how many obstacles were near it when the run ended.
+    obstacles: Option<usize>,
 }
 
 impl Run {
@@ -64,9 +69,19 @@ impl Run {
         if !is_quiet {
             show.show_faults();
         }
+        let (scenery, physics) = (show.driver.scenery(), &show.driver.simulation.physics);
+        let obstacles =
+            show.driver.character.ragdoll().and(physics.as_ref()).map(|it| it.obstacles());
         let mut recording = show.driver.simulation.recording.unwrap_or_default().into_hero();
         internal::forget_answers(&mut recording);
-        Ok(Self { character: show.driver.character, program, recording, frame: 0 })
+        Ok(Self {
+            character: show.driver.character,
+            program,
+            recording,
+            frame: 0,
+            scenery,
+            obstacles,
+        })
     }
 
     /// Neighbours are far apart in the run, as they would be in a game.
@@ -74,7 +89,19 @@ impl Run {
         ((character as f64 * 0.618_034).fract() * self.recording.len() as f64) as usize
     }
 
+    /// Each character has a world of its own, as all stand in one place.
+    fn simulate(&self, physics: &mut ScenePhysics, character: &mut Instance, dt: f32) {
+        let ground = self.scenery.ground.map(|it| it.terrain.at(character.time()));
+        physics.step(
+            &mut [character],
+            &Scenery { ground, ..self.scenery.clone() },
+            (dt, false),
+            &(),
+        );
+    }
+
     fn cast(&self, count: usize) -> Result<Vec<Instance>, Error> {
+        let mut physics = self.obstacles.map(|_| ScenePhysics::default());
         let mut leader = crate::script::spawn(&self.program, self.character.name())?;
         let mut pose = leader.graph().model_pose();
         let mut order: Vec<_> = (0..count).map(|index| (self.start_of(index), index)).collect();
@@ -84,6 +111,7 @@ impl Run {
             for frame in std::mem::replace(&mut played, start)..start {
                 let dt = self.recording.cue(frame, &mut leader)?;
                 leader.update(dt);
+                physics.iter_mut().for_each(|physics| self.simulate(physics, &mut leader, dt));
                 leader.evaluate(&mut pose);
             }
             all[index].clone_from(&leader);
@@ -115,15 +143,16 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
     let (joints, is_crowd) = (graph.joints().len(), graph.is_crowd());
     let bytes = run.character.memory_bytes()
         + if is_crowd { size_of::<Member>() - size_of::<Instance>() } else { 0 };
-    let most =
-        MOST_BYTES / (bytes + if is_crowd { 0 } else { joints * size_of::<posec::Matrix>() });
+    let world = run.obstacles.map_or(0, |count| WORLD_BYTES[0] + count * WORLD_BYTES[1]);
+    let matrices = if is_crowd { 0 } else { joints * size_of::<posec::Matrix>() };
+    let most = MOST_BYTES / (bytes + matrices + world);
     if count > most {
         return Err(Error::Usage(format!(
             "--characters {count}: up to {most} of `{name}` fit in 4 GiB"
         )));
     }
     let (mut all, mut poses) = (run.cast(count)?, count);
-    let [update, evaluate] = if is_crowd {
+    let [update, physics, evaluate] = if is_crowd {
         let mut crowd = graph.crowd(graph.model_pose())?;
         let mut members: Vec<Member> = all.iter().map(|_| crowd.spawn()).collect();
         members.iter_mut().zip(all).for_each(|(member, instance)| **member = instance);
@@ -140,15 +169,18 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
                 dressed.for_each(|member| member.evaluate(&mut own_pose));
             });
             poses = poses.max(crowd.poses().len());
-            Ok([update, evaluate])
+            Ok([update, 0.0, evaluate])
         })?
     } else {
         let (batch, mut matrices) = (graph.batch(), vec![posec::Matrix::default(); count * joints]);
+        let mut worlds = vec![ScenePhysics::default(); run.obstacles.map_or(0, |_| count)];
         medians(args.seconds, || {
             let dt = run.cue(all.iter_mut())?;
             let update = timed(|| all.iter_mut().for_each(|instance| instance.update(dt))).0;
+            let dolls = worlds.iter_mut().zip(&mut all);
+            let physics = timed(|| dolls.for_each(|(world, it)| run.simulate(world, it, dt))).0;
             let (evaluate, done) = timed(|| batch.evaluate(&mut all, &mut matrices, &()));
-            done.map(|()| [update, evaluate])
+            done.map(|()| [update, physics, evaluate])
         })?
     };
 
@@ -164,8 +196,14 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
         line: None,
         samples: [0, 1],
     }));
-    let each = [update, evaluate].map(|seconds| 1e9 * seconds / count as f64);
-    let report = Report::new(&name, [count, all_joints, bytes, poses], each, &shares);
+    let each = |seconds: f64| 1e9 * seconds / count as f64;
+    let mut report = Report::new(
+        &name,
+        [count, all_joints, bytes, poses],
+        [update, evaluate].map(each),
+        &shares,
+    );
+    report.physics_ns = run.obstacles.map(|_| each(physics));
     Ok(if args.json { super::write_json(out, &report) } else { report.write(out) }?)
 }
 
@@ -177,14 +215,14 @@ fn timed<T>(act: impl FnOnce() -> T) -> (f64, T) {
 /// Runs frames for some time, and gives the middle one of each phase's seconds.
 fn medians(
     time: Duration,
-    mut frame: impl FnMut() -> Result<[f64; 2], posec::Error>,
-) -> Result<[f64; 2], Error> {
+    mut frame: impl FnMut() -> Result<[f64; 3], posec::Error>,
+) -> Result<[f64; 3], Error> {
     const FRAMES: std::ops::Range<usize> = 3..100_000;
     let (start, mut times) = (Instant::now(), Vec::new());
     while times.len() < FRAMES.start || times.len() < FRAMES.end && start.elapsed() < time {
         times.push(frame()?);
     }
-    Ok([0, 1].map(|phase| {
+    Ok([0, 1, 2].map(|phase| {
         times.sort_by(|a, b| a[phase].total_cmp(&b[phase]));
         times[times.len() / 2][phase]
     }))

@@ -22,6 +22,9 @@ pub struct Report<'a> {
     poses: usize,
     #[serde(flatten)]
     cost: Cost,
+    /// For each character that has a ragdoll. It is not part of that cost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub physics_ns: Option<f64>,
     samples: u32,
     nodes: Vec<Row<'a>>,
     rigs: Vec<Row<'a>>,
@@ -91,6 +94,7 @@ impl<'a> Report<'a> {
             bytes,
             poses,
             cost: Cost { update_ns: times[0], evaluate_ns: times[1] },
+            physics_ns: None,
             samples: totals[0] + totals[1],
             nodes: table(&|share| (!share.is_rig).then_some(Place::Named { name: &share.name })),
             rigs: table(&|share| share.is_rig.then_some(Place::Named { name: &share.name })),
@@ -123,6 +127,12 @@ impl<'a> Report<'a> {
             "{characters} of them: {:.3} ms a frame on one thread{shared}",
             cost.total() * *characters as f64 / 1e6
         )?;
+        if let Some(physics) = self.physics_ns {
+            writeln!(
+                out,
+                "physics adds {physics:.0} ns for each, with the pose that its ragdoll follows"
+            )?;
+        }
         for (heading, rows) in [("Node", &self.nodes), ("Rig", &self.rigs), ("Line", &self.lines)] {
             let cells = |row: &Row| match row.place {
                 Place::Named { name } => (name.to_owned(), String::new()),

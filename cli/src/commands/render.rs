@@ -75,6 +75,7 @@ fn render_graph(args: &Args, format: Format, output: Output) -> Result<(), Error
         character.copy_only(posec::Piece::BASE, true);
     }
     let mut model = RenderModel::with_crowd(&mut show.driver, args.weights.as_deref())?;
+    model.shows_ragdolls = args.ragdoll;
     args.cast(&model.asset)?;
     let (mut played, mut posed, mut moments) = (0, Default::default(), Vec::new());
     for shown in schedule.shown() {
@@ -93,6 +94,11 @@ fn render_graph(args: &Args, format: Format, output: Output) -> Result<(), Error
         let frame = Frame { lines: take_lines(), ..Frame::of(&show.driver) };
         moments.push((frame, posed.clone(), model.curves().to_vec()));
     }
+    if args.ragdoll && moments.iter().all(|moment| moment.1.capsules.is_empty()) {
+        return Err(Error::Usage(
+            "--ragdoll: no graph that is drawn uses a ragdoll; give its asset to see the one that posec would make".into(),
+        ));
+    }
     // The model is whole only now, since a scenario may attach a prop at any time.
     let (cast, view) = args.cast(&model.asset)?;
     let wiring = Wiring::new(&cast, show.driver.character.graph().curves());
@@ -101,7 +107,7 @@ fn render_graph(args: &Args, format: Format, output: Output) -> Result<(), Error
             Cow::Owned(_) => ((at_rest(&cast).joints, wiring.look(&curves)), Vec::new()),
             Cow::Borrowed(_) => (model.joints(&posed), model.bare()),
         };
-        Frame { joints, look, bare, ..frame }
+        Frame { joints, look, bare, capsules: posed.capsules, ..frame }
     });
     let frames = with_trails(frames, trails, lead, &schedule);
     show.show_faults();

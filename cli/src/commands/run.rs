@@ -77,6 +77,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
         None => args.frames.unwrap_or(DEFAULT_FRAMES),
     };
     driver.simulation.recording = args.record.as_ref().map(|_| SceneRecording::default());
+    driver.simulation.is_server = args.no_pose;
     let played = play(args, &mut driver, printer, watch, frames, out);
     // What led up to a failure is worth keeping.
     if let Some((output, recording)) = output.zip(driver.simulation.recording) {

@@ -69,20 +69,14 @@ impl Carrier {
     }
 
     /// Moves a character with its floor, and if that has moved, gives its new root.
-    fn ride(
-        &mut self,
-        instance: &mut Instance,
-        [before, after]: [Surface; 2],
-    ) -> Option<Transform> {
-        if before == after {
+    fn ride(&mut self, instance: &mut Instance, ground: [Surface; 2]) -> Option<Transform> {
+        if ground[0] == ground[1] {
             return None;
         }
         let mut root = instance.root();
-        let position = after.to_world().transform_point3(before.local(root.position)).as_vec3();
-        self.carried += (position - Vec3::from(root.position)).with_y(0.0);
-        let turn = Quat::from_rotation_y((after.yaw - before.yaw) as f32);
-        root.position = position.into();
-        root.rotation = (turn * Quat::from_array(root.rotation)).into();
+        ride_floor(ground, &mut root.position, &mut root.rotation);
+        self.carried +=
+            (Vec3::from(root.position) - Vec3::from(instance.root().position)).with_y(0.0);
         instance.set_root(root);
         Some(root)
     }
@@ -146,6 +140,13 @@ impl Carrier {
         }
         height
     }
+}
+
+/// Moves and turns something with a floor that goes from one surface to another.
+pub fn ride_floor([before, after]: [Surface; 2], position: &mut [f32; 3], rotation: &mut [f32; 4]) {
+    *position = after.to_world().transform_point3(before.local(*position)).as_vec3().into();
+    let turn = Quat::from_rotation_y((after.yaw - before.yaw) as f32);
+    *rotation = (turn * Quat::from_array(*rotation)).into();
 }
 
 /// The heights in the world of the bottom and the top of each box that a point is in or over.

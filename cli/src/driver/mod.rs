@@ -1,10 +1,11 @@
 //! The one way that a command plays a character, whether that is a graph, an assembly or a crowd's member. It adds a
-//! scenario or a replay, the rest of the scene, test ground, recording and history.
+//! scenario or a replay, the rest of the scene, test ground, physics, recording and history.
 
 mod carrier;
 mod clock;
 mod crowd;
 mod past;
+mod physics;
 mod recording;
 mod replay;
 mod simulation;
@@ -20,6 +21,7 @@ use posec_assets::Terrain;
 
 use self::crowd::SmallCrowd;
 use self::past::Note;
+pub use self::physics::ScenePhysics;
 pub use self::recording::SceneRecording;
 use self::replay::Replay;
 use self::simulation::Simulation;

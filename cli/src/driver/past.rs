@@ -6,6 +6,7 @@ use posec::rhai::Character;
 
 use super::Driver;
 use super::crowd::SmallCrowd;
+use super::physics::hips;
 use super::simulation::Mover;
 use crate::error::Error;
 
@@ -56,8 +57,11 @@ impl<T> Driver<T> {
     /// A copy that has been updated by no time, to show the present inputs and code at once.
     pub fn trial(&self) -> Result<Driver, Error> {
         let mut trial = self.copy();
-        // Saved state leaves behind the blend from before a reload.
-        let settle = |it: &mut Instance| it.restore_bytes(&it.to_bytes());
+        // Saved state leaves behind the blend from before a reload, but also a ragdoll's bodies.
+        let settle = |it: &mut Instance| match hips(it) {
+            Some(_) => Ok(()),
+            None => it.restore_bytes(&it.to_bytes()),
+        };
         trial.lend(|it| it.scene().characters().iter().try_for_each(|it| it.with(settle)))?;
         trial.update(0.0).map(|()| trial)
     }

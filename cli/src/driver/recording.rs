@@ -1,8 +1,8 @@
-//! A recording of a whole scene: one of each character, and when each character and each box came.
+//! A recording of a whole scene: one of each character, when each character and each box came, and its interactions.
 
 use clap::ValueEnum;
 use posec::Recording;
-use posec::internal::{MOST_BOXES, MOST_CHARACTERS, Scene};
+use posec::internal::{MOST_BOXES, MOST_CHARACTERS, Running, Scene};
 use posec_assets::{Block, Terrain};
 use posec_package::envelope::{Envelope, EnvelopeError, encode};
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,8 @@ pub struct SceneRecording {
     pub(super) tracks: Vec<Track<Recording>>,
     /// Each with the first frame that has it.
     pub(super) blocks: Vec<(usize, Block)>,
+    /// The interactions that are running, from each frame at which those change.
+    pub(super) interactions: Vec<(usize, Vec<Running>)>,
 }
 
 /// One character's share.
@@ -35,6 +37,7 @@ struct Stored {
     tracks: Vec<Track<Vec<u8>>>,
     /// Each one's frame, centre, size and yaw.
     blocks: Vec<(usize, [f32; 3], [f32; 3], f32)>,
+    interactions: Vec<(usize, Vec<Running>)>,
 }
 
 impl<T> Track<T> {
@@ -62,6 +65,10 @@ impl SceneRecording {
         }
         let known = self.blocks.len();
         self.blocks.extend(scenery.blocks.iter().skip(known).map(|&block| (first, block)));
+        let interactions = scene.interactions();
+        if self.interactions.last().map_or(&[][..], |last| &last.1) != interactions {
+            self.interactions.push((first, interactions));
+        }
         // Any ground but the level floor that a box brings with it was there from the start.
         if let Some(ground) = scenery.ground.filter(|_| first == 0) {
             let mut all = Ground::value_variants().iter().copied();
@@ -84,7 +91,7 @@ impl SceneRecording {
     pub fn to_bytes(&self) -> Vec<u8> {
         match (&self.tracks[..], &self.blocks[..]) {
             ([], _) => return Recording::new().to_bytes(),
-            ([hero], []) => return hero.recording.to_bytes(),
+            ([hero], []) if self.interactions.is_empty() => return hero.recording.to_bytes(),
             _ => {}
         }
         let block =
@@ -93,6 +100,7 @@ impl SceneRecording {
             ground: self.ground,
             tracks: self.tracks.iter().map(|it| it.with(it.recording.to_bytes())).collect(),
             blocks: self.blocks.iter().map(block).collect(),
+            interactions: self.interactions.clone(),
         };
         Envelope::SCENE.seal(|head| encode(&stored, head))
     }
@@ -108,7 +116,8 @@ impl SceneRecording {
 
     fn open(bytes: &[u8]) -> Result<Self, EnvelopeError> {
         let envelope = Envelope::SCENE;
-        let Stored { ground, tracks, blocks } = envelope.decode(envelope.open(bytes)?.1)?;
+        let Stored { ground, tracks, blocks, interactions } =
+            envelope.decode(envelope.open(bytes)?.1)?;
         let track = |it: &Track<Vec<u8>>| Some(it.with(Recording::from_bytes(&it.recording).ok()?));
         let block = |(frame, centre, size, yaw): (usize, [f32; 3], [f32; 3], f32)| {
             Some((frame, Block::new(centre.into(), size.into(), yaw).ok()?))
@@ -118,6 +127,7 @@ impl SceneRecording {
             Some(Self {
                 ground,
                 tracks,
+                interactions,
                 blocks: blocks.into_iter().map(block).collect::<Option<_>>()?,
             })
         };
@@ -131,6 +141,7 @@ impl SceneRecording {
         (1..=MOST_CHARACTERS).contains(&self.tracks.len())
             && self.blocks.len() <= MOST_BOXES
             && self.tracks.is_sorted_by_key(|it| it.first)
+            && self.interactions.is_sorted_by_key(|it| it.0)
             && self.tracks.iter().all(stays)
     }
 }

@@ -67,7 +67,10 @@ impl Replay {
         if frame == 0 {
             scene.clear();
         }
-        let SceneRecording { tracks, blocks, .. } = &self.recording;
+        let SceneRecording { tracks, blocks, interactions, .. } = &self.recording;
+        if let Ok(change) = interactions.binary_search_by_key(&frame, |it| it.0) {
+            scene.set_interactions(interactions[change].1.clone());
+        }
         for &(_, block) in blocks.iter().filter(|it| it.0 == frame) {
             scene.scenery.open().add(block).map_err(|cause| self.failure(cause))?;
         }

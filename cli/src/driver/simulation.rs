@@ -1,4 +1,5 @@
-//! One update of a whole scene, once its inputs are set: the ground moves, each character is updated and carried, and all is recorded.
+//! One update of a whole scene, once its inputs are set: the ground moves, interactions are aligned, each character is updated and
+//! carried, physics is stepped, and contacts are held.
 
 use std::any::Any;
 use std::rc::Rc;
@@ -7,9 +8,10 @@ use posec::Instance;
 use posec::internal::{self, Coverage, Scene};
 use posec::rhai::Character;
 
-use super::carrier::Carrier;
+use super::carrier::{Carrier, ride_floor};
 use super::clock::Clock;
 use super::crowd::SmallCrowd;
+use super::physics::ScenePhysics;
 use super::recording::SceneRecording;
 use super::replay::Replay;
 use crate::ground::TracedScenery;
@@ -21,6 +23,10 @@ pub struct Simulation {
     pub recording: Option<SceneRecording>,
     /// It is told what machines do, if their graph is observed.
     pub coverage: Option<Rc<Coverage>>,
+    /// Whether nothing will be evaluated, so that there are no physics and no contacts.
+    pub is_server: bool,
+    /// It is made when a character first has a ragdoll.
+    pub physics: Option<Box<ScenePhysics>>,
     /// One for the hero, and one for each other character that has been updated.
     pub(super) movers: Vec<Mover>,
     pub(super) clock: Clock,
@@ -35,9 +41,18 @@ pub(super) struct Mover {
 
 impl Simulation {
     pub(super) fn new(scene: &Scene, hero: &Instance) -> Self {
-        let (traced, recording, coverage, clock) = Default::default();
+        let (traced, recording, coverage, is_server, physics, clock) = Default::default();
         let movers = vec![Mover { carrier: Carrier::default(), crowd: SmallCrowd::new(hero, 1) }];
-        Self { scene: scene.clone(), traced, recording, coverage, movers, clock }
+        Self {
+            scene: scene.clone(),
+            traced,
+            recording,
+            coverage,
+            is_server,
+            physics,
+            movers,
+            clock,
+        }
     }
 
     /// Has traces hit this scene, with its ground as it is at the hero's time.
@@ -70,6 +85,10 @@ impl Simulation {
             self.movers.push(Mover { carrier: self.movers[0].carrier.beside(), crowd });
         }
         self.move_ground(&cast, dt, replay);
+        // A recording has all that aligning did.
+        if replay.is_none() {
+            self.scene.align();
+        }
         self.recording.iter_mut().for_each(|recording| recording.note_scene(&self.scene));
         let scenery = self.scene.scenery.open().clone();
         let context: &dyn Any = self.coverage.as_deref().map_or(&(), |coverage| coverage);
@@ -92,16 +111,37 @@ impl Simulation {
                 Ok::<_, posec::Error>(())
             })?;
         }
+        if self.is_server {
+            return Ok(());
+        }
+        self.scene.with_all(|all| {
+            if all.iter().any(|it| it.ragdoll().is_some()) {
+                self.physics.get_or_insert_default().step(
+                    all,
+                    &scenery,
+                    (dt, replay.is_some()),
+                    context,
+                );
+            }
+        });
+        self.scene.hold_contacts(context);
         Ok(())
     }
 
-    /// Moves it on to the end of an update that is about to run, with all who stand on it. It goes by the hero's time, so it is
+    /// Moves it on to the end of an update that is about to run, with all that stands on it. It goes by the hero's time, so it is
     /// rewound with the hero.
     fn move_ground(&mut self, cast: &[Character], dt: f32, replay: Option<&Replay>) {
         let time = cast[0].with(|hero| hero.time());
         self.show(time + f64::from(dt));
         let Some(after) = self.scene.scenery.open().ground else { return };
         let ground = [after.terrain.at(time), after];
+        if replay.is_none() && ground[0] != after {
+            let mut interactions = self.scene.interactions();
+            for running in &mut interactions {
+                running.move_places(|position, rotation| ride_floor(ground, position, rotation));
+            }
+            self.scene.set_interactions(interactions);
+        }
         for (index, (character, Mover { carrier, .. })) in
             cast.iter().zip(&mut self.movers).enumerate()
         {

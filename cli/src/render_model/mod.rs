@@ -25,6 +25,7 @@ const MEMBERS: usize = 8;
 pub struct RenderModel {
     pub asset: Asset,
     pub sections: Vec<Section>,
+    pub shows_ragdolls: bool,
     /// The weight profile for each piece that has it.
     weights: Option<String>,
     /// The hero's.
@@ -81,8 +82,15 @@ impl RenderModel {
         asset.skeleton.joints.clear();
         asset.avatar = base.avatar.clone();
         let (weights, pose) = (weights.map(Into::into), graphs[0].model_pose());
-        let mut model =
-            Self { asset, sections: Vec::new(), weights, pose, spacing: 0.0, is_tinted: false };
+        let mut model = Self {
+            asset,
+            sections: Vec::new(),
+            weights,
+            pose,
+            spacing: 0.0,
+            is_tinted: false,
+            shows_ragdolls: false,
+        };
         model.sections_of(character, Figure::Member(0))?;
         model.spacing = if graphs[0].is_crowd() { spacing(base) } else { 0.0 };
         Ok(model)

@@ -9,13 +9,18 @@ use crate::error::Error;
 use crate::ground::matrix;
 use crate::look::Look;
 use crate::pieces;
+use crate::render::{PosedCapsule, posed_capsules};
 
 /// How many of a crowd stand in a row.
 const ROW: usize = 4;
 
 /// The pieces that were there at one moment. Any model of the same pieces can draw it.
 #[derive(Clone, Default)]
-pub struct ModelFrame(Vec<PieceFrame>);
+pub struct ModelFrame {
+    pieces: Vec<PieceFrame>,
+    /// The bodies of its characters' ragdolls, if the model shows those.
+    pub capsules: Vec<PosedCapsule>,
+}
 
 #[derive(Clone)]
 struct PieceFrame {
@@ -27,7 +32,7 @@ struct PieceFrame {
 
 impl ModelFrame {
     pub fn memory_bytes(&self) -> usize {
-        self.0.iter().map(|it| size_of_val(&*it.joints) + size_of_val(&*it.look.morphs)).sum()
+        self.pieces.iter().map(|it| size_of_val(&*it.joints) + size_of_val(&*it.look.morphs)).sum()
     }
 }
 
@@ -76,6 +81,9 @@ impl RenderModel {
         let mut own = matches!(figure, Figure::Other(..)).then(|| character.graph().model_pose());
         let base: &mut ModelPose = own.as_mut().unwrap_or(&mut self.pose);
         character.evaluate(base);
+        if let Some(ragdoll) = character.ragdoll().filter(|_| self.shows_ragdolls) {
+            frame.capsules.extend(posed_capsules(ragdoll, base.matrices(), place));
+        }
         for (piece, section) in sections {
             let Section { key, origin, joints, wiring, .. } = &self.sections[section];
             let pose = pieces::pose(character, piece, base);
@@ -83,7 +91,7 @@ impl RenderModel {
             let joints = origin.iter().chain(&pose.matrices()[..joints.len()]);
             let joints = joints.map(|it| (place * Mat4::from_cols_array_2d(it)).to_cols_array_2d());
             let (key, look) = (key.clone(), wiring.look(pose.curves()));
-            frame.0.push(PieceFrame { key, joints: joints.collect(), look });
+            frame.pieces.push(PieceFrame { key, joints: joints.collect(), look });
         }
         Ok(())
     }
@@ -91,12 +99,13 @@ impl RenderModel {
     /// A matrix for each of its asset's joints. A piece that a frame lacks is shrunk to a point within the base.
     pub fn joints(&self, frame: &ModelFrame) -> (Vec<Matrix>, Look) {
         let mut point = Matrix::default();
-        point[3] = frame.0.first().and_then(|it| it.joints.first()).map_or(point[3], |it| it[3]);
+        point[3] =
+            frame.pieces.first().and_then(|it| it.joints.first()).map_or(point[3], |it| it[3]);
         let (mut joints, mut look) = (Vec::new(), Look::default());
         for section in &self.sections {
             let count = section.joints.end - joints.len();
             let fits = |it: &&PieceFrame| it.key == section.key && it.joints.len() == count;
-            if let Some(own) = frame.0.iter().find(fits) {
+            if let Some(own) = frame.pieces.iter().find(fits) {
                 look.cell = if joints.is_empty() { own.look.cell } else { look.cell };
                 joints.extend(&own.joints);
                 look.morphs.extend(&own.look.morphs);

@@ -2,6 +2,8 @@
 
 mod boxes;
 mod casts;
+mod interactions;
+mod physics;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -11,6 +13,8 @@ use glam::Vec3;
 use serde_json::Value;
 use support::{posec, posec_fed};
 use tempfile::TempDir;
+
+const CAST: &str = include_str!("cast.pose");
 
 /// A folder with `a.pose`, whose scenario is `a.rhai`.
 struct Project(TempDir);

@@ -47,7 +47,11 @@ impl Character {
 
     /// Lends the whole instance. It is locked meanwhile, so `act` must not run a script that uses it.
     pub fn with<T>(&self, act: impl FnOnce(&mut Instance) -> T) -> T {
-        act(&mut lock(&self.shared.instance))
+        act(&mut self.lock())
+    }
+
+    pub(super) fn lock(&self) -> MutexGuard<'_, Instance> {
+        lock(&self.shared.instance)
     }
 
     pub(super) fn part(&self, piece: Piece) -> Self {

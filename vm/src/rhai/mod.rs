@@ -14,6 +14,8 @@ mod event;
 pub(crate) mod functions;
 mod hooks;
 pub(crate) mod host;
+#[allow(missing_docs)] // Public only through `internal`.
+pub(crate) mod interactions;
 mod maths;
 mod montages;
 mod pieces;

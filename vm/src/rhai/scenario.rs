@@ -1,5 +1,6 @@
 //! A Rhai script that drives characters through their updates.
 
+use std::any::Any;
 use std::fmt;
 
 use posec_kernels::with_standard_floats;
@@ -104,26 +105,32 @@ impl Scenario {
     }
 
     /// Runs the timers that are due, calls the script's `update` for each character, updates them
-    /// all by `dt` seconds, and hands the script their windows and events.
+    /// all by `dt` seconds, and hands the script their windows and events. It keeps the script's interactions aligned, and holds
+    /// their contacts. It steps no physics.
     ///
     /// # Errors
     /// If the script fails or passes a limit. The rest of this update is then left undone.
     pub fn update(&mut self, dt: f32) -> Result<(), Error> {
-        self.update_by(dt, |instance| instance.update(dt))
+        let scene = self.scene.clone();
+        self.update_scene(dt, || {
+            scene.update_by(|instance| instance.update(dt));
+            scene.hold_contacts(&());
+        })
     }
 
     /// As [`update`](Self::update), but `update` is called to update each instance, so that it can give
-    /// externs their context, or record.
+    /// externs their context, or record. Afterwards, move the characters, step any physics, and call [`hold_contacts`](Self::hold_contacts).
     ///
     /// # Errors
     /// As for [`update`](Self::update).
-    pub fn update_by(
-        &mut self,
-        dt: f32,
-        mut update: impl FnMut(&mut Instance),
-    ) -> Result<(), Error> {
+    pub fn update_by(&mut self, dt: f32, update: impl FnMut(&mut Instance)) -> Result<(), Error> {
         let scene = self.scene.clone();
-        self.update_scene(dt, || scene.characters().iter().for_each(|it| it.with(&mut update)))
+        self.update_scene(dt, || scene.update_by(update))
+    }
+
+    /// [Holds the contacts](crate::Interaction::hold_contacts) of each interaction that the script has started.
+    pub fn hold_contacts(&self, context: &dyn Any) {
+        self.scene.hold_contacts(context);
     }
 
     /// As [`update`](Self::update), but `update` is called to update the whole scene.

@@ -1,10 +1,12 @@
 //! Characters that are updated together, and the scenery that they share.
 
+use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use super::interactions::Running;
 use super::scenery::{Scenery, SharedScenery};
 use super::{Character, Outcome, lock, refusal};
-use crate::{Error, Instance, Program};
+use crate::{Error, Instance, Interaction, Program};
 
 pub const MOST_CHARACTERS: usize = 64;
 
@@ -18,6 +20,7 @@ pub struct Scene {
 #[derive(Clone, Debug, Default)]
 struct Contents {
     cast: Vec<(String, Character)>,
+    interactions: Vec<Running>,
     /// Without it, only graphs can be added, and no assemblies.
     program: Option<Program>,
     seed: u64,
@@ -28,6 +31,7 @@ struct Contents {
 pub struct SceneMoment {
     pub others: Vec<(String, Character, Instance)>,
     pub scenery: Scenery,
+    interactions: Vec<Running>,
 }
 
 impl PartialEq for Scene {
@@ -76,7 +80,7 @@ impl Scene {
 
     /// Adds the graph or the assembly of some name.
     pub fn spawn(&self, graph: &str, name: Option<&str>) -> Outcome<Character> {
-        let Contents { cast, program, seed } = self.open().clone();
+        let Contents { cast, program, seed, .. } = self.open().clone();
         let hero = &cast.first().ok_or("this scenario has no character whose program has it")?.1;
         let spawned = match program {
             Some(program) => spawn(&program, graph),
@@ -118,8 +122,44 @@ impl Scene {
         Ok(())
     }
 
-    /// Takes away the boxes, and every character but the hero.
+    /// Lends every character's instance at once, in order.
+    pub fn with_all<T>(&self, act: impl FnOnce(&mut [&mut Instance]) -> T) -> T {
+        let characters = self.characters();
+        let mut locks: Vec<_> = characters.iter().map(Character::lock).collect();
+        act(&mut Vec::from_iter(locks.iter_mut().map(|it| &mut **it)))
+    }
+
+    pub fn interactions(&self) -> Vec<Running> {
+        self.open().interactions.clone()
+    }
+
+    pub fn set_interactions(&self, interactions: Vec<Running>) {
+        self.open().interactions = interactions;
+    }
+
+    /// Before the characters' updates, [aligns](Interaction::align) each interaction, and forgets those that are over.
+    pub fn align(&self) {
+        let mut interactions = self.interactions();
+        interactions.retain(|it| it.with(self, Interaction::align) == Some(true));
+        self.set_interactions(interactions);
+    }
+
+    /// Aligns it, and has `update` update each character.
+    pub(super) fn update_by(&self, mut update: impl FnMut(&mut Instance)) {
+        self.align();
+        self.characters().iter().for_each(|it| it.with(&mut update));
+    }
+
+    /// After their updates and any physics, [holds the contacts](Interaction::hold_contacts) of each interaction.
+    pub fn hold_contacts(&self, context: &dyn Any) {
+        for running in self.interactions() {
+            running.with(self, |interaction, cast| interaction.hold_contacts(cast, context));
+        }
+    }
+
+    /// Takes away the boxes, the interactions, and every character but the hero.
     pub fn clear(&self) {
+        self.set_interactions(Vec::new());
         self.open().cast.truncate(1);
         self.scenery.open().blocks = Arc::default();
     }
@@ -130,16 +170,21 @@ impl Scene {
             (name, character, instance)
         };
         let others = self.cast().into_iter().skip(1).map(copy).collect();
-        SceneMoment { others, scenery: self.scenery.open().clone() }
+        SceneMoment {
+            others,
+            scenery: self.scenery.open().clone(),
+            interactions: self.interactions(),
+        }
     }
 
-    pub fn restore(&self, SceneMoment { others, scenery }: SceneMoment) {
+    pub fn restore(&self, SceneMoment { others, scenery, interactions }: SceneMoment) {
         self.clear();
         for (name, character, instance) in others {
             character.with(|it| *it = instance);
             self.open().cast.push((name, character));
         }
         *self.scenery.open() = scenery;
+        self.set_interactions(interactions);
     }
 }
 
@@ -150,13 +195,15 @@ impl SceneMoment {
 
     /// Whether the hero is all that it has.
     pub fn is_bare(&self) -> bool {
-        self.others.is_empty() && self.scenery.blocks.is_empty()
+        self.others.is_empty() && self.scenery.blocks.is_empty() && self.interactions.is_empty()
     }
 
-    /// Whether another has the same boxes, and its characters the same logic.
+    /// Whether another has the same boxes and interactions, and its characters the same logic.
     pub fn agrees_with(&self, other: &Self) -> bool {
         let checksums = |it: &Self| Vec::from_iter(it.others.iter().map(|it| it.2.checksum()));
-        self.scenery.blocks == other.scenery.blocks && checksums(self) == checksums(other)
+        self.scenery.blocks == other.scenery.blocks
+            && self.interactions == other.interactions
+            && checksums(self) == checksums(other)
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use posec_assets::{Block, BlockError};
 use rhai::{Dynamic, Engine};
 
+use super::interactions::interact;
 use super::scene::Scene;
 use super::scenery::Scenery;
 use super::values::number;
@@ -111,6 +112,7 @@ impl Scenes {
         add_character!([name: &str] => None, Some(name));
         add_character!([at: Lanes<3>, yaw: Dynamic] => Some((at, yaw)), None);
         add_character!([at: Lanes<3>, yaw: Dynamic, name: &str] => Some((at, yaw)), Some(name));
+        define!("interact", |it, name: &str, cast: Dynamic| interact(&it, name, cast));
         define!("add_box", |it, centre: Lanes<3>, size: Lanes<3>| {
             it.add_block(Block::new(centre.0.into(), size.0.into(), 0.0))
         });

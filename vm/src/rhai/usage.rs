@@ -52,6 +52,8 @@ const EVERYWHERE: &[&str] = &[
     "add_box(centre, size)",
     "add_box(centre, size, yaw)",
     "add_ledge(position, yaw, height, depth)",
+    r#"interact("montage", [hero, other])"#,
+    r#"interact("montage", #{ role: hero, other_role: place })"#,
     "vec2(x, y)",
     "vec3(x, y, z)",
     "quat(x, y, z, w)",
