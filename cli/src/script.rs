@@ -7,7 +7,7 @@ pub use posec::internal::spawn;
 use posec::{Diagnostic, Engine, Instance, Piece, Program, internal};
 use posec_assets::{Terrain, has_extension};
 
-use crate::driver::Driver;
+use crate::driver::{Driver, SceneRecording};
 use crate::error::{Error, message};
 use crate::ground::{Ground, TracedScenery};
 use crate::progress::with_bar;
@@ -88,6 +88,11 @@ impl Play {
     pub fn inputs(&self, script: &Path) -> Vec<PathBuf> {
         let own = self.script.iter().chain(&self.replay).cloned();
         own.chain(internal::named_files(script)).collect()
+    }
+
+    /// The ground that was asked for, or else that of a recorded scene.
+    pub fn likely_ground(&self) -> Option<Ground> {
+        self.ground.or_else(|| SceneRecording::read(self.replay.as_ref()?).ok()?.ground)
     }
 
     pub fn terrain(&self) -> Option<Terrain> {

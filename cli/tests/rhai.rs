@@ -138,8 +138,8 @@ fn coverage_lists_what_no_test_reaches() {
 /// Each example is a scenario for the fighter, or tests of it.
 #[test]
 fn the_examples_in_the_docs_run() {
-    let page = include_str!("../../docs/rhai.md");
-    let examples: Vec<_> = page.split("```rhai").skip(1).collect();
+    let pages = [include_str!("../../docs/rhai.md"), include_str!("../../docs/scenes.md")];
+    let examples: Vec<_> = pages.iter().flat_map(|page| page.split("```rhai").skip(1)).collect();
     assert!(examples.len() >= 2);
     for example in examples.iter().map(|rest| rest.split("```").next().unwrap()) {
         let folder = folder("a.rhai", example);

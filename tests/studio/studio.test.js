@@ -235,3 +235,23 @@ check("a scene is shown, rewound, and goes on with an edited script", "scene.pos
   await page.getByRole("button", { name: "Play" }).click();
   await sees(page, ".entry", "guard: Edited");
 });
+
+const LEDGE = {
+  "ledge.pose": `asset dummy = "std:mannequin"
+    graph hero(velocity = vec3(0), on_ground = true) on dummy {
+        machine feet {
+            state high = "Idle"
+            state falling = "Idle"
+            state low = "Idle"
+            high -> falling when !on_ground && root.position.y > 0.9
+            falling -> low when on_ground && root.position.y == 0
+        }
+    }`,
+  "ledge.rhai": "add_box(vec3(0, 0.5, 0), vec3(2, 1, 2)); hero.place(vec3(0, 1, 0), 0);",
+};
+
+check("a character that is steered off a box falls", "ledge.pose --script ledge.rhai", LEDGE, async ({ page }) => {
+  await sees(page, ".now", /^high$/);
+  await page.keyboard.down("KeyD");
+  await sees(page, ".now", /^low$/);
+});

@@ -67,3 +67,40 @@ fn faces_cover_the_ground_and_wall_its_steps() {
     let rough = Terrain::Rough.faces([-2.0, 2.0], [3.0, 6.0], None);
     assert!((area(&rough, true) - 1.15).abs() < 0.02, "{}", area(&rough, true));
 }
+
+#[test]
+fn the_solids_near_a_point_have_their_tops_on_the_ground() {
+    for terrain in [Terrain::Flat, Terrain::Slope, Terrain::Stairs, Terrain::Rough] {
+        let point = glam::Vec3::new(-35.6, 0.0, 43.9);
+        let (mut area, mut under) = (0.0, 0);
+        for solid in terrain.patches(point, 2.0).flat_map(|patch| terrain.solids(patch)) {
+            match solid {
+                super::Solid::Box(slab) => {
+                    under += usize::from(slab.span(point).is_some_and(|it| it[1] == terrain.base()))
+                }
+                super::Solid::Hull(corners) => {
+                    let top = Vec::from_iter(
+                        corners[..corners.len() / 2].iter().map(|&it| glam::Vec3::from(it)),
+                    );
+                    let middle = top.iter().sum::<glam::Vec3>() / top.len() as f32;
+                    assert!(
+                        (middle.y - terrain.height(middle.into())).abs() < 0.01,
+                        "{terrain:?} at {middle}"
+                    );
+                    area += top
+                        .windows(3)
+                        .map(|it| (it[1] - it[0]).cross(it[2] - it[0]).y.abs() / 2.0)
+                        .sum::<f32>();
+                }
+            }
+        }
+        assert_eq!(under, 1);
+        // All of rough ground is above the slab, and only the flights and their landings of the others.
+        let wanted = match terrain {
+            Terrain::Flat => 0.0,
+            Terrain::Rough => 5.0 * 5.0,
+            _ => 2.0 * 8.0 * (3.5 + 8.5 + 1.0),
+        };
+        assert!((area - wanted).abs() < 0.01, "{terrain:?} covers {area}");
+    }
+}

@@ -12,7 +12,7 @@ const GRAVITY: f32 = 9.81;
 /// In metres. Root motion with less height than this is level.
 const LEAST_RISE: f32 = 1e-5;
 /// In metres. A root that is this near to a surface is on it.
-const CONTACT: f32 = 1e-3;
+pub const CONTACT: f32 = 1e-3;
 
 #[derive(Clone, Default)]
 pub struct Carrier {
@@ -162,7 +162,7 @@ fn is_over_box(scenery: &Scenery, point: [f32; 3]) -> bool {
 }
 
 /// The height that a root would fall to. `None` if it is inside a box, where it stays.
-fn support(scenery: &Scenery, point: [f32; 3]) -> Option<f32> {
+pub fn support(scenery: &Scenery, point: [f32; 3]) -> Option<f32> {
     let floor = scenery.ground.unwrap_or_default().floor(point);
     boxes_under(scenery, point)
         .try_fold(floor, |under, [_, top]| (top <= point[1] + CONTACT).then(|| under.max(top)))

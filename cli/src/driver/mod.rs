@@ -9,6 +9,8 @@ mod physics;
 mod recording;
 mod replay;
 mod simulation;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 use std::path::Path;
@@ -19,6 +21,7 @@ use posec::rhai::{Character, Scenario};
 use posec::{DiskLoader, Fault, Instance, Program};
 use posec_assets::Terrain;
 
+pub use self::carrier::{CONTACT, support};
 use self::crowd::SmallCrowd;
 use self::past::Note;
 pub use self::physics::ScenePhysics;

@@ -11,7 +11,7 @@ use crate::ground::Ground;
 
 #[derive(Default)]
 pub struct SceneRecording {
-    pub(super) ground: Option<Ground>,
+    pub ground: Option<Ground>,
     /// The hero's comes first.
     pub(super) tracks: Vec<Track<Recording>>,
     /// Each with the first frame that has it.

@@ -23,12 +23,18 @@ pub struct Replay {
     frame: Option<usize>,
 }
 
+impl SceneRecording {
+    pub fn read(file: &Path) -> Result<Self, Error> {
+        let bytes = DiskLoader::new().read(file, LONGEST_RECORDING).map_err(unreadable(file))?;
+        Self::from_bytes(&bytes).map_err(unplayable(&file.display().to_string()))
+    }
+}
+
 impl Replay {
     /// It warns of whatever the hero, and the other characters as a program now has them, have no place for.
     pub fn open(file: &Path, program: &Program, hero: &Instance) -> Result<Self, Error> {
         let name = file.display().to_string();
-        let bytes = DiskLoader::new().read(file, LONGEST_RECORDING).map_err(unreadable(file))?;
-        let recording = SceneRecording::from_bytes(&bytes).map_err(unplayable(&name))?;
+        let recording = SceneRecording::read(file)?;
         for (index, track) in recording.tracks.iter().enumerate() {
             let (character, whose) = match index {
                 0 => (Ok(hero.clone()), String::new()),

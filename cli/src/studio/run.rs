@@ -40,7 +40,7 @@ pub struct Options {
 impl Options {
     pub fn of(play: &Play) -> Self {
         let ground = play
-            .ground
+            .likely_ground()
             .and_then(|ground| ground.to_possible_value())
             .map_or("flat".into(), |it| it.get_name().into());
         Self {
@@ -208,8 +208,8 @@ impl Run {
         }
         while self.log.pop_back_if(|later| later.0 > self.frame).is_some() {}
 
-        let terrain = self.options.terrain();
-        self.steering.steer(&mut self.driver.character, stick, jump, terrain);
+        let scenery = self.driver.scenery();
+        self.steering.steer(&mut self.driver.character, stick, jump, &scenery);
         self.driver.character.clear_faults();
         // Not the driver's, which lists none between a reload and its next update.
         let before = self.states();

@@ -1,12 +1,12 @@
 //! The studio's part as a game: a small character controller, which finds the inputs to set by their names and types.
 
 use glam::{Quat, Vec3};
-use posec::internal::{self};
+use posec::internal::{self, Scenery};
 use posec::{Graph, Instance, Value};
-use posec_assets::Terrain;
 
 use super::inputs::leaves;
 use super::run::STEP;
+use crate::driver::{CONTACT, support};
 
 /// In metres and seconds.
 const TOP_SPEED: f32 = 3.5;
@@ -88,7 +88,7 @@ impl Steering {
         instance: &mut Instance,
         [x, z]: [f32; 2],
         jump: bool,
-        terrain: Terrain,
+        scenery: &Scenery,
     ) {
         let stick = Some(Vec3::new(x, 0.0, z).clamp_length_max(1.0) * TOP_SPEED)
             .filter(|it| it.is_finite())
@@ -101,6 +101,15 @@ impl Steering {
             || stick == Vec3::ZERO && self.velocity == Vec3::ZERO && self.height == 0.0 && !jumps
         {
             return;
+        }
+        let (mut root, moves_root) = (instance.root(), self.has(Role::Velocity) || !self.travels);
+        let floor = scenery.ground.unwrap_or_default().floor(root.position);
+        // Among boxes, its height counts from the one that it is over.
+        let mut shelf = 0.0;
+        if moves_root && !scenery.blocks.is_empty() {
+            let under = support(scenery, root.position).unwrap_or(root.position[1]);
+            shelf = under - floor;
+            self.height = Some(root.position[1] - under).filter(|it| *it > CONTACT).unwrap_or(0.0);
         }
         let grip = if self.height > 0.0 {
             0.0
@@ -117,7 +126,7 @@ impl Steering {
             .move_towards(stick, grip * STEP)
             .with_y(if self.height > 0.0 { rise } else { 0.0 });
 
-        let (mut root, level) = (instance.root(), self.velocity.with_y(0.0));
+        let level = self.velocity.with_y(0.0);
         // A graph that is told which way it is going turns or strafes for itself.
         let is_told = self.has(Role::Velocity) || self.has(Role::Stick);
         if !is_told && stick != Vec3::ZERO {
@@ -125,17 +134,16 @@ impl Steering {
             root.rotation =
                 Quat::from_array(root.rotation).rotate_towards(facing, TURN * STEP).into();
         }
-        if self.has(Role::Velocity) || !self.travels {
-            root.position = (Vec3::from(root.position) + level * STEP).with_y(self.height).into();
+        if moves_root {
+            root.position =
+                (Vec3::from(root.position) + level * STEP).with_y(shelf + self.height).into();
             // The carrier takes a height that it did not set as over the ground.
             instance.set_root(root);
         } else if root != instance.root() {
             let motion =
                 Quat::from_array(root.rotation) * Vec3::from(instance.root_motion().position);
             let position = Vec3::from(root.position) + motion;
-            root.position = position
-                .with_y(root.position[1] - terrain.at(instance.time()).floor(root.position))
-                .into();
+            root.position = position.with_y(root.position[1] - floor).into();
             instance.set_root(root);
         }
         for (path, role) in &self.inputs {

@@ -9,6 +9,10 @@ use super::{CAST, Project, position, root};
 /// In metres: how far over the ground the hips of a body that lies there are.
 const LYING: std::ops::Range<f32> = 0.03..0.35;
 
+/// Rhai that has `hero` go limp, and topples it.
+const FELL: &str =
+    r#"hero.dead = true; hero.fire("hit", #{ bone: "spine_03", push: vec3(30, 0, 80) });"#;
+
 fn in_world(row: &Value, bone: &str) -> Vec3 {
     let rotation = serde_json::from_value(row["root"]["rotation"].clone()).unwrap();
     root(row) + glam::Quat::from_array(rotation) * position(&row["bones"][bone])
@@ -17,7 +21,7 @@ fn in_world(row: &Value, bone: &str) -> Vec3 {
 #[test]
 fn a_limp_body_lies_on_each_ground_far_from_the_origin() {
     // Here a flight goes up, and patches of each kind meet.
-    let project = Project::new(CAST, "hero.place(vec3(48, 0, 52.5), 0); hero.dead = true;");
+    let project = Project::new(CAST, &format!("hero.place(vec3(48, 0, 51.5), 0); {FELL}"));
     for (flag, terrain) in [
         ("", Terrain::Flat),
         (" --ground slope", Terrain::Slope),
@@ -38,23 +42,23 @@ fn a_limp_body_lies_on_each_ground_far_from_the_origin() {
 
 #[test]
 fn a_test_s_bodies_meet_floors_boxes_and_blows() {
-    Project::new(CAST, "").test(
-        r#"
+    let fell = format!("fn fell(hero) {{ {FELL} }}");
+    Project::new(CAST, "").test(&(fell + r#"
         fn hips(who) { who.world("pelvis").position }
 
         fn test_a_body_lies_on_a_box_and_another_on_the_floor() {
             let hero = load("a.pose");
             let other = hero.add_character("guard", vec3(5, 0, 0), 0);
-            add_box(vec3(0, 0.5, 0), vec3(4, 1, 4));
+            add_box(vec3(0, 0.5, 0), vec3(6, 1, 6));
             hero.place(vec3(0, 1, 0), 0);
-            for who in [hero, other] { who.dead = true; }
+            for who in [hero, other] { fell(who); }
             hero.run(2);
             assert_near(hips(hero).y, 1.15, 0.1);
             assert_near(hips(other).y, 0.15, 0.1);
         }
         fn test_a_turntable_carries_a_body() {
             let hero = load_on("turntable", "a.pose");
-            hero.dead = true;
+            fell(hero);
             hero.run(2);
             let before = hips(hero) - vec3(1, 0, 0);
             hero.run(1);
@@ -82,8 +86,7 @@ fn a_test_s_bodies_meet_floors_boxes_and_blows() {
             hero.step();
             assert_near(hips(hero), vec3(1, 0, 2) + euler(1, 0, 0) * hero.bone("pelvis").position, 0.0001);
             assert_near(hero.world("palm").position, vec3(1, 0, 2) + euler(1, 0, 0) * hero.socket("palm").position, 0.0001);
-        }"#,
-    );
+        }"#));
 }
 
 #[test]
@@ -102,17 +105,18 @@ fn a_replay_tells_the_logic_what_the_recorded_physics_did() {
     let rests = |flags: &str| {
         Vec::from_iter(project.rows(flags).iter().map(|row| row["outputs"]["rests"] == true))
     };
-    let live = rests("--set dead=true --frames 240 --record b.take");
+    project.write("a.rhai", FELL);
+    let live = rests("--script a.rhai --frames 240 --record b.take");
     assert!(live.contains(&true));
     assert_eq!(live, rests("--replay b.take --ground platform"));
     assert_eq!(live, rests("--replay b.take --no-pose"));
-    assert!(!rests("--set dead=true --frames 240 --no-pose").contains(&true));
+    assert!(!rests("--script a.rhai --frames 240 --no-pose").contains(&true));
 }
 
 #[test]
 fn export_bench_and_the_repl_have_physics() {
-    let project = Project::new(CAST, "");
-    project.out("export a.pose --set dead=true -o a.glb");
+    let project = Project::new(CAST, FELL);
+    project.out("export a.pose --script a.rhai -o a.glb");
     let asset =
         import(&DiskLoader::new(), &project.0.path().join("a.glb"), DEFAULT_SIZE_LIMIT).unwrap();
     let joints = asset.skeleton.model_matrices(&asset.clips[0].sample(&asset.skeleton, 2.0));
@@ -128,7 +132,7 @@ fn export_bench_and_the_repl_have_physics() {
 
     let height = ":rhai hero.world(\"head\").position.y\n";
     let text = project.repl(&format!(
-        "dead = true\n:step 20\n{height}:step 100\n{height}:rewind 105\n:step 5\n{height}"
+        ":rhai {FELL}\n:step 20\n{height}:step 100\n{height}:rewind 105\n:step 5\n{height}"
     ));
     let heights: Vec<f32> = text.lines().filter_map(|line| line.parse().ok()).collect();
     assert!(
