@@ -31,16 +31,24 @@ switch hero.to_string() {
         during(hero, 3.8, 5.2, "aiming", true);
         during(hero, 5.8, 7.0, "peek", 1.0);
         close_in(hero, 7.6, "breach", vec3(0.1, 0, 0.8));
-        during(hero, 9.2, 11.2, "hauling", true);
+        after(7.6, || {
+            let casualty = add_character("casualty", hero.root().position + vec3(0.3, 0, 2), 0.3);
+            after(1.8, || interact("body_drag", [hero, casualty]));
+            after(4.4, || hero.stop("body_drag"));
+        });
     }
     "assassin" => {
         walk(hero, 0.4, 2.8, 1.0);
-        close_in(hero, 3.4, "finisher", vec3(-0.1, 0, 1.0));
-        during(hero, 5.0, 6.2, "seen", true);
+        let guard = add_character("operator", vec3(-0.4, 0, 4.4), 2.7);
+        after(3.4, || interact(pick_attack(length(guard.root().position - hero.root().position), 2.7), [hero, guard]));
+        during(hero, 5.4, 6.6, "seen", true);
     }
     "specialist" => {
         walk(hero, 0.2, 2.0, 2.8);
-        close_in(hero, 4.0, "throw", vec3(0, 0, 0.6));
+        after(3.0, || {
+            let rival = add_character("operator", hero.root().position + vec3(0.3, 0, 1.5), 3.5);
+            after(1.0, || interact("throw", [hero, rival]));
+        });
         during(hero, 5.4, 6.6, "overwatch", true);
     }
     "commander" => after(0.2, || hero.fire("speak")),
@@ -65,7 +73,7 @@ switch hero.to_string() {
         walk(hero, 0.2, 1.6, 2.8);
         strike(hero, 3.2, #{ damage: 35 });
         strike(hero, 4.6, #{ damage: 70, from_behind: true });
-        strike(hero, 8.2, #{ damage: 5, headshot: true, from_behind: true });
+        strike(hero, 10.2, #{ damage: 5, headshot: true, from_behind: true });
     }
     "guard_dog" => walk(hero, 0.3, 2.8, 1.5),
     "door_gunner" => {

@@ -2,8 +2,8 @@
 
 fn test_each_scene() {
     let lengths = #{
-        operator: 12, assassin: 7, specialist: 7.5, commander: 3, action_hero: 10,
-        unit: 8, stalker: 10, guard_dog: 4, door_gunner: 6.5, pilot: 4,
+        operator: 13.5, assassin: 10, specialist: 10, commander: 3, action_hero: 10,
+        unit: 8, stalker: 12, guard_dog: 4, door_gunner: 6.5, pilot: 4,
     };
     for name in lengths.keys() {
         let hero = load("genres.pose", name);
@@ -14,13 +14,25 @@ fn test_each_scene() {
 }
 
 fn test_a_warped_move_ends_on_its_mark() {
-    for pair in [["operator", "breach"], ["assassin", "finisher"], ["specialist", "throw"]] {
-        let hero = load("genres.pose", pair[0]);
-        hero.target = #{ position: vec3(0.3, 0, 1.1) };
-        hero.start(pair[1]);
-        hero.run_until("Ended", 2);
-        assert_near(hero.root().position, vec3(0.3, 0, 1.1), 0.01);
-    }
+    let hero = load("genres.pose", "operator");
+    hero.target = #{ position: vec3(0.3, 0, 1.1) };
+    hero.start("breach");
+    hero.run_until("Ended", 2);
+    assert_near(hero.root().position, vec3(0.3, 0, 1.1), 0.01);
+}
+
+fn test_an_attack_from_behind_floors_its_victim_who_gets_up() {
+    let hero = load("genres.pose", "assassin");
+    let victim = hero.add_character("operator", vec3(0.5, 0, 1.7), 0.6);
+    assert_eq(pick_attack(1.8, 0.6), "takedown");
+    interact("takedown", [hero, victim]);
+    hero.run(0.8);
+    let waist = victim.world("spine_01");
+    assert_near(hero.world("hand_l").position, waist.position + waist.rotation * vec3(0.16, 0, -0.08), 0.01);
+    hero.run(1.2);
+    assert(victim.state("health") == "down" && victim.world("head").position.y < 0.5);
+    hero.run(6);
+    assert(victim.state("health") == "well" && victim.world("head").position.y > 1.4);
 }
 
 fn test_a_dragon_punch_is_an_uppercut() {

@@ -265,8 +265,11 @@ pub mod physical {
     pub const WEIGHT: u32 = 4;
     /// Whether all of it is limp, or is on the way there.
     pub const IS_LIMP: u32 = 5;
+    /// The seconds in which its strength can run out, and come back.
+    pub const RELAX: u32 = 6;
+    pub const RECOVER: u32 = 7;
     /// The update in which it was last struck, the label of that bone, and the impulse.
-    pub const STRUCK: u32 = 6;
+    pub const STRUCK: u32 = 8;
     pub const BONE: u32 = STRUCK + 1;
     pub const IMPULSE: u32 = BONE + 1;
     pub const WORDS: u32 = IMPULSE + super::VECTOR;

@@ -29,6 +29,11 @@ impl Kernels {
         Self(Width::available().next().unwrap_or(Width::Narrow), u16::MAX)
     }
 
+    /// The narrowest, which every CPU has. They give the same bits on all.
+    pub fn portable() -> Self {
+        Self(Width::Narrow, u16::MAX)
+    }
+
     /// Every width that this CPU has, widest first.
     pub fn available() -> Vec<Self> {
         Width::available().map(|width| Self(width, u16::MAX)).collect()

@@ -25,7 +25,7 @@ macro_rules! primitives {
 
 primitives! {
     Vector = "vec2" | "vec3" | "quat",
-    Transform = "transform",
+    Parts = "transform" | "hit_when",
     Int = "int",
     Float = "float",
     Abs = "abs",
@@ -84,7 +84,7 @@ primitives! {
     Physical = "_physical",
     Strike = "_strike",
     Blank = "_no_hit",
-    RagdollState = "_ragdoll_state",
+    RagdollState = "_state_of",
     Alignment = "_alignment",
     InteractionWeight = "_interaction_weight",
     ContactHands = "_contact_hands",

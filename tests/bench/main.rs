@@ -7,6 +7,7 @@ mod limits;
 mod load;
 mod matching;
 mod motion;
+mod ragdolls;
 mod reload;
 mod replication;
 mod retarget;
@@ -23,6 +24,7 @@ const BENCHMARKS: &[Benchmark] = &[
     ("reload", reload::run),
     ("replication", replication::run),
     ("rigs", rigs::run),
+    ("ragdolls", ragdolls::run),
     ("retarget", retarget::run),
     ("matching", matching::run),
     ("motion", motion::run),

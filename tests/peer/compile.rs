@@ -96,6 +96,7 @@ fn catalog(Asset { skeleton, clips, .. }: &Asset, span: Span) -> Catalog {
         morphs: Vec::new(),
         avatar: Default::default(),
         packing: Default::default(),
+        chains: Vec::new(),
     };
     Catalog {
         assets: vec![asset],

@@ -37,6 +37,7 @@ fn the_scripts_on_each_page_compile_and_play_cleanly() {
         for graph in program.graphs() {
             let mut instance = graph.spawn();
             instance.update(0.1);
+            posec::Physics::new().step(&mut [&mut instance], 0.1, &());
             instance.evaluate(&mut graph.model_pose());
             assert_eq!(instance.faults().len(), 0, "{graph:?}");
             graphs += 1;

@@ -232,13 +232,14 @@ fn the_others_keep_the_first_role_s_clock() {
         match frame {
             10 => pair.both[0].pause(montage),
             20 => pair.both[0].resume(montage),
+            15 => pair.both[0].set_montage_time(montage, 0.1),
             25 => pair.both[0].set_rate(montage, 0.5),
             _ => {}
         }
         let before = pair.both.each_ref().map(Instance::root);
         pair.step(FRAME);
         let [first, second] = pair.both.each_ref().map(|it| it.montage_time(montage).unwrap());
-        assert!((second - 2.0 - first).abs() < 1e-5, "frame {frame}");
+        assert!((second - first).abs() < 1e-5, "frame {frame}");
         assert!(!(10..20).contains(&frame) || before == pair.both.each_ref().map(Instance::root));
         if (16.0..28.0).contains(&(first * 30.0)) {
             assert!(pair.gap("hand_r", "spine_01", [0.16, 0.0, 0.08]) < 0.01);
@@ -327,4 +328,31 @@ fn a_cast_that_does_not_fit_is_refused_and_starts_nothing() {
             "the role `door` of `push` has no clip, so it needs a place",
         ]
     );
+}
+
+#[test]
+fn each_role_needs_only_its_own_clip() {
+    let program = posec_tests::load_with(
+        Engine::new(),
+        r#"asset dummy = "std:mannequin"
+        asset stick = "wave.bvh"
+        slot Action
+        montage greet in Action {
+            role person = dummy."Clap"
+            role other = stick."wave" at vec3(0, 0, 2)
+        }
+        graph person on dummy { dummy."Idle" |> slot(Action) }
+        graph other on stick { rest_pose() |> slot(Action) }"#,
+        &[("wave.bvh", include_str!("../../assets/tests/import/samples/wave.bvh"))],
+    );
+    let mut pair =
+        Pair::new(&program.unwrap(), "greet", ["person", "other"], ([0.0, 0.0, 2.0], 0.0));
+    assert!(pair.step(FRAME));
+    assert_eq!(pair.both[1].montages().collect::<Vec<_>>(), [("greet", "other")]);
+    (0..120).for_each(|_| _ = pair.step(FRAME));
+
+    // Started alone, it plays the first role, for which this skeleton has nothing.
+    pair.both[1].start(pair.interaction.montage());
+    (0..2).for_each(|_| _ = pair.step(FRAME));
+    assert_eq!(pair.ends, [vec![false], vec![false; 2]]);
 }

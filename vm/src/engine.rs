@@ -20,6 +20,7 @@ pub struct Engine {
     pub(crate) interprets: bool,
     pub(crate) linked: Option<&'static LinkedCode>,
     pub(crate) kernels: Kernels,
+    pub(crate) repeats_physics: bool,
     pub(crate) server: bool,
     pub(crate) externs: FxHashMap<String, Arc<dyn HostFunction>>,
     pub(crate) codecs: Vec<Arc<dyn Codec>>,
@@ -38,6 +39,7 @@ impl Engine {
             linked: None,
             kernels: Kernels::best(),
             externs: FxHashMap::default(),
+            repeats_physics: false,
             server: false,
             codecs: Vec::new(),
             platform: None,
@@ -69,6 +71,13 @@ impl Engine {
     #[must_use]
     pub fn link(self, code: &'static LinkedCode) -> Self {
         Self { linked: Some(code), ..self }
+    }
+
+    /// Has each graph with a ragdoll evaluate to the same bits on every CPU, so that its falls are the same everywhere too. Those graphs
+    /// then blend their poses with 128-bit vectors, which is slower.
+    #[must_use]
+    pub fn repeatable_physics(self, repeats_physics: bool) -> Self {
+        Self { repeats_physics, ..self }
     }
 
     /// Loads programs that only update. They hold no joint tracks, and their instances no state for rigs

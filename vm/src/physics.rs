@@ -11,7 +11,8 @@ use posec_rapier::{Doll, Obstacle, World};
 use crate::{BodyState, BodyTarget, Graph, Instance};
 
 /// A Rapier world that simulates characters' ragdolls among some obstacles. It starts empty, with no ground, and with gravity
-/// along -Y. The same calls give the same bits on every machine, and a clone goes on just as the original would.
+/// along -Y. A clone goes on just as the original would. With [`repeatable_physics`](crate::Engine::repeatable_physics), the same
+/// calls give the same bits on every machine.
 #[derive(Clone, Default)]
 pub struct Physics {
     world: World,

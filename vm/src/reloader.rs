@@ -91,8 +91,16 @@ impl Reloader {
         warnings: Vec<Diagnostic>,
         tools: Option<Arc<dyn Tools>>,
     ) -> Result<Program, LinkError> {
-        let Engine { kernels, server, externs, platform, .. } = self.engine.clone();
-        let options = Options { kernels, code: self.code_source(), server, externs, platform };
+        let Engine { kernels, repeats_physics, server, externs, platform, .. } =
+            self.engine.clone();
+        let options = Options {
+            kernels,
+            repeats_physics,
+            code: self.code_source(),
+            server,
+            externs,
+            platform,
+        };
         let path = self.path.display().to_string();
         link::link(package, &options, Load { path, lineage: &self.lineage, warnings, tools })
     }

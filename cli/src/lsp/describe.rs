@@ -121,8 +121,9 @@ fn describe(cursor: &Cursor, word: SyntaxToken, markup: Markup) -> Vec<String> {
         .strip_prefix('"')
         .and_then(|it| it.strip_suffix('"'))
         .map(|it| it.replace("\"\"", "\""));
-    let is_clip =
-        meant.first().is_some_and(|it| matches!(it.node().kind(), Kind::Clip | Kind::Section));
+    let is_clip = meant
+        .first()
+        .is_some_and(|it| matches!(it.node().kind(), Kind::Clip | Kind::Section | Kind::Role));
     let declared = |clip: &&Clip| {
         is_clip && (clip.span.file, clip.span.start) == (meant[0].file, span(&meant[0].token).start)
     };

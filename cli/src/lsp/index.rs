@@ -164,7 +164,7 @@ impl Symbol {
             ) => (Sort::Function, None),
             (Enum | Interface | Crowd, _) => (Sort::Type, None),
             (Struct | Event, _) => (Sort::Record, None),
-            (Section, _) => (Sort::Section, None),
+            (Section | Role, _) => (Sort::Section, None),
             (Asset | Skeleton, _) => (Sort::Body, None),
             (Bone | Chain | Mask | Socket | Virtual, _) => (Sort::Part, None),
             _ => (Sort::Value, None),

@@ -154,6 +154,14 @@ impl Analysis {
             return Some(module);
         }
 
+        if let Some(contact) = node.ancestors().find(|it| it.kind() == Kind::Contact) {
+            let montage = contact.ancestors().find(|it| it.kind() == Kind::Montage);
+            let role = all.clone().find(|it| it.sort == Section && it.owner == montage);
+            if let Some(found) = if base.is_some() { any(&[Part]) } else { role } {
+                return Some(found);
+            }
+        }
+
         match (last.as_ref().map(SyntaxToken::kind), node.kind()) {
             (Some(Kind::Dot), _) => {
                 let base = base?;
@@ -178,7 +186,9 @@ impl Analysis {
             }
             (_, Kind::Section) if last.as_ref()?.kind() == Kind::Arrow => any(&[Section]),
             (_, Kind::Marker | Kind::Translation | Kind::Costs | Kind::Weights) => None,
-            (_, Kind::Skeleton | Kind::Retarget | Kind::Graph | Kind::Crowd) => any(&[Body]),
+            (_, Kind::Skeleton | Kind::Ragdoll | Kind::Retarget | Kind::Graph | Kind::Crowd) => {
+                any(&[Body])
+            }
             (_, Kind::GraphOn) if last.as_ref()?.text() == "on" => any(&[Body]),
             (_, Kind::Demand) => {
                 any(&[Part, Value]).or(any(&[Param, Local]).filter(|it| !it.is_library))

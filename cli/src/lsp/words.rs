@@ -78,6 +78,23 @@ const WORDS: &[Word] = &[
     word("out", FadeOut, "fade out 0.2s", "How long the montage takes to fade out, within its own length."),
     word("rate", Rate, "rate 1.5", "The speed of the montage, or of the clip. The times in a clip's braces are those before it."),
 
+    // Interactions and ragdolls.
+    word("role", Montage, "role victim = \"TakenDown\" at vec3(0, 0, 1.3) facing 180deg", "One character's part in an interaction. With no clip, it is a place, such as a door."),
+    word("at", Role, "at vec3(0, 0, 1.3)", "Where this role's root starts in the scene."),
+    word("facing", Role, "facing 180deg", "How far this role starts turned to the left, in the scene."),
+    word("share", Role, "share 30%", "How much of a misalignment this role makes up."),
+    word("contact on during", Contact, "contact attacker.\"hand_r\" on victim.belt during 16f..28f", "Holds a bone or a socket of one role on another role, for that span."),
+    word("align by", Align, "align by 12f", "The time by which the roles are in their places. It is that of the first contact unless given."),
+    word("loop", Loop, "loop", "Each role plays its clip over and over, until one is stopped."),
+    word("from", Ragdoll, "ragdoll doll from body", "The skeleton, and the skin, that its bodies are fitted to."),
+    word("body", Ragdoll, "body \"calf_l\" { mass 3.4, bend 0deg..140deg }", "Corrects that bone's body, or gives it one."),
+    word("mass", Ragdoll, "mass 70", "In kilograms: of the whole ragdoll, or of one body."),
+    word("radius", Body, "radius 5cm", "That of the body's capsule."),
+    word("from to", Body, "from vec3(0, -4cm, 0), to vec3(0, -38cm, 0)", "The ends of the capsule's line, in the bone's own space."),
+    word("twist bend swing", Body, "twist 0deg..0deg, bend -3deg..145deg", "How far the body can turn: about its own length, the way that a hinge goes, and across that."),
+    word("without", Ragdoll, "without \"hand_l\", \"hand_r\"", "These bones have no bodies."),
+    word("overlap collide", Ragdoll, "overlap \"upperarm_l\", \"spine_03\"", "With `overlap`, these two bodies pass through each other. With `collide`, they do not."),
+
     // Skeletons and retargets.
     word("from", Skeleton, "skeleton body from dummy", "The asset, or the path, whose joints this skeleton names."),
     word("like", Skeleton, "skeleton large from \"large.glb\" like medium", "It has all the members of that skeleton, and can add more or replace them."),
@@ -169,6 +186,7 @@ const WORDS: &[Word] = &[
     word("platform", File, "platform mobile { half_rate }", "Options that count when a game or a command names this platform."),
     word("skeleton", File, "skeleton body from dummy { ... }", "Names an asset's bones, chains, masks and sockets."),
     word("retarget", File, "retarget mocap -> knight", "Lets the first skeleton's clips play on the second."),
+    word("ragdoll", File, "ragdoll doll from body", "The rigid bodies that `physical` drives, worked out from a skeleton and its skin."),
     word("database", File, "database walking from \"Idle\", \"Walk*\"", "The clips that `match_motion` picks its frames from."),
     word("assembly", File, "assembly bard = walker { part cape }", "A base graph, with parts that copy its pose and props that it carries."),
     word("crowd", File, "crowd horde(speed = 0.0) on dummy { ... }", "Many characters that share a few poses."),

@@ -24,7 +24,7 @@ impl Specialiser<'_> {
             Primitive::Vector if args.len() == 1 => b.splat(arg(0)),
             Primitive::Vector if lanes > 1 => b.op(Op::Insert(arg(0), lanes, arg(1))),
             Primitive::Vector => b.gather(&args.iter().map(Value::word).collect::<Vec<_>>()),
-            Primitive::Transform => return Ok(args.iter().cloned().collect()),
+            Primitive::Parts => return Ok(args.iter().cloned().collect()),
             Primitive::Int if arg(0).ty() == ir::Type::Float => b.unary(Unary::ToInt, arg(0)),
             Primitive::Float if arg(0).ty() == ir::Type::Int => b.unary(Unary::ToFloat, arg(0)),
             Primitive::Int | Primitive::Float => arg(0),

@@ -53,7 +53,8 @@ impl Specialiser<'_> {
         Ok(used)
     }
 
-    /// From a pose, a ragdoll, a strength, a mask, a weight, and whether all of it is going limp. The last node to run gives the orders, unless it is fading out.
+    /// From a pose, a ragdoll, a strength, a mask, a weight, whether all of it is going limp, and the two times of its strength.
+    /// The last node to run gives the orders, unless it is fading out.
     pub(super) fn physical(&mut self, args: &[Value], span: Span) -> Step {
         self.use_ragdoll(args[1].word(), span)?;
         let [base, additive] = args[0].words();
@@ -78,6 +79,8 @@ impl Specialiser<'_> {
                 (physical::MASK, args[3].word()),
                 (physical::WEIGHT, weight),
                 (physical::IS_LIMP, args[5].word()),
+                (physical::RELAX, args[6].word()),
+                (physical::RECOVER, args[7].word()),
             ];
             orders.into_iter().for_each(|(field, word)| this.unit.b.store(this.order(field), word));
             Ok(())

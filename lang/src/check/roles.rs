@@ -143,7 +143,7 @@ impl<'a> Body<'_, 'a> {
         let names = || roles.iter().map(|it| it.name.text.as_str());
         let Some(index) = names().position(|name| name == role) else {
             let unknown = Diagnostic::new(
-                codes::UNKNOWN_NAME,
+                codes::BAD_INTERACTION,
                 named.span,
                 format!("there is no role named `{role}`"),
             );

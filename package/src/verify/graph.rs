@@ -197,10 +197,10 @@ impl Verifier<'_> {
             "databases",
         )?;
 
-        // A graph has all of a montage's clips, or it does not play that montage.
+        // A graph has all of a montage's clips, or it does not play that montage. It can have any of the roles.
         let is_whole = |montage: &crate::tables::Montage| {
             let mut has = montage.sections.iter().map(|section| held.contains(&section.clip));
-            has.next() == Some(false) || has.all(|has| has)
+            montage.cast.is_some() || has.next() == Some(false) || has.all(|has| has)
         };
         ensure(self.program.montages.iter().all(is_whole), "montages")?;
         ensure(graph.crowd.as_ref().is_none_or(|crowd| self.has_crowd(crowd)), "crowds")

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use posec_ir::layout::{FULL_BODY, cosmetic};
 use posec_ir::{Bounds, FunctionId, Space, Verified};
-use posec_kernels::{JointId, Layout, LayoutError, Mask};
+use posec_kernels::{JointId, Kernels, Layout, LayoutError, Mask};
 use posec_package::pose_shape::PoseShape;
 use posec_package::tables::{self, Field, GraphLines, GraphTable, Kind, Rig, SkeletonTable};
 use posec_package::{Database, Malformed, Skeleton, digest};
@@ -191,7 +191,10 @@ impl<'a> Linker<'a> {
             (handle != FULL_BODY).then(|| Mask::new(&layout, weights))
         };
         Ok(PoseResources {
-            kernels: self.options.kernels,
+            kernels: match self.options.repeats_physics && table.ragdoll.is_some() {
+                true => Kernels::portable(),
+                false => self.options.kernels,
+            },
             stride: PoseShape::of(layout.joints(), key.1, self.curve_names.len()).rows,
             clips,
             decodes: held.into_iter().any(|(_, clip)| clip.fast.is_none() && clip.joints.is_some()),

@@ -24,6 +24,8 @@ use crate::{Diagnostic, Graph, Program};
 #[derive(Clone)]
 pub struct Options {
     pub kernels: Kernels,
+    /// Whether a graph with a ragdoll takes the portable kernels in place of those.
+    pub repeats_physics: bool,
     /// Without one, graphs are interpreted.
     pub code: Option<CodeSource>,
     pub server: bool,

@@ -18,6 +18,8 @@ use crate::def::{GraphDef, PoseResources, RagdollDef};
 struct Lasting {
     /// For how many frames it has been on, up to [`SIMULATED`].
     age: f32,
+    /// Its strength is the square of this, so that it comes back gently.
+    effort: f32,
     /// The seconds for which its bodies have been still.
     still_for: f32,
     /// The root's velocity just before it began to go limp, and how far that would have taken the root beyond where it is.
@@ -120,7 +122,7 @@ impl<'a> Doll<'a> {
         logic: &'a mut [u32],
         cosmetic: &'a mut [u32],
     ) -> Self {
-        const { assert!(size_of::<Lasting>() == 4 * 8 && size_of::<Kept>() == 4 * 31) };
+        const { assert!(size_of::<Lasting>() == 4 * 9 && size_of::<Kept>() == 4 * 31) };
         let (saved, mut own) = cosmetic.split_at_mut(def.staging);
         let (mut saved, pose) = (&mut saved[def.state..], graph.resources.offset(1) as usize);
         Self {

@@ -14,6 +14,8 @@ const TELEPORT: f32 = 60.0;
 /// The seconds in which a body that comes into the mask is shown whole, and in which one that leaves is put back on its pose.
 const FREED_IN: f32 = 0.05;
 const RETURNED_IN: f32 = 0.3;
+/// The share of its strength that a body has just after a blow.
+const STUNNED: f32 = 0.2;
 /// From this strength up, the joints between the bodies follow the animation with no lag.
 const LEAST_PROMPT: f32 = 0.15;
 
@@ -60,7 +62,7 @@ impl Doll<'_> {
         targets: &mut [BodyTarget],
     ) -> bool {
         let (def, layout) = (self.def, &*self.graph.resources.layout);
-        let (root, strength) = (Frame::from(read_root(self.logic)), self.share(physical::STRENGTH));
+        let root = Frame::from(read_root(self.logic));
         let mask = def.masks.get(self.order(physical::MASK) as usize).unwrap_or(&def.masks[0]);
         self.animated.copy_from_slice(words(pose));
         let above_hips =
@@ -71,7 +73,9 @@ impl Doll<'_> {
         (self.staging.hips, self.staging.hips_rotation) =
             (hips.position.into(), hips.rotation.into());
 
-        let is_led = self.order(physical::IS_LIMP) == 0 && strength > LEAST_PROMPT || mask[0] < 1.0;
+        let is_led = self.order(physical::IS_LIMP) == 0
+            && self.lasting.effort * self.lasting.effort > LEAST_PROMPT
+            || mask[0] < 1.0;
         let has_jumped = Vec3A::from(self.bodies[0].goal.position).distance(hips.position)
             > (TELEPORT * dt).max(2.0);
         if *self.is_held == 0
@@ -80,12 +84,11 @@ impl Doll<'_> {
         {
             self.lasting.age = 0.0;
         }
+        let strength = self.strength(dt);
         self.hold(pose, spare, strength, dt);
         let root = Frame { position: root.position + self.drift(strength, dt), ..root };
         let frames = Frames::of_pose(&mut spare[pose.len()..], &def.links, (layout, pose), root);
         let (age, rate) = (self.lasting.age, if dt > 0.0 { 1.0 / dt } else { 0.0 });
-
-        self.take_blow();
 
         for (index, (body, target)) in def.ragdoll.bodies.iter().zip(targets).enumerate() {
             let frame = frames.get(def.body_links[index]);
@@ -136,7 +139,6 @@ impl Doll<'_> {
     fn hold(&mut self, pose: &mut [Row], spare: &mut [Row], strength: f32, dt: f32) {
         let resources = &self.graph.resources;
         if self.lasting.age == 0.0 {
-            self.bodies.iter_mut().for_each(|body| body.impulse = [0.0; 3]);
             self.lasting.still_for = 0.0;
         } else if strength < LEAST_PROMPT {
             let (held, lag) =
@@ -176,13 +178,36 @@ impl Doll<'_> {
         lasting.drift.into()
     }
 
-    fn take_blow(&mut self) {
+    /// Moves its strength towards the one that is asked for, and takes any blow.
+    fn strength(&mut self, dt: f32) -> f32 {
+        if self.lasting.age == 0.0 {
+            self.bodies.iter_mut().for_each(|body| body.impulse = [0.0; 3]);
+            self.lasting.effort = 1.0;
+        }
+        let (wanted, effort) = (self.share(physical::STRENGTH).sqrt(), self.lasting.effort);
+        let time = f32::from_bits(self.order(if wanted < effort {
+            physical::RELAX
+        } else {
+            physical::RECOVER
+        }));
+        let most = if time > 0.0 { dt / time } else { 1.0 };
+        let effort = (effort + (wanted - effort).min(most).max(-most)).clamp(0.0, 1.0);
+        self.lasting.effort =
+            if self.take_blow() { effort.min(wanted * STUNNED.sqrt()) } else { effort };
+        self.lasting.effort * self.lasting.effort
+    }
+
+    /// Whether there is a new one.
+    fn take_blow(&mut self) -> bool {
         let struck = self.order(physical::STRUCK);
         let push = Vec3A::from(floats(self.logic, self.def.orders as u32 + physical::IMPULSE));
-        if std::mem::replace(&mut self.staging.struck, struck) != struck && push.is_finite() {
+        let is_new =
+            std::mem::replace(&mut self.staging.struck, struck) != struck && push.is_finite();
+        if is_new {
             let named = self.def.labelled.get(self.order(physical::BONE).wrapping_sub(1) as usize);
             let impulse = &mut self.bodies[named.copied().flatten().unwrap_or(0)].impulse;
             *impulse = (Vec3A::from(*impulse) + push).into();
         }
+        is_new
     }
 }

@@ -248,6 +248,18 @@ fn a_baked_file_holds_its_ragdoll_and_is_built_again_with_it() {
 }
 
 #[test]
+fn repeatable_physics_gives_the_same_fall_whatever_vectors_the_cpu_has() {
+    let fall = |kernels| {
+        let engine = posec::internal::kernels(Engine::new().repeatable_physics(true), kernels);
+        let program = posec_tests::load_with(engine, &script(FALLER), &[]).unwrap();
+        let mut actor = Actor::new(&program.graph("g").unwrap());
+        actor.run(20).hit("head", [40.0, 0.0, -60.0]).run(60);
+        actor.paths
+    };
+    assert!(fall(posec_kernels::Kernels::best()) == fall(posec_kernels::Kernels::portable()));
+}
+
+#[test]
 fn the_stages_allocate_nothing() {
     let graph = graph(STATEFUL);
     let (mut character, mut targets, mut pose) =

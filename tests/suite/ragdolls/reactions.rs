@@ -52,6 +52,18 @@ fn an_arm_hangs_limp_and_comes_back_with_no_pop() {
 }
 
 #[test]
+fn a_node_that_takes_over_limp_bodies_brings_their_strength_back_gently() {
+    let mut actor = Actor::new(&graph(
+        r#"graph g(lifted = false) on body {
+            let limp = "Aim" |> physical(doll, strength: 0, mask: left_arm)
+            if lifted { limp |> physical(doll, mask: left_arm) } else { limp }
+        }"#,
+    ));
+    actor.run(120).set("lifted", true).run(60);
+    assert!(actor.worst_jolt(120..180, None) < 0.025 && actor.now("hand_l").y > 1.3);
+}
+
+#[test]
 fn one_state_hands_the_bodies_to_the_next() {
     let mut actor = Actor::new(&graph(
         r#"graph g(hit: trigger<Impulse>, dead = false) on body {

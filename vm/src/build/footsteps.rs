@@ -46,8 +46,8 @@ impl<'a> Walker<'a> {
         let Some(tracks) = packed.joints.as_ref().filter(|_| declared.additive.is_none()) else {
             return Ok(Footsteps::default());
         };
-        // Every CPU has the narrowest, so all bake the same bytes.
-        let kernels = Kernels::available().pop().unwrap_or_else(Kernels::best);
+        // Every CPU must bake the same bytes.
+        let kernels = Kernels::portable();
         let (layout, mut buffers) = (self.layout, DecodeBuffers::default());
         let retarget = retarget.zip(packed.data.build.as_ref());
         let travel = packed.data.travel.as_ref().filter(|_| declared.root != hir::Root::Kept);

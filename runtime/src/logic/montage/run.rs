@@ -126,16 +126,21 @@ impl<'a> Track<'a> {
         from.zip(to).is_some_and(|(from, to)| from[1] != to[0])
     }
 
-    /// A place's time, with its sections laid end to end as they are written.
+    /// How many of its sections lie end to end in its time.
+    fn sections_in_line(self) -> u32 {
+        if self.montage.cast.is_some() { 0 } else { self.montage.sections.len() as u32 }
+    }
+
+    /// A place's time, with its sections laid end to end as they are written. Roles all start at zero.
     pub(super) fn time_of(self, at: Cursor) -> f64 {
-        let before = (0..self.montage.sections.len() as u32).take(at.section as usize);
+        let before = (0..self.sections_in_line()).take(at.section as usize);
         before.map(|section| self.duration(section)).sum::<f64>() + at.time
     }
 
     /// The reverse of [`time_of`](Self::time_of), for a run that is now at some place. A time past the end is the end.
     pub(super) fn place_at(self, now: Cursor, mut time: f64) -> Cursor {
-        let mut section = if self.montage.role == Role::Player { now.section } else { 0 };
-        while (section as usize + 1) < self.montage.sections.len()
+        let mut section = if self.sections_in_line() == 0 { now.section } else { 0 };
+        while section.saturating_add(1) < self.sections_in_line()
             && time + SLACK >= self.duration(section)
         {
             (time, section) = (time - self.duration(section), section + 1);
