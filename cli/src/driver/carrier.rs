@@ -5,6 +5,7 @@ use posec::internal::Scenery;
 use posec::{Instance, Transform};
 use posec_assets::Surface;
 
+use super::physics::hips;
 use crate::ground::matrix;
 
 /// In metres for each second squared.
@@ -13,6 +14,8 @@ const GRAVITY: f32 = 9.81;
 const LEAST_RISE: f32 = 1e-5;
 /// In metres. A root that is this near to a surface is on it.
 pub const CONTACT: f32 = 1e-3;
+/// In metres. Hips that are this near to a point of a box's top lie there.
+const LYING: f32 = 0.35;
 
 #[derive(Clone, Default)]
 pub struct Carrier {
@@ -123,6 +126,10 @@ impl Carrier {
         if !self.lifters.is_empty() {
             return to[1];
         }
+        if let Some(top) = lying_on(instance, scenery, to) {
+            self.falling = 0.0;
+            return top;
+        }
         let start = [to[0], from[1].max(to[1]), to[2]];
         let Some(under) = support(scenery, start) else { return to[1] };
         let height = if is_level { to[1] - (speed + GRAVITY * dt / 2.0) * dt } else { to[1] };
@@ -159,6 +166,15 @@ fn boxes_under(scenery: &Scenery, point: [f32; 3]) -> impl Iterator<Item = [f32;
 fn is_over_box(scenery: &Scenery, point: [f32; 3]) -> bool {
     let floor = || scenery.ground.unwrap_or_default().floor(point) + CONTACT;
     boxes_under(scenery, point).any(|[_, top]| top.min(point[1]) > floor())
+}
+
+/// The top of a box that a ragdoll's hips lie on, if the root has followed them and is below it. The character will get up there.
+fn lying_on(instance: &Instance, scenery: &Scenery, root: [f32; 3]) -> Option<f32> {
+    let hips = hips(instance)?;
+    let top = boxes_under(scenery, hips.with_x(root[0]).with_z(root[2]).into()).map(|it| it[1]);
+    let top = top.filter(|top| (root[1]..hips.y).contains(top)).reduce(f32::max)?;
+    let reach = LYING * instance.root().scale[1].abs();
+    (hips.distance(Vec3::from(root).with_y(top)) < reach).then_some(top)
 }
 
 /// The height that a root would fall to. `None` if it is inside a box, where it stays.

@@ -86,7 +86,7 @@ impl Geometry {
         }
     }
 
-    /// Adds a strip of the test ground, as a solid block on the floor, beneath the hero's root and the others'.
+    /// Adds a strip of the test ground, as a solid block on the floor, beneath the hero's root and some other points.
     pub fn add_terrain(&mut self, terrain: Terrain, at: Vec3, others: &[Vec3]) {
         let reach = if terrain.tile().is_some() { TILED_REACH } else { TERRAIN_REACH };
         let roots = others.iter().map(|&root| root.clamp(at - WIDEST_TERRAIN, at + WIDEST_TERRAIN));

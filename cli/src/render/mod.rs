@@ -49,11 +49,14 @@ pub use shot::Shot;
 pub use terminal::{Colors, draw};
 pub use trails::{Trails, TrailsAt};
 
-use crate::driver::Driver;
+use crate::driver::{Driver, hips};
 use crate::error::Error;
 use crate::look::Look;
 use crate::output::Output;
 use film::Film;
+
+/// How much wider than for a standing character the ground is drawn to each side of a ragdoll, in metres.
+const SPRAWL: f32 = 0.5;
 
 /// The character at one instant.
 #[derive(Default)]
@@ -69,7 +72,7 @@ pub struct Frame {
     pub trails: Option<TrailsAt>,
     /// Where the character stands, on the stage.
     pub root: Vec3,
-    /// Where the rest of its scene's characters stand.
+    /// Other points that need ground drawn under them: where its scene's characters stand, and around any ragdoll.
     pub others: Vec<Vec3>,
     /// The joints of each of a scene's characters that is drawn as bones.
     pub bare: Vec<Range<usize>>,
@@ -82,9 +85,14 @@ impl Frame {
     /// The time, the scenery and the roots of a driver's scene, with no pose.
     pub fn of<T>(driver: &Driver<T>) -> Self {
         let Scenery { ground, blocks } = driver.scenery();
-        let stands = |character: &Instance| Vec3::from(character.root().position);
-        let others = driver.others().iter().map(|other| other.1.with(|it| stands(it))).collect();
-        let (time, root) = (driver.time(), stands(&driver.character));
+        let (time, root) = (driver.time(), Vec3::from(driver.character.root().position));
+        let mut others = Vec::new();
+        let mut add = |character: &Instance| {
+            others.push(character.root().position.into());
+            others.extend(hips(character).iter().flat_map(|&at| [at - SPRAWL, at + SPRAWL]));
+        };
+        add(&driver.character);
+        driver.others().iter().for_each(|other| other.1.with(|it| add(it)));
         Self { time, root, others, ground, blocks, ..Self::default() }
     }
 

@@ -56,6 +56,19 @@ fn a_test_s_bodies_meet_floors_boxes_and_blows() {
             assert_near(hips(hero).y, 1.15, 0.1);
             assert_near(hips(other).y, 0.15, 0.1);
         }
+        fn test_one_that_is_knocked_onto_a_box_or_off_it_gets_up_there() {
+            add_ledge(vec3(0, 0, 0.4), 0, 0.4, 4);
+            let low = load("a.pose", "fighter");
+            let high = low.add_character("fighter", vec3(0, 0.4, 4.3), 0);
+            for who in [low, high] {
+                who.fire("knocked");
+                who.fire("hit", #{ bone: "pelvis", push: vec3(0, 120, 170) });
+            }
+            low.run(7);
+            assert_near(low.root().position.y, 0.4, 0.001);
+            assert_near(high.root().position.y, 0, 0.001);
+            for who in [low, high] { assert(hips(who).y - who.root().position.y > 0.9); }
+        }
         fn test_a_turntable_carries_a_body() {
             let hero = load_on("turntable", "a.pose");
             fell(hero);
