@@ -164,8 +164,13 @@ pub fn replay_frames(asked: Option<u64>, length: usize) -> Result<u64, Error> {
     }
 }
 
+/// What each engine that plays a character starts from. A fall feeds back into the logic, so it must be the same on every machine.
+pub fn plain_engine() -> Engine {
+    Engine::new().repeatable_physics(true)
+}
+
 pub fn engine() -> Engine {
-    with_bar(internal::inspectable(Engine::new()))
+    with_bar(internal::inspectable(plain_engine()))
 }
 
 pub fn is_script(path: &Path) -> bool {

@@ -136,7 +136,9 @@ impl Run {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
-    let (mut run, count) = (Run::new(args, args.play.engine(), false)?, args.characters as usize);
+    // A game would use the widest vectors that the CPU has.
+    let engine = || args.play.engine().repeatable_physics(false);
+    let (mut run, count) = (Run::new(args, engine(), false)?, args.characters as usize);
     let graph = run.character.graph();
     let name = run.character.name().to_owned();
     let all_joints = pieces::all(&run.character).map(|it| it.2.graph().joints().len()).sum();
@@ -184,7 +186,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
         })?
     };
 
-    let mut run = Run::new(args, internal::profiled(args.play.engine()), true)?;
+    let mut run = Run::new(args, internal::profiled(engine()), true)?;
     let (mut pose, mut all) = (run.character.graph().model_pose(), run.cast(count.min(1000))?);
     let start = Instant::now();
     let mut shares = internal::profile(&mut all, &mut pose, |all| {

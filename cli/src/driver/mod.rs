@@ -24,7 +24,7 @@ use posec_assets::Terrain;
 pub use self::carrier::{CONTACT, support};
 use self::crowd::SmallCrowd;
 use self::past::Note;
-pub use self::physics::{ScenePhysics, hips};
+pub use self::physics::{RAGDOLL_STATE, ScenePhysics, hips};
 pub use self::recording::SceneRecording;
 use self::replay::Replay;
 use self::simulation::Simulation;

@@ -10,6 +10,9 @@ use posec::{Instance, Obstacle, Physics, Value};
 use posec_assets::{Block, Patch, Solid, Surface};
 use posec_package::ragdoll::{Body, Ragdoll};
 
+/// The type of the input through which physics tells a graph how its ragdoll lies.
+pub const RAGDOLL_STATE: &str = "RagdollState";
+
 /// In metres a second. The ground is laid as far ahead as a body could go in a step at this speed.
 const FASTEST: f32 = 30.0;
 /// In metres. A patch is kept until it is this much further off than it needs to be.
@@ -144,7 +147,7 @@ fn span(ragdoll: &Ragdoll) -> f32 {
 pub fn hips(character: &Instance) -> Option<Vec3> {
     character.ragdoll()?;
     let graph = character.graph();
-    let input = graph.inputs().find(|input| input.ty.name() == "RagdollState")?;
+    let input = graph.inputs().find(|input| input.ty.name() == RAGDOLL_STATE)?;
     let state = character.input_value(input.name).ok()?;
     let field = |name| state.fields().iter().find(|field| field.0 == name).map(|field| &field.1);
     match (field("on")?, field("hips")?) {

@@ -1,9 +1,11 @@
 use std::fs;
 
 use posec::{Engine, MemoryLoader};
+use posec_kernels::Kernels;
 
 use super::*;
 
+const CAST: &str = include_str!("../../tests/scenes/cast.pose");
 const STEP: f32 = 1.0 / 60.0;
 
 /// A victim who comes late is taken down on the stairs, and is then knocked onto a box.
@@ -21,7 +23,7 @@ fn checksums(driver: &mut Driver) -> Vec<u64> {
 fn a_replay_and_a_rewind_have_the_checksums_of_the_run() {
     let (folder, traced) = (tempfile::tempdir().unwrap(), TracedScenery::default());
     let [scenario, recording] = ["a.rhai", "a.take"].map(|name| folder.path().join(name));
-    let loader = MemoryLoader::new().with("a.pose", include_str!("../../tests/scenes/cast.pose"));
+    let loader = MemoryLoader::new().with("a.pose", CAST);
     let program = traced.answer(Engine::new().loader(loader)).load("a.pose").unwrap();
     let start = |terrain| {
         let mut driver = Driver::new(&program, program.spawn("fighter").unwrap());
@@ -70,4 +72,18 @@ fn a_scene_with_no_ragdoll_makes_no_physics() {
     driver.scene().spawn("hero", None).unwrap();
     driver.update(STEP).unwrap();
     assert!(driver.others().len() == 1 && driver.simulation.physics.is_none());
+}
+
+#[test]
+fn a_command_s_fall_is_the_same_whatever_vectors_the_cpu_has() {
+    let fall = |kernels| {
+        let engine = internal::kernels(crate::script::plain_engine(), kernels);
+        let program =
+            engine.loader(MemoryLoader::new().with("a.pose", CAST)).load("a.pose").unwrap();
+        let mut driver = Driver::new(&program, program.spawn("guard").unwrap());
+        driver.character.set_value("dead", &posec::Value::Bool(true)).unwrap();
+        (0..40).for_each(|_| driver.update(STEP).unwrap());
+        checksums(&mut driver)
+    };
+    assert_eq!(fall(Kernels::best()), fall(Kernels::portable()));
 }

@@ -3,11 +3,15 @@
 use posec::{Graph, Instance, Type, TypeKind, Value};
 use serde_json::json;
 
+use crate::driver::RAGDOLL_STATE;
+
 const MOST_CONTROLS: usize = 200;
 
 /// The path and the type of each part of an input that one control can set.
 pub fn leaves(graph: &Graph) -> Vec<(String, Type<'_>)> {
-    let mut pending: Vec<_> = graph.inputs().map(|it| (it.name.to_owned(), it.ty)).collect();
+    // Physics and interactions set these.
+    let own = graph.inputs().filter(|it| ![RAGDOLL_STATE, "Alignment"].contains(&it.ty.name()));
+    let mut pending: Vec<_> = own.map(|it| (it.name.to_owned(), it.ty)).collect();
     pending.reverse();
     let mut found = Vec::new();
     while let Some((path, ty)) = pending.pop().filter(|_| found.len() < MOST_CONTROLS) {

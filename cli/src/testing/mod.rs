@@ -22,7 +22,7 @@ use self::scene::TestScene;
 use crate::driver::{Driver, read_rhai};
 use crate::error::Error;
 use crate::ground::TracedScenery;
-use crate::script::{first_character, is_rhai, is_script};
+use crate::script::{first_character, is_rhai, is_script, plain_engine};
 
 pub const SUFFIX: &str = ".test.rhai";
 const STEP: f32 = 1.0 / 60.0;
@@ -193,7 +193,7 @@ impl Stage {
                     "`load` takes a `.pose` script or a baked file, and {file} is neither"
                 )));
             }
-            let engine = self.traced.answer(posec::Engine::new());
+            let engine = self.traced.answer(plain_engine());
             let engine = if ground.is_some() { internal::inspectable(engine) } else { engine };
             let engine = if self.coverage.is_some() { internal::observed(engine) } else { engine };
             let program = engine.load(&path).map_err(refusal)?;
