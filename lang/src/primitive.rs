@@ -82,6 +82,7 @@ primitives! {
     Muted = "_muted",
     Smoothed = "_smoothed",
     Physical = "_physical",
+    Tick = "_tick",
     Strike = "_strike",
     Blank = "_no_hit",
     RagdollState = "_state_of",

@@ -139,6 +139,9 @@ fn a_takedown_keeps_its_contacts_between_any_sizes_from_a_metre_off_and_sixty_de
                 (Pair::new(&PROGRAM, "takedown", graphs, start), 0f32, 0);
             while pair.step(1.0 / rate) {
                 frames += 1;
+                let feet =
+                    ["foot_l", "foot_r"].map(|foot| point(&mut pair.both[0], foot, [0.0; 3]).y);
+                assert!(feet[0].min(feet[1]) < 0.25, "its feet are at {feet:?}");
                 if (16.0..=28.0).contains(&(frames as f32 / rate * 30.0)) {
                     worst = worst.max(pair.gap("hand_l", "spine_01", [-0.16, 0.0, 0.08]));
                     worst = worst.max(pair.gap("hand_r", "spine_01", [0.16, 0.0, 0.08]));
@@ -350,9 +353,33 @@ fn each_role_needs_only_its_own_clip() {
     assert!(pair.step(FRAME));
     assert_eq!(pair.both[1].montages().collect::<Vec<_>>(), [("greet", "other")]);
     (0..120).for_each(|_| _ = pair.step(FRAME));
+    assert_eq!(pair.ends, [[false], [false]]);
 
-    // Started alone, it plays the first role, for which this skeleton has nothing.
+    // Started alone, it plays the first role that it has a clip for.
     pair.both[1].start(pair.interaction.montage());
-    (0..2).for_each(|_| _ = pair.step(FRAME));
-    assert_eq!(pair.ends, [vec![false], vec![false; 2]]);
+    assert_eq!(pair.both[1].montages().collect::<Vec<_>>(), [("greet", "other")]);
+    (0..120).for_each(|_| pair.both[1].update(FRAME));
+    assert_eq!(pair.both[1].montages().count(), 0);
+}
+
+#[test]
+fn a_client_that_follows_replicas_holds_the_contacts() {
+    let start = ([1.0, 0.0, 1.3], 240.0);
+    let mut server =
+        Pair::new(&load(Engine::new().server(true)), "takedown", ["little", "big"], start);
+    let both = ["little", "big"].map(|name| PROGRAM.graph(name).unwrap().spawn());
+    let interaction = both[0].graph().interaction("takedown").unwrap();
+    let mut client = Pair { interaction, both, ends: Default::default() };
+    for frame in 1..=56 {
+        for (sent, own) in server.both.iter().zip(&mut client.both) {
+            let mut received = own.replica();
+            received.read_bytes(&sent.replica().to_bytes()).unwrap();
+            own.apply(&received).unwrap();
+        }
+        server.step(FRAME);
+        client.step(FRAME);
+        assert_eq!(client.checksums(), server.checksums());
+        let gap = client.gap("hand_r", "spine_01", [0.16, 0.0, 0.08]);
+        assert!(frame < 32 || gap < 0.01, "{gap} m in frame {frame}");
+    }
 }

@@ -115,7 +115,8 @@ impl Specialiser<'_> {
             Primitive::Blank => {
                 return self.blank(&Shape::of_type(self.program, &function.result), span);
             }
-            Primitive::Strike => return self.strike(arg(0), arg(1), span),
+            Primitive::Tick => self.tick(),
+            Primitive::Strike => return self.strike([0, 1, 2].map(arg), span),
             Primitive::RagdollState => return self.ragdoll_state(arg(0), &function.result, span),
             Primitive::Alignment => return self.alignment(&function.result, span),
             Primitive::InteractionWeight => self.interaction_weight(),

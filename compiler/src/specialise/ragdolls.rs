@@ -90,11 +90,10 @@ impl Specialiser<'_> {
         self.made_from(is_smooth, |this| this.note(&args[0], record::PHYSICAL, &[limp], span))
     }
 
-    pub(super) fn strike(&mut self, bone: Val, impulse: Val, span: Span) -> Step {
-        let now = self.tick();
+    pub(super) fn strike(&mut self, [tick, bone, impulse]: [Val; 3], span: Span) -> Step {
         self.unless_muted(span, |this| {
             let orders =
-                [(physical::STRUCK, now), (physical::BONE, bone), (physical::IMPULSE, impulse)];
+                [(physical::STRUCK, tick), (physical::BONE, bone), (physical::IMPULSE, impulse)];
             orders.into_iter().for_each(|(field, word)| this.unit.b.store(this.order(field), word));
             Ok(())
         })?;

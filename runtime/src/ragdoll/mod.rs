@@ -20,6 +20,8 @@ struct Lasting {
     age: f32,
     /// Its strength is the square of this, so that it comes back gently.
     effort: f32,
+    /// The low bits of the last update whose blow it has taken.
+    struck: f32,
     /// The seconds for which its bodies have been still.
     still_for: f32,
     /// The root's velocity just before it began to go limp, and how far that would have taken the root beyond where it is.
@@ -55,8 +57,6 @@ pub struct Staging {
     dt: f32,
     /// The cosmetic block's count of frames and its time, as that update's evaluate is to leave them.
     pub frame: [u32; 3],
-    /// The last update whose blow it has taken.
-    struck: u32,
     /// The logic's time when the root was last seen, its position then, and its last three velocities, latest first.
     seen_at: [u32; 2],
     root: [f32; 3],
@@ -122,7 +122,7 @@ impl<'a> Doll<'a> {
         logic: &'a mut [u32],
         cosmetic: &'a mut [u32],
     ) -> Self {
-        const { assert!(size_of::<Lasting>() == 4 * 9 && size_of::<Kept>() == 4 * 31) };
+        const { assert!(size_of::<Lasting>() == 4 * 10 && size_of::<Kept>() == 4 * 31) };
         let (saved, mut own) = cosmetic.split_at_mut(def.staging);
         let (mut saved, pose) = (&mut saved[def.state..], graph.resources.offset(1) as usize);
         Self {

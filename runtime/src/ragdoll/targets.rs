@@ -199,10 +199,14 @@ impl Doll<'_> {
 
     /// Whether there is a new one.
     fn take_blow(&mut self) -> bool {
-        let struck = self.order(physical::STRUCK);
+        let tick = self.order(physical::STRUCK);
+        if tick == 0 {
+            return false;
+        }
+        let struck = f32::from(tick as u16);
         let push = Vec3A::from(floats(self.logic, self.def.orders as u32 + physical::IMPULSE));
         let is_new =
-            std::mem::replace(&mut self.staging.struck, struck) != struck && push.is_finite();
+            std::mem::replace(&mut self.lasting.struck, struck) != struck && push.is_finite();
         if is_new {
             let named = self.def.labelled.get(self.order(physical::BONE).wrapping_sub(1) as usize);
             let impulse = &mut self.bodies[named.copied().flatten().unwrap_or(0)].impulse;

@@ -237,6 +237,31 @@ fn a_fall_goes_on_from_a_clone_a_snapshot_saved_state_and_a_reload() {
 }
 
 #[test]
+fn a_client_that_follows_replicas_falls_and_gets_up_too() {
+    let graph = graph(FALLER);
+    let [mut owner, mut client] = [(); 2].map(|()| Actor::new(&graph));
+    let mut received = client.character.replica();
+    owner.run(1);
+    client.run(1);
+    for frame in 1..540 {
+        // The client is sent each state, and never the hit.
+        received.read_bytes(&owner.character.replica().to_bytes()).unwrap();
+        client.character.apply(&received).unwrap();
+        if frame == 20 {
+            owner.hit("spine_03", [200.0, 0.0, 0.0]);
+        }
+        owner.run(1);
+        client.run(1);
+    }
+    let lying = client.at(110, "head");
+    assert!(
+        lying.y < 0.5 && lying.x > 0.8 && lying.distance(owner.at(110, "head")) < 0.5,
+        "{lying}"
+    );
+    assert!(client.now("head").y > 1.5 && client.now("head").distance(owner.now("head")) < 1e-3);
+}
+
+#[test]
 fn a_baked_file_holds_its_ragdoll_and_is_built_again_with_it() {
     let engine = Engine::new().loader(MemoryLoader::new().with("a.pose", script(FALLER)));
     let (wanted, mut bytes) = (graph(FALLER), engine.bake("a.pose").unwrap());

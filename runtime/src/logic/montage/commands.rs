@@ -134,7 +134,12 @@ impl Track<'_> {
         let scaled = |rate: f32| (own_rate * rate).min(f32::MAX);
         match command {
             Command::Start(_) if role == Role::Player => return false,
-            Command::Start(rate) => self.start(logic, during, 0, scaled(rate), own_fades),
+            Command::Start(rate) => {
+                // It may lack some roles' clips.
+                let first =
+                    sections.iter().position(|it| self.graph.clip_metadata(it.clip).is_some());
+                self.start(logic, during, first.unwrap_or(0) as u32, scaled(rate), own_fades)
+            }
             Command::Play(Play { clip, rate, fades }) => {
                 self.start(logic, during, clip, rate, fades)
             }
