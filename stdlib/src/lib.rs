@@ -53,8 +53,12 @@ pub const FILES: &[(&str, &str)] = files![
 ];
 
 /// The scripts that a program has only if it says `use`, by the names that it gives.
-pub const SCRIPTS: &[(&str, &str)] =
-    &[("std:locomotion", include_str!("../library/scripts/locomotion.pose"))];
+pub const SCRIPTS: &[(&str, &str)] = &[
+    ("std:locomotion", include_str!("../library/scripts/locomotion.pose")),
+    ("std:obstacles", include_str!("../library/scripts/obstacles.pose")),
+    ("std:crossing", include_str!("../library/scripts/crossing.pose")),
+    ("std:traversal", include_str!("../library/scripts/traversal.pose")),
+];
 
 /// The text of one of those, or of one of the library's files.
 pub fn text(name: &str) -> Option<&'static str> {

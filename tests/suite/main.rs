@@ -69,6 +69,7 @@ mod structs;
 mod surface;
 mod sync;
 mod tools;
+mod traversal;
 mod tunes;
 mod values;
 mod walker;

@@ -1,6 +1,7 @@
 //! Checks the mannequin from the outside: its keys are played, and its skin moved, by plain code of
 //! the tests' own.
 
+mod crossings;
 mod joins;
 mod pairs;
 mod routes;

@@ -78,11 +78,15 @@ impl Blocking<'_> {
         let [y, z] = [1, 2].map(|i| curve.column(rows, i + 1, |end| end.feet[side].at[i] / CM));
         let flexed = rows.iter().map(|row| (f64::from(row[0]), 1.0));
         let [first, last] = [0, 3].map(|end| curve.ends[end].feet[side]);
+        let mixed = first.mix(last, smooth(curve.frame / curve.length));
         Foot {
+            // A foot that goes well to one side turns that way, and its knee with it.
+            yaw: mixed.yaw
+                + out * 56.0_f64.copysign(x) * smooth(((x.abs() - 7.0) / 36.0).clamp(0.0, 1.0)),
             at: dvec3(home + out * x * CM, y * CM, z * CM),
             pitch: curve.column(rows, 4, |end| end.feet[side].pitch),
             flex: curve.through(flexed.collect(), |end| end.feet[side].flex),
-            ..first.mix(last, smooth(curve.frame / curve.length))
+            ..mixed
         }
     }
 

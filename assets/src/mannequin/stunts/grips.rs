@@ -73,7 +73,8 @@ impl Stance {
             // The collarbone follows the hand.
             shrug: 10.0 + 30.0 * wrist.y,
             reach: 35.0 * wrist.z,
-            curl: [grip.curl; 5],
+            // A thumb rests bent, so it opens further to lie flat.
+            curl: [1.3 * grip.curl - 0.3, grip.curl, grip.curl, grip.curl, grip.curl],
         };
         let mut arm = self.arms[side].mix(held, share);
         // On its way, a hand turns early, to come down flat, and does not pull the elbow straight.

@@ -3,13 +3,16 @@
 
 mod blocking;
 mod combat;
+mod crossing;
 mod falls;
 mod gaits;
 mod grips;
+mod mantles;
 mod pairs;
 mod postures;
 mod strafing;
 mod turns;
+mod vaults;
 mod victims;
 
 use glam::{DVec3, dvec3};
@@ -21,10 +24,20 @@ use super::stance::{Arm, Stance, hand};
 use crate::Clip;
 
 pub fn all(figure: &Figure) -> Vec<Clip> {
-    [strafing::all, gaits::all, postures::all, combat::all, falls::all, turns::all, pairs::all]
-        .iter()
-        .flat_map(|all| all(figure))
-        .collect()
+    [
+        strafing::all,
+        gaits::all,
+        postures::all,
+        combat::all,
+        falls::all,
+        turns::all,
+        pairs::all,
+        vaults::all,
+        mantles::all,
+    ]
+    .iter()
+    .flat_map(|all| all(figure))
+    .collect()
 }
 
 /// A clip that lasts until its last key. Times are in frames.
