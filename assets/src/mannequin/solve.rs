@@ -22,6 +22,16 @@ pub struct Pose {
 
 impl Pose {
     pub fn solve(figure: &Figure, stance: &Stance) -> Self {
+        let mut pose = Self::trunk(figure, stance);
+        for side in [LEFT, RIGHT] {
+            pose.leg(figure, stance, side, &stance.feet[side]);
+            pose.arm(figure, side, &stance.arms[side]);
+        }
+        pose
+    }
+
+    /// With its limbs at rest.
+    pub fn trunk(figure: &Figure, stance: &Stance) -> Self {
         let mut pose = Self {
             rotations: vec![DQuat::IDENTITY; figure.joints.len()],
             positions: [
@@ -36,11 +46,6 @@ impl Pose {
         let [first, second, third] = figure.spine;
         let joints = [figure.pelvis, first, second, third, figure.neck, figure.head];
         pose.set_chain(DQuat::IDENTITY, joints, trunk.map(turn));
-
-        for side in [LEFT, RIGHT] {
-            pose.leg(figure, stance, side, &stance.feet[side]);
-            pose.arm(figure, side, &stance.arms[side]);
-        }
         pose
     }
 

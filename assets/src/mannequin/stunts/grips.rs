@@ -62,7 +62,7 @@ impl Stance {
             return self;
         }
         let chest = figure.spine[2];
-        let (origin, axes) = Pose::solve(figure, &self).model(figure, chest);
+        let (origin, axes) = Pose::trunk(figure, &self).model(figure, chest);
         let local = |way: DVec3| on_side(side, axes.inverse() * way);
         let shoulders = figure.at(figure.arms[side].limb[0]).with_x(0.0) - figure.at(chest);
         let wrist = local(grip.wrist - origin) - shoulders;

@@ -21,10 +21,10 @@ use super::bake::bake_frames;
 use super::ease::{Ease, keys};
 use super::figure::Figure;
 use super::stance::{Arm, Stance, hand};
-use crate::Clip;
+use crate::{Clip, parallel};
 
 pub fn all(figure: &Figure) -> Vec<Clip> {
-    [
+    let groups = [
         strafing::all,
         gaits::all,
         postures::all,
@@ -34,10 +34,9 @@ pub fn all(figure: &Figure) -> Vec<Clip> {
         pairs::all,
         vaults::all,
         mantles::all,
-    ]
-    .iter()
-    .flat_map(|all| all(figure))
-    .collect()
+    ];
+    let made = parallel::map(&groups, parallel::threads_for(groups.len()), |all| all(figure));
+    made.into_iter().flatten().collect()
 }
 
 /// A clip that lasts until its last key. Times are in frames.
