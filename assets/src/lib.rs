@@ -62,7 +62,7 @@ pub use posec_package::{Stride, Travel, decompose};
 pub use prepare::{
     Edit, Gait, PlayedClip, PrepareError, Prepared, Removal, Root, StepFinder, prepare,
 };
-pub use ragdoll::{MAX_BODIES, RagdollError, ragdoll};
+pub use ragdoll::{RagdollError, ragdoll};
 pub use rest::RestSource;
 pub use rest::unit::written_length;
 pub use slide::{Foot, Slide};

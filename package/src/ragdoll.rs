@@ -82,13 +82,17 @@ pub struct Capsule {
 }
 
 /// How far a body can turn against its parent. Each has a set of axes fixed in it, and all the angles are zero when those line up.
+///
+/// X lies along the bone. With `middle` for the middle of the bend's range, the parent's axes become the body's by three turns,
+/// each about the axes as they then lie: `middle` about Y, the rotation vector `(0, bend - middle, swing)`, and `twist` about X.
+/// That is the usual swing and twist, measured from half way through the bend. [`Limits::angles`] works them out.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
     /// The parent's axes, as a rotation in the parent's frame.
     pub in_parent: [f32; 4],
     /// The body's own, as a rotation in its frame.
     pub in_body: [f32; 4],
-    /// The least and the most turn about X, Y and Z. A hinge has a range for only one of them.
+    /// The least and the most twist, bend and swing, which are about X, Y and Z. A hinge has little or no range but its bend.
     pub ranges: [[f32; 2]; 3],
 }
 

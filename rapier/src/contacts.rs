@@ -5,10 +5,9 @@ use rapier3d::prelude::*;
 
 use crate::doll::DollState;
 use crate::part::Part;
-use crate::world::knob;
 
-/// In metres a second, how fast a body comes out of what it is inside.
-const PARTING: f32 = 1.0;
+/// In metres, the deepest that the solver is told a body is. It then brings the body out of the ground at about a metre a second.
+const DEEPEST: f32 = 0.05;
 /// The cosine of the steepest slope that counts as ground.
 const GROUND: f32 = 0.7;
 
@@ -16,7 +15,6 @@ pub struct Contacts<'a> {
     pub dolls: &'a Arena<DollState>,
     pub owners: &'a Coarena<Option<(Index, usize)>>,
     pub up: Vector,
-    pub dt: f32,
 }
 
 /// One side of a contact that is a ragdoll's body.
@@ -31,6 +29,18 @@ impl Contacts<'_> {
     fn side(&self, collider: ColliderHandle) -> Option<Side<'_>> {
         let (doll, index) = (*self.owners.get(collider.0)?)?;
         Some(Side { doll, index, part: &self.dolls.get(doll)?.parts[index] })
+    }
+
+    /// How deep a body may be at a point of an obstacle. A capsule is only roughly its skin, so where a clip has it in the ground, the clip is right.
+    fn allowance(&self, part: &Part, point: Vector, normal: Vector) -> f32 {
+        if part.strength == 0.0 || normal.dot(self.up) < GROUND {
+            return 0.0;
+        }
+        let heights = part
+            .goals
+            .iter()
+            .flat_map(|goal| part.ends.map(|end| (goal * end - point).dot(normal)));
+        (part.radius - heights.fold(f32::MAX, f32::min)).max(0.0) * part.strength
     }
 }
 
@@ -50,34 +60,21 @@ impl PhysicsHooks for Contacts<'_> {
 
     fn modify_solver_contacts(&self, pair: &mut ContactModificationContext) {
         let sides = [pair.collider1, pair.collider2].map(|collider| self.side(collider));
-        let Some(manifold) = pair.rigid_mut() else { return };
+        let strength = sides.iter().flatten().map(|side| side.part.strength).reduce(f32::min);
+        let (Some(manifold), Some(strength)) = (pair.rigid_mut(), strength) else { return };
         let normal = *manifold.normal;
+        // A foot that its clip slides along the floor would jam there.
+        *manifold.friction *= 1.0 - strength;
         for contact in manifold.solver_contacts.iter_mut() {
             contact.dist += match sides {
                 [Some(one), Some(other)] if one.doll == other.doll => {
-                    let strength = one.part.strength.min(other.part.strength);
                     (one.part.radius + other.part.radius) * strength * strength * strength
                 }
                 [Some(one), None] => self.allowance(one.part, contact.anchor2, -normal),
                 [None, Some(other)] => self.allowance(other.part, contact.anchor1, normal),
-                [Some(_), Some(_)] => 0.0,
-                [None, None] => return,
+                _ => 0.0,
             };
-            contact.dist = contact.dist.max(-knob("K_PART", PARTING) * self.dt);
+            contact.dist = contact.dist.max(-DEEPEST);
         }
-    }
-}
-
-impl Contacts<'_> {
-    /// How deep a body may be at a point of an obstacle. A capsule is only roughly its skin, so where a clip has it in the ground, the clip is right.
-    fn allowance(&self, part: &Part, point: Vector, normal: Vector) -> f32 {
-        if part.strength == 0.0 || normal.dot(self.up) < GROUND {
-            return 0.0;
-        }
-        let heights = part
-            .goals
-            .iter()
-            .flat_map(|goal| part.ends.map(|end| (goal * end - point).dot(normal)));
-        (part.radius - heights.fold(f32::MAX, f32::min)).max(0.0) * part.strength
     }
 }

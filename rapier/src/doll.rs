@@ -4,22 +4,30 @@ use posec_package::ragdoll::{BodyTarget, Ragdoll};
 use rapier3d::prelude::*;
 
 use crate::blow::strike;
-use crate::link::{Link, Load};
+use crate::link::{Link, Load, Step};
 use crate::part::Part;
-use crate::state::{Path, vector, within};
+use crate::settle::Settle;
+use crate::state::{vector, within};
 
 /// In metres, how far a person's furthest body is from the hips, along the bones.
 const PERSON: f32 = 1.0;
-/// Each has a bit in a word.
-const MOST_BODIES: usize = 64;
+/// A body's inertia is raised to this share of a neighbour's, but to no more than this multiple of its own. A solver cannot hold a
+/// heavy body by a light one.
+const NEIGHBOUR: (f32, f32) = (0.25, 8.0);
+/// In metres, the furthest that a body goes in one substep. That is about how far its joint parts when it hits something.
+const TRAVEL: f32 = 0.002;
+/// In metres, the least distance from a body's middle at which its spin counts towards that.
+const LEAST_ARM: f32 = 0.15;
+/// In a second.
+const MOST_SUBSTEPS: f32 = 3840.0;
 
 #[derive(Clone, Debug)]
 pub struct DollState {
     pub parts: Vec<Part>,
-    /// Each with the index of its parent and of its body.
-    links: Vec<([usize; 2], Link)>,
+    links: Vec<Link>,
     /// How much quicker than a person it is. A body that is a quarter of the size falls its own height in half the time.
     pace: f32,
+    settle: Settle,
 }
 
 impl DollState {
@@ -30,7 +38,7 @@ impl DollState {
         targets: &[BodyTarget],
     ) -> Self {
         let scale = within(scale.abs(), 1e-4, 1e4);
-        let bodies = ragdoll.bodies.iter().zip(targets).take(MOST_BODIES);
+        let bodies = ragdoll.bodies.iter().zip(targets).take(Ragdoll::MOST_BODIES);
         let mut parts: Vec<Part> =
             bodies.map(|(body, it)| Part::new(rapier, body, scale, it)).collect();
         for (index, part) in parts.iter_mut().enumerate() {
@@ -38,67 +46,101 @@ impl DollState {
         }
         let joined: Vec<[usize; 2]> =
             parts.iter().enumerate().filter_map(|(index, it)| Some([it.parent?, index])).collect();
+        let both_ways = |[one, other]: [usize; 2]| [[one, other], [other, one]];
         let overlaps = ragdoll.overlaps.iter().map(|pair| pair.map(|body| body as usize));
-        for [one, other] in overlaps.chain(joined.iter().copied()) {
+        for [one, other] in overlaps.chain(joined.iter().copied()).flat_map(both_ways) {
             if one.max(other) < parts.len() {
                 parts[one].overlaps |= 1 << other;
-                parts[other].overlaps |= 1 << one;
             }
         }
+        let own: Vec<f32> = parts.iter().map(|part| part.inertia).collect();
+        for [one, other] in joined.iter().copied().flat_map(both_ways) {
+            let least = (NEIGHBOUR.0 * own[other]).min(NEIGHBOUR.1 * own[one]);
+            parts[one].inertia = parts[one].inertia.max(least);
+        }
+        parts.iter().for_each(|part| part.weigh(rapier));
 
         let (loads, reach) = loads(&parts, targets);
-        let link = |pair: [usize; 2]| {
-            let limits = &ragdoll.bodies[pair[1]].limits;
-            (pair, Link::new(rapier, pair.map(|body| &parts[body]), limits, loads[pair[1]]))
+        let link = |pair @ [_, body]: [usize; 2]| {
+            Link::new(rapier, &parts, pair, &ragdoll.bodies[body].limits, loads[body])
         };
-        let links = joined.into_iter().map(link).collect();
-        Self { parts, links, pace: (PERSON / reach).sqrt().clamp(0.1, 10.0) }
+        let (links, pace) = (joined.into_iter().map(link).collect(), (PERSON / reach).sqrt());
+        Self { parts, links, pace: pace.clamp(0.1, 10.0), settle: Settle::default() }
     }
 
-    pub fn drive(&mut self, rapier: &mut PhysicsWorld, targets: &[BodyTarget], dt: f32) {
-        let bodies = &mut rapier.bodies;
-        let mut restarted = 0_u64;
+    pub fn drive(&mut self, bodies: &mut RigidBodySet, targets: &[BodyTarget], dt: f32) {
+        let mut placed = 0_u64;
         for (index, (part, target)) in self.parts.iter_mut().zip(targets).enumerate() {
-            let was_animated = part.is_animated;
-            restarted |= u64::from(part.drive(bodies, target, dt) || was_animated) << index;
-            if part.strength == 0.0 {
-                // A powered child still needs to know its angles against this goal.
-                part.path = Path::arriving(&target.goal, dt);
-                part.goals = [part.path.at(0.0); 2];
-            }
+            placed |= u64::from(part.drive(bodies, target, dt)) << index;
         }
-        for (pair, link) in &mut self.links {
-            let (handles, Some(target)) =
-                (pair.map(|it| self.parts[it].body), targets.get(pair[1]))
-            else {
-                break;
-            };
-            if restarted >> pair[1] & 1 == 1
-                && let [Some(parent), Some(body)] = handles.map(|handle| bodies.get(handle))
-            {
-                link.restart([parent.position(), body.position()]);
+        for link in &mut self.links {
+            if link.pair.iter().any(|&body| placed >> body & 1 == 1) {
+                link.restart(bodies, &self.parts);
             }
-            link.move_anchor(vector(target.anchor));
+            link.anchors[1] =
+                targets.get(link.pair[1]).map_or(link.anchors[0], |it| vector(it.anchor));
         }
+        let mut is_disturbed = placed != 0;
         for (index, target) in targets.iter().enumerate().take(self.parts.len()) {
-            strike(bodies, &self.parts, index, vector(target.impulse));
+            let impulse = vector(target.impulse);
+            is_disturbed |= impulse != Vector::ZERO;
+            strike(bodies, &self.parts, index, impulse);
+        }
+        if is_disturbed {
+            self.settle = Settle::default();
         }
     }
 
-    /// Readies one of Rapier's steps, which goes from one share of ours to another.
-    pub fn advance(&mut self, rapier: &mut PhysicsWorld, [_, share]: [f32; 2]) {
-        let dt = rapier.integration_parameters.dt;
-        for part in &mut self.parts {
-            part.advance(&mut rapier.bodies, share, self.pace, dt);
+    /// Readies one of Rapier's steps, which ends at a share of ours.
+    pub fn advance(&mut self, rapier: &mut PhysicsWorld, share: f32) {
+        let (dt, pace) = (rapier.integration_parameters.dt, self.pace);
+        self.parts.iter_mut().for_each(|part| part.advance(&mut rapier.bodies, share, pace, dt));
+        if self
+            .parts
+            .iter()
+            .all(|part| rapier.bodies.get(part.body).is_none_or(RigidBody::is_sleeping))
+        {
+            return;
         }
-        for (pair, link) in &mut self.links {
-            link.advance(rapier, pair.map(|body| &self.parts[body]), share, self.pace);
+        self.set_substeps(rapier);
+        let step =
+            Step { dt, share, pace, settling: self.settle.advance(rapier, &self.parts, pace) };
+        self.links.iter_mut().for_each(|link| link.advance(rapier, &self.parts, step));
+    }
+
+    /// About how fast the quickest of its bodies goes, of those that are not at full strength.
+    pub fn speed(&self, rapier: &PhysicsWorld) -> f32 {
+        let speeds = self.parts.iter().filter(|part| part.strength < 1.0).filter_map(|part| {
+            let (body, arm) =
+                (rapier.bodies.get(part.body)?, part.middle().length().max(LEAST_ARM));
+            Some(body.linvel().length() + body.angvel().length() * arm)
+        });
+        speeds.fold(0.0, f32::max)
+    }
+
+    /// Only a ragdoll that is loose and fast needs more than the world's own. Rapier gives an island the most that any of its bodies asks for.
+    fn set_substeps(&self, rapier: &mut PhysicsWorld) {
+        let parameters = &rapier.integration_parameters;
+        let wanted = ((self.speed(rapier) / TRAVEL).min(MOST_SUBSTEPS) * parameters.dt) as usize;
+        // Islands with the same number are solved together.
+        let more = wanted.next_multiple_of(4).saturating_sub(parameters.num_solver_iterations);
+        for part in &self.parts {
+            if rapier
+                .bodies
+                .get(part.body)
+                .is_some_and(|it| it.additional_solver_iterations() != more)
+            {
+                rapier.bodies[part.body].set_additional_solver_iterations(more);
+            }
         }
     }
 
-    pub fn finish(&mut self, bodies: &mut RigidBodySet) {
+    /// `is_stepped` is false if no time passed. A joint then has yet to reach its anchor.
+    pub fn finish(&mut self, bodies: &mut RigidBodySet, is_stepped: bool) {
         self.parts.iter_mut().for_each(|part| part.finish(bodies));
-        self.links.iter_mut().for_each(|(_, link)| link.finish());
+        self.links
+            .iter_mut()
+            .for_each(|link| link.anchors[0] = link.anchors[usize::from(is_stepped)]);
     }
 }
 

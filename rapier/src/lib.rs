@@ -3,9 +3,11 @@
 mod blow;
 mod contacts;
 mod doll;
+mod limits;
 mod link;
 mod obstacles;
 mod part;
+mod settle;
 mod spring;
 mod state;
 mod world;

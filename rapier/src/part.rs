@@ -5,11 +5,11 @@ use rapier3d::prelude::*;
 
 use crate::spring::{Spring, lift};
 use crate::state::{Path, pose, turn_between, vector, within};
-use crate::world::knob;
 
-const FRICTION: f32 = 0.9;
-/// For each second.
-const ANGULAR_DAMPING: f32 = 0.3;
+/// Rapier takes the mean of this and an obstacle's. It is high because flesh and clothes snag.
+const FRICTION: f32 = 1.3;
+/// As a multiple of its capsule's. Skin reaches past a capsule, and a solver converges sooner on more.
+const INERTIA: f32 = 2.0;
 /// In metres and in radians a second, how much faster than its goal a body is pulled to catch up. That bounds the force on what is in its way.
 const CATCH_UP: [f32; 2] = [3.0, 15.0];
 /// The same, for the most that a body starts with. A clip that jumps in one frame gives more.
@@ -45,14 +45,12 @@ impl Part {
         let mass = within(body.mass * scale * scale * scale, 1e-9, 1e12);
         // As much about its length as across it. A thin body's true inertia is too small for a solver to pass a twist through.
         let length = ends[0].distance(ends[1]) + radius;
-        let inertia =
-            mass * (length * length / 12.0 + 0.4 * radius * radius) * knob("K_INERTIA", 2.0);
+        let inertia = mass * (length * length / 12.0 + 0.4 * radius * radius) * INERTIA;
         let middle = ends[0].midpoint(ends[1]);
 
         let rigid = RigidBodyBuilder::dynamic()
-            .additional_mass_properties(MassProperties::new(middle, mass, Vector::splat(inertia)))
-            .angular_damping(knob("K_ANGDAMP", ANGULAR_DAMPING))
             .gyroscopic_forces_enabled(false)
+            .allow_fast_rotation(true)
             .soft_ccd_prediction(1.0);
         let shape = match ends[0].distance(ends[1]) > 0.01 * radius {
             true => ColliderBuilder::capsule_from_endpoints(ends[0], ends[1], radius),
@@ -61,7 +59,6 @@ impl Part {
         let hooks = ActiveHooks::FILTER_CONTACT_PAIRS | ActiveHooks::MODIFY_SOLVER_CONTACTS;
         let (handle, collider) =
             rapier.insert(rigid, shape.density(0.0).friction(FRICTION).active_hooks(hooks));
-        rapier.bodies[handle].recompute_mass_properties_from_colliders(&rapier.colliders);
 
         let start = pose(target.start.position, target.start.rotation);
         let mut part = Self {
@@ -82,6 +79,14 @@ impl Part {
         part.place(&mut rapier.bodies[handle], &target.start);
         part.state = part.state_of(&rapier.bodies[handle]);
         part
+    }
+
+    /// Gives Rapier its mass, once its inertia is settled.
+    pub fn weigh(&self, rapier: &mut PhysicsWorld) {
+        let body = &mut rapier.bodies[self.body];
+        let mass = MassProperties::new(self.middle(), self.mass, Vector::splat(self.inertia));
+        body.set_additional_mass_properties(mass, true);
+        body.recompute_mass_properties_from_colliders(&rapier.colliders);
     }
 
     /// Of its capsule, in its frame. That is its centre of mass.
@@ -112,6 +117,9 @@ impl Part {
         let is_animated = target.drive != Drive::Simulated;
         let strength = if is_animated { 1.0 } else { within(target.strength, 0.0, 1.0) };
         let is_moved = target.start != self.state;
+        // A powered child is driven against a limp parent's goal too.
+        self.path = Path::arriving(&target.goal, dt);
+        self.goals = [self.path.at(0.0); 2];
         if !is_moved && strength == 0.0 && self.strength == 0.0 {
             return false;
         }
@@ -122,14 +130,16 @@ impl Part {
         };
         body.set_body_type(kind, true);
         body.set_gravity_scale(1.0 - lift(strength), true);
-        if is_moved || self.is_animated && !is_animated {
+        let is_placed = is_moved || self.is_animated && !is_animated;
+        if is_placed {
             self.place(body, &target.start);
         }
-        let goal = Path::arriving(&target.goal, dt);
-        self.path = if is_animated { Path::between(body.position(), goal.end) } else { goal };
-        self.goals = [self.path.at(0.0); 2];
+        if is_animated {
+            self.path = Path::between(body.position(), self.path.end);
+            self.goals = [*body.position(); 2];
+        }
         (self.is_animated, self.strength) = (is_animated, strength);
-        is_moved
+        is_placed
     }
 
     /// Readies one of Rapier's steps, which ends at a share of the path.

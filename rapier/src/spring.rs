@@ -1,7 +1,5 @@
 //! What a strength means: a damped spring, whose pace does not depend on the mass that it moves.
 
-use crate::world::knob;
-
 /// In radians a second, the natural frequency at half strength, on a body of a person's size.
 const HALF_STRENGTH: f32 = 12.0;
 const DAMPING_RATIO: f32 = 0.6;
@@ -17,10 +15,7 @@ pub struct Spring {
 impl Spring {
     /// `pace` is how much quicker than a person the body is, by its size.
     pub fn new(strength: f32, pace: f32) -> Self {
-        Self {
-            frequency: (knob("K_HALF", HALF_STRENGTH) * pace * strength / (1.0 - strength))
-                .min(RIGID),
-        }
+        Self { frequency: (HALF_STRENGTH * pace * strength / (1.0 - strength)).min(RIGID) }
     }
 
     pub fn no_stiffer_than(self, frequency: f32) -> Self {

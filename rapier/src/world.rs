@@ -11,17 +11,10 @@ use crate::obstacles::Move;
 /// In seconds: the longest of Rapier's steps, and the shortest time in which anything is simulated.
 const LONGEST_STEP: f32 = 1.0 / 120.0;
 const SHORTEST_STEP: f32 = 1e-4;
-/// The most of Rapier's steps in one of ours. Any more time than that is dropped.
+/// In metres a second. Steps are halved while a loose body is faster, since a limit is true only near the angles that a step starts at.
+const FAST: f32 = 3.0;
+/// The most of those longest steps in one of ours. Any more time than that is dropped.
 const MOST_STEPS: f32 = 60.0;
-
-pub(crate) fn knob(name: &str, usual: f32) -> f32 {
-    use std::{cell::RefCell, collections::HashMap};
-    thread_local!(static K: RefCell<HashMap<usize, f32>> = RefCell::default());
-    K.with_borrow_mut(|k| {
-        *k.entry(name.as_ptr() as usize)
-            .or_insert_with(|| std::env::var(name).map_or(usual, |it| it.parse().unwrap()))
-    })
-}
 
 /// Ragdolls, and what they fall on. A clone goes on to the same bits as its original.
 pub struct World {
@@ -42,14 +35,13 @@ impl World {
         let mut rapier = PhysicsWorld::new();
         rapier.gravity = Vector::NEG_Y * 9.81;
         let parameters = &mut rapier.integration_parameters;
-        parameters.num_solver_iterations = knob("K_SUB", 4.0) as usize;
-        parameters.num_internal_pgs_iterations = knob("K_PGS", 2.0) as usize;
-        parameters.num_internal_stabilization_iterations = knob("K_STAB", 1.0) as usize;
-        parameters.warmstart_joints = knob("K_WARM", 0.0) > 0.0;
-        parameters.normalized_max_corrective_velocity = knob("K_CORR", 10.0);
-        parameters.normalized_prediction_distance = knob("K_PRED", 0.04);
+        parameters.num_internal_pgs_iterations = 2;
+        parameters.num_internal_stabilization_iterations = 2;
+        // This bounds how fast a joint comes back within its limits, in radians a second, as well as contacts.
+        parameters.normalized_max_corrective_velocity = 20.0;
         // A sweep stops one body short of its neighbours, which parts its joints. Contacts are predicted instead.
         parameters.max_ccd_substeps = 0;
+        parameters.normalized_prediction_distance = 0.06;
         Self { rapier, moves: Vec::new(), dolls: Arena::new(), owners: Coarena::new() }
     }
 
@@ -76,7 +68,7 @@ impl World {
     pub fn drive(&mut self, doll: &mut Doll, _: &Ragdoll, targets: &[BodyTarget], dt: f32) {
         if let Some(doll) = self.dolls.get_mut(doll.0) {
             doll.drive(
-                &mut self.rapier,
+                &mut self.rapier.bodies,
                 targets,
                 if dt >= SHORTEST_STEP { dt.min(1e3) } else { 0.0 },
             );
@@ -87,26 +79,27 @@ impl World {
     pub fn step(&mut self, dt: f32) {
         if dt >= SHORTEST_STEP {
             // A frame that is a little late takes no more steps than one that is on time.
-            let longest = LONGEST_STEP * knob("K_STEP", 1.0);
-            let steps = (dt / longest - 0.1).ceil().clamp(1.0, MOST_STEPS);
-            self.rapier.integration_parameters.dt = dt.min(longest * MOST_STEPS) / steps;
-            for step in 0..steps as u32 {
-                self.substep([step, step + 1].map(|step| step as f32 / steps));
-            }
+
+            let steps = (dt / LONGEST_STEP - 0.1).ceil().clamp(1.0, MOST_STEPS);
+            let is_fast = self.dolls.iter().any(|(_, doll)| doll.speed(&self.rapier) > FAST);
+            let steps = if is_fast { 2.0 * steps } else { steps };
+            self.rapier.integration_parameters.dt = dt.min(LONGEST_STEP * MOST_STEPS) / steps;
+            (1..=steps as u32).for_each(|step| self.advance(step as f32 / steps));
         }
         self.moves.drain(..).for_each(|it| it.finish(&mut self.rapier.bodies));
-        self.dolls.iter_mut().for_each(|(_, doll)| doll.finish(&mut self.rapier.bodies));
+        self.dolls
+            .iter_mut()
+            .for_each(|(_, doll)| doll.finish(&mut self.rapier.bodies, dt >= SHORTEST_STEP));
     }
 
-    /// One of Rapier's steps, which goes from one share of ours to another.
-    fn substep(&mut self, shares: [f32; 2]) {
-        self.moves.iter().for_each(|it| it.advance(&mut self.rapier.bodies, shares[1]));
-        self.dolls.iter_mut().for_each(|(_, doll)| doll.advance(&mut self.rapier, shares));
+    /// One of Rapier's steps, which ends at a share of ours.
+    fn advance(&mut self, share: f32) {
+        self.moves.iter().for_each(|it| it.advance(&mut self.rapier.bodies, share));
+        self.dolls.iter_mut().for_each(|(_, doll)| doll.advance(&mut self.rapier, share));
         let contacts = Contacts {
             dolls: &self.dolls,
             owners: &self.owners,
             up: -self.rapier.gravity.normalize_or_zero(),
-            dt: self.rapier.integration_parameters.dt,
         };
         self.rapier.step_with_events(&contacts, &());
     }

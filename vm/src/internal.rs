@@ -153,6 +153,11 @@ pub fn outline(program: &Program) -> (Vec<&Table>, &[Diagram]) {
     })
 }
 
+/// Each ragdoll that an inspectable engine's script declares, with its skeleton's name and its asset.
+pub fn ragdolls(program: &Program) -> Vec<(&hir::Ragdoll, &str, &Asset, crate::Ragdoll)> {
+    Origin::of_program(program).map_or(Vec::new(), Origin::ragdolls)
+}
+
 /// A graph's checked program, and its scripts.
 pub fn checked(graph: &Graph) -> Result<(&hir::Program, &Sources), Error> {
     Origin::declaration(graph).map(|(script, _)| (&script.program, &*script.sources))

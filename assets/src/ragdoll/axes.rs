@@ -5,7 +5,7 @@ use glam::{DMat3, DQuat, DVec3};
 
 use super::layout::{Layout, Role, Segment};
 
-/// In radians: a hinge that is bent this far at rest shows which way it folds, and a biped's that is bent further shows its plane too.
+/// In radians: a hinge that is bent this far at rest shows which way it folds, and one that is bent further shows its plane too.
 const TELLS_SIDE: f64 = 0.15;
 const TELLS_PLANE: f64 = 0.45;
 
@@ -37,9 +37,8 @@ impl Axes {
             }
             Role::Forearm | Role::Calf | Role::LowerLeg => {
                 let above = incoming(layout, segment).unwrap_or(along);
-                let zero = frame(above, hinge(layout, [above, along], segment.folds_forwards));
-                let inside = zero.conjugate() * along;
-                Self { own: zero * DQuat::from_rotation_y(libm::atan2(-inside.z, inside.x)), zero }
+                let axis = hinge(layout, [above, along], segment.folds_forwards);
+                Self { own: frame(along, axis), zero: frame(above, axis) }
             }
         }
     }
@@ -67,6 +66,7 @@ fn direction(layout: &Layout, segment: &Segment) -> DVec3 {
     let to_next = segment.after.map(|after| layout.at(after) - layout.at(segment.joint));
     let (reach, incoming) = (layout.reach(segment.joint), incoming(layout, segment));
     let own = match segment.role {
+        Role::Hips | Role::Spine if layout.is_biped => layout.trunk.try_normalize(),
         Role::Head if layout.is_biped => Some(DVec3::Y),
         Role::Head => incoming,
         Role::Foot => long_enough(reach.with_y(0.0)).or(Some(layout.forward)),
@@ -82,7 +82,8 @@ fn hinge(layout: &Layout, [above, below]: [DVec3; 2], folds_forwards: bool) -> D
     let is_arm = layout.is_biped && folds_forwards;
     let usual = if is_arm { above.cross(layout.forward).normalize_or(sideways) } else { sideways };
     let shown = above.cross(below);
-    if layout.is_biped && above.angle_between(below) > TELLS_PLANE {
+    let is_sideways = shown.normalize_or_zero().dot(usual).abs() < 0.7;
+    if above.angle_between(below) > TELLS_PLANE && (layout.is_biped || !is_sideways) {
         return shown.normalize_or(usual);
     }
     // A person's limb that rests a little past straight still folds as a person's does.

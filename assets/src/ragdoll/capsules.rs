@@ -11,7 +11,7 @@ const ENOUGH: usize = 12;
 /// The share of the points that is left out at each side of a box, so that a spike or a strap does not count.
 const OUTLIERS: f64 = 0.04;
 /// The least radius, and the most, as multiples of the usual one.
-const RADII: [f64; 2] = [0.45, 7.0];
+const RADII: [f64; 2] = [0.6, 7.0];
 
 /// A box about a joint, along some axes.
 #[derive(Clone, Copy)]
@@ -61,6 +61,9 @@ pub(super) fn fit(
     let across = [half[(long + 1) % 3], half[(long + 2) % 3]];
     // A flat part lies on its broad side, so its thickness counts for more than its width.
     let radius = (2.0 * across[0].min(across[1]) + across[0].max(across[1])) / 3.0;
+    // A short slice of the trunk is as deep as the trunk, and overlaps its neighbours.
+    let is_trunk = matches!(role, Role::Hips | Role::Spine);
+    let radius = if is_trunk { radius.max(0.9 * half.y.min(half.z)) } else { radius };
     let radius = radius.clamp(RADII[0] * usual, RADII[1] * usual);
 
     let next = segment.after.filter(|&after| !is_bulk && layout.body_of(after).is_some());
@@ -68,6 +71,10 @@ pub(super) fn fit(
         (low.x, high.x) = (-radius / 2.0, inside(layout.at(next)).x + radius / 2.0);
     }
     let mut middle = low.midpoint(high);
+    if next.is_some() {
+        // Stray weights must not take a limb's capsule off its bone.
+        middle = middle.with_x(0.0).clamp_length_max(radius / 2.0).with_x(middle.x);
+    }
     if role == Role::Foot {
         // Its Z points down, and it stands on its sole.
         middle.z = high.z - radius;
@@ -122,7 +129,7 @@ impl Bounds {
             Role::Spine => {
                 let neck = layout.anatomy.chain("Head").map(|it| layout.at(it.joints[0]));
                 let to_neck = neck.map_or(2.0 * radius, |neck| neck.distance(origin));
-                along(0.0, bone.map_or(to_neck, |bone| bone.min(to_neck)), width)
+                along(0.0, bone.map_or(to_neck, |bone| bone.min(to_neck)).max(1.5 * radius), width)
             }
             Role::Head => along(-0.02 * size, 0.14 * size, radius),
             Role::Hand => along(0.0, 0.115 * size, radius),

@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 use posec_kernels::JointId;
-use posec_package::ragdoll::Edits;
+use posec_package::ragdoll::{Edits, Ragdoll};
 
-use super::{MAX_BODIES, RagdollError};
+use super::RagdollError;
 use crate::anatomy::{Anatomy, Figure};
 use crate::asset::Skeleton;
 use crate::names::has_word;
@@ -66,6 +66,8 @@ pub(super) struct Layout<'a> {
     /// The character's own, on the level.
     pub left: DVec3,
     pub forward: DVec3,
+    /// From the tops of the legs to those of the arms.
+    pub trunk: DVec3,
     /// The length of a leg and the trunk together, which is about three quarters of a person's height.
     pub size: f64,
     pub is_biped: bool,
@@ -84,6 +86,7 @@ impl<'a> Layout<'a> {
             places: in_model(skeleton, &skeleton.rest_pose()),
             left: DVec3::X,
             forward: DVec3::Z,
+            trunk: DVec3::ZERO,
             size: 0.0,
             is_biped: false,
         };
@@ -159,7 +162,7 @@ impl<'a> Layout<'a> {
 
     fn add_figure(&mut self, figure: &Figure) {
         let trunk = figure.trunk(&self.places).unwrap_or_default();
-        self.is_biped = figure.is_biped;
+        (self.is_biped, self.trunk) = (figure.is_biped, trunk);
         self.left = figure.across(&self.places).with_y(0.0).normalize_or(DVec3::X);
         self.forward = self.left.cross(DVec3::Y);
         self.size = figure.leg(&self.places) + trunk.length();
@@ -205,9 +208,11 @@ impl<'a> Layout<'a> {
         }
         let least = length / if length > trunk { 3.5 } else { 2.2 };
         let (mut line, mut passed) = (vec![(tail[0], Role::Tail)], 0.0);
-        for (&joint, link) in tail[1..tail.len() - 1].iter().zip(links(&self.places, tail)) {
+        for (&joint, link) in tail[1..].iter().zip(links(&self.places, tail)) {
             passed += link;
-            if passed > least && line.len() < 3 {
+            // The last joint may only show where the tail ends.
+            let most = if Some(&joint) == tail.last() { 2 } else { 3 };
+            if passed > least && line.len() < most {
                 line.push((joint, Role::Tail));
                 passed = 0.0;
             }
@@ -216,10 +221,13 @@ impl<'a> Layout<'a> {
     }
 
     fn add_limb(&mut self, chain: &[JointId], roles: [Role; 3], is_front: bool) {
-        let joints = self.limb_joints(chain);
+        let mut joints = self.limb_joints(chain);
+        let count = joints.len();
+        // An animal's toes are too small to matter, and stay on the bone above them.
+        joints.truncate(if self.is_biped { 4 } else { 3 });
         let role = |index: usize| match index {
             0 => roles[0],
-            _ if index == 1 || index + 1 < joints.len() => roles[1],
+            _ if index == 1 || index + 1 < count => roles[1],
             _ => roles[2],
         };
         let line: Vec<_> = (0..joints.len()).map(|index| (joints[index], role(index))).collect();
@@ -231,7 +239,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// The joints at which a limb really bends: at most four.
+    /// The joints at which a limb really bends.
     fn limb_joints(&self, chain: &[JointId]) -> Vec<JointId> {
         let (length, last) = (links(&self.places, chain).sum::<f64>(), chain.len() - 1);
         let off_middle = |&index: &usize| {
@@ -251,7 +259,6 @@ impl<'a> Layout<'a> {
                 joints.push(joint);
             }
         }
-        joints.truncate(4);
         joints
     }
 
@@ -286,7 +293,7 @@ impl<'a> Layout<'a> {
         }
         self.segments.retain(|segment| !edits.without.contains(&segment.joint.0.into()));
         match self.segments.len() {
-            count if count > MAX_BODIES => Err(RagdollError::TooManyBodies(count)),
+            count if count > Ragdoll::MOST_BODIES => Err(RagdollError::TooManyBodies(count)),
             _ => Ok(()),
         }
     }

@@ -4,18 +4,22 @@ use std::f64::consts::PI;
 
 use posec_package::ragdoll::{Body, BodyEdit};
 
+use super::layout::Layout;
 use super::{RagdollError, rounded};
 use crate::space::vector;
 
 /// In kilograms for each cubic metre. It is less than flesh's, because neighbouring capsules overlap.
-const DENSITY: f64 = 850.0;
+const DENSITY: f64 = 900.0;
 /// The least and the most that a body weighs, as multiples of its parent. A solver parts joints between very unequal bodies.
-const AGAINST_PARENT: [f64; 2] = [0.15, 1.5];
+const AGAINST_PARENT: [f64; 2] = [0.25, 1.5];
+/// The most that a biped weighs for the square of its size. A stylised one is far stouter than a person, and no blow would move it.
+const STOUTEST: f64 = 60.0;
 /// As a share of the whole.
-const LIGHTEST: f64 = 0.008;
+const LIGHTEST: f64 = 0.012;
 
 /// `whole` is what the block says that they weigh together.
 pub(super) fn weigh(
+    layout: &Layout,
     bodies: &mut [Body],
     edits: &[BodyEdit],
     whole: Option<f32>,
@@ -43,6 +47,9 @@ pub(super) fn weigh(
             return Err(RagdollError::TooLight(given));
         }
         Some(whole) => f64::from(whole - given) / free,
+        None if layout.is_biped => {
+            total.min(STOUTEST * layout.size * layout.size) / masses.iter().sum::<f64>()
+        }
         None => total / masses.iter().sum::<f64>(),
     };
     for ((body, edit), mass) in bodies.iter_mut().zip(edits).zip(masses) {

@@ -8,17 +8,15 @@ mod overlaps;
 mod poses;
 mod ranges;
 mod skin;
+mod unnamed;
 
 use posec_kernels::JointId;
 use posec_package::ragdoll::{Body, BodyEdit, Edits, Ragdoll};
 
 use crate::asset::Asset;
-use crate::retarget::{Chain, Side};
+use crate::retarget::{Chain, Side, in_model};
 use layout::Layout;
 use poses::Poses;
-
-/// The most bodies that a ragdoll may have.
-pub const MAX_BODIES: usize = 64;
 
 /// Why an asset and a block make no ragdoll.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -43,7 +41,7 @@ pub enum RagdollError {
     SelfPair(String),
     #[error("\"{0}\" and \"{1}\" are joined, so they cannot collide")]
     Joined(String, String),
-    #[error("it would have {0} bodies, and the most is {MAX_BODIES}")]
+    #[error("it would have {0} bodies, and the most is {most}", most = Ragdoll::MOST_BODIES)]
     TooManyBodies(usize),
     #[error("the `{what}` of \"{bone}\" must be {rule}")]
     BadValue { bone: String, what: &'static str, rule: &'static str },
@@ -59,6 +57,10 @@ pub fn ragdoll(
 ) -> Result<Ragdoll, RagdollError> {
     check(asset, chains, edits)?;
     let mut side = Side::of(asset);
+    if side.anatomy.chains.is_empty() {
+        let places = in_model(&asset.skeleton, &asset.skeleton.rest_pose());
+        side.anatomy.chains = unnamed::chains(&side.anatomy.tree, &places);
+    }
     for (name, joints) in chains.iter().filter(|chain| !chain.1.is_empty()) {
         // A declared chain runs through any twist joints, which a recognised one leaves out.
         let is_known = |it: &Chain| it.joints[0] == joints[0] && Some(&it.tip()) == joints.last();
@@ -81,7 +83,7 @@ pub fn ragdoll(
         }
     };
     let mut bodies: Vec<Body> = (0..edited.len()).map(body).collect();
-    masses::weigh(&mut bodies, &edited, edits.mass)?;
+    masses::weigh(&layout, &mut bodies, &edited, edits.mass)?;
     let overlaps = overlaps::find(&layout, &bodies, &poses, &edits.pairs)?;
     Ok(Ragdoll { bodies, overlaps, riders: skin.riders })
 }

@@ -10,11 +10,14 @@ use super::poses::Poses;
 type Ranges = [[f64; 2]; 3];
 
 /// Left beyond the furthest frame, for what lies between frames.
-const MARGIN: f64 = 1.0;
+const MARGIN: f64 = 2.0;
 /// Less than this past a limit is rounding.
-const ROUNDING: f64 = 0.05;
-/// The furthest past straight that a few frames can take a knee.
-const LOCKED_KNEE: f64 = -3.0;
+const ROUNDING: f64 = 0.6;
+/// The least bend, and the most swing either way, that a few frames can give a knee.
+const KNEE: (f64, f64) = (-2.0, 60.0);
+/// A twist that has this much range has no limit.
+const WHOLE_TURN: f64 = 320.0;
+const ROUNDS: usize = 4;
 /// A hinge that is this far past straight in this share of the frames, and seldom bent its own way, folds the other way.
 const REVERSED: (f64, f64) = (20.0, 0.25);
 
@@ -82,35 +85,44 @@ pub(super) fn limits(
     };
 
     let angles = measured(ranges);
-    let mut bounds = [-180.0_f64, 180.0];
+    let mut bounds = [[-180.0_f64, 180.0]; 3];
     if matches!(segment.role, Role::Forearm | Role::Calf | Role::LowerLeg) {
+        // A limb may have a kink at rest.
+        for (axis, rest) in angles.first().into_iter().flat_map(|rest| [(0, rest[0]), (2, rest[2])])
+        {
+            ranges[axis] = [libm::round(rest) + 0.0; 2];
+        }
         let share = |sign: f64| {
             angles.iter().filter(|it| sign * it[1] > REVERSED.0).count() as f64
                 / angles.len() as f64
         };
-        let is_reversed = share(-1.0) > REVERSED.1 && share(-1.0) > 4.0 * share(1.0);
-        if is_reversed {
+        if share(-1.0) > REVERSED.1 && share(-1.0) > 4.0 * share(1.0) {
             ranges[1] = reversed(ranges[1]);
-        } else if segment.role == Role::Calf && share(-1.0) <= REVERSED.1 {
-            // A clip that bends a knee backwards still plays, since an engine widens a limit to admit its goal.
-            bounds[0] = LOCKED_KNEE.min(angles.first().map_or(0.0, |rest| rest[1].floor()));
+        } else if segment.role != Role::Forearm && share(-1.0) <= REVERSED.1 {
+            // A clip that breaks a knee still plays, since an engine widens a limit to admit its goal.
+            bounds[1][0] = KNEE.0.min(angles.first().map_or(0.0, |rest| rest[1].floor()));
+            bounds[2] = [-KNEE.1, KNEE.1];
         }
     }
-    let bend = widened(ranges[1], angles.iter().map(|it| it[1].clamp(bounds[0], bounds[1])));
-    ranges[1] = [bend[0].max(bounds[0]), bend[1]];
-
-    // The angles depend a little on the middle of the bend's range, so that stays where it now is.
-    let angles = measured(ranges);
-    let bend = widened(ranges[1], angles.iter().map(|it| it[1].max(ranges[1][0].min(-180.0))));
-    let more = match ranges[1][0] <= bounds[0] || bounds[0] > -180.0 {
-        true => 0.0,
-        false => (ranges[1][0] - bend[0]).max(bend[1] - ranges[1][1]),
+    let admitting = |ranges: Ranges, angles: &[[f64; 3]], axis: usize| {
+        let range = widened(ranges[axis], angles.iter().map(|it| it[axis]));
+        range.map(|end| end.clamp(bounds[axis][0], bounds[axis][1]))
     };
-    ranges[1] = [ranges[1][0] - more, ranges[1][1] + more];
-    for axis in [0, 2] {
-        ranges[axis] = widened(ranges[axis], angles.iter().map(|it| it[axis]));
+
+    // The angles depend a little on the middle of the bend's range, and that on the angles. A few rounds settle both.
+    ranges[1] = admitting(ranges, &angles, 1);
+    let mut angles = measured(ranges);
+    for _ in 0..ROUNDS {
+        let bend = admitting(ranges, &angles, 1);
+        if bend == ranges[1] {
+            break;
+        }
+        ranges[1] = bend;
+        angles = measured(ranges);
     }
-    with(ranges)
+    // A twist is measured to either side of its middle, and that is still zero here.
+    let twist = Some(admitting(ranges, &angles, 0)).filter(|it| it[1] - it[0] < WHOLE_TURN);
+    with([twist.unwrap_or(bounds[0]), ranges[1], admitting(ranges, &angles, 2)])
 }
 
 fn reversed([least, most]: [f64; 2]) -> [f64; 2] {

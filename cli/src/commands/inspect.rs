@@ -10,7 +10,7 @@ use posec_kernels::JointId;
 use posec_package::travel::wrapped;
 use serde::{Serialize, Serializer};
 
-use super::{inspect_text, write_json};
+use super::{inspect_ragdoll, inspect_text, write_json};
 use crate::asset;
 use crate::error::{Error, message};
 
@@ -21,6 +21,9 @@ pub struct Args {
     asset: PathBuf,
     #[command(flatten)]
     import: asset::Flags,
+    /// Print its ragdoll, to paste into a script and correct
+    #[arg(long)]
+    ragdoll: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -102,7 +105,13 @@ pub struct Flaw<'a> {
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<(), Error> {
     if crate::script::is_script(&args.asset) {
         args.import.refuse_for_script()?;
+        if args.ragdoll {
+            return inspect_ragdoll::of_script(&args.asset, args.json, out);
+        }
         return super::inspect_script::run(&args.asset, args.json, out);
+    }
+    if args.ragdoll {
+        return inspect_ragdoll::of_asset(&args.asset, &args.import, args.json, out);
     }
     let asset = asset::open(&args.asset, &args.import)?;
     let report = report(&asset);

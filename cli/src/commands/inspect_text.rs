@@ -156,7 +156,7 @@ fn write_chains(
             _ => writeln!(out, "      chain {name} = [{}]", bones.join(", "))?,
         }
     }
-    writeln!(out, "  }}")
+    writeln!(out, "  }}\n  `--ragdoll` prints the ragdoll that is worked out from these.")
 }
 
 fn write_names(out: &mut dyn Write, heading: &str, names: &[&str]) -> io::Result<()> {

@@ -10,6 +10,7 @@ mod explain;
 mod export;
 mod fmt;
 mod inspect;
+mod inspect_ragdoll;
 mod inspect_script;
 mod inspect_text;
 mod lod;

@@ -5,6 +5,7 @@ mod commands;
 mod lsp;
 mod project;
 mod protocol;
+mod ragdolls;
 mod studio;
 #[path = "../support/mod.rs"]
 mod support;

@@ -67,6 +67,7 @@ fn json_fields() {
         "run b.pose --set cape.wind=2 --frames 2",
         "inspect std:mannequin",
         "inspect a.pose",
+        "inspect std:mannequin/hound --ragdoll",
         "pose std:mannequin --clip Walk --time 0",
         "bake a.pose --report",
         "bench a.pose --characters 4 --seconds 0.01",

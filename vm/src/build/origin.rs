@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use posec_assets::Asset;
 use posec_lang::hir;
+use posec_package::ragdoll::Ragdoll;
 use posec_package::{Content, Package};
 use posec_runtime::inspect;
 use posec_runtime::link::{MeshWeights, SearchReport, Tools};
@@ -89,6 +90,19 @@ impl Origin {
         let script = Self::of(graph).ok_or_else(lost)?.script()?;
         let declared = script.program.graphs.iter().find(|it| it.name.text == graph.name());
         Ok((script, declared.ok_or_else(lost)?))
+    }
+
+    /// Each ragdoll that the script declares, with its skeleton's name and its asset. There are none unless the assets were kept.
+    pub fn ragdolls(&self) -> Vec<(&hir::Ragdoll, &str, &Asset, Ragdoll)> {
+        let Ok(Inspected { script, assets }) = self.inspected() else { return Vec::new() };
+        let made = script.program.ragdolls.iter().filter_map(|declared| {
+            let skeleton = &script.program.skeletons[declared.skeleton];
+            let asset = &**assets.get(skeleton.asset.0 as usize)?;
+            let chains = super::ragdolls::chains(script, skeleton, asset);
+            let ragdoll = posec_assets::ragdoll(asset, &chains, &declared.edits).ok()?;
+            Some((declared, &*skeleton.name, asset, ragdoll))
+        });
+        made.collect()
     }
 
     /// The asset that a graph is on, if that was kept.

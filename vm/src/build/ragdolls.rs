@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, PoisonError};
 
+use posec_assets::Asset;
 use posec_compiler::specialise::{Compiled, UsedRagdoll, joints_of};
 use posec_ir::Space;
 use posec_kernels::JointId;
@@ -19,6 +20,19 @@ use super::imported::{Imported, Store};
 
 type Made<T> = Result<T, Box<Diagnostic>>;
 
+/// Those that a skeleton declares.
+pub fn chains(
+    script: &Script,
+    skeleton: &hir::Skeleton,
+    asset: &Asset,
+) -> Vec<(String, Vec<JointId>)> {
+    let is_real = |joint: &u32| (*joint as usize) < asset.skeleton.joints.len();
+    let members = joints_of(script.input(), skeleton).into_iter();
+    let chains = members.filter(|it| it.0 == MemberKind::Chain && it.3.iter().all(is_real));
+    let ids = |joints: Vec<u32>| joints.into_iter().map(|it| JointId(it as u16)).collect();
+    chains.map(|it| (it.1.into(), ids(it.3))).collect()
+}
+
 /// For the skeleton of some index.
 pub fn ragdoll(
     script: &Script,
@@ -28,11 +42,7 @@ pub fn ragdoll(
 ) -> Made<Ragdoll> {
     let skeleton = &script.program.skeletons[skeleton];
     let imported = &assets[skeleton.asset.0 as usize];
-    let is_real = |joint: &u32| (*joint as usize) < imported.asset.skeleton.joints.len();
-    let members = joints_of(script.input(), skeleton).into_iter();
-    let chains = members.filter(|it| it.0 == MemberKind::Chain && it.3.iter().all(is_real));
-    let ids = |joints: Vec<u32>| joints.into_iter().map(|it| JointId(it as u16)).collect();
-    let chains: Vec<(String, Vec<JointId>)> = chains.map(|it| (it.1.into(), ids(it.3))).collect();
+    let chains = chains(script, skeleton, &imported.asset);
     let key = xxh3_128(&encode(&(&chains, &declared.edits), Vec::new()));
 
     let mut known = imported.ragdolls.lock().unwrap_or_else(PoisonError::into_inner);
