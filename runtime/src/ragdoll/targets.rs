@@ -15,7 +15,7 @@ const TELEPORT: f32 = 60.0;
 const FREED_IN: f32 = 0.05;
 const RETURNED_IN: f32 = 0.3;
 /// The share of its strength that a body has just after a blow.
-const STUNNED: f32 = 0.2;
+const STUNNED: f32 = 0.05;
 /// From this strength up, the joints between the bodies follow the animation with no lag.
 const LEAST_PROMPT: f32 = 0.15;
 

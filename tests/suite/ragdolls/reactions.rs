@@ -13,17 +13,17 @@ fn a_walker_reels_from_a_hit_on_the_shoulder_and_recovers_while_its_legs_walk_on
         }"#,
     );
     let mut plain = Actor::new(&graph);
-    plain.run(150);
+    plain.run(170);
     for (start, push) in [(30, [0.0, 0.0, -40.0]), (41, [-40.0, 0.0, 0.0]), (52, [0.0, 0.0, 25.0])]
     {
         let mut actor = Actor::new(&graph);
         actor.run(start).hit("upperarm_l", push).run(5);
-        let end = actor.until("off", 70);
+        let end = actor.until("off", 90);
         actor.run(5);
         let reel = actor.furthest_from(&plain, &["upperarm_l"], start..end);
         let jolt = actor.worst_jolt(start + 20..end + 5, Some(&plain));
         println!("{push:?}: the shoulder goes {reel} m, and comes back with a jolt of {jolt} m");
-        assert!((0.05..0.5).contains(&reel) && jolt < 0.025, "{reel} m, {jolt} m");
+        assert!((0.08..0.5).contains(&reel) && jolt < 0.025, "{reel} m, {jolt} m");
         assert!(actor.furthest_from(&plain, &LEGS, 0..end + 5) < 1e-5);
         assert_eq!(actor.furthest_from(&plain, &WATCHED, end..end + 5), 0.0);
     }
