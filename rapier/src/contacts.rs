@@ -6,8 +6,8 @@ use rapier3d::prelude::*;
 use crate::doll::DollState;
 use crate::part::Part;
 
-/// In metres, the deepest that the solver is told a body is. It then brings the body out of the ground at about a metre a second.
-const DEEPEST: f32 = 0.05;
+/// In metres, the deepest that the solver is told a body is. It then brings the body out of the ground at about half a metre a second.
+const DEEPEST: f32 = 0.03;
 /// The cosine of the steepest slope that counts as ground.
 const GROUND: f32 = 0.7;
 

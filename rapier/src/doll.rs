@@ -7,7 +7,8 @@ use crate::blow::strike;
 use crate::link::{Link, Load, Step};
 use crate::part::Part;
 use crate::settle::Settle;
-use crate::state::{vector, within};
+use crate::state::{rotation, vector, within};
+use crate::topple::Topple;
 
 /// In metres, how far a person's furthest body is from the hips, along the bones.
 const PERSON: f32 = 1.0;
@@ -15,9 +16,11 @@ const PERSON: f32 = 1.0;
 /// heavy body by a light one.
 const NEIGHBOUR: (f32, f32) = (0.25, 8.0);
 /// In metres, the furthest that a body goes in one substep. That is about how far its joint parts when it hits something.
-const TRAVEL: f32 = 0.002;
+const TRAVEL: f32 = 0.0016;
 /// In metres, the least distance from a body's middle at which its spin counts towards that.
 const LEAST_ARM: f32 = 0.15;
+/// A body with this much strength never needs more substeps.
+const STEADY: f32 = 0.75;
 /// In a second.
 const MOST_SUBSTEPS: f32 = 3840.0;
 
@@ -27,6 +30,7 @@ pub struct DollState {
     links: Vec<Link>,
     /// How much quicker than a person it is. A body that is a quarter of the size falls its own height in half the time.
     pace: f32,
+    topple: Topple,
     settle: Settle,
 }
 
@@ -65,7 +69,14 @@ impl DollState {
             Link::new(rapier, &parts, pair, &ragdoll.bodies[body].limits, loads[body])
         };
         let (links, pace) = (joined.into_iter().map(link).collect(), (PERSON / reach).sqrt());
-        Self { parts, links, pace: pace.clamp(0.1, 10.0), settle: Settle::default() }
+        let axes = rotation(ragdoll.bodies.first().map_or([0.0; 4], |hips| hips.limits.in_body));
+        Self {
+            parts,
+            links,
+            pace: pace.clamp(0.1, 10.0),
+            topple: Topple::new(axes),
+            settle: Settle::default(),
+        }
     }
 
     pub fn drive(&mut self, bodies: &mut RigidBodySet, targets: &[BodyTarget], dt: f32) {
@@ -77,8 +88,10 @@ impl DollState {
             if link.pair.iter().any(|&body| placed >> body & 1 == 1) {
                 link.restart(bodies, &self.parts);
             }
-            link.anchors[1] =
-                targets.get(link.pair[1]).map_or(link.anchors[0], |it| vector(it.anchor));
+            link.drive(
+                &self.parts,
+                targets.get(link.pair[1]).map_or(link.anchors[0], |it| vector(it.anchor)),
+            );
         }
         let mut is_disturbed = placed != 0;
         for (index, target) in targets.iter().enumerate().take(self.parts.len()) {
@@ -103,17 +116,21 @@ impl DollState {
             return;
         }
         self.set_substeps(rapier);
-        let step =
-            Step { dt, share, pace, settling: self.settle.advance(rapier, &self.parts, pace) };
+        let step = Step {
+            dt,
+            share,
+            pace,
+            settling: self.settle.advance(rapier, &self.parts, &mut self.topple, pace),
+        };
         self.links.iter_mut().for_each(|link| link.advance(rapier, &self.parts, step));
     }
 
-    /// About how fast the quickest of its bodies goes, of those that are not at full strength.
+    /// About how fast the quickest of its bodies goes. A strong one counts for less, since its goal keeps it in place.
     pub fn speed(&self, rapier: &PhysicsWorld) -> f32 {
-        let speeds = self.parts.iter().filter(|part| part.strength < 1.0).filter_map(|part| {
+        let speeds = self.parts.iter().filter(|part| part.strength < STEADY).filter_map(|part| {
             let (body, arm) =
                 (rapier.bodies.get(part.body)?, part.middle().length().max(LEAST_ARM));
-            Some(body.linvel().length() + body.angvel().length() * arm)
+            Some((body.linvel().length() + body.angvel().length() * arm) * (1.0 - part.strength))
         });
         speeds.fold(0.0, f32::max)
     }

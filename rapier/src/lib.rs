@@ -10,6 +10,7 @@ mod part;
 mod settle;
 mod spring;
 mod state;
+mod topple;
 mod world;
 
 pub use obstacles::Obstacle;

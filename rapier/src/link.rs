@@ -22,6 +22,8 @@ const DAMPING: f32 = 2.0;
 const MOTORS: f32 = 0.5;
 /// In radians a second, the most natural frequency that the motors have.
 const STIFFEST: f32 = 20.0;
+/// A body with this much strength keeps so near its goal that its joint's frames serve for two of Rapier's steps.
+const STRONG: f32 = 0.5;
 /// The cosine of half of the most that a goal turns in one of Rapier's steps, unless it jumps.
 const JUMP: f32 = 0.985;
 
@@ -56,6 +58,8 @@ pub struct Link {
     load: Load,
     /// Whether both bodies are at full strength. The pull in the world then holds the angles, which may be whatever the clip's are.
     is_held: bool,
+    /// If the last of Rapier's steps set frames that will serve for one more: how far the goal turns about each of their axes in a step.
+    reusable: Option<[f32; 3]>,
 }
 
 impl Link {
@@ -70,8 +74,15 @@ impl Link {
         let data = GenericJoint::new(JointAxesMask::LOCKED_SPHERICAL_AXES);
         let (joint, limits) =
             (rapier.insert_impulse_joint(parent, body, data), LiveLimits::new(limits));
-        let mut link =
-            Self { pair, anchors: [Vector::ZERO; 2], joint, limits, load, is_held: false };
+        let mut link = Self {
+            pair,
+            anchors: [Vector::ZERO; 2],
+            joint,
+            limits,
+            load,
+            is_held: false,
+            reusable: None,
+        };
         link.restart(&rapier.bodies, parts);
         link
     }
@@ -90,6 +101,14 @@ impl Link {
         self.limits.restart(poses);
     }
 
+    /// Takes the goals and the anchor for the end of the next step.
+    pub fn drive(&mut self, parts: &[Part], anchor: Vector) {
+        let parts = self.pair.map(|index| &parts[index]);
+        let is_pulled = parts[1].strength > 0.0 && parts.iter().any(|part| part.strength < 1.0);
+        self.limits.aim(is_pulled.then(|| parts.map(|part| &part.path.end)));
+        (self.anchors[1], self.reusable) = (anchor, None);
+    }
+
     /// Readies one of Rapier's steps.
     pub fn advance(&mut self, rapier: &mut PhysicsWorld, parts: &[Part], step: Step) {
         let awake = |bodies: &[&RigidBody; 2]| bodies.iter().any(|body| !body.is_sleeping());
@@ -98,6 +117,13 @@ impl Link {
         let (joint, parts, poses) =
             (&mut joint.data, self.pair.map(|it| &parts[it]), bodies.map(RigidBody::position));
 
+        joint.local_frame1.translation = self.anchors[0].lerp(self.anchors[1], step.share);
+        if let Some(turns) = self.reusable.take() {
+            return joint.motors[3..]
+                .iter_mut()
+                .zip(turns)
+                .for_each(|(it, turn)| it.target_pos += turn);
+        }
         let is_held = parts.iter().all(|part| part.strength == 1.0);
         if std::mem::replace(&mut self.is_held, is_held) && !is_held {
             self.limits.restart(poses);
@@ -107,7 +133,6 @@ impl Link {
         joint.set_enabled(
             !(parts.iter().all(|it| it.is_animated) || is_held && parts.iter().any(jumps)),
         );
-        joint.local_frame1.translation = self.anchors[0].lerp(self.anchors[1], step.share);
         joint.locked_axes = JointAxesMask::LOCKED_SPHERICAL_AXES;
         joint.motor_axes = if is_held { JointAxesMask::empty() } else { JointAxesMask::ANG_AXES };
         joint.limit_axes = joint.motor_axes;
@@ -116,8 +141,7 @@ impl Link {
         }
 
         let (spin, is_powered) = (bodies[1].angvel() - bodies[0].angvel(), parts[1].strength > 0.0);
-        let goals = is_powered.then(|| parts.map(|part| &part.goals[1]));
-        let linear = self.limits.advance(poses, goals, spin, step.dt);
+        let linear = self.limits.advance(poses, spin, step.dt);
         set_limits(joint, &linear, poses);
         match is_powered {
             true => self.set_motors(joint, linear.axes, parts, poses, step),
@@ -126,7 +150,7 @@ impl Link {
     }
 
     fn set_motors(
-        &self,
+        &mut self,
         joint: &mut GenericJoint,
         axes: [Vector; 3],
         parts: [&Part; 2],
@@ -142,6 +166,7 @@ impl Link {
         let (behind, turn) = (turn_between(poses[1].rotation, from), turn_between(from, to));
         let spring =
             Spring::new(parts[1].strength, step.pace).no_stiffer_than(STIFFEST * step.pace);
+        self.reusable = (parts[1].strength >= STRONG).then(|| axes.map(|axis| turn.dot(axis)));
         let following = MOTORS * spring.damping();
         let damping = following + DAMPING * step.pace * (1.0 - parts[1].strength);
         for (motor, axis) in joint.motors[3..].iter_mut().zip(axes) {

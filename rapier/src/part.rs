@@ -120,7 +120,9 @@ impl Part {
         // A powered child is driven against a limp parent's goal too.
         self.path = Path::arriving(&target.goal, dt);
         self.goals = [self.path.at(0.0); 2];
-        if !is_moved && strength == 0.0 && self.strength == 0.0 {
+
+        // Rapier looks afresh at each body that is handed out to be changed.
+        if !is_moved && !is_animated && !self.is_animated && strength == self.strength {
             return false;
         }
         let Some(body) = bodies.get_mut(self.body) else { return false };

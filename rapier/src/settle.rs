@@ -4,13 +4,14 @@
 use rapier3d::prelude::*;
 
 use crate::part::Part;
+use crate::topple::Topple;
 
 /// In seconds of lying on something. Each of the next five has a value for each of these times.
-const DOWN: [f32; 3] = [0.7, 2.0, 3.0];
+const DOWN: [f32; 3] = [0.7, 1.9, 2.5];
 /// In metres a second. It settles while its bodies move less than this about its centre of mass, by their root mean square.
 const SLOW: [f32; 3] = [0.25, 0.6, 1.5];
 /// For each second, the damping of each body's own spin: before it settles, and after.
-const DAMPING: [f32; 3] = [0.3, 2.0, 12.0];
+const DAMPING: [f32; 3] = [0.3, 3.0, 30.0];
 const SETTLED_DAMPING: [f32; 3] = [12.0, 12.0, 80.0];
 /// It sleeps when no point has moved faster than so many metres a second, for so many seconds.
 const ASLEEP: [f32; 3] = [0.05, 0.25, 0.6];
@@ -28,11 +29,24 @@ pub struct Settle {
     slow: f32,
     /// Of its centre of mass, before the last step.
     velocity: Vector,
+    /// Whether any body had strength in the last step.
+    is_powered: bool,
 }
 
 impl Settle {
     /// Readies one of Rapier's steps. Gives how far the ragdoll has settled, from 0 to 1.
-    pub fn advance(&mut self, rapier: &mut PhysicsWorld, parts: &[Part], pace: f32) -> f32 {
+    pub fn advance(
+        &mut self,
+        rapier: &mut PhysicsWorld,
+        parts: &[Part],
+        topple: &mut Topple,
+        pace: f32,
+    ) -> f32 {
+        let is_limp = parts.iter().all(|part| part.strength == 0.0);
+        if !is_limp && std::mem::replace(&mut self.is_powered, true) {
+            return 0.0;
+        }
+        self.is_powered = !is_limp;
         let dt = rapier.integration_parameters.dt;
         let bodies = || parts.iter().filter_map(|part| Some((part, rapier.bodies.get(part.body)?)));
         let mass: f32 = parts.iter().map(|part| part.mass).sum();
@@ -46,13 +60,14 @@ impl Settle {
 
         let gain = velocity - std::mem::replace(&mut self.velocity, velocity);
         let is_falling = (gain / dt).distance(rapier.gravity) < FALLING;
-        let is_limp = parts.iter().all(|part| part.strength == 0.0);
         self.down = match is_limp {
             true => (self.down + if is_falling { -dt } else { dt }).clamp(0.0, DOWN[2]),
             false => 0.0,
         };
 
-        let is_slow = is_limp && !is_falling && speed < self.now(SLOW);
+        let is_down =
+            is_limp && !is_falling && !topple.push(rapier, parts, velocity, self.down, pace);
+        let is_slow = is_down && speed < self.now(SLOW);
         self.slow = if is_slow { (self.slow + dt * pace).min(SETTLING) } else { 0.0 };
 
         let settling = self.slow / SETTLING;

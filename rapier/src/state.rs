@@ -6,6 +6,9 @@ use rapier3d::prelude::*;
 /// In metres. A coordinate is kept within this, so that no product overflows.
 const FURTHEST: f32 = 1e6;
 
+/// The square of the half angle below which a short series is as exact as a float. Most turns in one step are that small.
+const SMALL: f32 = 0.03;
+
 /// A number within a range, or the nearest to zero in it for one that is not a number.
 pub fn within(value: f32, least: f32, most: f32) -> f32 {
     if value.is_nan() { 0.0 } else { value }.clamp(least, most)
@@ -27,15 +30,24 @@ pub fn pose(position: [f32; 3], turn: [f32; 4]) -> Pose {
 /// The short way from one rotation to another, as an axis in the world times an angle.
 pub fn turn_between(from: Rotation, to: Rotation) -> Vector {
     let turn = to * from.conjugate();
-    let (axis, sine) = (turn.xyz() * 1.0_f32.copysign(turn.w), turn.xyz().length());
-    axis * if sine > 1e-4 { 2.0 * libm::atan2f(sine, turn.w.abs()) / sine } else { 2.0 }
+    let (axis, square) = (turn.xyz() * 2.0_f32.copysign(turn.w), turn.xyz().length_squared());
+    axis * match square < SMALL {
+        true => 1.0 + square * (1.0 / 6.0 + square * (3.0 / 40.0 + square * (5.0 / 112.0))),
+        false => libm::atan2f(square.sqrt(), turn.w.abs()) / square.sqrt(),
+    }
 }
 
 /// A rotation after a turn about an axis of the world.
 pub fn turned(rotation: Rotation, turn: Vector) -> Rotation {
-    let angle = turn.length();
-    let (sine, cosine) = libm::sincosf(angle / 2.0);
-    let axis = turn * if angle > 1e-6 { sine / angle } else { 0.5 };
+    let square = turn.length_squared() / 4.0;
+    let (ratio, cosine) = match square < SMALL {
+        true => (
+            1.0 - square * (1.0 / 6.0 - square * (1.0 / 120.0)),
+            1.0 - square * (0.5 - square * (1.0 / 24.0)),
+        ),
+        false => (libm::sinf(square.sqrt()) / square.sqrt(), libm::cosf(square.sqrt())),
+    };
+    let axis = turn * (ratio / 2.0);
     (Rotation::from_xyzw(axis.x, axis.y, axis.z, cosine) * rotation).normalize()
 }
 

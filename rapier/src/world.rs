@@ -77,6 +77,12 @@ impl World {
 
     /// Moves everything on by `dt` seconds.
     pub fn step(&mut self, dt: f32) {
+        self.step_timed(dt, |step| step());
+    }
+
+    /// The same, but each of Rapier's own steps is taken by `around`, which can time it.
+    #[doc(hidden)]
+    pub fn step_timed(&mut self, dt: f32, mut around: impl FnMut(&mut dyn FnMut())) {
         if dt >= SHORTEST_STEP {
             // A frame that is a little late takes no more steps than one that is on time.
 
@@ -84,7 +90,7 @@ impl World {
             let is_fast = self.dolls.iter().any(|(_, doll)| doll.speed(&self.rapier) > FAST);
             let steps = if is_fast { 2.0 * steps } else { steps };
             self.rapier.integration_parameters.dt = dt.min(LONGEST_STEP * MOST_STEPS) / steps;
-            (1..=steps as u32).for_each(|step| self.advance(step as f32 / steps));
+            (1..=steps as u32).for_each(|step| self.advance(step as f32 / steps, &mut around));
         }
         self.moves.drain(..).for_each(|it| it.finish(&mut self.rapier.bodies));
         self.dolls
@@ -93,7 +99,7 @@ impl World {
     }
 
     /// One of Rapier's steps, which ends at a share of ours.
-    fn advance(&mut self, share: f32) {
+    fn advance(&mut self, share: f32, around: &mut dyn FnMut(&mut dyn FnMut())) {
         self.moves.iter().for_each(|it| it.advance(&mut self.rapier.bodies, share));
         self.dolls.iter_mut().for_each(|(_, doll)| doll.advance(&mut self.rapier, share));
         let contacts = Contacts {
@@ -101,7 +107,7 @@ impl World {
             owners: &self.owners,
             up: -self.rapier.gravity.normalize_or_zero(),
         };
-        self.rapier.step_with_events(&contacts, &());
+        around(&mut || self.rapier.step_with_events(&contacts, &()));
     }
 
     /// Gives where the last step left each of a ragdoll's bodies.

@@ -83,7 +83,8 @@ pub fn run() -> Result {
         }
         let mut dolls: Vec<_> =
             targets.chunks(each).map(|own| world.add_doll(ragdoll, 1.0, own)).collect();
-        let [before, drive, step, read, after] = time(count, |lap| {
+        let mut in_rapier = Vec::new();
+        let [before, drive, whole, read, after] = time(count, |lap| {
             characters.iter_mut().for_each(|it| it.update(STEP));
             batch.evaluate_targets(&mut characters, &mut targets, &())?;
             lap();
@@ -92,7 +93,13 @@ pub fn run() -> Result {
                 .zip(targets.chunks(each))
                 .for_each(|(doll, own)| world.drive(doll, ragdoll, own, STEP));
             lap();
-            world.step(STEP);
+            let mut seconds = 0.0;
+            world.step_timed(STEP, |step| {
+                let start = Instant::now();
+                step();
+                seconds += start.elapsed().as_secs_f64();
+            });
+            in_rapier.push(seconds * 1e6 / count as f64);
             lap();
             dolls.iter().zip(bodies.chunks_mut(each)).for_each(|(doll, own)| world.read(doll, own));
             lap();
@@ -111,7 +118,8 @@ pub fn run() -> Result {
             0.1,
         )?;
 
-        let (stages, adapter) = (before + after, drive + read);
+        let step = median_and_worst(in_rapier).0;
+        let (stages, adapter) = (before + after, drive + whole - step + read);
         let share = (stages + adapter) / step;
         println!(
             "{count:>4}: no ragdoll {bare:.2}, off {off:.2}; powered: update and both stages {stages:.2}, adapter {adapter:.2}, Rapier's step {step:.1}; posec's share {:.1}%",

@@ -12,6 +12,8 @@ use crate::space::vector;
 const DENSITY: f64 = 900.0;
 /// The least and the most that a body weighs, as multiples of its parent. A solver parts joints between very unequal bodies.
 const AGAINST_PARENT: [f64; 2] = [0.25, 1.5];
+/// The least that one weighs as a multiple of a child, before that.
+const AGAINST_CHILD: f64 = 0.4;
 /// The most that a biped weighs for the square of its size. A stylised one is far stouter than a person, and no blow would move it.
 const STOUTEST: f64 = 60.0;
 /// As a share of the whole.
@@ -30,9 +32,12 @@ pub(super) fn weigh(
     };
     let mut masses: Vec<f64> = bodies.iter().map(by_volume).collect();
     let total: f64 = masses.iter().sum();
-    // Small hips would otherwise make all that hangs from them light.
-    let on_hips = (0..bodies.len()).filter(|&index| bodies[index].parent == Some(0));
-    masses[0] = on_hips.map(|index| masses[index] / AGAINST_PARENT[1]).fold(masses[0], f64::max);
+    // A thin neck would otherwise make a large head light.
+    for (index, body) in bodies.iter().enumerate().rev() {
+        if let Some(parent) = body.parent.map(|parent| parent as usize) {
+            masses[parent] = masses[parent].max(AGAINST_CHILD * masses[index]);
+        }
+    }
     for (index, body) in bodies.iter().enumerate() {
         if let Some(parent) = body.parent {
             let [least, most] = AGAINST_PARENT.map(|ratio| ratio * masses[parent as usize]);

@@ -128,7 +128,11 @@ fn check(
         for (what, range) in ["twist", "bend", "swing"].into_iter().zip(edit.ranges) {
             let [least, most] = range.unwrap_or_default();
             demand(least <= most, what, "a range from its lower end to its higher")?;
-            demand(least.abs().max(most.abs()) < 6.2832, what, "between -360deg and 360deg")?;
+            demand(
+                least.abs().max(most.abs()) <= std::f32::consts::PI,
+                what,
+                "within -180deg..180deg",
+            )?;
         }
     }
     Ok(())

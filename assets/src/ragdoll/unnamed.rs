@@ -70,7 +70,7 @@ impl<'a> Shape<'a> {
                 let [one, other] = [tops[0], tops[1]].map(|top| self.line(top));
                 let gap = self.across([&one, &other]);
                 let is_even = self.length(tops[1]) > (1.0 - UNEVEN) * self.length(tops[0]);
-                if is_even && one.len().min(other.len()) >= 3 && gap.y.abs() < 0.3 * gap.length() {
+                if is_even && one.len().min(other.len()) >= 2 && gap.y.abs() < 0.3 * gap.length() {
                     pairs.push([one, other]);
                 }
             }
@@ -88,9 +88,9 @@ impl<'a> Shape<'a> {
     /// A line from its first bone that points down, to the floor.
     fn leg(&self, line: &[JointId]) -> Line {
         let is_down = |bone: &[JointId]| span(self.places, bone).normalize_or_zero().y < -0.6;
-        let top = line.windows(2).position(is_down).unwrap_or(0).min(line.len() - 3);
+        let top = line.windows(2).position(is_down).unwrap_or(0).min(line.len().saturating_sub(3));
         let tip = line.iter().position(|&it| self.is_low(it)).unwrap_or(line.len() - 1);
-        line[top..=tip.max(top + 2)].to_vec()
+        line[top..=tip.max(top + 2).min(line.len() - 1)].to_vec()
     }
 
     fn is_low(&self, joint: JointId) -> bool {
@@ -116,7 +116,8 @@ impl<'a> Shape<'a> {
     /// The way that a pair of legs' knees and toes point, or else the side that is towards +Z.
     fn facing(&self, legs: &[Line; 2]) -> DVec3 {
         let evidence = legs.iter().map(|line| {
-            let [hip, knee, ankle] = [0, 1, 2].map(|index| self.at(self.limb(line)[index]));
+            let limb = self.limb(line);
+            let [hip, knee, ankle] = [0, 1, limb.len() - 1].map(|index| self.at(limb[index]));
             knee - hip.midpoint(ankle) + self.at(line[line.len() - 1]) - ankle
         });
         let ahead = self.across([&legs[0], &legs[1]]).cross(DVec3::Y).normalize_or(DVec3::Z);
@@ -145,6 +146,9 @@ impl<'a> Shape<'a> {
 
         // A head is where its neck first branches, and a joint after it only shows where it ends.
         let mut neck = self.branch(chest, DVec3::Y + forward, &tops);
+        // Some rigs hang the arms from the hips, beside the spine.
+        let is_spine = |&&it: &&JointId| chest == hips && self.at(it).y < self.at(tops[2]).y;
+        spine.extend(neck.drain(..neck.iter().take_while(is_spine).count()));
         let fork = neck.iter().position(|&it| self.tree.children(it).len() > 1);
         neck.truncate(fork.map_or(neck.len().saturating_sub(1).max(2), |at| at + 1));
         let tail = self.branch(self.tree.parent(tops[0])?, -forward, &tops);

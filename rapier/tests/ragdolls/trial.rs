@@ -142,7 +142,7 @@ impl Knees {
             let mut leg: Vec<usize> = up.take_while(|&it| children(it).count() < 2).collect();
             leg.reverse();
             let axis = if parent(leg[0]) == Some(0) { subject.left() } else { -subject.left() };
-            Some(([leg[0], leg[1], *leg.get(2)?], rest[leg[0]].1.conjugate() * axis))
+            Some(([leg[0], *leg.get(1)?, *leg.get(2)?], rest[leg[0]].1.conjugate() * axis))
         };
         let is_foot = |&body: &usize| {
             children(body).count() == 0 && rest[body].0.y - floor < 0.15 * (top - floor)

@@ -1,6 +1,6 @@
 //! Obstacles, several ragdolls, clones, restores, and input that makes no sense.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::{Quat, Vec3};
 use posec_package::ragdoll::{BodyState, BodyTarget, Drive};
@@ -176,7 +176,8 @@ fn time_of_a_step() {
     let subject = Subject::built_in("");
     let walk = subject.asset.clip("Walk").unwrap();
     let counts: &[usize] = if cfg!(debug_assertions) { &[1] } else { &[1, 100] };
-    for (&count, strength) in counts.iter().flat_map(|count| [1.0, 0.5, 0.0].map(|it| (count, it)))
+    for (&count, strength) in
+        counts.iter().flat_map(|count| [1.0, 0.8, 0.3, 0.0].map(|it| (count, it)))
     {
         let targets = |index: usize, frame: usize| {
             let place =
@@ -204,11 +205,19 @@ fn time_of_a_step() {
                 targets.iter_mut().zip(&states).for_each(|(target, state)| target.start = *state);
                 world.drive(doll, &subject.ragdoll, targets, FRAME);
             }
-            world.step(FRAME);
-            times.push(began.elapsed());
+            let mut in_rapier = Duration::ZERO;
+            world.step_timed(FRAME, |step| {
+                let began = Instant::now();
+                step();
+                in_rapier += began.elapsed();
+            });
+            times.push((in_rapier, began.elapsed() - in_rapier));
         }
         times.sort();
-        println!("{count} at strength {strength}: median {:?}", times[times.len() / 2]);
+        println!(
+            "{count} at strength {strength}: Rapier, and the adapter: {:?}",
+            times[times.len() / 2]
+        );
         assert_eq!(states[0].position[1] < 0.7, strength == 0.0);
     }
 }
