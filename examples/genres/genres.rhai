@@ -40,7 +40,10 @@ switch hero.to_string() {
     "assassin" => {
         walk(hero, 0.4, 2.8, 1.0);
         let guard = add_character("operator", vec3(-0.4, 0, 4.4), 2.7);
-        after(3.4, || interact(pick_attack(length(guard.root().position - hero.root().position), 2.7), [hero, guard]));
+        after(3.4, || {
+            let way = inverse(guard.root().rotation) * (hero.root().position - guard.root().position);
+            interact(pick_attack(length(way), atan(way.x, way.z)), [hero, guard]);
+        });
         during(hero, 5.4, 6.6, "seen", true);
     }
     "specialist" => {

@@ -24,7 +24,7 @@ fn test_a_warped_move_ends_on_its_mark() {
 fn test_an_attack_from_behind_floors_its_victim_who_gets_up() {
     let hero = load("genres.pose", "assassin");
     let victim = hero.add_character("operator", vec3(0.5, 0, 1.7), 0.6);
-    assert_eq(pick_attack(1.8, 0.6), "takedown");
+    assert_eq(pick_attack(1.8, 2.8), "takedown");
     interact("takedown", [hero, victim]);
     hero.run(0.8);
     let waist = victim.world("spine_01");

@@ -22,7 +22,7 @@ impl Ragdoll {
     /// How many floats a character keeps for it from frame to frame.
     #[doc(hidden)]
     pub fn state_words(&self) -> usize {
-        10 + 31 * self.bodies.len()
+        10 + 35 * self.bodies.len()
     }
 
     /// Whether it fits a skeleton of so many joints, and all its numbers can be simulated.

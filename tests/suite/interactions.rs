@@ -54,10 +54,11 @@ const SCRIPT: &str = r#"
     graph medium(hit: trigger) on body {
         if hit { flinch.start() }
         output is_victim = takedown.section == victim
-        "Idle" |> slot(Action) |> place_feet("pelvis", [LeftLeg, RightLeg], weight: 1 - drag.weight - takedown.weight * float(is_victim))
+        "Idle" |> slot(Action) |> place_feet("pelvis", [LeftLeg, RightLeg], weight: 1 - role_weight())
     }
     graph little = medium on small
     graph big = medium on large
+    graph steered on body { "Idle" |> slot(Action) |> with_root_motion(transform()) }
     graph slotless on body { "Idle" }
     graph dog on hound { rest_pose() |> slot(Action) }
     asset hound = "std:mannequin/hound"
@@ -137,8 +138,13 @@ fn a_takedown_keeps_its_contacts_between_any_sizes_from_a_metre_off_and_sixty_de
         for (start, rate) in starts.into_iter().zip([60.0, 144.0, 24.0]) {
             let (mut pair, mut worst, mut frames) =
                 (Pair::new(&PROGRAM, "takedown", graphs, start), 0f32, 0);
+            let mut path = Vec::new();
             while pair.step(1.0 / rate) {
                 frames += 1;
+                path.push(
+                    ["pelvis", "head", "upperarm_r"]
+                        .map(|it| point(&mut pair.both[0], it, [0.0; 3])),
+                );
                 let feet =
                     ["foot_l", "foot_r"].map(|foot| point(&mut pair.both[0], foot, [0.0; 3]).y);
                 assert!(feet[0].min(feet[1]) < 0.25, "its feet are at {feet:?}");
@@ -149,7 +155,16 @@ fn a_takedown_keeps_its_contacts_between_any_sizes_from_a_metre_off_and_sixty_de
                     assert!((facing - 180.0).abs() < 0.5, "{facing}°");
                 }
             }
-            println!("{graphs:?} from {start:?}: {:.2} mm", worst * 1e3);
+            let jolts = path.windows(3).flat_map(|it| {
+                [0, 1, 2].map(|at| (it[2][at] - 2.0 * it[1][at] + it[0][at]).length())
+            });
+            let jolt = jolts.fold(0.0, f32::max);
+            println!(
+                "{graphs:?} from {start:?}: {:.2} mm, with a jolt of {:.1} cm",
+                worst * 1e3,
+                jolt * 100.0
+            );
+            assert!(rate < 60.0 || jolt < 0.04, "its trunk has a jolt of {jolt} m");
             assert!(worst > 0.0 && worst < 0.01, "{worst} m, for {graphs:?} from {start:?}");
             assert_eq!(pair.ends, [[false], [false]]);
         }
@@ -382,4 +397,17 @@ fn a_client_that_follows_replicas_holds_the_contacts() {
         let gap = client.gap("hand_r", "spine_01", [0.16, 0.0, 0.08]);
         assert!(frame < 32 || gap < 0.01, "{gap} m in frame {frame}");
     }
+}
+
+#[test]
+fn a_role_travels_though_its_graph_sets_the_root_motion() {
+    let ends = ["medium", "steered"].map(|graph| {
+        let mut pair = Pair::new(&PROGRAM, "takedown", [graph; 2], ([0.0, 0.0, 1.3], 180.0));
+        while pair.step(FRAME) {}
+        pair.both.each_ref().map(|it| it.root().position[2])
+    });
+    assert!(
+        ends[0][1] > 2.3 && (0..2).all(|role| (ends[0][role] - ends[1][role]).abs() < 0.05),
+        "{ends:?}"
+    );
 }

@@ -10,8 +10,8 @@ use super::recipe::{NONE, pose};
 use super::value::{Bone, Place, Shape, Value};
 use super::{Specialiser, Step};
 use crate::ir::algebra::NO_SCALE;
-use crate::ir::{self, Address, Binary, Space, Val};
-use crate::layout::{alignment, contact, player};
+use crate::ir::{self, Address, Compare, Space, Val};
+use crate::layout::{alignment, contact, player, record};
 
 /// The standard names of limbs, with whether each is a leg.
 const LIMBS: [(&str, bool); 8] = [
@@ -142,11 +142,16 @@ impl<'a> Specialiser<'a> {
         Ok(self.view(&Place { address, shape: Shape::of_type(self.program, ty) }))
     }
 
-    /// The greatest of any interaction's.
-    pub(super) fn interaction_weight(&mut self) -> Val {
-        self.interactions().into_iter().fold(NONE, |most, (handle, _)| {
+    /// The greatest weight of any interaction, and the record of its sample.
+    pub(super) fn heaviest_role(&mut self) -> (Val, Val) {
+        let none = (NONE, Val::Int(record::REST as i32));
+        let all = (1..).zip(&self.program.montages).filter(|it| it.1.cast.is_some());
+        all.fold(none, |(most, sample), (handle, _)| {
             let weight = self.published(Val::Int(handle), player::WEIGHT, ir::Type::Float);
-            self.unit.b.binary(Binary::Max, most, weight)
+            let own = self.out.players + handle as u32 * player::WORDS + player::SAMPLE;
+            let is_heavier = self.unit.b.compare(Compare::Less, most, weight);
+            let b = &mut self.unit.b;
+            (b.select(is_heavier, weight, most), b.select(is_heavier, Val::Int(own as i32), sample))
         })
     }
 

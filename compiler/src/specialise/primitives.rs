@@ -119,7 +119,11 @@ impl Specialiser<'_> {
             Primitive::Strike => return self.strike([0, 1, 2].map(arg), span),
             Primitive::RagdollState => return self.ragdoll_state(arg(0), &function.result, span),
             Primitive::Alignment => return self.alignment(&function.result, span),
-            Primitive::InteractionWeight => self.interaction_weight(),
+            Primitive::RoleWeight => self.heaviest_role().0,
+            Primitive::RoleClip => {
+                return Ok(super::recipe::pose(self.heaviest_role().1, Val::Int(0)));
+            }
+            Primitive::IsLimp => self.is_limp(),
             Primitive::ContactHands => return Ok(self.contact_hands()),
             Primitive::ContactGoal => return self.contact_goal(arg(0), span),
             Primitive::ContactLimbs => return Ok(self.contact_limbs()),

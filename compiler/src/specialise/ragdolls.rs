@@ -90,6 +90,18 @@ impl Specialiser<'_> {
         self.made_from(is_smooth, |this| this.note(&args[0], record::PHYSICAL, &[limp], span))
     }
 
+    /// Whether a node has made the whole body limp, so far in this update.
+    pub(super) fn is_limp(&mut self) -> Val {
+        if self.out.ragdoll.is_none() {
+            return Val::Int(0);
+        }
+        let [last, is_limp] =
+            [physical::TICK, physical::IS_LIMP].map(|it| self.int_at(self.order(it)));
+        let now = self.tick();
+        let is_on = self.unit.b.compare(Compare::Equal, last, now);
+        self.unit.b.binary(Binary::And, is_on, is_limp)
+    }
+
     pub(super) fn strike(&mut self, [tick, bone, impulse]: [Val; 3], span: Span) -> Step {
         self.unless_muted(span, |this| {
             let orders =

@@ -80,6 +80,7 @@ pub fn check(
     checker.check_call_graph();
     checker.declare_assemblies(files.iter().flat_map(|file| &file.1.items));
     checker.check_montage_sources();
+    checker.check_marks();
     files.iter().for_each(|file| checker.check_modules(&file.1.items));
     (checker.program, checker.diagnostics)
 }

@@ -40,7 +40,10 @@ impl<'a> Body<'_, 'a> {
         for bone in &written.without {
             let Some(joint) = self.ragdoll_joint(asset, bone) else { continue };
             if edits.bodies.iter().any(|body| body.joint == joint) {
-                self.bad_ragdoll::<()>(bone.span, "this bone is given a `body` too");
+                self.bad_ragdoll::<()>(
+                    bone.span,
+                    "this bone is given a `body` too; delete one of the two",
+                );
             }
             edits.without.push(joint);
         }

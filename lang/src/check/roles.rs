@@ -1,16 +1,54 @@
 //! Interactions: the roles of a montage, their contacts, and the times by which they are brought together.
 
+use std::collections::BTreeSet;
+
 use posec_package::tables::{Cast, Contact, Grip, MOST_CONTACTS, MOST_ROLES, Meeting, Part};
 
 use super::body::Body;
 use super::clip_edits::SLACK;
-use super::{codes, quoted};
+use super::{Checker, codes, quoted};
 use crate::ast::{self, Binary, ExprKind as Ast, MemberKind};
 use crate::hir::{self, ClipId, Mark, Root};
 use crate::{Diagnostic, Span};
 
 /// In seconds. Unless a script says otherwise, alignment takes at least this long.
 const SHORTEST_ALIGNMENT: f32 = 0.3;
+
+impl Checker<'_> {
+    /// Reports each bone or socket of a contact that no graph which could play its role has.
+    pub(super) fn check_marks(&mut self) {
+        let (program, mut seen) = (&self.program, BTreeSet::new());
+        for (clip, Mark { point, .. }) in
+            program.clips.iter().flat_map(|it| it.marks.iter().map(move |mark| (it, mark)))
+        {
+            let skeletons = program.graphs.iter().map(|graph| &program.skeletons[graph.skeleton]);
+            let mut players = skeletons.filter(|it| program.plays_on(clip, it.asset)).peekable();
+            let Some(first) = players.peek().copied().filter(|_| seen.insert(point.span)) else {
+                continue;
+            };
+            let joints = |skeleton: &hir::Skeleton| &self.catalog.asset(skeleton.asset).joints;
+            if !players.any(|it| {
+                has_member(it, &point.text) || joints(it).iter().any(|it| it.name == point.text)
+            }) {
+                let message = format!(
+                    "`{}` has no bone or socket `{}`, and nor has any other that could play this role",
+                    first.name, point.text
+                );
+                let help =
+                    "give each skeleton a `bone` or a `socket` of one name, and use that here";
+                self.diagnostics
+                    .push(Diagnostic::new(codes::UNKNOWN_BONE, point.span, message).help(help));
+            }
+        }
+    }
+}
+
+/// Whether it has a `bone` or a `socket` of some name.
+fn has_member(skeleton: &hir::Skeleton, name: &str) -> bool {
+    [MemberKind::Bone, MemberKind::Socket]
+        .into_iter()
+        .any(|kind| skeleton.members.contains_key(&(kind, name.into())))
+}
 
 impl<'a> Body<'_, 'a> {
     /// Gives a montage its cast, if it has roles. Its sections must have their clips.
@@ -149,7 +187,8 @@ impl<'a> Body<'_, 'a> {
             );
             let help =
                 format!("it has {}", super::listed(names().map(|it| format!("`{it}`")), "and"));
-            self.report(unknown.help(help));
+            let fix = self.nearest(role, names());
+            self.report(unknown.help(fix.map_or(help, |name| format!("did you mean `{name}`?"))));
             return None;
         };
         match (roles[index].section, point) {
@@ -172,17 +211,22 @@ impl<'a> Body<'_, 'a> {
 
     /// Each graph looks a name up in its own skeleton, and here some skeleton must have it.
     fn check_point(&mut self, clip: ClipId, name: &ast::Name, is_quoted: bool) -> Option<()> {
-        let is_member = |skeleton: &hir::Skeleton| {
-            let kinds = [MemberKind::Bone, MemberKind::Socket];
-            kinds.into_iter().any(|kind| skeleton.members.contains_key(&(kind, name.text.clone())))
-        };
         let is_bone = self.bones.contains(name.text.as_str());
         if is_quoted && !is_bone {
             let asset = self.program.clip(clip).asset;
             self.joint_of(asset, &name.text, name.span)?;
-        } else if !is_quoted && !self.program.skeletons.iter().any(is_member) {
+        } else if !is_quoted && !self.program.skeletons.iter().any(|it| has_member(it, &name.text))
+        {
             let message = format!("no skeleton has a bone or a socket named `{}`", name.text);
-            let fix = is_bone.then(|| quoted(&name.text));
+            let members = self
+                .program
+                .skeletons
+                .iter()
+                .flat_map(|it| it.members.keys())
+                .map(|it| it.1.as_str());
+            let fix = is_bone
+                .then(|| quoted(&name.text))
+                .or_else(|| self.nearest(&name.text, members.collect::<BTreeSet<_>>()));
             self.report(Diagnostic::new(codes::UNKNOWN_BONE, name.span, message).suggest(fix));
             return None;
         }

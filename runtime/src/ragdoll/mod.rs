@@ -41,6 +41,8 @@ struct Kept {
     freedom: f32,
     /// One while physics moves it, and otherwise zero.
     simulated: f32,
+    /// The turn from its joint's animated rotation to its own, when it was last partly shown.
+    parting: [f32; 4],
     /// The blows that it has yet to take.
     impulse: [f32; 3],
 }
@@ -122,7 +124,7 @@ impl<'a> Doll<'a> {
         logic: &'a mut [u32],
         cosmetic: &'a mut [u32],
     ) -> Self {
-        const { assert!(size_of::<Lasting>() == 4 * 10 && size_of::<Kept>() == 4 * 31) };
+        const { assert!(size_of::<Lasting>() == 4 * 10 && size_of::<Kept>() == 4 * 35) };
         let (saved, mut own) = cosmetic.split_at_mut(def.staging);
         let (mut saved, pose) = (&mut saved[def.state..], graph.resources.offset(1) as usize);
         Self {

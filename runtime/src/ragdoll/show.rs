@@ -1,7 +1,8 @@
 //! After the physics: from the bodies to a pose.
 
+use glam::Quat;
 use posec_ir::layout::physical;
-use posec_kernels::{Row, Source};
+use posec_kernels::{Row, Source, Transform};
 
 use super::frames::{Frame, Frames};
 use super::{Doll, Stage, words_mut};
@@ -26,8 +27,31 @@ impl Doll<'_> {
         words_mut(shown).copy_from_slice(self.held);
         self.place_joints(shown, frames);
         let weight = self.share(physical::WEIGHT);
+        self.blend_turns(pose, shown, weight);
         resources.kernels.layer(&resources.layout, pose, &Source::pose(shown, 1.0), None, weight);
         true
+    }
+
+    /// Gives both poses the blend of their bodies' rotations. A joint that is half a turn from its animation goes on round the way that
+    /// it set out, where the shortest way would flip from one frame to the next.
+    fn blend_turns(&mut self, animated: &mut [Row], shown: &mut [Row], weight: f32) {
+        let layout = &self.graph.resources.layout;
+        if weight == 1.0 {
+            return self.bodies.iter_mut().for_each(|kept| kept.parting = Quat::IDENTITY.into());
+        }
+        for (kept, &link) in self.bodies.iter_mut().zip(&self.def.body_links) {
+            let joint = self.def.links[link].joint;
+            let [from, to] = [&*animated, &*shown].map(|pose| layout.get(pose, joint));
+            let start = Quat::from_array(from.rotation);
+            let turn = start.conjugate() * Quat::from_array(to.rotation);
+            let turn = if turn.dot(Quat::from_array(kept.parting)) < 0.0 { -turn } else { turn };
+            kept.parting = turn.into();
+            let (axis, angle) =
+                (turn.xyz().normalize_or_zero(), 2.0 * libm::atan2f(turn.xyz().length(), turn.w));
+            let rotation = (start * Quat::from_scaled_axis(axis * angle * weight)).into();
+            layout.set(animated, joint, Transform { rotation, ..from });
+            layout.set(shown, joint, Transform { rotation, ..to });
+        }
     }
 
     fn place_joints(&self, pose: &mut [Row], rows: &mut [Row]) {

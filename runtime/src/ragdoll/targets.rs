@@ -100,7 +100,7 @@ impl Doll<'_> {
             (kept.goal.position, kept.goal.rotation) = (frame.position.into(), rotation.into());
             if age == 0.0 {
                 (kept.goal.velocity, kept.goal.spin) = Default::default();
-                kept.state = kept.goal;
+                (kept.state, kept.parting) = (kept.goal, Quat::IDENTITY.into());
                 kept.freedom = f32::from(mask[index] > 0.0);
             } else if dt > 0.0 {
                 kept.goal.velocity = ((frame.position - last.position) * rate).into();

@@ -116,6 +116,27 @@ fn two_stages_move_each_rig_and_fade_on_once_even_when_the_second_is_skipped() {
 }
 
 #[test]
+fn a_half_shown_joint_does_not_flip_as_it_passes_half_a_turn_from_its_animation() {
+    let graph = graph("graph g on body { rest_pose() |> physical(doll, weight: 50%) }");
+    let (mut character, mut targets, mut last) = (graph.spawn(), buffer(&graph), None);
+    let head = graph.joint("head").unwrap();
+    let body =
+        graph.ragdoll().unwrap().bodies.iter().position(|it| it.joint as usize == head).unwrap();
+    for frame in 0..45 {
+        character.update(FRAME);
+        character.evaluate_targets(&mut targets, &()).unwrap();
+        let mut bodies = obey(&targets);
+        bodies[body].rotation = Quat::from_rotation_y(0.1 * frame as f32).into();
+        character.set_bodies(&bodies).unwrap();
+        let ahead = Vec3::from_slice(&joints(&mut character)[head][2]);
+        assert!(
+            last.replace(ahead).is_none_or(|last| (0.04..0.06).contains(&last.distance(ahead))),
+            "frame {frame}"
+        );
+    }
+}
+
+#[test]
 fn a_batch_gives_the_bits_of_lone_characters() {
     let graph = graph(STATEFUL);
     let (batch, mut targets) = (graph.batch(), buffer(&graph));
