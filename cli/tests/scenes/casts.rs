@@ -155,3 +155,15 @@ fn a_rust_host_updates_what_a_scenario_adds() {
     let [ledge] = scenario.boxes()[..] else { panic!("there should be one") };
     assert_eq!((ledge.position, ledge.scale), ([0.0, 1.0, 1.5], [4.0, 2.0, 1.0]));
 }
+
+#[test]
+fn a_stored_scene_of_the_first_version_replays() {
+    let project = Project::new(include_str!("../../../tests/formats/duel.pose"), "");
+    let stored = include_bytes!("../../../tests/formats/duel.1.scene");
+    fs::write(project.0.path().join("a.take"), stored).unwrap();
+    let rows = project.rows("--replay a.take");
+    let victim = &rows[39]["characters"]["victim"];
+    assert_eq!((rows.len(), &victim["outputs"]["felt"]), (40, &7.into()));
+    // They started a metre aside from each other, and each has made up half of that.
+    assert!([&rows[39], victim].iter().all(|it| (super::root(it).x - 0.5).abs() < 1e-3));
+}
