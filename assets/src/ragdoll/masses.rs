@@ -47,8 +47,17 @@ pub(super) fn weigh(
 
     let given = edits.iter().filter_map(|edit| edit.mass).fold(0.0, |sum, mass| sum + mass);
     let free: f64 = masses.iter().zip(edits).filter(|it| it.1.mass.is_none()).map(|it| it.0).sum();
+    if let Some(whole) = whole.filter(|whole| free == 0.0 && whole.is_normal() && *whole > 0.0) {
+        // Every body has a mass of its own, so those only say how the whole is shared.
+        let given = bodies
+            .iter_mut()
+            .zip(edits)
+            .map(|(body, edit)| (body, edit.mass.unwrap_or(0.0) / given));
+        given.for_each(|(body, share)| body.mass = (whole * share).max(f32::MIN_POSITIVE));
+        return Ok(());
+    }
     let share = match whole {
-        Some(whole) if free > 0.0 && !(whole.is_finite() && whole > given) => {
+        Some(whole) if !(whole.is_finite() && whole > given) => {
             return Err(RagdollError::TooLight(given));
         }
         Some(whole) => f64::from(whole - given) / free,

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use posec_kernels::JointId;
 
-use super::layout::Layout;
+use super::layout::{Layout, Segment};
 use crate::asset::{Asset, Mesh};
 use crate::space::{vector, widen};
 
@@ -11,6 +11,9 @@ use crate::space::{vector, widen};
 const POINTS: f64 = 16_000.0;
 /// A body with fewer points of skin than this takes its rigid meshes too. Otherwise those are its helmet, or what it holds.
 const BARE: usize = 24;
+
+/// As a share of the character's size, how near a bone lies to its twin's reflection.
+const SYMMETRIC: f64 = 0.01;
 
 pub(super) struct Skin {
     /// For each body, points of its surface at rest, in model space.
@@ -55,8 +58,29 @@ impl Skin {
         for (points, rigid) in points.iter_mut().zip(rigid).filter(|it| it.0.len() < BARE) {
             points.extend(rigid);
         }
-        Self { points, riders: riders(layout, &owners) }
+        Self { points: with_twins(layout, &points), riders: riders(layout, &owners) }
     }
+}
+
+/// Gives each body its twin's points too, reflected, so that uneven weights do not make one thigh larger than the other.
+fn with_twins(layout: &Layout, points: &[Vec<DVec3>]) -> Vec<Vec<DVec3>> {
+    let middle = layout.at(layout.segments[0].joint);
+    let reflected = |point: DVec3| point - layout.left * (2.0 * (point - middle).dot(layout.left));
+    let bone = |it: &Segment| {
+        let at = layout.at(it.joint);
+        [at, it.after.map_or_else(|| at + layout.reach(it.joint), |after| layout.at(after))]
+    };
+    let bones: Vec<_> = layout.segments.iter().map(bone).collect();
+    let pooled = |body: usize| {
+        let is_twin = |&other: &usize| {
+            let gaps = [0, 1].map(|end| reflected(bones[other][end]).distance(bones[body][end]));
+            let is_alike = layout.segments[other].role == layout.segments[body].role;
+            other != body && is_alike && gaps.iter().all(|&gap| gap < SYMMETRIC * layout.size)
+        };
+        let twins = (0..bones.len()).find(is_twin).into_iter().flat_map(|twin| &points[twin]);
+        points[body].iter().copied().chain(twins.map(|&point| reflected(point))).collect()
+    };
+    (0..bones.len()).map(pooled).collect()
 }
 
 /// For each joint, the body that it belongs on. One that moves the skin from outside the body belongs on the nearest.

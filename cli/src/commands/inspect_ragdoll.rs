@@ -36,6 +36,24 @@ pub fn of_asset(
             "warning: its size suggests `--unit {unit}`, and a ragdoll falls by its size"
         ));
     }
+    let settings = flags.settings();
+    // A `facing` turns every bone's own axes, which a script that finds the facing for itself does not.
+    if let Some(facing) = asset.facing().filter(|_| asset.file_heading != 0.0) {
+        message(format_args!(
+            "warning: it faces {facing}; if your script says so, as `posec new` does, add `--facing {facing}` or inspect the script"
+        ));
+    }
+    if !as_json {
+        let options = [
+            settings.unit.map(|unit| format!("unit {}", written_length(unit.into()))),
+            settings.up.map(|up| format!("up {up}")),
+            settings.facing.map(|facing| format!("facing {facing}")),
+        ];
+        match Vec::from_iter(options.into_iter().flatten()).join(", ").as_str() {
+            "" => writeln!(out, "// For an asset that has no `unit`, `up` or `facing`")?,
+            options => writeln!(out, "// For an asset that has {{ {options} }}")?,
+        }
+    }
     let edits = &Edits::default();
     let ragdoll = posec_assets::ragdoll(&asset, &[], edits)
         .map_err(|cause| Error::Files(format!("{} has no ragdoll: {cause}", path.display())))?;

@@ -14,8 +14,11 @@ fn a_printed_ragdoll_can_be_pasted_and_gives_itself() {
     };
     let (_, printed, _) = posec(folder.path(), "inspect std:mannequin/hound --ragdoll");
     insta::assert_snapshot!(printed);
-    assert_eq!(pasted(&printed), printed);
-    assert_eq!(pasted("ragdoll doll from body"), printed);
+    let (_, block) = printed.split_once('\n').unwrap();
+    assert_eq!(pasted(&printed), block);
+    assert_eq!(pasted("ragdoll doll from body"), block);
+    let (_, turned, _) = posec(folder.path(), "inspect std:mannequin/hound --ragdoll --facing -z");
+    assert!(turned.starts_with("// For an asset that has { facing -z }\n"), "{turned}");
     assert_eq!(pasted(""), "a.pose declares no ragdoll\n");
 
     let edited = pasted(

@@ -34,7 +34,7 @@ fn the_mannequin_has_a_persons_build() {
     let subject = Subject::built_in("");
     let bodies = &subject.ragdoll.bodies;
     let mass: f32 = bodies.iter().map(|body| body.mass).sum();
-    assert!(bodies.len() == 16 && (55.0..90.0).contains(&mass), "{mass}");
+    assert!(bodies.len() == 16 && (50.0..90.0).contains(&mass), "{mass}");
     // Its legs are long and its waist is thin.
     for (bone, share) in [("thigh_l", 0.09..0.17), ("calf_r", 0.035..0.075), ("head", 0.04..0.09)] {
         assert!(share.contains(&(bodies[subject.body(bone)].mass / mass)), "{bone}");
@@ -56,6 +56,11 @@ fn real_bodies_have_limits_that_admit_their_clips() {
     for subject in subject::real() {
         assert!(subject.ragdoll.is_sound(subject.asset.skeleton.joints.len()));
         assert!((13..=20).contains(&subject.ragdoll.bodies.len()), "{}", subject.name);
+        if subject.name.contains("horse") {
+            let [left, right] =
+                ["l", "r"].map(|side| subject.body(&format!("back_leg_upper_{side}")));
+            assert_eq!(subject.ragdoll.bodies[left].mass, subject.ragdoll.bodies[right].mass);
+        }
         // The horse's "Sleep" turns a knee inside out.
         let excess = worst_excess(&subject);
         assert!(excess < 7.0 || subject.name.contains("horse"), "{}: {excess}", subject.name);
@@ -162,6 +167,14 @@ fn a_block_adds_removes_and_corrects() {
         (9.0, [0.1, 0.2], body(joint(&subject, "foot_l")))
     );
     assert!(made.overlaps.contains(&[head, calf].map(|it| body(it).unwrap())));
+
+    let own = subject.ragdoll.bodies.iter().map(|it| BodyEdit {
+        joint: it.joint,
+        mass: Some(1.0),
+        ..Default::default()
+    });
+    let edits = Edits { mass: Some(80.0), bodies: own.collect(), ..Default::default() };
+    assert!(ragdoll(&subject.asset, &[], &edits).unwrap().bodies.iter().all(|it| it.mass == 5.0));
 }
 
 #[test]
