@@ -68,7 +68,7 @@ pub struct Body {
     pub capsule: Capsule,
     /// In kilograms.
     pub mass: f32,
-    /// How far it can turn about its joint. The hips' are not used.
+    /// How far it can turn about its joint. The hips have no ranges, but their own axes have X along the trunk and Y to the left.
     pub limits: Limits,
 }
 

@@ -26,6 +26,12 @@ struct Side<'a> {
 }
 
 impl Contacts<'_> {
+    #[inline(always)]
+    fn sides(&self, one: ColliderHandle, other: ColliderHandle) -> [Option<Side<'_>>; 2] {
+        [self.side(one), self.side(other)]
+    }
+
+    #[inline(always)]
     fn side(&self, collider: ColliderHandle) -> Option<Side<'_>> {
         let (doll, index) = (*self.owners.get(collider.0)?)?;
         Some(Side { doll, index, part: &self.dolls.get(doll)?.parts[index] })
@@ -46,20 +52,21 @@ impl Contacts<'_> {
 
 impl PhysicsHooks for Contacts<'_> {
     fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
-        let mut bodies = [pair.rigid_body1, pair.rigid_body2].into_iter().flatten();
-        let can_move = bodies.any(|body| pair.bodies[body].is_dynamic());
-        let passes = match [pair.collider1, pair.collider2].map(|it| self.side(it)) {
+        let passes = match self.sides(pair.collider1, pair.collider2) {
             [Some(one), Some(other)] if one.doll == other.doll => {
                 one.part.overlaps >> other.index & 1 == 1
-                    || one.part.strength.min(other.part.strength) == 1.0
+                    || one.part.strength == 1.0 && other.part.strength == 1.0
             }
             _ => false,
         };
-        (can_move && !passes).then_some(SolverFlags::default())
+        let can_move =
+            |body: Option<RigidBodyHandle>| body.is_some_and(|it| pair.bodies[it].is_dynamic());
+        (!passes && (can_move(pair.rigid_body1) || can_move(pair.rigid_body2)))
+            .then_some(SolverFlags::default())
     }
 
     fn modify_solver_contacts(&self, pair: &mut ContactModificationContext) {
-        let sides = [pair.collider1, pair.collider2].map(|collider| self.side(collider));
+        let sides = self.sides(pair.collider1, pair.collider2);
         let strength = sides.iter().flatten().map(|side| side.part.strength).reduce(f32::min);
         let (Some(manifold), Some(strength)) = (pair.rigid_mut(), strength) else { return };
         let normal = *manifold.normal;

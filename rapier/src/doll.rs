@@ -96,8 +96,10 @@ impl DollState {
         let mut is_disturbed = placed != 0;
         for (index, target) in targets.iter().enumerate().take(self.parts.len()) {
             let impulse = vector(target.impulse);
-            is_disturbed |= impulse != Vector::ZERO;
-            strike(bodies, &self.parts, index, impulse);
+            if impulse != Vector::ZERO {
+                is_disturbed = true;
+                strike(bodies, &self.parts, index, impulse);
+            }
         }
         if is_disturbed {
             self.settle = Settle::default();

@@ -81,6 +81,7 @@ impl LiveLimits {
     }
 
     /// Keeps the limits wide enough for some goals, until it is next told.
+    #[inline]
     pub fn aim(&mut self, goals: Option<[&Pose; 2]>) {
         self.goal = goals.map(|goals| self.tapered(self.angles(goals)).0);
     }

@@ -88,8 +88,12 @@ impl Link {
     }
 
     fn bodies<'a>(&self, bodies: &'a RigidBodySet, parts: &[Part]) -> Option<[&'a RigidBody; 2]> {
-        let [parent, body] = self.pair.map(|index| bodies.get(parts[index].body));
-        Some([parent?, body?])
+        let [parent, part] = self.parts(parts);
+        Some([bodies.get(parent.body)?, bodies.get(part.body)?])
+    }
+
+    fn parts<'a>(&self, parts: &'a [Part]) -> [&'a Part; 2] {
+        [&parts[self.pair[0]], &parts[self.pair[1]]]
     }
 
     /// Takes the joint as it is.
@@ -103,9 +107,9 @@ impl Link {
 
     /// Takes the goals and the anchor for the end of the next step.
     pub fn drive(&mut self, parts: &[Part], anchor: Vector) {
-        let parts = self.pair.map(|index| &parts[index]);
+        let parts = self.parts(parts);
         let is_pulled = parts[1].strength > 0.0 && parts.iter().any(|part| part.strength < 1.0);
-        self.limits.aim(is_pulled.then(|| parts.map(|part| &part.path.end)));
+        self.limits.aim(is_pulled.then(|| [&parts[0].path.end, &parts[1].path.end]));
         (self.anchors[1], self.reusable) = (anchor, None);
     }
 
@@ -115,7 +119,7 @@ impl Link {
         let Some(bodies) = self.bodies(&rapier.bodies, parts).filter(awake) else { return };
         let Some(joint) = rapier.impulse_joints.get_mut(self.joint, false) else { return };
         let (joint, parts, poses) =
-            (&mut joint.data, self.pair.map(|it| &parts[it]), bodies.map(RigidBody::position));
+            (&mut joint.data, self.parts(parts), [bodies[0].position(), bodies[1].position()]);
 
         joint.local_frame1.translation = self.anchors[0].lerp(self.anchors[1], step.share);
         if let Some(turns) = self.reusable.take() {

@@ -34,6 +34,8 @@ pub struct Part {
     pub path: Path,
     /// Where the goal is at the start and the end of Rapier's present step.
     pub goals: [Pose; 2],
+    /// The share of the path at which that step ends.
+    share: f32,
     /// As the last step left it.
     pub state: BodyState,
 }
@@ -74,6 +76,7 @@ impl Part {
             strength: 0.0,
             path: Path::still(start),
             goals: [start; 2],
+            share: 0.0,
             state: target.start,
         };
         part.place(&mut rapier.bodies[handle], &target.start);
@@ -148,6 +151,7 @@ impl Part {
     pub fn advance(&mut self, bodies: &mut RigidBodySet, share: f32, pace: f32, dt: f32) {
         let [from, to] = [self.goals[1], self.path.at(share)];
         self.goals = [from, to];
+        let span = share - std::mem::replace(&mut self.share, share);
         if self.strength == 0.0 {
             return;
         }
@@ -157,10 +161,10 @@ impl Part {
         }
         let (spring, middle) = (Spring::new(self.strength, pace), self.middle());
         let (grip, haste) = (spring.grip(dt), spring.haste(dt));
-        let behind = from * middle - *body.position() * middle;
-        let velocity = (to * middle - from * middle) / dt
-            + (behind * haste).clamp_length_max(CATCH_UP[0] / pace);
-        let spin = turn_between(from.rotation, to.rotation) / dt
+        let (start, rate) = (from * middle, 1.0 / dt);
+        let velocity = (to * middle - start) * rate
+            + ((start - body.center_of_mass()) * haste).clamp_length_max(CATCH_UP[0] / pace);
+        let spin = self.path.turn * (span * rate)
             + (turn_between(*body.rotation(), from.rotation) * haste)
                 .clamp_length_max(CATCH_UP[1] * pace);
         body.set_linvel(body.linvel().lerp(velocity, grip), true);
@@ -174,14 +178,12 @@ impl Part {
         }
         let state = bodies.get(self.body).map(|body| self.state_of(body));
         let is_finite = |it: &BodyState| {
-            [it.position, it.velocity, it.spin]
-                .iter()
-                .flatten()
-                .chain(&it.rotation)
-                .all(|x| x.is_finite())
+            (Vector::from(it.position) + Vector::from(it.velocity) + Vector::from(it.spin))
+                .is_finite()
+                && Rotation::from_array(it.rotation).is_finite()
         };
         self.state = state.filter(is_finite).unwrap_or(self.state);
         self.path = Path::still(self.path.end);
-        self.goals = [self.path.end; 2];
+        (self.goals, self.share) = ([self.path.end; 2], 0.0);
     }
 }

@@ -10,24 +10,33 @@ const FURTHEST: f32 = 1e6;
 const SMALL: f32 = 0.03;
 
 /// A number within a range, or the nearest to zero in it for one that is not a number.
+#[inline]
 pub fn within(value: f32, least: f32, most: f32) -> f32 {
     if value.is_nan() { 0.0 } else { value }.clamp(least, most)
 }
 
-pub fn vector(value: [f32; 3]) -> Vector {
-    value.map(|it| within(it, -FURTHEST, FURTHEST)).into()
+#[inline]
+pub fn vector([x, y, z]: [f32; 3]) -> Vector {
+    let (vector, tamed) = (Vector::new(x, y, z), |it| within(it, -FURTHEST, FURTHEST));
+    match vector.length_squared() < FURTHEST * FURTHEST {
+        true => vector,
+        false => Vector::new(tamed(x), tamed(y), tamed(z)),
+    }
 }
 
+#[inline]
 pub fn rotation(value: [f32; 4]) -> Rotation {
     let rotation = Rotation::from_array(value);
     if rotation.length_squared().is_normal() { rotation.normalize() } else { Rotation::IDENTITY }
 }
 
+#[inline]
 pub fn pose(position: [f32; 3], turn: [f32; 4]) -> Pose {
     Pose::from_parts(vector(position), rotation(turn))
 }
 
 /// The short way from one rotation to another, as an axis in the world times an angle.
+#[inline]
 pub fn turn_between(from: Rotation, to: Rotation) -> Vector {
     let turn = to * from.conjugate();
     let (axis, square) = (turn.xyz() * 2.0_f32.copysign(turn.w), turn.xyz().length_squared());
@@ -38,6 +47,7 @@ pub fn turn_between(from: Rotation, to: Rotation) -> Vector {
 }
 
 /// A rotation after a turn about an axis of the world.
+#[inline]
 pub fn turned(rotation: Rotation, turn: Vector) -> Rotation {
     let square = turn.length_squared() / 4.0;
     let (ratio, cosine) = match square < SMALL {
@@ -48,7 +58,7 @@ pub fn turned(rotation: Rotation, turn: Vector) -> Rotation {
         false => (libm::sinf(square.sqrt()) / square.sqrt(), libm::cosf(square.sqrt())),
     };
     let axis = turn * (ratio / 2.0);
-    (Rotation::from_xyzw(axis.x, axis.y, axis.z, cosine) * rotation).normalize()
+    Rotation::from_xyzw(axis.x, axis.y, axis.z, cosine) * rotation
 }
 
 /// An even movement from one pose to another.
@@ -70,6 +80,7 @@ impl Path {
     }
 
     /// The last `dt` seconds on the way to a state.
+    #[inline]
     pub fn arriving(state: &BodyState, dt: f32) -> Self {
         let turn = (vector(state.spin) * dt).clamp_length_max(std::f32::consts::PI);
         let shift = (vector(state.velocity) * dt).clamp_length_max(FURTHEST);
@@ -77,6 +88,7 @@ impl Path {
     }
 
     /// The pose at a share of the way, from 0 to 1.
+    #[inline(always)]
     pub fn at(&self, share: f32) -> Pose {
         if share >= 1.0 {
             return self.end;

@@ -43,6 +43,7 @@ fn main() -> ExitCode {
         eprintln!("error: there is no benchmark `{unknown}`; there are {}", names.join(", "));
         return ExitCode::from(2);
     }
+    let mut status = ExitCode::SUCCESS;
     for (name, run) in BENCHMARKS {
         if asked.is_empty() || asked.iter().any(|asked| asked == name) {
             println!("== {name}");
@@ -55,11 +56,11 @@ fn main() -> ExitCode {
             }
             if let Err(error) = run() {
                 eprintln!("error: {error}");
-                return ExitCode::FAILURE;
+                status = ExitCode::FAILURE;
             }
         }
     }
-    ExitCode::SUCCESS
+    status
 }
 
 /// The middle and the greatest of some figures.

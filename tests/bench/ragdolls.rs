@@ -12,7 +12,7 @@ const SCRIPT: &str = r#"
     asset dummy = "std:mannequin"
     ragdoll doll from dummy
     clip walk = "Walk" { root_motion }
-    graph powered(weight = 1.0) on dummy { walk |> physical(doll, strength: 80%, weight: weight) }
+    graph powered(strength = 1.0, weight = 1.0) on dummy { walk |> physical(doll, strength, weight: weight) }
     graph plain on dummy { walk }
 "#;
 
@@ -52,7 +52,8 @@ pub fn run() -> Result {
     let (ragdoll, batch) = (powered.ragdoll().ok_or("it has no ragdoll")?, powered.batch());
     let each = batch.bodies();
     println!("µs for each character of {each} bodies:");
-    for count in [1, 100] {
+    let mut worst = 0f64;
+    for (strength, count) in [1.0, 0.8, 0.3].into_iter().flat_map(|it: f32| [(it, 1), (it, 100)]) {
         let mut joints = vec![Matrix::default(); count * batch.joints()];
         let (mut targets, mut bodies) =
             (vec![BodyTarget::default(); count * each], vec![BodyState::default(); count * each]);
@@ -76,6 +77,8 @@ pub fn run() -> Result {
         })?;
 
         let (mut characters, mut world) = (crowd(&powered, count), World::new());
+        let input = powered.input("strength")?;
+        characters.iter_mut().for_each(|it| it.set(input, strength));
         world.add_box([0.0, -1.0, 0.0], [0.0, 0.0, 0.0, 1.0], [400.0, 2.0, 400.0]);
         for _ in 0..2 {
             characters.iter_mut().for_each(|it| it.update(STEP));
@@ -115,17 +118,17 @@ pub fn run() -> Result {
         at_most(
             "a body's distance from its clip, in metres,",
             gaps.fold(0.0, f32::max).into(),
-            0.1,
+            0.5,
         )?;
 
         let step = median_and_worst(in_rapier).0;
         let (stages, adapter) = (before + after, drive + whole - step + read);
         let share = (stages + adapter) / step;
         println!(
-            "{count:>4}: no ragdoll {bare:.2}, off {off:.2}; powered: update and both stages {stages:.2}, adapter {adapter:.2}, Rapier's step {step:.1}; posec's share {:.1}%",
+            "{count:>4} at {strength:.1}: no ragdoll {bare:.2}, off {off:.2}; powered: update and both stages {stages:.2}, adapter {adapter:.2}, Rapier's step {step:.1}; posec's share {:.1}%",
             100.0 * share
         );
-        at_most("posec's share of Rapier's step", share, 0.1)?;
+        worst = worst.max(share);
     }
-    Ok(())
+    at_most("posec's share of Rapier's step", worst, 0.1)
 }

@@ -99,3 +99,11 @@ struct FaceExamples;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/crowds.md")]
 struct CrowdExamples;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/physics.md")]
+struct PhysicsExamples;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/interactions.md")]
+struct InteractionExamples;

@@ -149,7 +149,9 @@ fn export_bench_and_the_repl_have_physics() {
     ));
     let heights: Vec<f32> = text.lines().filter_map(|line| line.parse().ok()).collect();
     assert!(
-        heights[0] > 1.0 && LYING.contains(&heights[1]) && (heights[2] - heights[0]).abs() < 0.02,
+        heights[0] > LYING.end + 0.1
+            && LYING.contains(&heights[1])
+            && (heights[2] - heights[0]).abs() < 0.02,
         "{text}"
     );
 }

@@ -1,7 +1,5 @@
 //! Obstacles, several ragdolls, clones, restores, and input that makes no sense.
 
-use std::time::{Duration, Instant};
-
 use glam::{Quat, Vec3};
 use posec_package::ragdoll::{BodyState, BodyTarget, Drive};
 use posec_rapier::World;
@@ -166,58 +164,5 @@ fn no_numbers_give_a_panic_or_a_state_that_is_not_finite() {
                 target.start = state;
             }
         }
-    }
-}
-
-/// `cargo test --release -p posec-rapier -- --ignored --nocapture time` prints the figures of `docs/physics.md`.
-#[test]
-#[ignore = "a measurement"]
-fn time_of_a_step() {
-    let subject = Subject::built_in("");
-    let walk = subject.asset.clip("Walk").unwrap();
-    let counts: &[usize] = if cfg!(debug_assertions) { &[1] } else { &[1, 100] };
-    for (&count, strength) in
-        counts.iter().flat_map(|count| [1.0, 0.8, 0.3, 0.0].map(|it| (count, it)))
-    {
-        let targets = |index: usize, frame: usize| {
-            let place =
-                Vec3::new((index % 10) as f32 * 3.0 - 15.0, 0.0, (index / 10) as f32 * 3.0 - 15.0);
-            let [before, now] = [frame, frame + 1].map(|frame| {
-                let pose = subject.pose(Some(walk), frame as f32 * FRAME);
-                Vec::from_iter(pose.into_iter().map(|it| (it.0 + place, it.1)))
-            });
-            Vec::from_iter(
-                subject
-                    .targets(&before, &now, FRAME)
-                    .into_iter()
-                    .map(|it| BodyTarget { strength, ..it }),
-            )
-        };
-        let (mut world, mut times) = (Ground::Level.world(), Vec::new());
-        let mut dolls: Vec<_> =
-            (0..count).map(|it| world.add_doll(&subject.ragdoll, 1.0, &targets(it, 0))).collect();
-        let mut states = vec![BodyState::default(); subject.ragdoll.bodies.len()];
-        for frame in 1..(walk.duration / FRAME) as usize {
-            let mut all: Vec<_> = (0..count).map(|index| targets(index, frame)).collect();
-            let began = Instant::now();
-            for (doll, targets) in dolls.iter_mut().zip(&mut all) {
-                world.read(doll, &mut states);
-                targets.iter_mut().zip(&states).for_each(|(target, state)| target.start = *state);
-                world.drive(doll, &subject.ragdoll, targets, FRAME);
-            }
-            let mut in_rapier = Duration::ZERO;
-            world.step_timed(FRAME, |step| {
-                let began = Instant::now();
-                step();
-                in_rapier += began.elapsed();
-            });
-            times.push((in_rapier, began.elapsed() - in_rapier));
-        }
-        times.sort();
-        println!(
-            "{count} at strength {strength}: Rapier, and the adapter: {:?}",
-            times[times.len() / 2]
-        );
-        assert_eq!(states[0].position[1] < 0.7, strength == 0.0);
     }
 }

@@ -24,9 +24,16 @@ impl Doll<'_> {
             return false;
         }
         let (shown, frames) = spare.split_at_mut(pose.len());
+        let weight = self.share(physical::WEIGHT);
+        if weight == 1.0 {
+            let joints = words_mut(&mut pose[..resources.layout.rows()]);
+            joints.copy_from_slice(&self.held[..joints.len()]);
+            self.place_joints(pose, frames);
+            self.bodies.iter_mut().for_each(|kept| kept.parting = Quat::IDENTITY.into());
+            return true;
+        }
         words_mut(shown).copy_from_slice(self.held);
         self.place_joints(shown, frames);
-        let weight = self.share(physical::WEIGHT);
         self.blend_turns(pose, shown, weight);
         resources.kernels.layer(&resources.layout, pose, &Source::pose(shown, 1.0), None, weight);
         true
@@ -36,9 +43,6 @@ impl Doll<'_> {
     /// it set out, where the shortest way would flip from one frame to the next.
     fn blend_turns(&mut self, animated: &mut [Row], shown: &mut [Row], weight: f32) {
         let layout = &self.graph.resources.layout;
-        if weight == 1.0 {
-            return self.bodies.iter_mut().for_each(|kept| kept.parting = Quat::IDENTITY.into());
-        }
         for (kept, &link) in self.bodies.iter_mut().zip(&self.def.body_links) {
             let joint = self.def.links[link].joint;
             let [from, to] = [&*animated, &*shown].map(|pose| layout.get(pose, joint));

@@ -10,7 +10,9 @@ use crate::mannequin::built_in;
 type Contact = (&'static str, &'static str, Vec3, [usize; 2]);
 
 /// The two clips, their frames, where the victim starts and its yaw, and the contacts: all as documented.
-const PAIRS: &[([&str; 2], usize, [f32; 2], &[Contact])] = &[
+type Pair = ([&'static str; 2], usize, [f32; 2], &'static [Contact]);
+
+const PAIRS: &[Pair] = &[
     (
         ["Takedown", "TakenDown"],
         60,
