@@ -7,7 +7,7 @@ use crate::part::Part;
 use crate::topple::Topple;
 
 /// In seconds of lying on something. Each of the next five has a value for each of these times.
-const DOWN: [f32; 3] = [0.7, 1.9, 2.5];
+const DOWN: [f32; 3] = [0.7, 1.7, 2.3];
 /// In metres a second. It settles while its bodies move less than this about its centre of mass, by their root mean square.
 const SLOW: [f32; 3] = [0.25, 0.6, 1.5];
 /// For each second, the damping of each body's own spin: before it settles, and after.
